@@ -1,0 +1,1 @@
+"""Linguistic resources: downloading, building, importing and storing them."""

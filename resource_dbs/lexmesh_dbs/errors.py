@@ -1,0 +1,21 @@
+"""The errors that lexmesh raises on purpose. Each message names a cause and a remedy."""
+
+
+class LexmeshError(Exception):
+    """A failure that is shown to the user as it is, with no traceback."""
+
+
+class InputError(LexmeshError):
+    """The request itself is at fault, so trying it again cannot help."""
+
+
+class UnavailableError(LexmeshError):
+    """A service or a download cannot be reached."""
+
+
+class OverloadedError(LexmeshError):
+    """A server has all the work that it will queue."""
+
+
+class DeadlineError(LexmeshError):
+    """A call ran out of time."""

@@ -1,0 +1,144 @@
+"""A store: one resource in one SQLite file, as links from a term to a value."""
+
+import dataclasses
+import json
+import sqlite3
+import threading
+from collections.abc import Collection, Iterable
+from contextlib import closing
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from lexmesh_dbs.errors import LexmeshError
+from lexmesh_dbs.keys import fold
+
+FORMAT_VERSION = 1  # Kept in the file's `user_version`.
+
+
+class Relation(StrEnum):
+    """How a value stands to the term that was looked up. Read each as "term RELATION value"."""
+
+    LEMMA = "lemma"
+    SYNONYM = "synonym"
+    HYPERNYM = "hypernym"  # The value is more general: beagle, dog.
+    HYPONYM = "hyponym"
+    DERIVATION = "derivation"
+    ANTONYM = "antonym"
+    SIMILAR = "similar"
+    ENTAILS = "entails"  # snore, sleep
+    STANDS_FOR = "stands_for"
+    ABBREVIATED_AS = "abbreviated_as"
+    IS = "is"
+    IN = "in"
+
+
+class Entry(NamedTuple):
+    """One directed link. A symmetric relation is written once in each direction."""
+
+    service: str
+    term: str
+    relation: str
+    value: str
+    score: float = 1.0
+    pos: str = ""  # The term's Universal Dependencies tag, or empty for any.
+    source: str = ""  # Where in the resource it came from, if finer than the resource's name.
+    pattern: str = ""  # For a path rule, the dependency paths around the term and the value.
+    rewrite: str = ""
+
+
+@dataclasses.dataclass(frozen=True)
+class Resource:
+    """What a store says about itself."""
+
+    name: str
+    version: str
+    language: str
+    licence: str
+    title: str  # Cited as the source of its entries.
+
+
+def write_store(path: Path, resource: Resource, entries: Iterable[Entry]) -> None:
+    """Write a new store. Of entries that differ only in score or source, the best scored stays."""
+    with closing(StoreWriter(path)) as writer:
+        writer.add(entries)
+        writer.finish(resource)
+
+
+class StoreWriter:
+    """Fills a store that nobody reads yet. What is added becomes durable at each commit of `connection`."""
+
+    def __init__(self, path: Path) -> None:
+        import sqlite_utils
+
+        self._db = sqlite_utils.Database(path)
+        self.connection: sqlite3.Connection = self._db.conn
+        # Clustered by key, so one lookup reads one run of pages and no index is needed.
+        self._db.executescript(f"""
+            PRAGMA user_version = {FORMAT_VERSION};
+            PRAGMA cache_size = -32000;
+            CREATE TABLE IF NOT EXISTS links (
+                service TEXT, key TEXT, relation TEXT, value TEXT, score REAL,
+                pos TEXT, source TEXT, pattern TEXT, rewrite TEXT,
+                PRIMARY KEY (service, key, pos, relation, value, pattern, rewrite)
+            ) WITHOUT ROWID;
+        """)
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        self.connection.executemany(
+            """INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+               ON CONFLICT DO UPDATE SET score = excluded.score, source = excluded.source
+               WHERE excluded.score > score""",
+            ((entry.service, fold(entry.term), *entry[2:]) for entry in entries),
+        )
+
+    def finish(self, resource: Resource) -> None:
+        self.connection.commit()
+        counts = dict(self._db.execute("SELECT service, count(*) FROM links GROUP BY service"))
+        self._db.table("resource").insert({**dataclasses.asdict(resource), "counts": counts}, truncate=True)
+        self.connection.commit()
+
+    def close(self) -> None:
+        self._db.close()
+
+
+class Store:
+    """A finished store, open for reading from any thread. Its file is replaced, never changed."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.size_bytes = path.stat().st_size
+        self._lock = threading.Lock()
+        try:
+            uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
+            self._connection = sqlite3.connect(uri, uri=True, check_same_thread=False)
+            (version,) = self._connection.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT_VERSION:
+                raise LexmeshError(f"{path} was written by a newer lexmesh. Upgrade lexmesh to read it.")
+            *fields, counts = self._connection.execute(
+                "SELECT name, version, language, licence, title, counts FROM resource"
+            ).fetchone()
+        except sqlite3.DatabaseError as error:
+            raise self._damaged(error) from error
+        self.resource = Resource(*fields)
+        self.counts: dict[str, int] = json.loads(counts)  # Entries by service.
+
+    def find(self, service: str, keys: Collection[str]) -> list[Entry]:
+        """The entries for the folded terms `keys`. Their `term` is the key, and their `source` is set."""
+        with self._lock:
+            try:
+                rows = self._connection.execute(
+                    """SELECT service, key, relation, value, score, pos, iif(source = '', ?, source),
+                              pattern, rewrite
+                       FROM links WHERE service = ? AND key IN (SELECT value FROM json_each(?))""",
+                    (self.resource.title, service, json.dumps(list(keys))),
+                ).fetchall()
+            except sqlite3.DatabaseError as error:
+                raise self._damaged(error) from error
+        return list(map(Entry._make, rows))
+
+    def _damaged(self, error: Exception) -> LexmeshError:
+        return LexmeshError(
+            f"{self.path} is damaged ({error}). Delete it, then run `lexmesh resources build` "
+            "or, if it was an import, import it again."
+        )

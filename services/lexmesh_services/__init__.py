@@ -1,0 +1,1 @@
+"""The services of lexmesh, and the mesh that connects them."""

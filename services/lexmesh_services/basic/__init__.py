@@ -1,0 +1,1 @@
+"""Basic services: each knows one language and calls no other service."""

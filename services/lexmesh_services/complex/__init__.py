@@ -1,0 +1,1 @@
+"""Complex services: they compose other services and know no language."""

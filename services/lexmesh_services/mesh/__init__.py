@@ -1,0 +1,1 @@
+"""Serving, discovery and calls between nodes."""
