@@ -1,1 +1,26 @@
-"""lexmesh."""
+"""lexmesh decides whether a text entails a hypothesis, and shows why.
+
+from lexmesh import Client
+
+with Client(judge="rules") as client:
+    print(client.entail("Mira owns a beagle.", "Mira owns a dog.").label)
+"""
+
+from lexmesh.client import Client
+from lexmesh.pairs import Pair
+from lexmesh.results import Fact, Failure, Label, Verdict
+from lexmesh_dbs.errors import DeadlineError, InputError, LexmeshError, OverloadedError, UnavailableError
+
+__all__ = [
+    "Client",
+    "DeadlineError",
+    "Fact",
+    "Failure",
+    "InputError",
+    "Label",
+    "LexmeshError",
+    "OverloadedError",
+    "Pair",
+    "UnavailableError",
+    "Verdict",
+]

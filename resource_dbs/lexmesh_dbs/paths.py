@@ -2,7 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -19,6 +21,15 @@ def cache_dir() -> Path:
 def home_dir() -> Path:
     """The folder for what cannot be made again: imports, trained judges, credentials."""
     return Path(os.environ.get("LEXMESH_HOME") or platformdirs.user_data_dir("lexmesh")).expanduser()
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A scratch path to write, which becomes `target` only if the block ends well."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
+        yield Path(folder, target.name)
+        Path(folder, target.name).replace(target)
 
 
 def make_once(target: Path, make: Callable[[Path], object], *, again: bool = False) -> Path:

@@ -47,6 +47,14 @@ class Entry(NamedTuple):
     rewrite: str = ""
 
 
+def both_ways(entry: Entry) -> tuple[Entry, Entry]:
+    """`entry` and its converse, for a symmetric relation or an acronym."""
+    relation = Relation.ABBREVIATED_AS if entry.relation == Relation.STANDS_FOR else entry.relation
+    return entry, entry._replace(
+        term=entry.value, relation=relation, value=entry.term, pattern=entry.rewrite, rewrite=entry.pattern
+    )
+
+
 @dataclasses.dataclass(frozen=True)
 class Resource:
     """What a store says about itself."""
@@ -95,7 +103,7 @@ class StoreWriter:
     def finish(self, resource: Resource) -> None:
         self.connection.commit()
         counts = dict(self._db.execute("SELECT service, count(*) FROM links GROUP BY service"))
-        self._db.table("resource").insert({**dataclasses.asdict(resource), "counts": counts}, truncate=True)
+        self._db.table("resource").insert_all([{**dataclasses.asdict(resource), "counts": counts}], truncate=True)
         self.connection.commit()
 
     def close(self) -> None:

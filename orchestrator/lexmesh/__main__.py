@@ -1,0 +1,3 @@
+from lexmesh.cli import main
+
+main()

@@ -1,0 +1,63 @@
+"""The `lexmesh` command."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from lexmesh.cli import batch, entail, evaluate, lookup, resources, serve, train
+from lexmesh.cli.output import printable
+from lexmesh_dbs.errors import InputError, LexmeshError
+
+INTERRUPTED = 130  # What shells expect after Ctrl-C.
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (
+    entail.entail,
+    batch.batch,
+    evaluate.evaluate,
+    train.train,
+    lookup.lookup,
+    serve.serve,
+    serve.services,
+):
+    app.command()(command)
+app.add_typer(resources.app, name="resources")
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"lexmesh {version('lexmesh')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _lexmesh(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Decide whether a text entails a hypothesis, and show why.
+
+    Exit status: 0 for any verdict, 2 for bad usage or input, 1 for any other failure.
+    """
+
+
+def main() -> None:
+    try:
+        app(prog_name="lexmesh")
+    except LexmeshError as error:
+        _fail(str(error), 2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        _fail(
+            f"{error.filename or 'A file'}: {error.strerror or error}. Check the path, its permissions and the disk.",
+            1,
+        )
+    except SystemExit as exit:
+        if exit.code == INTERRUPTED:
+            _fail("Interrupted. Nothing is damaged, and the same command can be run again.", INTERRUPTED)
+        raise
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"lexmesh: {printable(message)}", file=sys.stderr)
+    sys.exit(status)

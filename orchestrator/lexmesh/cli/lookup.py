@@ -1,0 +1,43 @@
+"""`lexmesh lookup`."""
+
+from typing import Annotated
+
+import typer
+
+from lexmesh.cli.options import CALLING, Given, Json, with_settings
+from lexmesh.cli.output import print_json, print_table, printable
+from lexmesh.client import LOOKUP_KINDS, Client
+from lexmesh_dbs.progress import say
+
+
+@with_settings(*CALLING)
+def lookup(
+    given: Given,
+    kind: Annotated[str, typer.Argument(help=f"One of {', '.join(LOOKUP_KINDS)}.")],
+    term: Annotated[str, typer.Argument(help="A word, a phrase or a name.")],
+    pos: Annotated[str, typer.Option(metavar="TAG", help="Only as a NOUN, VERB, ADJ or ADV.")] = "",
+    json: Json = False,
+) -> None:
+    """Ask one basic service about a term.
+
+    Example: lexmesh lookup background Timisoara
+    """
+    with Client(**given) as client:
+        facts = client.lookup(kind, term, pos=pos)
+    if json:
+        print_json([fact.to_json() for fact in facts])
+    elif facts:
+        print_table(
+            ["Relation", "Value", "Score>", "Source"],
+            (
+                (
+                    f.relation,
+                    f"{f.pattern} ≈ {f.rewrite}" if f.pattern else f.value,
+                    f"{f.score:.2f}",
+                    f.source,
+                )
+                for f in facts
+            ),
+        )
+    else:
+        say(printable(f"No resource has anything for “{term}”."))

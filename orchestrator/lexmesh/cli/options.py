@@ -1,0 +1,68 @@
+"""The options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lexmesh_dbs.errors import InputError
+from lexmesh_services.judges import JUDGES
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+# Each is None unless given, so that the settings file can supply it.
+_SETTINGS: dict[str, Any] = {
+    "lang": Annotated[str | None, typer.Option(metavar="CODE", help="The language. Default: en.")],
+    "judge": Annotated[str | None, typer.Option(metavar="NAME", help=f"How to decide: {', '.join(JUDGES)}.")],
+    "mesh": Annotated[str | None, typer.Option(metavar="NAME", help="The mesh in which to find services.")],
+    "use": Annotated[
+        list[str] | None,
+        typer.Option(metavar="SERVICE=HOST:PORT", help="Call a service at this address. Repeatable."),
+    ],
+    "allow_degraded": Annotated[
+        bool | None,
+        typer.Option("--allow-degraded", help="Go on without a lookup service that cannot be reached."),
+    ],
+    "timeout": Annotated[float | None, typer.Option(metavar="SECONDS", help="For one remote call. Default: 600.")],
+    "config": Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of these settings.")],
+}
+
+CALLING = ("lang", "mesh", "use", "timeout")
+JUDGING = (*CALLING, "judge", "allow_degraded")
+
+Given = dict[str, Any]
+Command = Callable[..., None]
+
+
+def with_settings(*names: str) -> Callable[[Command], Command]:
+    """Give a command the options `names`, and pass it their values as one mapping, its first argument."""
+    shared = [name for name in _SETTINGS if name in (*names, "config")]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**arguments: Any) -> None:
+            given = {name: arguments.pop(name) for name in shared}
+            if "use" in given:
+                given["use"] = _addresses(given["use"])
+            command(given, **arguments)
+
+        own = list(inspect.signature(command).parameters.values())[1:]
+        added = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_SETTINGS[name])
+            for name in shared
+        ]
+        run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
+        return run
+
+    return decorate
+
+
+def _addresses(options: list[str] | None) -> dict[str, str] | None:
+    for option in options or ():
+        if "=" not in option:
+            raise InputError(f"--use {option} names no service. Write --use SERVICE=HOST:PORT.")
+    return dict(option.split("=", 1) for option in options) if options else None

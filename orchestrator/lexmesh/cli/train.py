@@ -1,0 +1,27 @@
+"""`lexmesh train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lexmesh.cli.options import CALLING, Given, with_settings
+from lexmesh.client import Client
+
+
+@with_settings(*CALLING, "judge")
+def train(
+    given: Given,
+    files: Annotated[list[str], typer.Argument(help="Labelled pairs, or any of rte1-dev to rte3-test.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write the model here, and do not use it."),
+    ] = None,
+) -> None:
+    """Fit a judge to labelled pairs, and use the result on this machine from now on.
+
+    Example: lexmesh train our-pairs.jsonl rte3-dev --judge rules
+    """
+    with Client(**given) as client:
+        path = client.train(*files, output=output)
+    print(f"Wrote {path}" + ("" if output else ". Delete it to go back to the shipped model."))

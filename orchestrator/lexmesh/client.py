@@ -1,0 +1,185 @@
+"""The Python interface. Each command of the CLI is a method here."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+from lexmesh import evaluation, nodes
+from lexmesh.pairs import Pair, gold_labels
+from lexmesh.readers import Source, read_whole
+from lexmesh.results import Fact, Failure, Id, Verdict
+from lexmesh.settings import Settings
+from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.progress import track
+from lexmesh_protos.v1 import entailment_pb2, lookup_pb2, transformation_pb2
+from lexmesh_services import contracts, limits
+from lexmesh_services.judges import DEFAULT_JUDGE, make_judge
+from lexmesh_services.mesh.remote import Sighting
+
+# Large enough to spread the cost of a call, small enough for the slowest judge to answer in seconds.
+BATCH_PAIRS = 100
+BATCH_CHARACTERS = 50_000
+BATCHES_IN_FLIGHT = 3  # On a mesh, so that its processes work on different batches at once.
+
+LOOKUP_KINDS = {
+    "lemma": contracts.LEMMATIZER,
+    "synonyms": contracts.SYNONYMS,
+    "antonyms": contracts.ANTONYMS,
+    "paraphrases": contracts.PARAPHRASES,
+    "acronym": contracts.ACRONYMS,
+    "background": contracts.BACKGROUND,
+}
+
+Row = Pair | Failure | tuple[str, str] | Mapping[str, Any]
+
+
+class Client:
+    """Judges pairs and looks terms up, in this process or on a mesh. One client may serve many threads.
+
+    The keyword arguments are the fields of `Settings`, such as `lang`, `judge`, `mesh` and `use`.
+    They override the file `config`.
+    """
+
+    def __init__(self, config: str | os.PathLike[str] | None = None, **settings: Any) -> None:
+        self.settings = Settings.load(config, **settings)
+        self._resources = ExitStack()
+        self._node = self._resources.enter_context(nodes.client_node(self.settings))
+
+    def entail(self, text: str, hypothesis: str, *, id: Id | None = None) -> Verdict:
+        limits.check_pair(text, hypothesis)
+        return self._judge([Pair(text, hypothesis, id)], ())[0]
+
+    def batch(self, pairs: Iterable[Row], *, without: Sequence[str] = ()) -> Iterator[Verdict | Failure]:
+        """A result for each pair, in order, reading `pairs` only a little ahead.
+
+        A pair is a `Pair`, a tuple, or a mapping with "text", "hypothesis" and perhaps "id".
+        One that cannot be judged gives a `Failure`, and the rest go on.
+        """
+
+        def judge(rows: list[Pair | Failure]) -> list[Verdict | Failure]:
+            verdicts = iter(self._judge([row for row in rows if isinstance(row, Pair)], without))
+            return [next(verdicts) if isinstance(row, Pair) else row for row in rows]
+
+        batches = limits.batches(map(_checked, pairs), _size, BATCH_CHARACTERS, BATCH_PAIRS)
+        if contracts.ENTAILMENT in self._node.local:
+            for rows in batches:
+                yield from judge(rows)
+            return
+        pool = ThreadPoolExecutor(BATCHES_IN_FLIGHT)
+        try:
+            pending: deque[Future[list[Verdict | Failure]]] = deque()
+            for rows in batches:
+                pending.append(pool.submit(judge, rows))
+                if len(pending) == BATCHES_IN_FLIGHT:
+                    yield from pending.popleft().result()
+            for future in pending:
+                yield from future.result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def evaluate(self, source: Source | Sequence[Pair], *, ablate: bool = False) -> evaluation.Report:
+        """Score the judge on a file of labelled pairs. With `ablate`, also without each of its components."""
+        pairs = _labelled(source)
+        gold = gold_labels(pairs)
+
+        def run(*without: str) -> list[Verdict]:
+            results = self.batch(pairs, without=without)
+            title = f"Without {without[0]}" if without else "Judging"
+            return [one for one in track(results, title, unit="pairs", total=len(pairs)) if isinstance(one, Verdict)]
+
+        self._judge(pairs[:1], ())  # Loading is no part of the speed.
+        started = time.perf_counter()
+        verdicts = run()
+        report = evaluation.score(verdicts, gold, time.perf_counter() - started)
+        for component in make_judge(report.judge, self._node).components if ablate else ():
+            accuracy = evaluation.two_way_accuracy(run(component), gold)
+            report.ablation.append(evaluation.ablation(component, accuracy, report.two_way_accuracy))
+        return report
+
+    def train(self, *sources: Source | Sequence[Pair], output: Source | None = None) -> Path:
+        """Fit the judge to labelled pairs, and return the model's path. Without `output`, it takes effect."""
+        from lexmesh_services.judges.base import Example
+        from lexmesh_services.judges.models import own_model_path, save_model
+
+        examples = [
+            Example(_message(pair), frozenset(getattr(entailment_pb2, label) for label in right))
+            for pairs in map(_labelled, sources)
+            for pair, right in zip(pairs, gold_labels(pairs), strict=True)
+        ]
+        judge = make_judge(self.settings.judge or DEFAULT_JUDGE, self._node)
+        path = Path(output) if output else own_model_path(judge.name, self.settings.lang)
+        save_model(path, judge.name, judge.train(examples, self._options(())))
+        return path
+
+    def lookup(self, kind: str, term: str, *, pos: str = "") -> list[Fact]:
+        """What one basic service knows about `term`, the best scored first."""
+        if kind not in LOOKUP_KINDS:
+            raise InputError(f"There is no lookup called {kind!r}. The lookups are: {', '.join(LOOKUP_KINDS)}.")
+        limits.check_string(term, "term", limits.TERM_CHARACTERS)
+        query = lookup_pb2.Query(term=term, pos=pos.upper())
+        request = lookup_pb2.LookupRequest(language=self.settings.lang, queries=[query])
+        return list(map(Fact.read, self._node.call(LOOKUP_KINDS[kind], request).results[0].facts))
+
+    def services(self) -> list[Sighting]:
+        """The services announced on the client's mesh, or on the mesh "local"."""
+        return nodes.survey(self.settings)
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _options(self, without: Sequence[str]) -> transformation_pb2.Options:
+        settings = self.settings
+        return transformation_pb2.Options(
+            language=settings.lang, allow_degraded=settings.allow_degraded, without=without
+        )
+
+    def _judge(self, pairs: Sequence[Pair], without: Sequence[str]) -> list[Verdict]:
+        if not pairs:
+            return []
+        request = entailment_pb2.EntailRequest(
+            options=self._options(without), pairs=map(_message, pairs), judge=self.settings.judge
+        )
+        verdicts = self._node.call(contracts.ENTAILMENT, request).verdicts
+        return [Verdict.read(verdict, pair.id) for verdict, pair in zip(verdicts, pairs, strict=True)]
+
+
+def _message(pair: Pair) -> transformation_pb2.Pair:
+    return transformation_pb2.Pair(text=pair.text, hypothesis=pair.hypothesis)
+
+
+def _size(row: Pair | Failure) -> int:
+    return len(row.text) + len(row.hypothesis) if isinstance(row, Pair) else 0
+
+
+def _checked(row: Row) -> Pair | Failure:
+    if isinstance(row, Failure):
+        return row
+    pair = (
+        Pair(row.get("text", ""), row.get("hypothesis", ""), row.get("id")) if isinstance(row, Mapping) else Pair(*row)
+    )
+    try:
+        limits.check_pair(pair.text, pair.hypothesis)
+    except InputError as error:
+        return Failure(pair.id, str(error))
+    return pair
+
+
+def _labelled(source: Source | Sequence[Pair]) -> Sequence[Pair]:
+    pairs = read_whole(source) if isinstance(source, str | os.PathLike) else source
+    if not pairs:
+        raise InputError("There are no pairs. Give at least one.")
+    for row in map(_checked, pairs):
+        if isinstance(row, Failure):
+            raise InputError(f"Pair {row.id}: {row.error}")
+    return pairs

@@ -1,0 +1,86 @@
+"""Scoring verdicts against gold labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from lexmesh.pairs import Gold
+from lexmesh.results import DIGITS, Label, Result, Verdict
+
+NOT_ENTAILMENT = "NOT_ENTAILMENT"
+
+
+@dataclass(frozen=True)
+class ClassScores(Result):
+    label: str
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+@dataclass(frozen=True)
+class Ablation(Result):
+    """One row of the thesis's table 31."""
+
+    without: str
+    accuracy: float  # Two-way.
+    contribution: float  # The full system's accuracy, less that.
+    weighted_relevance: float  # The contribution as a share of the full system's accuracy.
+
+
+@dataclass(frozen=True)
+class Report(Result):
+    judge: str
+    pairs: int
+    two_way_accuracy: float
+    three_way_accuracy: float | None  # None where the gold labels are two-way.
+    average_precision: float | None  # Of ranking by the probability of entailment.
+    classes: list[ClassScores]
+    confusion: dict[str, dict[str, int]]  # By gold label, then by verdict.
+    pairs_per_second: float
+    ablation: list[Ablation] = field(default_factory=list)
+
+
+def two_way_accuracy(verdicts: Sequence[Verdict], gold: Sequence[Gold]) -> float:
+    pairs = zip(verdicts, gold, strict=True)
+    return fmean((verdict.label == Label.ENTAILMENT) == (Label.ENTAILMENT in right) for verdict, right in pairs)
+
+
+def ablation(component: str, accuracy: float, full: float) -> Ablation:
+    figures = (accuracy, full - accuracy, (full - accuracy) / full if full else 0)
+    return Ablation(component, *(round(figure, DIGITS) for figure in figures))
+
+
+def score(verdicts: Sequence[Verdict], gold: Sequence[Gold], seconds: float) -> Report:
+    from sklearn import metrics
+
+    is_three_way = any(len(right) == 1 and Label.ENTAILMENT not in right for right in gold)
+    names: list[str] = list(Label) if is_three_way else [Label.ENTAILMENT, NOT_ENTAILMENT]
+    given: list[str] = [verdict.label for verdict in verdicts]
+    # Where either of two labels is right, the one that was given is taken for the gold one.
+    wanted: list[str] = [v.label if v.label in right else max(right) for v, right in zip(verdicts, gold, strict=True)]
+    if not is_three_way:
+        given, wanted = ([label if label in names else NOT_ENTAILMENT for label in side] for side in (given, wanted))
+    matrix = metrics.confusion_matrix(wanted, given, labels=names).tolist()
+    by_class = zip(*metrics.precision_recall_fscore_support(wanted, given, labels=names, zero_division=0), strict=True)
+
+    entailed = [Label.ENTAILMENT in right for right in gold]
+    ranking = [verdict.probabilities[Label.ENTAILMENT] for verdict in verdicts]
+    return Report(
+        judge=verdicts[0].judge,
+        pairs=len(verdicts),
+        two_way_accuracy=two_way_accuracy(verdicts, gold),
+        three_way_accuracy=float(metrics.accuracy_score(wanted, given)) if is_three_way else None,
+        average_precision=round(metrics.average_precision_score(entailed, ranking), DIGITS) if any(entailed) else None,
+        classes=[
+            ClassScores(
+                name,
+                *(round(float(figure), DIGITS) for figure in (precision, recall, f1)),
+                support=int(support),
+            )
+            for name, (precision, recall, f1, support) in zip(names, by_class, strict=True)
+        ],
+        confusion={name: dict(zip(names, row, strict=True)) for name, row in zip(names, matrix, strict=True)},
+        pairs_per_second=round(len(verdicts) / seconds, 1),
+    )

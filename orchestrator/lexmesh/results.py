@@ -1,0 +1,159 @@
+"""What the client returns. `to_json` gives the shapes that the commands print."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from lexmesh_protos.v1 import entailment_pb2, fitness_pb2, lookup_pb2
+
+DIGITS = 4
+
+Id = str | int
+
+
+class Label(StrEnum):
+    ENTAILMENT = "ENTAILMENT"
+    CONTRADICTION = "CONTRADICTION"
+    UNKNOWN = "UNKNOWN"
+
+
+_LABELS = {number: Label(name) for name, number in entailment_pb2.Label.items() if number}
+_MATCHES = {number: name.removeprefix("MATCH_").lower() for name, number in fitness_pb2.Match.items()}
+
+
+class Result:
+    def to_json(self) -> dict[str, Any]:
+        return {name: _to_json(value) for name, value in vars(self).items()}
+
+
+def _to_json(value: Any) -> Any:
+    if isinstance(value, Result):
+        return value.to_json()
+    return [_to_json(item) for item in value] if isinstance(value, list) else value
+
+
+@dataclass(frozen=True)
+class Span(Result):
+    """Characters `start` to `end` of the text, or the hypothesis, as it was given."""
+
+    start: int
+    end: int
+    text: str
+
+    @classmethod
+    def read(cls, span: fitness_pb2.Span) -> "Span":
+        return cls(span.start, span.end, span.text)
+
+
+@dataclass(frozen=True)
+class Fact(Result):
+    """Read it as "term relation value". A DIRT rule also has the paths around the two."""
+
+    term: str
+    relation: str
+    value: str
+    score: float
+    source: str
+    pattern: str = ""
+    rewrite: str = ""
+
+    @classmethod
+    def read(cls, fact: lookup_pb2.Fact) -> "Fact":
+        score = round(fact.score, DIGITS)
+        return cls(fact.term, fact.relation, fact.value, score, fact.source, fact.pattern, fact.rewrite)
+
+
+@dataclass(frozen=True)
+class Mapping(Result):
+    """Where one word of the hypothesis went."""
+
+    hypothesis: Span
+    text: Span | None
+    match: str  # none, same, spelling, implies, similar, weaker or opposite
+    service: str | None
+    fact: Fact | None
+    local_fitness: float
+    extended_local_fitness: float
+
+    @classmethod
+    def read(cls, mapping: fitness_pb2.Mapping) -> "Mapping":
+        return cls(
+            Span.read(mapping.hypothesis),
+            Span.read(mapping.text) if mapping.target >= 0 else None,
+            _MATCHES[mapping.match],
+            mapping.service or None,
+            Fact.read(mapping.fact) if mapping.service else None,
+            round(mapping.local_fitness, DIGITS),
+            round(mapping.extended_local_fitness, DIGITS),
+        )
+
+
+@dataclass(frozen=True)
+class Finding(Result):
+    """What one rule found, and whether it settled the verdict."""
+
+    rule: str
+    label: Label
+    reason: str
+    decisive: bool
+
+
+@dataclass(frozen=True)
+class Claim(Result):
+    """One sentence of a longer hypothesis, judged alone."""
+
+    hypothesis: Span
+    label: Label
+    confidence: float
+    evidence: list[Span]
+
+
+@dataclass(frozen=True)
+class Verdict(Result):
+    id: Id | None
+    label: Label
+    confidence: float
+    probabilities: dict[Label, float]
+    judge: str
+    global_fitness: float | None
+    evidence: list[Span]
+    alignment: list[Mapping]
+    rules: list[Finding]
+    facts: list[Fact]
+    claims: list[Claim]
+    rewritten: str
+    degraded: list[str]
+
+    @classmethod
+    def read(cls, verdict: entailment_pb2.Verdict, id: Id | None) -> "Verdict":
+        return cls(
+            id=id,
+            label=_LABELS[verdict.label],
+            confidence=round(verdict.confidence, DIGITS),
+            probabilities={label: round(getattr(verdict.probabilities, label.lower()), DIGITS) for label in Label},
+            judge=verdict.judge,
+            global_fitness=round(verdict.global_fitness, DIGITS) if verdict.HasField("global_fitness") else None,
+            evidence=list(map(Span.read, verdict.evidence)),
+            alignment=list(map(Mapping.read, verdict.alignment)),
+            rules=[Finding(one.rule, _LABELS[one.label], one.reason, one.decisive) for one in verdict.rules],
+            facts=list(map(Fact.read, verdict.facts)),
+            claims=[
+                Claim(
+                    Span.read(one.hypothesis),
+                    _LABELS[one.label],
+                    round(one.confidence, DIGITS),
+                    list(map(Span.read, one.evidence)),
+                )
+                for one in verdict.claims
+            ],
+            rewritten=verdict.rewritten,
+            degraded=list(verdict.degraded),
+        )
+
+
+@dataclass(frozen=True)
+class Failure(Result):
+    """A row of a batch that could not be judged."""
+
+    id: Id | None
+    error: str

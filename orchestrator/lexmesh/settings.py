@@ -1,0 +1,63 @@
+"""The settings that the commands and the client share, and the TOML file that may hold them."""
+
+import dataclasses
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.paths import home_dir
+from lexmesh_services.judges import check_judge
+from lexmesh_services.registry import contract_named
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    lang: str = "en"
+    judge: str = ""  # Empty for the default of whichever node judges.
+    mesh: str = ""  # Empty to run the services in this process.
+    use: Mapping[str, str] = dataclasses.field(default_factory=dict)  # HOST:PORT by service.
+    allow_degraded: bool = False
+    timeout: float = 600.0  # Seconds for one call to another process.
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})?", self.lang):
+            raise InputError(f"{self.lang!r} is not a language code. Pass one such as en to --lang.")
+        if self.judge:
+            check_judge(self.judge)
+        if not self.timeout > 0:
+            raise InputError("The timeout must be a positive number of seconds.")
+        for service, address in self.use.items():
+            contract_named(service)
+            if not re.fullmatch(r".+:\d{1,5}", str(address)):
+                raise InputError(f"{address!r} is not an address. Write --use {service}=HOST:PORT.")
+
+    @classmethod
+    def load(cls, config: str | os.PathLike[str] | None = None, **given: Any) -> "Settings":
+        """The settings in the file, overridden by those of `given` that are not None.
+
+        The current folder is never searched for a file, since one found there could redirect text.
+        """
+        named = config or os.environ.get("LEXMESH_CONFIG")
+        path = Path(named) if named else home_dir() / "config.toml"
+        values = _read(path) if named or path.exists() else {}
+        return cls(**values | {name: value for name, value in given.items() if value is not None})
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read the settings in {path}: {error}") from error
+    defaults = dataclasses.asdict(Settings())
+    values = {name.replace("-", "_"): value for name, value in table.items()}
+    for name, value in values.items():
+        if name not in defaults:
+            raise InputError(f"{path} sets {name!r}, which is no setting. The settings are: {', '.join(defaults)}.")
+        kind = type(defaults[name])
+        if not isinstance(value, (int, float) if kind is float else kind):
+            raise InputError(f"In {path}, {name} must be of type {kind.__name__}, as in docs/cli.md.")
+    return values

@@ -1,0 +1,102 @@
+from lexmesh_protos.v1 import fitness_pb2 as _fitness_pb2
+from lexmesh_protos.v1 import lookup_pb2 as _lookup_pb2
+from lexmesh_protos.v1 import transformation_pb2 as _transformation_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Label(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    LABEL_UNSPECIFIED: _ClassVar[Label]
+    ENTAILMENT: _ClassVar[Label]
+    CONTRADICTION: _ClassVar[Label]
+    UNKNOWN: _ClassVar[Label]
+LABEL_UNSPECIFIED: Label
+ENTAILMENT: Label
+CONTRADICTION: Label
+UNKNOWN: Label
+
+class EntailRequest(_message.Message):
+    __slots__ = ("options", "pairs", "judge")
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    PAIRS_FIELD_NUMBER: _ClassVar[int]
+    JUDGE_FIELD_NUMBER: _ClassVar[int]
+    options: _transformation_pb2.Options
+    pairs: _containers.RepeatedCompositeFieldContainer[_transformation_pb2.Pair]
+    judge: str
+    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ...) -> None: ...
+
+class EntailResponse(_message.Message):
+    __slots__ = ("verdicts",)
+    VERDICTS_FIELD_NUMBER: _ClassVar[int]
+    verdicts: _containers.RepeatedCompositeFieldContainer[Verdict]
+    def __init__(self, verdicts: _Optional[_Iterable[_Union[Verdict, _Mapping]]] = ...) -> None: ...
+
+class Verdict(_message.Message):
+    __slots__ = ("id", "label", "confidence", "judge", "global_fitness", "evidence", "alignment", "rules", "degraded", "probabilities", "facts", "rewritten", "claims")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    JUDGE_FIELD_NUMBER: _ClassVar[int]
+    GLOBAL_FITNESS_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    ALIGNMENT_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    DEGRADED_FIELD_NUMBER: _ClassVar[int]
+    PROBABILITIES_FIELD_NUMBER: _ClassVar[int]
+    FACTS_FIELD_NUMBER: _ClassVar[int]
+    REWRITTEN_FIELD_NUMBER: _ClassVar[int]
+    CLAIMS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    label: Label
+    confidence: float
+    judge: str
+    global_fitness: float
+    evidence: _containers.RepeatedCompositeFieldContainer[_fitness_pb2.Span]
+    alignment: _containers.RepeatedCompositeFieldContainer[_fitness_pb2.Mapping]
+    rules: _containers.RepeatedCompositeFieldContainer[Finding]
+    degraded: _containers.RepeatedScalarFieldContainer[str]
+    probabilities: Probabilities
+    facts: _containers.RepeatedCompositeFieldContainer[_lookup_pb2.Fact]
+    rewritten: str
+    claims: _containers.RepeatedCompositeFieldContainer[Claim]
+    def __init__(self, id: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., judge: _Optional[str] = ..., global_fitness: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., alignment: _Optional[_Iterable[_Union[_fitness_pb2.Mapping, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., rewritten: _Optional[str] = ..., claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ...) -> None: ...
+
+class Finding(_message.Message):
+    __slots__ = ("rule", "label", "reason", "decisive")
+    RULE_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    DECISIVE_FIELD_NUMBER: _ClassVar[int]
+    rule: str
+    label: Label
+    reason: str
+    decisive: bool
+    def __init__(self, rule: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., reason: _Optional[str] = ..., decisive: _Optional[bool] = ...) -> None: ...
+
+class Probabilities(_message.Message):
+    __slots__ = ("entailment", "contradiction", "unknown")
+    ENTAILMENT_FIELD_NUMBER: _ClassVar[int]
+    CONTRADICTION_FIELD_NUMBER: _ClassVar[int]
+    UNKNOWN_FIELD_NUMBER: _ClassVar[int]
+    entailment: float
+    contradiction: float
+    unknown: float
+    def __init__(self, entailment: _Optional[float] = ..., contradiction: _Optional[float] = ..., unknown: _Optional[float] = ...) -> None: ...
+
+class Claim(_message.Message):
+    __slots__ = ("hypothesis", "label", "confidence", "evidence")
+    HYPOTHESIS_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    hypothesis: _fitness_pb2.Span
+    label: Label
+    confidence: float
+    evidence: _containers.RepeatedCompositeFieldContainer[_fitness_pb2.Span]
+    def __init__(self, hypothesis: _Optional[_Union[_fitness_pb2.Span, _Mapping]] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ...) -> None: ...

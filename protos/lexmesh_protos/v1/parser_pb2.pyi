@@ -1,0 +1,165 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Cue(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    CUE_UNSPECIFIED: _ClassVar[Cue]
+    CUE_NEGATION: _ClassVar[Cue]
+    CUE_MODAL: _ClassVar[Cue]
+    CUE_ABILITY: _ClassVar[Cue]
+    CUE_FUTURE: _ClassVar[Cue]
+    CUE_CONDITION: _ClassVar[Cue]
+    CUE_INFINITIVE: _ClassVar[Cue]
+    CUE_DENIES: _ClassVar[Cue]
+    CUE_DOUBTS: _ClassVar[Cue]
+    CUE_AFFIRMS: _ClassVar[Cue]
+    CUE_UNIVERSAL: _ClassVar[Cue]
+    CUE_RELATIVE: _ClassVar[Cue]
+    CUE_PRONOUN_PERSON: _ClassVar[Cue]
+    CUE_PRONOUN_THING: _ClassVar[Cue]
+    CUE_PRONOUN_PLURAL: _ClassVar[Cue]
+    CUE_LOCATIVE: _ClassVar[Cue]
+    CUE_LIGHT: _ClassVar[Cue]
+    CUE_MUTUAL: _ClassVar[Cue]
+    CUE_CONTRAST: _ClassVar[Cue]
+    CUE_ALTERNATIVE: _ClassVar[Cue]
+CUE_UNSPECIFIED: Cue
+CUE_NEGATION: Cue
+CUE_MODAL: Cue
+CUE_ABILITY: Cue
+CUE_FUTURE: Cue
+CUE_CONDITION: Cue
+CUE_INFINITIVE: Cue
+CUE_DENIES: Cue
+CUE_DOUBTS: Cue
+CUE_AFFIRMS: Cue
+CUE_UNIVERSAL: Cue
+CUE_RELATIVE: Cue
+CUE_PRONOUN_PERSON: Cue
+CUE_PRONOUN_THING: Cue
+CUE_PRONOUN_PLURAL: Cue
+CUE_LOCATIVE: Cue
+CUE_LIGHT: Cue
+CUE_MUTUAL: Cue
+CUE_CONTRAST: Cue
+CUE_ALTERNATIVE: Cue
+
+class ParseRequest(_message.Message):
+    __slots__ = ("language", "texts")
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    language: str
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, language: _Optional[str] = ..., texts: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ParseResponse(_message.Message):
+    __slots__ = ("trees",)
+    TREES_FIELD_NUMBER: _ClassVar[int]
+    trees: _containers.RepeatedCompositeFieldContainer[Tree]
+    def __init__(self, trees: _Optional[_Iterable[_Union[Tree, _Mapping]]] = ...) -> None: ...
+
+class Tree(_message.Message):
+    __slots__ = ("text", "tokens", "sentence_starts", "entities", "quantities", "edges", "definitions")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    TOKENS_FIELD_NUMBER: _ClassVar[int]
+    SENTENCE_STARTS_FIELD_NUMBER: _ClassVar[int]
+    ENTITIES_FIELD_NUMBER: _ClassVar[int]
+    QUANTITIES_FIELD_NUMBER: _ClassVar[int]
+    EDGES_FIELD_NUMBER: _ClassVar[int]
+    DEFINITIONS_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    tokens: _containers.RepeatedCompositeFieldContainer[Token]
+    sentence_starts: _containers.RepeatedScalarFieldContainer[int]
+    entities: _containers.RepeatedCompositeFieldContainer[Entity]
+    quantities: _containers.RepeatedCompositeFieldContainer[Quantity]
+    edges: _containers.RepeatedCompositeFieldContainer[Edge]
+    definitions: _containers.RepeatedCompositeFieldContainer[Definition]
+    def __init__(self, text: _Optional[str] = ..., tokens: _Optional[_Iterable[_Union[Token, _Mapping]]] = ..., sentence_starts: _Optional[_Iterable[int]] = ..., entities: _Optional[_Iterable[_Union[Entity, _Mapping]]] = ..., quantities: _Optional[_Iterable[_Union[Quantity, _Mapping]]] = ..., edges: _Optional[_Iterable[_Union[Edge, _Mapping]]] = ..., definitions: _Optional[_Iterable[_Union[Definition, _Mapping]]] = ...) -> None: ...
+
+class Token(_message.Message):
+    __slots__ = ("start", "end", "lemma", "pos", "head", "relation", "stop", "cue", "plural", "negated", "uncertain", "participle")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    LEMMA_FIELD_NUMBER: _ClassVar[int]
+    POS_FIELD_NUMBER: _ClassVar[int]
+    HEAD_FIELD_NUMBER: _ClassVar[int]
+    RELATION_FIELD_NUMBER: _ClassVar[int]
+    STOP_FIELD_NUMBER: _ClassVar[int]
+    CUE_FIELD_NUMBER: _ClassVar[int]
+    PLURAL_FIELD_NUMBER: _ClassVar[int]
+    NEGATED_FIELD_NUMBER: _ClassVar[int]
+    UNCERTAIN_FIELD_NUMBER: _ClassVar[int]
+    PARTICIPLE_FIELD_NUMBER: _ClassVar[int]
+    start: int
+    end: int
+    lemma: str
+    pos: str
+    head: int
+    relation: str
+    stop: bool
+    cue: Cue
+    plural: bool
+    negated: bool
+    uncertain: bool
+    participle: bool
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., lemma: _Optional[str] = ..., pos: _Optional[str] = ..., head: _Optional[int] = ..., relation: _Optional[str] = ..., stop: _Optional[bool] = ..., cue: _Optional[_Union[Cue, str]] = ..., plural: _Optional[bool] = ..., negated: _Optional[bool] = ..., uncertain: _Optional[bool] = ..., participle: _Optional[bool] = ...) -> None: ...
+
+class Entity(_message.Message):
+    __slots__ = ("start", "end", "kind")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    start: int
+    end: int
+    kind: str
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., kind: _Optional[str] = ...) -> None: ...
+
+class Quantity(_message.Message):
+    __slots__ = ("start", "end", "readings")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    READINGS_FIELD_NUMBER: _ClassVar[int]
+    start: int
+    end: int
+    readings: _containers.RepeatedCompositeFieldContainer[Interval]
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., readings: _Optional[_Iterable[_Union[Interval, _Mapping]]] = ...) -> None: ...
+
+class Interval(_message.Message):
+    __slots__ = ("dimension", "low", "high", "tolerance", "approximate", "unit")
+    DIMENSION_FIELD_NUMBER: _ClassVar[int]
+    LOW_FIELD_NUMBER: _ClassVar[int]
+    HIGH_FIELD_NUMBER: _ClassVar[int]
+    TOLERANCE_FIELD_NUMBER: _ClassVar[int]
+    APPROXIMATE_FIELD_NUMBER: _ClassVar[int]
+    UNIT_FIELD_NUMBER: _ClassVar[int]
+    dimension: str
+    low: float
+    high: float
+    tolerance: float
+    approximate: bool
+    unit: str
+    def __init__(self, dimension: _Optional[str] = ..., low: _Optional[float] = ..., high: _Optional[float] = ..., tolerance: _Optional[float] = ..., approximate: _Optional[bool] = ..., unit: _Optional[str] = ...) -> None: ...
+
+class Edge(_message.Message):
+    __slots__ = ("head", "dependent", "role")
+    HEAD_FIELD_NUMBER: _ClassVar[int]
+    DEPENDENT_FIELD_NUMBER: _ClassVar[int]
+    ROLE_FIELD_NUMBER: _ClassVar[int]
+    head: int
+    dependent: int
+    role: str
+    def __init__(self, head: _Optional[int] = ..., dependent: _Optional[int] = ..., role: _Optional[str] = ...) -> None: ...
+
+class Definition(_message.Message):
+    __slots__ = ("acronym", "meaning")
+    ACRONYM_FIELD_NUMBER: _ClassVar[int]
+    MEANING_FIELD_NUMBER: _ClassVar[int]
+    acronym: str
+    meaning: str
+    def __init__(self, acronym: _Optional[str] = ..., meaning: _Optional[str] = ...) -> None: ...

@@ -1,0 +1,87 @@
+from lexmesh_protos.v1 import lookup_pb2 as _lookup_pb2
+from lexmesh_protos.v1 import parser_pb2 as _parser_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Pair(_message.Message):
+    __slots__ = ("id", "text", "hypothesis")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    HYPOTHESIS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    text: str
+    hypothesis: str
+    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., hypothesis: _Optional[str] = ...) -> None: ...
+
+class Options(_message.Message):
+    __slots__ = ("language", "allow_degraded", "without")
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    ALLOW_DEGRADED_FIELD_NUMBER: _ClassVar[int]
+    WITHOUT_FIELD_NUMBER: _ClassVar[int]
+    language: str
+    allow_degraded: bool
+    without: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, language: _Optional[str] = ..., allow_degraded: _Optional[bool] = ..., without: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class TextRequest(_message.Message):
+    __slots__ = ("options", "texts")
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    options: Options
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, options: _Optional[_Union[Options, _Mapping]] = ..., texts: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class TextResponse(_message.Message):
+    __slots__ = ("trees", "degraded")
+    TREES_FIELD_NUMBER: _ClassVar[int]
+    DEGRADED_FIELD_NUMBER: _ClassVar[int]
+    trees: _containers.RepeatedCompositeFieldContainer[_parser_pb2.Tree]
+    degraded: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, trees: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class HypothesisRequest(_message.Message):
+    __slots__ = ("options", "pairs", "texts")
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    PAIRS_FIELD_NUMBER: _ClassVar[int]
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    options: Options
+    pairs: _containers.RepeatedCompositeFieldContainer[Pair]
+    texts: _containers.RepeatedCompositeFieldContainer[_parser_pb2.Tree]
+    def __init__(self, options: _Optional[_Union[Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ...) -> None: ...
+
+class HypothesisResponse(_message.Message):
+    __slots__ = ("hypotheses", "degraded")
+    HYPOTHESES_FIELD_NUMBER: _ClassVar[int]
+    DEGRADED_FIELD_NUMBER: _ClassVar[int]
+    hypotheses: _containers.RepeatedCompositeFieldContainer[Hypothesis]
+    degraded: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, hypotheses: _Optional[_Iterable[_Union[Hypothesis, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Hypothesis(_message.Message):
+    __slots__ = ("tree", "expansions", "rewritten")
+    TREE_FIELD_NUMBER: _ClassVar[int]
+    EXPANSIONS_FIELD_NUMBER: _ClassVar[int]
+    REWRITTEN_FIELD_NUMBER: _ClassVar[int]
+    tree: _parser_pb2.Tree
+    expansions: _containers.RepeatedCompositeFieldContainer[Expansion]
+    rewritten: str
+    def __init__(self, tree: _Optional[_Union[_parser_pb2.Tree, _Mapping]] = ..., expansions: _Optional[_Iterable[_Union[Expansion, _Mapping]]] = ..., rewritten: _Optional[str] = ...) -> None: ...
+
+class Expansion(_message.Message):
+    __slots__ = ("start", "end", "fact", "inverse", "service")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    FACT_FIELD_NUMBER: _ClassVar[int]
+    INVERSE_FIELD_NUMBER: _ClassVar[int]
+    SERVICE_FIELD_NUMBER: _ClassVar[int]
+    start: int
+    end: int
+    fact: _lookup_pb2.Fact
+    inverse: bool
+    service: str
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., fact: _Optional[_Union[_lookup_pb2.Fact, _Mapping]] = ..., inverse: _Optional[bool] = ..., service: _Optional[str] = ...) -> None: ...

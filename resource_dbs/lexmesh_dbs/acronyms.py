@@ -1,0 +1,70 @@
+"""Recognising acronyms, and the names that they are made from."""
+
+import re
+from collections.abc import Iterator
+
+from lexmesh_dbs.keys import fold
+
+MOST_LETTERS = 10
+
+_WORD = re.compile(r"[^\s()]+")
+_IN_PARENTHESES = re.compile(r"[(（]\s*([^()（）\n]{2,120}?)\s*[)）]")
+_CLAUSE_END = re.compile(r"[;:!?()\"“”\n]|(?<=[^\W\d]{3})\. ")
+_MOST_NAME_CHARACTERS = 160
+
+
+def is_acronym(word: str) -> bool:
+    """True for a short word written mostly in capitals: "EU", "U.S.", "mRNA", "DfT"."""
+    capitals = sum(map(str.isupper, word))
+    return capitals >= 2 and " " not in word and sum(map(str.isalnum, word)) <= min(2 * capitals, MOST_LETTERS)
+
+
+def abbreviates(acronym: str, name: str) -> bool:
+    """True if the letters of `acronym` stand in `name` in order, and most of its words give their initial.
+
+    Short words such as "of" may be skipped, and a word may give more than one letter, as in ANOVA.
+    """
+    letters = "".join(filter(str.isalnum, fold(acronym)))
+    words = fold(name).split()
+    if not letters or not words or words[0][0] != letters[0] or len("".join(words)) <= len(letters) + 1:
+        return False
+    rest = iter("".join(words))
+    if not all(letter in rest for letter in letters):
+        return False
+    unused = iter(letters)
+    return all(word[0] in unused for word in words if len(word) > 4) or _are_initials(letters, words)
+
+
+def _are_initials(letters: str, words: list[str]) -> bool:
+    initials = iter(word[0] for word in words)
+    return len(words) <= 2 * len(letters) and all(letter in initials for letter in letters) and len(letters) > 2
+
+
+def defined_acronyms(text: str) -> Iterator[tuple[str, str]]:
+    """The acronyms that `text` defines as "Long Name (LN)" or "LN (Long Name)", with their meanings."""
+    for match in _IN_PARENTHESES.finditer(text):
+        inside = match[1]
+        clause = _CLAUSE_END.split(text[max(0, match.start() - _MOST_NAME_CHARACTERS) : match.start()])[-1]
+        before = _WORD.findall(clause)
+        if is_acronym(inside):
+            names = [" ".join(before[-count:]) for count in range(1, min(len(before), len(inside) + 5) + 1)]
+            fitting = [name for name in names if abbreviates(inside, name)]
+            # "Stock Exchange of Singapore (SES)": prefer the name that gives a word to each letter.
+            if name := next((name for name in fitting if len(fold(name).split()) >= len(inside)), None):
+                yield inside, name
+            elif fitting:
+                yield inside, fitting[-1]
+            elif name := _capitalised_run(before):
+                yield inside, name
+        elif before and is_acronym(before[-1]) and abbreviates(before[-1], inside):
+            yield before[-1], inside
+
+
+def _capitalised_run(words: list[str]) -> str:
+    """The name of three or more capitalised words that ends `words`. Its acronym may be from another language."""
+    run: list[str] = []
+    for word in reversed(words):
+        if not (word[0].isupper() and word[-1].isalpha()):
+            break
+        run.insert(0, word)
+    return " ".join(run) if len(run) >= 3 else ""

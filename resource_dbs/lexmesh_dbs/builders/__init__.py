@@ -1,0 +1,57 @@
+"""The built-in resources. Each is built into a store in the cache the first time that it is needed."""
+
+import hashlib
+import importlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from lexmesh_dbs.packs import Pack
+from lexmesh_dbs.paths import cache_dir, make_once
+from lexmesh_dbs.progress import say, track
+from lexmesh_dbs.store import FORMAT_VERSION, Resource, write_store
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """A resource whose module, named after it, has a function `entries(pack)`."""
+
+    title: str
+    licence: str
+    revision: int = 1  # Raise it when the module's output changes, and users' stores are rebuilt.
+    reads: tuple[str, ...] = ()  # The files of the pack that its entries depend on.
+
+
+BUILT_IN = {
+    "wordnet": BuiltIn("WordNet", "WordNet 3.0 licence", reads=("inflections.toml",)),
+    "lin": BuiltIn("Lin's thesaurus", "Distributed by NLTK with Dekang Lin's permission"),
+    "geonames": BuiltIn("GeoNames", "CC BY 4.0"),
+    "countries": BuiltIn("ISO 3166", "LGPL 2.1 (Debian's iso-codes)"),
+    "grammar": BuiltIn("language pack", "MIT", reads=("words.toml",)),
+}
+
+
+def describe(pack: Pack, name: str) -> Resource:
+    built_in = BUILT_IN[name]
+    digest = hashlib.sha256(f"{name} {FORMAT_VERSION} {built_in.revision}".encode())
+    for file in built_in.reads:
+        digest.update((pack.folder / file).read_bytes())
+    return Resource(name, digest.hexdigest()[:12], pack.language, built_in.licence, built_in.title)
+
+
+def store_path(resource: Resource) -> Path:
+    return cache_dir() / "stores" / resource.language / f"{resource.name}-{resource.version}.db"
+
+
+def built_store(pack: Pack, name: str, *, again: bool = False) -> Path:
+    """The store of the resource `name`, built first if need be."""
+    resource = describe(pack, name)
+    path = store_path(resource)
+
+    def build(target: Path) -> None:
+        entries = importlib.import_module(f"{__name__}.{name}").entries(pack)
+        say(f"Building the {pack.name} store of {resource.title}, once")
+        write_store(target, resource, track(entries, resource.title, unit="entries"))
+        for outdated in set(path.parent.glob(f"{name}-*.db")) - {path}:
+            outdated.unlink()
+
+    return make_once(path, build, again=again)

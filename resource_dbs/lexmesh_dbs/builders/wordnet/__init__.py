@@ -1,0 +1,17 @@
+"""WordNet, read through NLTK. It feeds every lookup service."""
+
+import itertools
+from collections.abc import Iterator
+
+from lexmesh_dbs.builders.wordnet import forms, names, words
+from lexmesh_dbs.builders.wordnet.senses import Senses
+from lexmesh_dbs.downloads import nltk_corpus
+from lexmesh_dbs.packs import Pack
+from lexmesh_dbs.store import Entry
+
+
+def entries(pack: Pack) -> Iterator[Entry]:
+    senses = Senses(nltk_corpus("wordnet"))
+    return itertools.chain(
+        forms.entries(senses, pack.table("inflections")), words.entries(senses), names.entries(senses)
+    )

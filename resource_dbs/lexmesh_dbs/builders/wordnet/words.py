@@ -1,0 +1,73 @@
+"""Links between common words: synonyms, hypernyms, derivations, antonyms and entailments."""
+
+import itertools
+from collections.abc import Iterator
+
+from lexmesh_dbs.builders.wordnet.senses import TAGS, Sense, Senses, Synset, closure, likelihood
+from lexmesh_dbs.keys import fold
+from lexmesh_dbs.store import Entry, Relation
+
+LEAST_SCORE = 0.4
+MOST_RANK = 3  # For links that leave the synset. Rare meanings would link most words to most others.
+STEP_FACTOR = 0.97  # For each level between a word and its hypernym.
+INDIRECT_FACTOR = 0.7  # For an antonym of a synonym.
+TOP_LEVELS = 3  # "Entity", "object" and their like are true of everything and say nothing.
+
+
+def entries(senses: Senses) -> Iterator[Entry]:
+    for synset in senses.synsets:
+        for service, relation, one, other, factor in _links(senses, synset):
+            score = round(likelihood(one, other) * factor, 2)
+            if score >= LEAST_SCORE and fold(one.word) != fold(other.word):
+                tag = "PROPN" if one.is_name else TAGS[synset.pos()]
+                yield Entry(service, one.word, relation, other.word, score, tag)
+
+
+def _links(senses: Senses, synset: Synset) -> Iterator[tuple[str, Relation, Sense, Sense, float]]:
+    def common(synset: Synset, most_rank: int = MOST_RANK) -> list[Sense]:
+        return [sense for sense in senses.of(synset, most_rank) if not sense.is_name]
+
+    for one, other in itertools.permutations(common(synset, 99), 2):
+        yield "synonyms", Relation.SYNONYM, one, other, 1
+
+    # A lone surname is no ground for saying what its most famous bearer was.
+    is_person = synset.lexname() == "noun.person" and synset.instance_hypernyms()
+    usual = [
+        sense
+        for sense in senses.of(synset, MOST_RANK)
+        if not sense.is_name or (sense.rank == 1 and (" " in sense.word or not is_person))
+    ]
+    for general, distance in closure(synset, _more_general):
+        if general.pos() != "n" or general.min_depth() >= TOP_LEVELS:
+            for one, other in itertools.product(usual, common(general)):
+                yield "synonyms", Relation.HYPERNYM, one, other, STEP_FACTOR**distance
+    for specific in synset.hyponyms():
+        for one, other in itertools.product(common(synset), common(specific, 1)[:1]):
+            yield "synonyms", Relation.HYPONYM, one, other, STEP_FACTOR
+    for entailed in synset.entailments() + synset.causes():
+        for one, other in itertools.product(usual, common(entailed)):
+            yield "paraphrases", Relation.ENTAILS, one, other, STEP_FACTOR
+
+    for lemma in synset.lemmas():
+        one = senses.of_lemma(lemma)
+        for derived in lemma.derivationally_related_forms() + lemma.pertainyms():
+            yield "synonyms", Relation.DERIVATION, one, senses.of_lemma(derived), 1
+        for antonym in lemma.antonyms():
+            # WordNet names only the best opposites, so any meaning of theirs is worth keeping.
+            opposite = senses.of_lemma(antonym)
+            yield "antonyms", Relation.ANTONYM, one._replace(rank=1), opposite._replace(rank=1), 1
+            for synonym in common(antonym.synset()):
+                yield "antonyms", Relation.ANTONYM, one, synonym, INDIRECT_FACTOR
+    for head in (synset, *_heads(synset)):
+        for antonym in (antonym for lemma in head.lemmas() for antonym in lemma.antonyms()):
+            for one in common(synset):
+                yield "antonyms", Relation.ANTONYM, one, senses.of_lemma(antonym), INDIRECT_FACTOR
+
+
+def _heads(synset: Synset) -> list[Synset]:
+    """Adjectives have no hypernyms. They cluster round a head instead, as "huge" does round "large"."""
+    return list(synset.similar_tos()) if synset.pos() == "s" else []
+
+
+def _more_general(synset: Synset) -> list[Synset]:
+    return [*synset.hypernyms(), *synset.instance_hypernyms(), *_heads(synset)]

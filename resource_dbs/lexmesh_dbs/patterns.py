@@ -1,0 +1,35 @@
+"""The notation of dependency paths, in which DIRT rules are stored and shown.
+
+A path joins two nouns, X and Y, through a predicate: "subj:X find obj:solution to:Y". It reads
+from left to right: the role of the first slot, the predicate, perhaps one word that depends on
+the predicate, and the role of the second slot. The last role hangs on that word if there is one.
+"""
+
+from typing import NamedTuple
+
+
+class Pattern(NamedTuple):
+    left: str  # The role of the first slot.
+    predicate: str
+    via_role: str
+    via: str
+    right: str  # The role of the second slot.
+
+    def write(self, *, swapped: bool = False) -> str:
+        first, second = "YX" if swapped else "XY"
+        via = [f"{self.via_role}:{self.via}"] if self.via else []
+        words = (f"{self.left}:{first}", self.predicate, *via, f"{self.right}:{second}")
+        return " ".join(word.replace(" ", "_") for word in words)
+
+
+def read_pattern(written: str) -> tuple[Pattern, bool]:
+    """The path, and whether Y comes first in it."""
+    first, predicate, *via, second = (word.replace("_", " ") for word in written.split(" "))
+    left, _, slot = first.rpartition(":")
+    via_role, _, via_word = via[0].partition(":") if via else ("", "", "")
+    return Pattern(left, predicate, via_role, via_word, second.rpartition(":")[0]), slot == "Y"
+
+
+def swaps_arguments(pattern: str, rewrite: str) -> bool:
+    """True if the rule's first slot becomes its second, as from "X sells to Y" to "Y buys from X"."""
+    return pattern[-1:] != rewrite[-1:]

@@ -1,0 +1,7 @@
+"""The acronyms service."""
+
+from lexmesh_services.basic.lookup import Lookup
+
+
+class Acronyms(Lookup):
+    name = "acronyms"

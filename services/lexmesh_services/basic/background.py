@@ -1,0 +1,59 @@
+"""The background knowledge service."""
+
+from collections.abc import Collection
+
+from lexmesh_dbs.keys import fold
+from lexmesh_dbs.store import Entry, Relation, Store
+from lexmesh_services.basic.lookup import Lookup, find_in
+
+MOST_STEPS = 4
+LEAST_SCORE = 0.5  # Below it a name more often means another place, and a chain through it would mislead.
+
+
+class Background(Lookup):
+    name = "background"
+
+    def find(self, keys: Collection[str]) -> dict[str, list[Entry]]:
+        """Follow chains: if a lab says that Velmora is in Portugal, it is also in Europe.
+
+        Built-in stores hold their own chains, made when it was still known which Georgia was
+        meant. So one built-in link never follows another.
+        """
+        imported, built_in = self.shelf.imported(), self.shelf.built_in
+        found = find_in([*imported, *built_in], self.name, keys)
+        if not imported:
+            return found
+        known = {(key, fold(entry.value)) for key, entries in found.items() for entry in entries}
+        after_import, after_built_in = self._links(imported, keys), self._links(built_in, keys)
+        for _ in range(MOST_STEPS - 1):
+            after_import, after_built_in = (
+                self._extend([*after_import, *after_built_in], imported, known),
+                self._extend(after_import, built_in, known),
+            )
+            for chain in (*after_import, *after_built_in):
+                found[chain.term].append(chain)
+        return found
+
+    def _links(self, stores: list[Store], keys: Collection[str]) -> list[Entry]:
+        return [entry for store in stores for entry in store.find(self.name, keys)]
+
+    def _extend(self, chains: list[Entry], stores: list[Store], known: set[tuple[str, str]]) -> list[Entry]:
+        """`chains` made one link longer, where that reaches something not in `known`."""
+        following = find_in(stores, self.name, {fold(chain.value) for chain in chains})
+        longer = []
+        for chain in chains:
+            for link in following.get(fold(chain.value), ()):
+                reached = (chain.term, fold(link.value))
+                relations = {chain.relation, link.relation}
+                score = round(chain.score * link.score, 2)
+                # Two names for a third need not be each other's: that is what makes a name ambiguous.
+                if (
+                    Relation.IN in relations
+                    and score >= LEAST_SCORE
+                    and reached not in known
+                    and reached[1] != chain.term
+                ):
+                    known.add(reached)
+                    source = chain.source if link.source in chain.source else f"{chain.source} + {link.source}"
+                    longer.append(chain._replace(relation=Relation.IN, value=link.value, score=score, source=source))
+        return longer

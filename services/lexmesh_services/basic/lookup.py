@@ -1,0 +1,92 @@
+"""What the lookup services share: answering batches of terms from a shelf of stores."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from typing import ClassVar
+
+from lexmesh_dbs.keys import fold
+from lexmesh_dbs.packs import load_pack
+from lexmesh_dbs.shelf import Shelf
+from lexmesh_dbs.store import Entry, Store
+from lexmesh_protos.v1.lookup_pb2 import LookupRequest, LookupResponse
+from lexmesh_protos.v1.node_pb2 import ResourceDescription
+from lexmesh_services import limits
+from lexmesh_services.contracts import Service, Setup
+
+# Taggers call any capitalised noun a proper noun, so "Minister" must find what "minister" does.
+_ALSO_TAGGED = {"PROPN": "NOUN"}
+
+
+def find_in(stores: Iterable[Store], service: str, keys: Collection[str]) -> dict[str, list[Entry]]:
+    """The entries of all `stores`, by key."""
+    found = defaultdict(list)
+    for store in stores:
+        for entry in store.find(service, keys):
+            found[entry.term].append(entry)
+    return dict(found)
+
+
+class Lookup(Service):
+    """A lookup service. A subclass gives its `name`, and overrides `find` or `choose` if it must."""
+
+    name: ClassVar[str]
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.shelf = Shelf(load_pack(setup.language), self.name)
+
+    def find(self, keys: Collection[str]) -> Mapping[str, list[Entry]]:
+        """All that is known about each folded term."""
+        return find_in(self.shelf.stores(), self.name, keys)
+
+    def choose(self, term: str, pos: str, entries: list[Entry]) -> list[Entry]:
+        """The entries that answer one query."""
+        tags = ("", pos, _ALSO_TAGGED.get(pos))
+        return [entry for entry in entries if entry.pos in tags] if pos else entries
+
+    def handle(self, request: LookupRequest) -> LookupResponse:
+        limits.check_count(len(request.queries), "terms", limits.TERMS_PER_CALL)
+        queries = [(query.term, query.pos) for query in request.queries]
+        for term, _ in queries:
+            limits.check_string(term, "term", limits.TERM_CHARACTERS)
+        found = self.find({fold(term) for term, _ in queries})
+        among = set(map(fold, request.among))
+        response = LookupResponse()
+        for term, pos in queries:
+            entries = found.get(fold(term), [])
+            if among:
+                entries = [entry for entry in entries if fold(entry.value) in among]
+            facts = response.results.add().facts
+            for entry in _best_first(self.choose(term, pos, entries)):
+                facts.add(
+                    term=term,
+                    relation=entry.relation,
+                    value=entry.value,
+                    score=entry.score,
+                    source=entry.source,
+                    pattern=entry.pattern,
+                    rewrite=entry.rewrite,
+                )
+        return response
+
+    def resources(self) -> list[ResourceDescription]:
+        return [
+            ResourceDescription(
+                name=store.resource.name,
+                version=store.resource.version,
+                licence=store.resource.licence,
+                size_bytes=store.size_bytes,
+                entries=store.counts.get(self.name, 0),
+            )
+            for store in self.shelf.stores()
+        ]
+
+
+def _best_first(entries: list[Entry]) -> Iterable[Entry]:
+    """Sorted by score, with each link once. Of equals the first stays, so imports outrank built-in data."""
+    if len(entries) < 2:
+        return entries
+    best: dict[tuple[str, ...], Entry] = {}
+    for entry in sorted(entries, key=lambda entry: -entry.score):
+        best.setdefault((entry.relation, fold(entry.value), entry.pattern, entry.rewrite), entry)
+    return best.values()

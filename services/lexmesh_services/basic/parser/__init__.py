@@ -1,0 +1,1 @@
+"""The parser service: spaCy, with its output made the same for every language."""

@@ -1,0 +1,149 @@
+"""Reading one amount: a number in digits or words, with its scale and its unit or currency."""
+
+import re
+from collections import defaultdict
+from functools import cache
+from typing import Any, NamedTuple
+
+from lexmesh_dbs.packs import Table
+from lexmesh_protos.v1.parser_pb2 import Interval
+from lexmesh_services.basic.parser.phrases import END, Phrases, any_of
+
+SIGNIFICANT_DIGITS = 12  # Converting units in binary leaves noise beyond these.
+MONEY = "money:"
+
+
+class Amount(NamedTuple):
+    start: int
+    end: int
+    low: float
+    high: float
+    step: float = 1  # The place of the last digit written: 0.1 for "2.5".
+    scale: float = 1
+    units: tuple[str, ...] = ()  # More than one where the word is ambiguous, as "pounds" is.
+
+    def readings(self) -> list[Interval]:
+        return [self._in(unit) for unit in self.units or ("count",)]
+
+    def _in(self, unit: str) -> Interval:
+        dimension, factor, offset = _conversion(unit)
+        low, high = (
+            float(f"{value * self.scale * factor + offset:.{SIGNIFICANT_DIGITS}g}") for value in (self.low, self.high)
+        )
+        return Interval(
+            dimension=dimension, low=low, high=high, tolerance=self.step * self.scale * factor / 2, unit=unit
+        )
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    return pint.UnitRegistry()
+
+
+@cache
+def _conversion(unit: str) -> tuple[str, float, float]:
+    """The dimension of `unit`, with the factor and the offset that turn it into base units."""
+    if unit in ("count", "ordinal", "percent") or unit.startswith(MONEY):
+        return unit, 1, 0
+    one = _registry().Quantity(1, unit) if unit.isalpha() else _registry().Quantity(unit)
+    zero = _registry().Quantity(0, one.units).to_base_units()
+    base = one.to_base_units()
+    dimension = "information" if "bit" in str(base.units) else str(base.dimensionality)
+    return dimension, base.magnitude - zero.magnitude, zero.magnitude
+
+
+class AmountReader:
+    def __init__(self, table: Table) -> None:
+        decimal, group = re.escape(table.get("decimal", ".")), re.escape(table.get("group", ","))
+        self._digits = re.compile(
+            rf"(?P<whole>\d{{1,3}}(?:{group}\d{{3}}){{1,6}}(?!\d)|\d{{1,24}}|(?={decimal}\d))"
+            rf"(?:{decimal}(?P<fraction>\d{{1,24}}))?(?![.,:/]?\d)"
+        )
+        self._word_end = re.compile(END)
+        self._minus = re.compile(rf"(?:(?<![^\s(])-|{any_of(table.get('minus', ''))} ?)(?=\w)", re.IGNORECASE)
+        self._numbers: Phrases[float] = Phrases(table.get("numbers", {}))
+        self._scales: Phrases[float] = Phrases(table.get("scales", {}))
+        self._money_scales: Phrases[float] = Phrases(table.get("money_scales", {}))
+        self._vague: Phrases[list[float]] = Phrases(table.get("vague", {}))
+        self._fractions: Phrases[float] = Phrases(table.get("fractions", {}))
+        self.ordinals: Phrases[float] = Phrases(table.get("ordinals", {}))
+        self._ordinal_suffix = re.compile(any_of(table.get("ordinal_suffixes", "")) + END, re.IGNORECASE)
+        self._joiners = Phrases(dict.fromkeys(table.get("joiners", "").split("|"), True))
+        self._articles = Phrases(dict.fromkeys(table.get("articles", "").split("|"), True))
+
+        currencies = {MONEY + code: words for code, words in table.get("currencies", {}).items()}
+        self._currencies = _by_word(currencies)
+        self._units = _by_word({**currencies, **table.get("units", {})})
+        words = (self._numbers, self._scales, self._vague, self._fractions, self.ordinals)
+        # Where an amount can start, so that `read` need not be tried at every word.
+        self.starts = "|".join(
+            [rf"(?<!\d){decimal}?\d", self._minus.pattern, *(phrases.pattern + END for phrases in words)]
+        )
+
+    def read(self, text: str, start: int) -> Amount | None:
+        """The amount whose number starts at `start`."""
+        if fraction := self._fractions.after(text, start):
+            return Amount(start, fraction[1], fraction[0], fraction[0], units=("percent",))
+        if ordinal := self.ordinals.after(text, start):
+            return Amount(start, ordinal[1], ordinal[0], ordinal[0], units=("ordinal",))
+        if vague := self._vague.after(text, start):
+            return Amount(start, vague[1], *vague[0])
+
+        minus = self._minus.match(text, start)
+        position = minus.end() if minus else start
+        amount = self._in_digits(text, position) or self._in_words(text, position)
+        if amount is None:
+            return None
+        if minus:
+            amount = amount._replace(start=start, low=-amount.low, high=-amount.high)
+        if suffix := self._ordinal_suffix.match(text, amount.end):
+            return amount._replace(end=suffix.end(), units=("ordinal",))
+        if currency := self._currencies.before(text, amount.start):
+            scale, end = self._money_scales.after(text, amount.end) or (1, amount.end)
+            amount = amount._replace(start=currency[1], end=end, scale=amount.scale * scale, units=currency[0])
+        if unit := self._units.after(text, amount.end):
+            if not amount.units or amount.units == unit[0]:
+                amount = amount._replace(end=unit[1], units=unit[0])
+        return amount if self._word_end.match(text, amount.end) else None
+
+    def _in_digits(self, text: str, start: int) -> Amount | None:
+        if not (match := self._digits.match(text, start)):
+            return None
+        fraction = match["fraction"] or ""
+        value = float(f"0{''.join(filter(str.isdigit, match['whole']))}.{fraction}")
+        scale, end = 1.0, match.end()
+        while (word := self._scales.after(text, end)) and scale < word[0]:
+            scale, end = scale * word[0], word[1]
+        return Amount(start, end, value, value, 10.0 ** -len(fraction), scale)
+
+    def _in_words(self, text: str, start: int) -> Amount | None:
+        """Each scale multiplies the smaller parts before it, and the parts add up."""
+        parts: list[float] = []
+        end, room, last_scale = start, float("inf"), 1.0  # A number must be smaller than `room` to belong.
+        while True:
+            joiner = self._joiners.after(text, end) if last_scale > 1 else None
+            if (word := self._numbers.after(text, joiner[1] if joiner else end)) and word[0] < room:
+                parts.append(word[0])
+                room, last_scale = (10 if word[0] % 10 == 0 and word[0] != 10 else 0), 1
+            elif (word := self._scales.after(text, end)) and word[0] != last_scale:
+                smaller = [part for part in parts if part < word[0]]
+                parts[len(parts) - len(smaller) :] = [(sum(smaller) or 1) * word[0]]
+                room = last_scale = word[0]
+            else:
+                break
+            end = word[1]
+        if not parts:
+            return None
+        if self._scales.after(text, start) and (article := self._articles.before(text, start)):
+            start = article[1]
+        return Amount(start, end, sum(parts) / last_scale, sum(parts) / last_scale, scale=last_scale)
+
+
+def _by_word(words_of: dict[str, str]) -> Phrases[tuple[str, ...]]:
+    units: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
+    for unit, words in words_of.items():
+        for word in words.split("|"):
+            units[word] += (unit,)
+    return Phrases(units)

@@ -1,0 +1,60 @@
+"""Cutting a text into clean pieces for spaCy, while remembering where each character came from."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+# spaCy's memory grows with the length of a document, and past this its accuracy gains nothing.
+MOST_PIECE_CHARACTERS = 4_000
+
+_PLAIN = str.maketrans("‘’“”„‐‑−", '\'\'"""---')
+_NEEDS_NO_CLEANING = re.compile(r"[!-~]+(?: [!-~]+)*")
+_PARAGRAPH = re.compile(r"\S(?:\S|[^\S\n]|\n(?![^\S\n]*\n))*+")
+_CUTS = [re.compile(r".*(?:\w\w\w[.!?][\"')]? |[。！？])"), re.compile(r".* ")]
+# A letter with its combining marks, a run of white space, or any other character.
+_UNIT = re.compile(r"\s+|.[\u0300-\u036f]*", re.DOTALL)
+
+
+class Piece(NamedTuple):
+    text: str
+    # For each character, where it starts and ends in the text as given.
+    starts: Sequence[int]
+    ends: Sequence[int]
+
+    def cut(self, start: int, end: int) -> "Piece":
+        return Piece(self.text[start:end], self.starts[start:end], self.ends[start:end])
+
+
+def pieces(text: str) -> Iterator[Piece]:
+    """Paragraphs, or runs of their sentences, with single spaces and no invisible characters.
+
+    Line breaks and double spaces are tokens to spaCy and change its parse, so a text wrapped by
+    an editor would otherwise get another verdict than the same text on one line.
+    """
+    for paragraph in _PARAGRAPH.finditer(text):
+        whole = _clean(paragraph[0], paragraph.start())
+        start = 0
+        while len(whole.text) - start > MOST_PIECE_CHARACTERS:
+            limit = start + MOST_PIECE_CHARACTERS
+            end = next((cut.end() for rule in _CUTS if (cut := rule.match(whole.text, start, limit))), limit)
+            yield whole.cut(start, end)
+            start = end
+        if start < len(whole.text):
+            yield whole.cut(start, len(whole.text))
+
+
+def _clean(text: str, offset: int) -> Piece:
+    if _NEEDS_NO_CLEANING.fullmatch(text):
+        return Piece(text, range(offset, offset + len(text)), range(offset + 1, offset + len(text) + 1))
+    characters: list[str] = []
+    starts, ends = [], []
+    for unit in _UNIT.finditer(text):
+        if unit[0].isspace():
+            plain = " " if characters and characters[-1] != " " else ""
+        else:
+            plain = unicodedata.normalize("NFC", unit[0]).translate(_PLAIN) if unit[0].isprintable() else ""
+        characters += plain
+        starts += [offset + unit.start()] * len(plain)
+        ends += [offset + unit.end()] * len(plain)
+    return Piece("".join(characters), starts, ends)

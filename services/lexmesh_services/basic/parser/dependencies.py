@@ -1,0 +1,82 @@
+"""Reshaping a model's dependency trees into those of Universal Dependencies."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from lexmesh_dbs.packs import Table
+
+_NOMINAL = {"NOUN", "PROPN", "PRON", "NUM"}
+
+
+class Scheme:
+    """One model's labels, as its language pack describes them."""
+
+    def __init__(self, parser: Table) -> None:
+        self._promote: dict[str, str] = parser.get("promote", {})
+        self._relations: dict[str, str] = parser.get("relations", {})
+        self._copulas = set(parser.get("copulas", ()))
+
+    def convert(
+        self, heads: Sequence[int], labels: Sequence[str], lemmas: Sequence[str], tags: Sequence[str]
+    ) -> tuple[list[int], list[str]]:
+        """Each token's head and relation."""
+        tree = _Tree(heads, labels)
+        attached_to = [tags[head] for head in heads]
+        for token, label in enumerate(labels):
+            if label not in self._promote:
+                tree.labels[token] = self._relation(label, attached_to[token])
+
+        # Prepositions first, so that in "is in Paris" the copula finds "Paris" and not "in" below it.
+        for token, label in enumerate(labels):
+            if (demoted := self._promote.get(label, "cop")) != "cop":
+                if tree.labels[tree.heads[token]] == "obl" and demoted == "mark":
+                    tree.labels[tree.heads[token]] = "advcl"
+                tree.promote(token, demoted)
+                while tree.labels[token] == "obl" and tags[tree.heads[token]] == "ADP":  # "out of Paris"
+                    if not tree.promote(token, demoted):
+                        break
+        for token, lemma in enumerate(lemmas):
+            if lemma in self._copulas:
+                below = sorted(tree.children[token])
+                predicates = [child for child in below if self._promote.get(tree.labels[child]) == "cop"]
+                predicates += [child for child in below if tree.labels[child] == "obl" and child > token]
+                if predicates:
+                    tree.promote(predicates[0], "cop")
+
+        for token, label in enumerate(tree.labels):
+            if label in self._promote:
+                tree.labels[token] = self._relations.get(label, "dep")
+            elif label == "advcl" and tags[tree.heads[token]] in _NOMINAL and labels[token] in self._promote:
+                tree.labels[token] = "acl"
+        return tree.heads, tree.labels
+
+    def _relation(self, label: str, head_tag: str) -> str:
+        relation = self._relations.get(label, label.lower())
+        return "nmod" if relation == "obl" and head_tag in _NOMINAL else relation
+
+
+class _Tree:
+    def __init__(self, heads: Sequence[int], labels: Sequence[str]) -> None:
+        self.heads, self.labels = list(heads), list(labels)
+        self.children: defaultdict[int, set[int]] = defaultdict(set)
+        for token, head in enumerate(heads):
+            if token != head:
+                self.children[head].add(token)
+
+    def promote(self, token: int, demoted: str) -> bool:
+        """Put `token` in the place of its head, which with its other dependents comes to hang on it."""
+        head = self.heads[token]
+        if head == token:
+            return False
+        above = self.heads[head]
+        if above == head:
+            self.heads[token] = token
+        else:
+            self.heads[token] = above
+            self.children[above].remove(head)
+            self.children[above].add(token)
+        self.labels[token], self.labels[head] = self.labels[head], demoted
+        for other in (self.children.pop(head) - {token}) | {head}:
+            self.heads[other] = token
+            self.children[token].add(other)
+        return True

@@ -1,0 +1,63 @@
+"""Marking stop words and cues from a language pack's lists."""
+
+from collections.abc import Iterator, Sequence
+
+from lexmesh_dbs.keys import fold
+from lexmesh_dbs.packs import Table
+from lexmesh_protos.v1 import parser_pb2 as pb
+
+_FUNCTION_TAGS = {"ADP", "AUX", "CCONJ", "DET", "INTJ", "PART", "PRON", "PUNCT", "SCONJ", "SPACE", "SYM"}
+_FUNCTION_RELATIONS = {"aux", "aux:pass", "case", "cop", "expl", "mark", "punct"}
+# Polarity accounts for these, so fitness must not count them a second time.
+_STOP_CUES = {pb.CUE_NEGATION, pb.CUE_MODAL, pb.CUE_ABILITY, pb.CUE_CONDITION}
+
+
+def _key(entry: str) -> tuple[str, str]:
+    word, _, tag = entry.partition("/")
+    return fold(word), tag
+
+
+class Words:
+    """One language's closed word classes."""
+
+    def __init__(self, table: Table) -> None:
+        self._lemmas = {_key(entry): lemma for entry, lemma in table.get("lemmas", {}).items()}
+        self._stop = set(map(_key, table.get("stop", "").split()))
+        self._content = set(map(_key, table.get("content", "").split()))
+        self._plain = {tuple(fold(phrase).split()) for phrase in table.get("plain", "").split()}
+        self._plain_starts = {phrase[0] for phrase in self._plain}
+        self._cues: dict[tuple[str, str], pb.Cue] = {
+            _key(entry): getattr(pb, f"CUE_{name.upper()}")
+            for name, entries in table.get("cues", {}).items()
+            for entry in entries.split()
+        }
+
+    def lemma(self, lemma: str, tag: str) -> str:
+        key = fold(lemma)
+        return self._lemmas.get((key, tag)) or self._lemmas.get((key, ""), lemma)
+
+    def cue(self, lemma: str, tag: str) -> pb.Cue:
+        key = fold(lemma)
+        return self._cues.get((key, tag)) or self._cues.get((key, ""), pb.CUE_UNSPECIFIED)
+
+    def is_stop(self, lemma: str, tag: str, relation: str, cue: pb.Cue) -> bool:
+        key = fold(lemma)
+        if (key, "") in self._content or (key, tag) in self._content:
+            return False
+        return (
+            tag in _FUNCTION_TAGS
+            or relation in _FUNCTION_RELATIONS
+            or cue in _STOP_CUES
+            or (key, "") in self._stop
+            or (key, tag) in self._stop
+            or not any(map(str.isalnum, key))
+        )
+
+    def in_plain_phrases(self, forms: Sequence[str]) -> Iterator[int]:
+        """The tokens of phrases such as "not only", which negate nothing."""
+        keys = list(map(fold, forms))
+        for start, key in enumerate(keys):
+            if key in self._plain_starts:
+                for phrase in self._plain:
+                    if tuple(keys[start : start + len(phrase)]) == phrase:
+                        yield from range(start, start + len(phrase))

@@ -1,0 +1,42 @@
+"""The hypothesis transformation service."""
+
+from lexmesh_dbs.errors import InputError
+from lexmesh_protos.v1.transformation_pb2 import HypothesisRequest, HypothesisResponse
+from lexmesh_services import limits
+from lexmesh_services.complex.expansion import Job, expand
+from lexmesh_services.complex.lookups import Lookups
+from lexmesh_services.complex.rewriting import rewrite
+from lexmesh_services.complex.text_transformation import transform
+from lexmesh_services.complex.tree import Tree
+from lexmesh_services.contracts import Service
+
+
+class HypothesisTransformation(Service):
+    def handle(self, request: HypothesisRequest) -> HypothesisResponse:
+        hypotheses = [pair.hypothesis for pair in request.pairs]
+        for hypothesis in hypotheses:
+            limits.check_string(hypothesis, "hypothesis", limits.HYPOTHESIS_CHARACTERS)
+        limits.check_texts(hypotheses)
+        lookups = Lookups(self.setup.mesh, request.options)
+        texts = self._texts(request, lookups)
+        trees = transform(self.setup.mesh, request.options, lookups, hypotheses)
+        jobs = [Job(Tree.read(tree), text) for tree, text in zip(trees, texts, strict=True)]
+        expand(jobs, lookups)
+
+        response = HypothesisResponse(degraded=lookups.degraded)
+        for tree, job in zip(trees, jobs, strict=True):
+            rewritten = tree.text
+            if job.text and job.index and job.expansions:
+                rewritten = rewrite(job.hypothesis, job.expansions, job.text, job.index)
+            response.hypotheses.add(tree=tree, expansions=job.expansions, rewritten=rewritten)
+        return response
+
+    def _texts(self, request: HypothesisRequest, lookups: Lookups) -> list[Tree | None]:
+        if request.texts:
+            if len(request.texts) != len(request.pairs):
+                raise InputError("`texts` must hold one tree for each pair, or none at all.")
+            return [Tree.read(tree) for tree in request.texts]
+        given = [pair.text for pair in request.pairs if pair.text]
+        limits.check_texts(given)
+        trees = iter(transform(self.setup.mesh, request.options, lookups, given) if given else ())
+        return [Tree.read(next(trees)) if pair.text else None for pair in request.pairs]

@@ -1,0 +1,128 @@
+"""The words and phrases of a tree that are worth looking up, and finding a looked-up value among them."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lexmesh_dbs.keys import fold
+from lexmesh_services.complex.tree import NOUNS, Tree, only
+
+MOST_PHRASE_TOKENS = 8
+MOST_WORDS_AFTER_VERB = 3
+
+_IN_A_COMPOUND = {"compound", "amod", "flat", "flat:name", "compound:nn"}
+_DASHES = {"-", "‐", "‑", "–"}
+
+Places = dict[int, list[range]]  # Where something stands, by sentence.
+
+
+class Term(NamedTuple):
+    text: str
+    pos: str  # Empty for a phrase.
+    tokens: range
+    is_name: bool = False
+
+    @property
+    def query(self) -> tuple[str, str]:
+        return self.text, self.pos
+
+
+def terms(tree: Tree) -> list[Term]:
+    """Content words by their lemmas, names, compounds and phrasal verbs."""
+    found = [
+        Term(tree.quote(entity.tokens), "", entity.tokens, True) for entity in tree.entities if len(entity.tokens) > 1
+    ]
+    for node in tree.nodes:
+        if node in tree.quantity_at:
+            continue
+        word = tree.words[node]
+        is_name = tree.is_name(node)
+        found.append(Term(word.lemma, word.pos, only(node), is_name))
+        if is_name and fold(word.form) != word.key:
+            found.append(Term(word.form, word.pos, only(node), True))
+        if word.pos in NOUNS:
+            found += _noun_phrases(tree, node)
+        elif word.pos == "VERB":
+            for particle in tree.dependents(node, "compound:prt"):
+                tokens = range(node, particle + 1) if particle == node + 1 else only(node)
+                found.append(Term(f"{word.lemma} {tree.words[particle].lemma}", "VERB", tokens))
+    return list(dict.fromkeys(found))
+
+
+def verb_phrases(tree: Tree) -> Iterator[Term]:
+    """Each verb with the words that follow it, for a lab's paraphrases such as "kick the bucket"."""
+    for node in tree.nodes:
+        verb = tree.words[node]
+        if verb.pos == "VERB":
+            yield Term(verb.form, "VERB", only(node))
+            for last in range(node + 1, min(node + 1 + MOST_WORDS_AFTER_VERB, len(tree.words))):
+                if tree.words[last].pos == "PUNCT":
+                    break
+                rest = tree.text[verb.end : tree.words[last].end]
+                yield from (Term(first + rest, "", range(node, last + 1)) for first in {verb.lemma: 0, verb.form: 0})
+
+
+def _noun_phrases(tree: Tree, noun: int) -> Iterator[Term]:
+    """ "Heart attack" in "a mild heart attack", and "analysis of variance"."""
+    words = tree.words
+    starts = [noun]
+    for before in range(noun - 1, max(noun - MOST_PHRASE_TOKENS, -1), -1):
+        if words[before].form in _DASHES:
+            continue
+        if words[before].relation not in _IN_A_COMPOUND or not before < words[before].head <= noun:
+            break
+        starts.append(before)
+    is_name = tree.is_name(noun)
+    for start in starts[1:]:
+        modifiers = tree.text[words[start].start : words[noun].start]
+        for last in {words[noun].lemma: 0, words[noun].form: 0} if is_name else (words[noun].lemma,):
+            yield Term(modifiers + last, "", range(start, noun + 1), is_name)
+    for complement in tree.dependents(noun, "nmod")[:1]:
+        ends = (complement, *tree.dependents(complement, "conj")[:1]) if is_name else (complement,)
+        for start, end in itertools.product({noun: 0, starts[-1]: 0}, ends):
+            if 0 < end - start < MOST_PHRASE_TOKENS and (is_name or end - noun == 2):
+                yield Term(tree.quote(range(start, end + 1)), "", range(start, end + 1), is_name)
+
+
+class Index:
+    """Finds a term in a tree, whether it is written there as it is or inflected."""
+
+    def __init__(self, tree: Tree, phrases: list[Term]) -> None:
+        self._tree = tree
+        self._spans: defaultdict[str, list[range]] = defaultdict(list)
+        self._places: dict[str, Places] = {}
+        self._spellings = [{word.key, fold(word.form)} for word in tree.words]
+        for token, spellings in enumerate(self._spellings):
+            for key in spellings:
+                self._spans[key].append(only(token))
+        for term in phrases:
+            if (key := fold(term.text)) not in self._spellings[term.tokens.start]:
+                self._spans[key].append(term.tokens)
+
+    def places(self, key: str) -> Places:
+        """Where the folded term `key` stands. A stop word or a part of a quantity is no place."""
+        if key not in self._spans and " " not in key:
+            return {}
+        if key not in self._places:
+            places = self._places[key] = {}
+            for span in dict.fromkeys([*self._spans.get(key, ()), *self._phrase(key.split())]):
+                if len(span) > 1 or (
+                    self._tree.node_of[span.start] is not None and span.start not in self._tree.quantity_at
+                ):
+                    places.setdefault(self._tree.sentence_of(span.start), []).append(span)
+        return self._places[key]
+
+    def first(self, key: str) -> range | None:
+        return next((spans[0] for spans in self.places(key).values()), None)
+
+    def _phrase(self, parts: list[str]) -> Iterator[range]:
+        for first in self._spans.get(parts[0], ()) if len(parts) > 1 else ():
+            end = first.stop
+            for part in parts[1:]:
+                end += end < len(self._spellings) and self._spellings[end] == {""}  # A hyphen or a dot.
+                if end >= len(self._spellings) or part not in self._spellings[end]:
+                    break
+                end += 1
+            else:
+                yield range(first.start, end)

@@ -1,0 +1,124 @@
+"""The contracts as typed values. They are all that one service knows of another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from google.protobuf.message import Message
+
+from lexmesh_protos.v1 import (
+    entailment_pb2,
+    fitness_pb2,
+    lookup_pb2,
+    node_pb2,
+    parser_pb2,
+    transformation_pb2,
+)
+
+Request = TypeVar("Request", bound=Message)
+Response = TypeVar("Response", bound=Message)
+
+
+@dataclass(frozen=True)
+class Contract(Generic[Request, Response]):
+    """A service and its one batch RPC."""
+
+    name: str
+    grpc_service: str
+    method: str
+    request: type[Request]
+    response: type[Response]
+    calls: tuple["Contract[Any, Any]", ...] = ()
+
+    @property
+    def full_name(self) -> str:
+        return f"lexmesh.v1.{self.grpc_service}"
+
+    @property
+    def is_basic(self) -> bool:
+        """Basic services hold one language's data. Complex ones hold none, so they take any language."""
+        return not self.calls
+
+
+LookupContract = Contract[lookup_pb2.LookupRequest, lookup_pb2.LookupResponse]
+
+
+def _lookup(name: str) -> LookupContract:
+    return Contract(name, name.title(), "Lookup", lookup_pb2.LookupRequest, lookup_pb2.LookupResponse)
+
+
+NODE = Contract("node", "Node", "Describe", node_pb2.DescribeRequest, node_pb2.DescribeResponse)
+PARSER = Contract("parser", "Parser", "Parse", parser_pb2.ParseRequest, parser_pb2.ParseResponse)
+LEMMATIZER = _lookup("lemmatizer")
+SYNONYMS = _lookup("synonyms")
+ANTONYMS = _lookup("antonyms")
+PARAPHRASES = _lookup("paraphrases")
+ACRONYMS = _lookup("acronyms")
+BACKGROUND = _lookup("background")
+LOOKUPS = (LEMMATIZER, SYNONYMS, ANTONYMS, PARAPHRASES, ACRONYMS, BACKGROUND)
+
+TEXT_TRANSFORMATION = Contract(
+    "text-transformation",
+    "TextTransformation",
+    "Transform",
+    transformation_pb2.TextRequest,
+    transformation_pb2.TextResponse,
+    calls=(PARSER, LEMMATIZER),
+)
+HYPOTHESIS_TRANSFORMATION = Contract(
+    "hypothesis-transformation",
+    "HypothesisTransformation",
+    "Transform",
+    transformation_pb2.HypothesisRequest,
+    transformation_pb2.HypothesisResponse,
+    calls=(PARSER, *LOOKUPS),
+)
+FITNESS = Contract(
+    "fitness",
+    "GlobalFitness",
+    "Measure",
+    fitness_pb2.FitnessRequest,
+    fitness_pb2.FitnessResponse,
+    calls=(TEXT_TRANSFORMATION, HYPOTHESIS_TRANSFORMATION),
+)
+ENTAILMENT = Contract(
+    "entailment",
+    "Entailment",
+    "Entail",
+    entailment_pb2.EntailRequest,
+    entailment_pb2.EntailResponse,
+    calls=(TEXT_TRANSFORMATION, HYPOTHESIS_TRANSFORMATION, FITNESS),
+)
+
+
+def language_holder(request: Any) -> Any:
+    """The message whose `language` field applies to `request`."""
+    return request.options if "options" in request.DESCRIPTOR.fields_by_name else request
+
+
+class Caller(Protocol):
+    """Reaches a service, in this process or on another machine."""
+
+    def call(self, contract: Contract[Request, Response], request: Request) -> Response: ...
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a service is given when it starts."""
+
+    language: str
+    mesh: Caller
+    judge: str  # For requests that name none.
+
+
+class Service:
+    """The base of every service. `handle` takes its contract's request and may run in many threads."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+
+    def handle(self, request: Any) -> Message:
+        raise NotImplementedError
+
+    def resources(self) -> Sequence[node_pb2.ResourceDescription]:
+        return ()

@@ -1,0 +1,26 @@
+"""The ways of deciding. A judge's code is imported when it is first asked for."""
+
+import pkgutil
+from typing import TYPE_CHECKING
+
+from lexmesh_dbs.errors import InputError
+
+if TYPE_CHECKING:
+    from lexmesh_services.contracts import Caller
+    from lexmesh_services.judges.base import Judge
+
+JUDGES = {
+    "rules": "rules.judge:RulesJudge",
+}
+DEFAULT_JUDGE = "rules"
+
+
+def check_judge(name: str) -> None:
+    if name not in JUDGES:
+        raise InputError(f"There is no judge called {name!r}. Pass one of these to --judge: {', '.join(JUDGES)}.")
+
+
+def make_judge(name: str, mesh: "Caller") -> "Judge":
+    check_judge(name)
+    judge: Judge = pkgutil.resolve_name(f"{__name__}.{JUDGES[name]}")(mesh)
+    return judge

@@ -1,0 +1,70 @@
+"""What a judge is, and the parts of a verdict that all judges fill in alike."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from lexmesh_dbs.errors import InputError
+from lexmesh_protos.v1 import entailment_pb2 as pb
+from lexmesh_protos.v1.fitness_pb2 import Span
+from lexmesh_protos.v1.transformation_pb2 import Options, Pair
+from lexmesh_services.complex.pipeline import Analysis
+from lexmesh_services.contracts import Caller
+
+Model = dict[str, Any]  # Plain data, as JSON holds it.
+
+
+class Example(NamedTuple):
+    """A pair with the labels that count as right for it: two of them if it is only known not to be entailed."""
+
+    pair: Pair
+    labels: frozenset[pb.Label]
+
+
+class Judge:
+    """Decides pairs, using only the mesh's services."""
+
+    name: ClassVar[str]
+    # What `evaluate --ablate` leaves out in turn, by way of `Options.without`.
+    components: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, mesh: Caller) -> None:
+        self.mesh = mesh
+
+    def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
+        raise NotImplementedError
+
+    def train(self, examples: Sequence[Example], options: Options) -> Model:
+        raise InputError(f"The {self.name} judge has nothing to train. Try `--judge rules`.")
+
+
+def explained(analysis: Analysis) -> pb.Verdict:
+    """A verdict with its alignment and no decision yet."""
+    return pb.Verdict(
+        global_fitness=analysis.fitness.global_fitness,
+        alignment=analysis.fitness.mappings,
+        rewritten=analysis.expanded.rewritten,
+        degraded=analysis.degraded,
+    )
+
+
+def aligned_sentences(analysis: Analysis, tokens: Iterable[int] | None = None) -> Counter[int]:
+    """How many words of the hypothesis, or of its `tokens`, went to each sentence of the text."""
+    wanted = None if tokens is None else set(tokens)
+    return Counter(
+        analysis.text.sentence_of(mapping.target)
+        for mapping in analysis.fitness.mappings
+        if mapping.target >= 0 and (wanted is None or mapping.token in wanted)
+    )
+
+
+def sentence_spans(analysis: Analysis, sentences: Iterable[int]) -> list[Span]:
+    return [analysis.text.span(analysis.text.sentences[number]) for number in sorted(sentences)]
+
+
+def decide(verdict: pb.Verdict, label: pb.Label, probabilities: dict[pb.Label, float]) -> None:
+    verdict.label = label
+    verdict.confidence = probabilities[label]
+    verdict.probabilities.entailment = probabilities[pb.ENTAILMENT]
+    verdict.probabilities.contradiction = probabilities[pb.CONTRADICTION]
+    verdict.probabilities.unknown = probabilities[pb.UNKNOWN]

@@ -1,0 +1,41 @@
+"""Where trained judges are kept: as JSON, the user's own before the shipped ones."""
+
+import json
+from pathlib import Path
+
+from lexmesh_dbs.errors import LexmeshError
+from lexmesh_dbs.paths import home_dir, replacing
+from lexmesh_services.judges.base import Model
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parent / "trained"
+FALLBACK_LANGUAGE = "en"  # Features are counts and ratios, so what they mean carries over between languages.
+
+
+def own_model_path(judge: str, language: str) -> Path:
+    return home_dir() / "judges" / f"{judge}-{language}.json"
+
+
+def model_path(judge: str, language: str) -> Path:
+    own = own_model_path(judge, language)
+    choices = (own, SHIPPED / own.name)
+    return next((path for path in choices if path.exists()), SHIPPED / f"{judge}-{FALLBACK_LANGUAGE}.json")
+
+
+def load_model(judge: str, language: str) -> Model:
+    """The model in force now. It is read anew each time, so training reaches a running server."""
+    path = model_path(judge, language)
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT_VERSION:
+            raise LexmeshError(f"{path} was written by a newer lexmesh. Upgrade lexmesh to use it.")
+        model: Model = stored["model"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise LexmeshError(f"{path} is not a trained judge. Delete it, or run `lexmesh train` again.") from error
+    return model
+
+
+def save_model(path: Path, judge: str, model: Model) -> None:
+    text = json.dumps({"format": FORMAT_VERSION, "judge": judge, "model": model}, indent=1) + "\n"
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")

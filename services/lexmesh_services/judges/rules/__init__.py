@@ -1,0 +1,1 @@
+"""The rules judge: Iftene's rules over the alignment, then two thresholds."""

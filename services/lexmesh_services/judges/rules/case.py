@@ -1,0 +1,75 @@
+"""One aligned pair, in the form that the rules read."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from lexmesh_protos.v1 import fitness_pb2 as pb
+from lexmesh_services.complex.candidates import SUPPORTING
+from lexmesh_services.complex.pipeline import Analysis
+from lexmesh_services.complex.tree import Word
+from lexmesh_services.judges.base import aligned_sentences
+
+# A hypothesis that leaves no more of its sentence unused is close enough for every difference to matter.
+MOST_SPARE_WORDS = 4
+
+
+class Mapped(NamedTuple):
+    node: int
+    word: Word
+    target: int | None
+    match: pb.Match
+    message: pb.Mapping
+
+    @property
+    def is_supported(self) -> bool:
+        return self.match in SUPPORTING
+
+    @property
+    def own(self) -> str:
+        return f"“{self.message.hypothesis.text}”"
+
+    @property
+    def other(self) -> str:
+        return f"“{self.message.text.text}”"
+
+
+class Case:
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.text, self.hypothesis = analysis.text, analysis.hypothesis
+        self.mapped = [
+            Mapped(node := m.token, self.hypothesis.words[node], m.target if m.target >= 0 else None, m.match, m)
+            for m in analysis.fitness.mappings
+        ]
+        self.at = {mapped.node: mapped for mapped in self.mapped}
+        self.target_of = {mapped.node: mapped.target for mapped in self.mapped if mapped.target is not None}
+        self.sentences = aligned_sentences(analysis)
+
+    @cached_property
+    def spare(self) -> set[int]:
+        """The nodes of the aligned sentences that nothing in the hypothesis went to."""
+        words = self.text.words
+        spans = [(m.message.text.start, m.message.text.end) for m in self.mapped if " " in m.message.text.text]
+        return {
+            token
+            for sentence in self.sentences
+            for token in self.text.sentences[sentence]
+            if self.text.node_of[token] == token and not any(start <= words[token].start < end for start, end in spans)
+        } - set(self.target_of.values())
+
+    @cached_property
+    def is_close(self) -> bool:
+        """True if the hypothesis is nearly a sentence of the text. Parses of such pairs can be trusted."""
+        return len(self.spare) <= MOST_SPARE_WORDS
+
+    def counterpart(self, mapped: Mapped) -> Word:
+        assert mapped.target is not None
+        return self.text.words[mapped.target]
+
+    def support_apart_from(self, node: int) -> float:
+        """The share of the other nodes that the text has, and has in the same relation."""
+        rest = [mapped for mapped in self.mapped if mapped.node != node]
+        if not rest:
+            return 1.0
+        supported = sum(m.is_supported and m.match != pb.MATCH_SIMILAR for m in rest) / len(rest)
+        return supported * sum(m.message.edge_fitness > 0 for m in self.mapped) / len(self.mapped)

@@ -1,0 +1,261 @@
+"""The rules. Each is a pure function from an aligned pair to the objections that it finds."""
+
+import itertools
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from lexmesh_dbs.keys import fold
+from lexmesh_dbs.store import Relation
+from lexmesh_protos.v1 import fitness_pb2, parser_pb2
+from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, UNKNOWN, Label
+from lexmesh_services.complex import intervals
+from lexmesh_services.complex.alignment import OTHER_GRAMMAR
+from lexmesh_services.complex.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, only
+from lexmesh_services.judges.rules.case import Case, Mapped
+
+
+class Objection(NamedTuple):
+    """A reason to think that the text does not entail the hypothesis."""
+
+    label: Label
+    reason: str
+    node: int
+    # A sure objection rules out entailment. Any other is only weighed by the classifier.
+    is_sure: bool = True
+
+
+Rule = Callable[[Case], Iterator[Objection]]
+
+
+def named_entity(case: Case) -> Iterator[Objection]:
+    """Every name in the hypothesis must be in the text, under that name or another."""
+    hypothesis = case.hypothesis
+    for mapped in case.mapped:
+        if mapped.is_supported or not hypothesis.is_name(mapped.node) or mapped.match == fitness_pb2.MATCH_WEAKER:
+            continue
+        entity = hypothesis.entity_at.get(mapped.node)
+        tokens = entity.tokens if entity else only(mapped.node)
+        found = [case.at[token] for token in tokens if token in case.at and case.at[token].is_supported]
+        reason = f"The text does not name “{hypothesis.quote(tokens)}”."
+        if not found:
+            yield Objection(UNKNOWN, reason, mapped.node, is_sure=bool(entity) or case.is_close)
+        elif not _is_missing_first_name(case, mapped, found):
+            yield Objection(UNKNOWN, reason, mapped.node, is_sure=case.is_close)
+
+
+def _is_missing_first_name(case: Case, missing: Mapped, found: list[Mapped]) -> bool:
+    """The thesis's exception: "Mr Brown" may be "Gordon Brown", though "Sarah Brown" is not."""
+    entity, surname = case.hypothesis.entity_at.get(missing.node), found[-1]
+    if not entity or entity.kind != "person" or surname.node != entity.tokens[-1] or surname.target is None:
+        return False
+    theirs = case.text.entity_at.get(surname.target)
+    return not theirs or not any(token in case.spare for token in theirs.tokens)
+
+
+def quantity(case: Case) -> Iterator[Objection]:
+    """Every quantity in the hypothesis must follow from one that the text gives for the same thing."""
+    for mapped in case.mapped:
+        claimed = case.hypothesis.quantity_at.get(mapped.node)
+        if claimed is None:
+            continue
+        is_attached = mapped.message.edge_fitness >= OTHER_GRAMMAR
+        if mapped.match == fitness_pb2.MATCH_OPPOSITE and is_attached:
+            yield Objection(CONTRADICTION, f"{mapped.other} in the text excludes {mapped.own}.", mapped.node)
+        elif mapped.match == fitness_pb2.MATCH_WEAKER:
+            yield Objection(UNKNOWN, f"{mapped.other} in the text need not mean {mapped.own}.", mapped.node)
+        elif not mapped.is_supported:
+            is_firm = claimed.readings[0].dimension != "ordinal" and claimed.readings[0].high != 1
+            reason = f"The text gives no quantity that implies {mapped.own}."
+            yield Objection(UNKNOWN, reason, mapped.node, is_sure=is_firm or case.is_close)
+        elif not is_attached and intervals.counted(case.hypothesis, claimed) is not None:
+            reason = f"{mapped.other} in the text counts something else."
+            yield Objection(UNKNOWN, reason, mapped.node, is_sure=case.is_close)
+
+
+def negation(case: Case) -> Iterator[Objection]:
+    """A word and its counterpart must be both denied or both not."""
+    for mapped in case.mapped:
+        if mapped.target is None:
+            if mapped.word.negated:
+                yield Objection(UNKNOWN, f"The text does not deny {mapped.own}.", mapped.node, case.is_close)
+            continue
+        other = case.counterpart(mapped)
+        if not mapped.is_supported or not (other.negated or mapped.word.negated):
+            continue
+        # "Never opens on Mondays" says nothing about other days.
+        limit = _unshared_limit(case, mapped.target) if other.negated else None
+        if limit is not None and case.is_close:
+            reason = f"The text denies {mapped.other} only with “{case.text.words[limit].form}”."
+            yield Objection(UNKNOWN, reason, mapped.node)
+        elif other.negated != mapped.word.negated:
+            denier, asserter = ("text", "hypothesis") if other.negated else ("hypothesis", "text")
+            reason = f"The {denier} denies {mapped.own}, and the {asserter} does not."
+            is_firm = not (other.uncertain or mapped.word.uncertain) and mapped.match != fitness_pb2.MATCH_SIMILAR
+            yield Objection(CONTRADICTION if is_firm else UNKNOWN, reason, mapped.node, is_firm or case.is_close)
+
+
+def _unshared_limit(case: Case, denied: int) -> int | None:
+    """A word that narrows what the text denies, and that the hypothesis lacks."""
+    text = case.text
+    limits = [edge.dependent for edge in text.arguments.get(denied, ()) if edge.role not in (SUBJECT, IS, AND, CLAUSE)]
+    limits += [edge.dependent for limit in limits for edge in text.arguments.get(limit, ()) if edge.role != AND]
+    return next((limit for limit in limits if limit in case.spare), None)
+
+
+def contradiction(case: Case) -> Iterator[Objection]:
+    """No word may stand where the text has its antonym, unless exactly one of the two is negated."""
+    for mapped in case.mapped:
+        if mapped.match == fitness_pb2.MATCH_OPPOSITE and mapped.node not in case.hypothesis.quantity_at:
+            if mapped.word.negated == case.counterpart(mapped).negated:
+                label = UNKNOWN if mapped.word.negated else CONTRADICTION
+                reason = f"{mapped.own} is the opposite of {mapped.other} in the text."
+                yield Objection(
+                    label,
+                    reason,
+                    mapped.node,
+                    is_sure=case.is_close or mapped.message.edge_fitness >= OTHER_GRAMMAR,
+                )
+
+    opposites = {
+        (fold(e.fact.term), fold(e.fact.value))
+        for e in case.analysis.expanded.expansions
+        if e.fact.relation == Relation.ANTONYM
+    }
+    for head, role, dependent in case.hypothesis.edges if opposites else ():
+        if head in case.target_of and dependent in case.target_of and dependent not in case.hypothesis.quantity_at:
+            roles = {edge.role for edge in case.text.edges_between(case.target_of[head], case.target_of[dependent])}
+            for other in sorted(roles) if role not in roles else ():
+                if (role, other) in opposites and not (
+                    case.at[dependent].word.negated or case.counterpart(case.at[dependent]).negated
+                ):
+                    yield Objection(
+                        CONTRADICTION,
+                        f"“{role}” is the opposite of “{other}” in the text.",
+                        dependent,
+                        case.is_close,
+                    )
+
+
+def modality(case: Case) -> Iterator[Objection]:
+    """What the text leaves open, the hypothesis may not assert."""
+    text, hypothesis = case.text, case.hypothesis
+    for mapped in case.mapped:
+        if mapped.target is None or mapped.word.uncertain:
+            continue
+        is_future = hypothesis.has_cue(mapped.node, parser_pb2.CUE_FUTURE)
+        if case.counterpart(mapped).uncertain:
+            reason = f"The text leaves {mapped.other} open, as a possibility, a plan or a condition."
+            yield Objection(UNKNOWN, reason, mapped.node, is_sure=case.is_close)
+        elif text.has_cue(mapped.target, parser_pb2.CUE_FUTURE) and not is_future:
+            yield Objection(UNKNOWN, f"In the text, {mapped.other} is yet to happen.", mapped.node, case.is_close)
+        elif _is_one_alternative(case, mapped.target):
+            yield Objection(
+                UNKNOWN, f"In the text, {mapped.other} is only one alternative.", mapped.node, case.is_close
+            )
+
+
+def _is_one_alternative(case: Case, target: int) -> bool:
+    text = case.text
+    first = text.words[target].head if text.words[target].relation == "conj" else target
+    members = [first, *text.dependents(first, "conj")]
+    is_choice = any(text.has_cue(member, parser_pb2.CUE_ALTERNATIVE) for member in members)
+    return is_choice and not text.is_downward(first) and any(member in case.spare for member in members)
+
+
+def roles(case: Case) -> Iterator[Objection]:
+    """The same parties must play the same parts."""
+    text, target_of = case.text, case.target_of
+    for head, edges in case.hypothesis.arguments.items():
+        mapped = case.at.get(head)
+        if not mapped or mapped.target is None or mapped.message.swapped or mapped.message.fact.pattern:
+            continue
+        if mapped.word.cue == parser_pb2.CUE_MUTUAL:
+            continue
+        wanted = [edge for edge in edges if edge.dependent in target_of and edge.role not in (AND, CLAUSE, MODIFIER)]
+        astray = [edge for edge in wanted if target_of[edge.dependent] not in text.fillers(mapped.target, edge.role)]
+        for one, other in itertools.combinations(astray, 2):
+            if all(
+                target_of[a.dependent] in text.fillers(mapped.target, b.role) for a, b in ((one, other), (other, one))
+            ):
+                reason = f"{case.at[one.dependent].own} and {case.at[other.dependent].own} have each other's roles in the text."
+                yield Objection(UNKNOWN, reason, head)
+        for edge in astray:
+            argument = case.at[edge.dependent]
+            if edge.role not in (SUBJECT, OBJECT, IS):
+                if mapped.target in text.fillers(target_of[edge.dependent], edge.role):
+                    yield Objection(
+                        UNKNOWN,
+                        f"In the text it is {argument.other} that is {edge.role} {mapped.other}.",
+                        head,
+                        case.is_close,
+                    )
+            elif text.fillers(mapped.target, edge.role) and argument.message.edge_fitness < OTHER_GRAMMAR:
+                part = "object" if edge.role == OBJECT else "subject"
+                reason = f"In the text, the {part} of {mapped.other} is not {argument.other}."
+                yield Objection(UNKNOWN, reason, head, is_sure=case.is_close)
+
+
+def direction(case: Case) -> Iterator[Objection]:
+    """A beagle is a dog, and a dog need not be a beagle. A town stands for its country only as a place."""
+    for mapped in case.mapped:
+        if mapped.node in case.hypothesis.quantity_at or mapped.target is None:
+            continue
+        if mapped.match == fitness_pb2.MATCH_WEAKER:
+            reason = f"What the text says of {mapped.other} need not hold of {mapped.own}."
+            yield Objection(UNKNOWN, reason, mapped.node, case.is_close or case.hypothesis.is_name(mapped.node))
+        elif mapped.message.fact.relation == Relation.IN and not _is_a_location(case, mapped.target):
+            reason = f"{mapped.other} is in {mapped.own}, but the text does not use it as a location."
+            yield Objection(UNKNOWN, reason, mapped.node, case.is_close)
+
+
+def _is_a_location(case: Case, target: int) -> bool:
+    is_attribute = case.text.words[target].relation in ("compound", "amod", "appos", "conj")
+    return is_attribute or case.text.has_cue(target, parser_pb2.CUE_LOCATIVE)
+
+
+def unsupported(case: Case) -> Iterator[Objection]:
+    """A word that nothing maps may still be paraphrased, but only if the text has words to spare."""
+    hypothesis = case.hypothesis
+    missing = [
+        mapped
+        for mapped in case.mapped
+        if mapped.match in (fitness_pb2.MATCH_NONE, fitness_pb2.MATCH_SIMILAR)
+        and not hypothesis.is_name(mapped.node)
+        and mapped.node not in hypothesis.quantity_at
+    ]
+    if missing:
+        reason = f"Nothing in the text implies {', '.join(mapped.own for mapped in missing[:5])}."
+        yield Objection(UNKNOWN, reason, missing[0].node, is_sure=case.is_close)
+    elif (
+        len(case.mapped) > 1
+        and len(set(case.target_of.values())) == 1
+        and any(m.match == fitness_pb2.MATCH_SAME for m in case.mapped)
+        and any(m.message.fact.relation in (Relation.IN, Relation.HYPERNYM) for m in case.mapped)
+    ):
+        yield Objection(UNKNOWN, "Only a resource says so, and not the text.", case.mapped[0].node)
+    elif not case.mapped and fold(hypothesis.text) not in fold(case.text.text):
+        yield Objection(UNKNOWN, "The hypothesis has no content word to look for.", 0)
+
+
+RULES: dict[str, Rule] = {
+    "named-entity": named_entity,
+    "quantity": quantity,
+    "negation": negation,
+    "contradiction": contradiction,
+    "modality": modality,
+    "roles": roles,
+    "direction": direction,
+    "unsupported": unsupported,
+}
+
+Objections = dict[str, list[Objection]]
+
+
+def objections(case: Case, without: Collection[str] = ()) -> Objections:
+    """What each rule finds, with each reason once."""
+    found = {
+        name: list({one.reason: one for one in rule(case)}.values())
+        for name, rule in RULES.items()
+        if name not in without
+    }
+    return {name: own for name, own in found.items() if own}

@@ -1,0 +1,61 @@
+"""The rules judge."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from lexmesh_dbs.errors import LexmeshError
+from lexmesh_dbs.progress import track
+from lexmesh_protos.v1 import entailment_pb2 as pb
+from lexmesh_protos.v1.transformation_pb2 import Options, Pair
+from lexmesh_services.complex.pipeline import Analysis, analyse
+from lexmesh_services.contracts import LEMMATIZER, LOOKUPS
+from lexmesh_services.judges import base
+from lexmesh_services.judges.models import load_model, model_path
+from lexmesh_services.judges.rules.case import Case
+from lexmesh_services.judges.rules.decision import THRESHOLD, Parameters, decide
+from lexmesh_services.judges.rules.findings import RULES, objections
+
+
+class RulesJudge(base.Judge):
+    name = "rules"
+    components = (*(lookup.name for lookup in LOOKUPS if lookup is not LEMMATIZER), *RULES)
+
+    def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
+        try:
+            parameters = Parameters(**load_model(self.name, options.language))
+        except TypeError as error:
+            path = model_path(self.name, options.language)
+            raise LexmeshError(f"{path} is not a trained rules judge. Delete it, or train again.") from error
+        return [_verdict(analysis, parameters, options) for analysis in analyse(self.mesh, options, pairs)]
+
+    def train(self, examples: Sequence[base.Example], options: Options) -> base.Model:
+        from lexmesh_services.judges.rules.training import Labelled, fit
+
+        analyses = analyse(self.mesh, options, [example.pair for example in examples])
+        cases = map(Case, track(analyses, "Aligning", unit="pairs", total=len(examples)))
+        labelled = [Labelled(case, objections(case), one.labels) for case, one in zip(cases, examples, strict=True)]
+        return dataclasses.asdict(fit(labelled))
+
+
+def _verdict(analysis: Analysis, parameters: Parameters, options: Options) -> pb.Verdict:
+    case = Case(analysis)
+    found = objections(case, options.without)
+    label, probabilities, veto, score = decide(case, found, parameters)
+
+    verdict = base.explained(analysis)
+    base.decide(verdict, label, probabilities)
+    verdict.evidence.extend(base.sentence_spans(analysis, case.sentences))
+    facts = {(m.message.fact.term, m.message.fact.value): m.message.fact for m in case.mapped if m.message.service}
+    verdict.facts.extend(facts.values())
+    for rule, own in found.items():
+        for objection in own:
+            finding = verdict.rules.add(rule=rule, label=objection.label, reason=objection.reason)
+            if veto and objection is veto.objection:
+                finding.decisive, finding.label = True, label
+                if label != objection.label:
+                    finding.reason += " The two differ in other ways too, so they may speak of different things."
+    if not veto:
+        side = "reaches" if label == pb.ENTAILMENT else "is under"
+        reason = f"The alignment scores {score:.2f}, which {side} the threshold of {parameters.entailment_threshold}."
+        verdict.rules.add(rule=THRESHOLD, label=label, reason=reason, decisive=True)
+    return verdict

@@ -1,0 +1,88 @@
+"""A node: the services that run in this process, and the way to those that do not."""
+
+import dataclasses
+import threading
+from collections import defaultdict
+from collections.abc import Collection
+from importlib.metadata import version
+from typing import Any, cast
+
+from lexmesh_dbs.errors import InputError
+from lexmesh_protos.v1.node_pb2 import DescribeResponse
+from lexmesh_services.contracts import Caller, Contract, Request, Response, Service, Setup, language_holder
+from lexmesh_services.deadlines import check_deadline
+from lexmesh_services.limits import LIMITS
+from lexmesh_services.registry import start_service
+
+AnyContract = Contract[Any, Any]
+
+
+class Node:
+    """Routes each call to a local service or to `remote`. Both get the very same message.
+
+    Local services start on first use. An embedded node starts a basic service for whatever
+    language is asked for, and one with `fixed_language` for its own alone.
+    """
+
+    def __init__(
+        self,
+        local: Collection[AnyContract],
+        remote: Caller | None,
+        *,
+        language: str,
+        judge: str,
+        fixed_language: bool = False,
+    ) -> None:
+        self.local = tuple(local)
+        self.setup = Setup(language, self, judge)
+        self._remote = remote
+        self._fixed_language = fixed_language
+        self._services: dict[tuple[AnyContract, str], Service] = {}
+        self._starting: defaultdict[AnyContract, threading.Lock] = defaultdict(threading.Lock)
+
+    def call(self, contract: Contract[Request, Response], request: Request) -> Response:
+        if self._remote is None or self._has(contract, self._language_of(request)):
+            return self.handle(contract, request)
+        check_deadline()
+        return self._remote.call(contract, request)
+
+    def handle(self, contract: Contract[Request, Response], request: Request) -> Response:
+        """Answer `request` in this process."""
+        check_deadline()
+        language = self._language_of(request)
+        if not self._has(contract, language):
+            raise InputError(
+                f"This {contract.name} service holds data for {self.setup.language!r}, and the call is in "
+                f"{language!r}. Check --lang, or point at a server of that language."
+            )
+        return cast(Response, self.service(contract, language).handle(request))
+
+    def service(self, contract: AnyContract, language: str = "") -> Service:
+        key = (contract, language if language and contract.is_basic else self.setup.language)
+        if key not in self._services:
+            with self._starting[contract]:
+                if key not in self._services:
+                    self._services[key] = start_service(contract, dataclasses.replace(self.setup, language=key[1]))
+        return self._services[key]
+
+    def describe(self, mesh: str) -> DescribeResponse:
+        description = DescribeResponse(version=version("lexmesh"), mesh=mesh, limits=LIMITS)
+        for contract in self.local:
+            description.services.add(
+                name=contract.name,
+                language=self.setup.language,
+                resources=self.service(contract).resources(),
+                calls=[called.name for called in contract.calls],
+            )
+        return description
+
+    def _has(self, contract: AnyContract, language: str) -> bool:
+        is_foreign = contract.is_basic and self._fixed_language and language != self.setup.language
+        return contract in self.local and not is_foreign
+
+    def _language_of(self, request: Any) -> str:
+        """The request's language. If it names none, it is given this node's, so that nested calls have one."""
+        holder = language_holder(request)
+        if not holder.language:
+            holder.language = self.setup.language
+        return str(holder.language)

@@ -1,0 +1,40 @@
+"""Tests share the user's cache of downloads and stores, and each gets an empty LEXMESH_HOME."""
+
+import pytest
+from hypothesis import settings
+
+from lexmesh import Client
+from lexmesh.nodes import client_node
+from lexmesh.settings import Settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _empty_home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LEXMESH_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.delenv("LEXMESH_CONFIG", raising=False)
+        yield
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """A home of this test's own, for a test that imports or trains."""
+    monkeypatch.setenv("LEXMESH_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def client(_empty_home):
+    """An embedded client of the rules judge."""
+    with Client(judge="rules") as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def node(_empty_home):
+    """Every service, embedded, to be called by its contract."""
+    with client_node(Settings(judge="rules")) as node:
+        yield node
