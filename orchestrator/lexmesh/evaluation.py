@@ -42,6 +42,10 @@ class Report(Result):
     ablation: list[Ablation] = field(default_factory=list)
 
 
+def _rounded(figure: float) -> float:
+    return round(float(figure), DIGITS)
+
+
 def two_way_accuracy(verdicts: Sequence[Verdict], gold: Sequence[Gold]) -> float:
     pairs = zip(verdicts, gold, strict=True)
     return fmean((verdict.label == Label.ENTAILMENT) == (Label.ENTAILMENT in right) for verdict, right in pairs)
@@ -49,7 +53,7 @@ def two_way_accuracy(verdicts: Sequence[Verdict], gold: Sequence[Gold]) -> float
 
 def ablation(component: str, accuracy: float, full: float) -> Ablation:
     figures = (accuracy, full - accuracy, (full - accuracy) / full if full else 0)
-    return Ablation(component, *(round(figure, DIGITS) for figure in figures))
+    return Ablation(component, *map(_rounded, figures))
 
 
 def score(verdicts: Sequence[Verdict], gold: Sequence[Gold], seconds: float) -> Report:
@@ -72,13 +76,9 @@ def score(verdicts: Sequence[Verdict], gold: Sequence[Gold], seconds: float) -> 
         pairs=len(verdicts),
         two_way_accuracy=two_way_accuracy(verdicts, gold),
         three_way_accuracy=float(metrics.accuracy_score(wanted, given)) if is_three_way else None,
-        average_precision=round(metrics.average_precision_score(entailed, ranking), DIGITS) if any(entailed) else None,
+        average_precision=_rounded(metrics.average_precision_score(entailed, ranking)) if any(entailed) else None,
         classes=[
-            ClassScores(
-                name,
-                *(round(float(figure), DIGITS) for figure in (precision, recall, f1)),
-                support=int(support),
-            )
+            ClassScores(name, _rounded(precision), _rounded(recall), _rounded(f1), int(support))
             for name, (precision, recall, f1, support) in zip(names, by_class, strict=True)
         ],
         confusion={name: dict(zip(names, row, strict=True)) for name, row in zip(names, matrix, strict=True)},

@@ -126,9 +126,9 @@ def _extract_corpora(archive: Path, names: set[str], folder: Path) -> None:
         for member in tar:
             progress.update(file.tell() - progress.n)
             inside = PurePosixPath(member.name.partition("/corpora/")[2])
-            if member.isfile() and inside.parts and inside.parts[0] in names:
+            if member.isfile() and inside.parts and inside.parts[0] in names and (source := tar.extractfile(member)):
                 path = folder / inside
                 path.parent.mkdir(parents=True, exist_ok=True, mode=0o755)
                 with path.open("wb") as copy:
-                    shutil.copyfileobj(tar.extractfile(member), copy)  # type: ignore[misc]
+                    shutil.copyfileobj(source, copy)
                 path.chmod(0o644)

@@ -116,10 +116,11 @@ class _Edges:
 
         target_of = {node: own.target, parent: above.target}
         best = MISSING_EDGE
-        for wanted in self._hypothesis.edges_between(node, parent) or [None]:
+        claimed = self._hypothesis.edges_between(node, parent)
+        if not claimed:
+            return 1
+        for wanted in claimed:
             for edge in direct:
-                if wanted is None:
-                    return 1
                 same_way = edge.head == target_of[wanted.head]
                 if (same_way or edge.role == IS) and edge.role == wanted.role:
                     return 1

@@ -1,5 +1,6 @@
 """The hypothesis in the text's words: H' in the thesis."""
 
+import itertools
 from collections.abc import Sequence
 
 from lexmesh_dbs.keys import fold
@@ -18,9 +19,9 @@ def rewrite(hypothesis: Tree, expansions: Sequence[Expansion], text: Tree, index
     """Replace each term that the text lacks by its best counterpart there, and apply the path rules."""
     words = hypothesis.words
     pieces = [word.form for word in words]
-    gaps = [hypothesis.text[word.end : after.start] for word, after in zip(words, words[1:], strict=False)] + [""]
+    gaps = [hypothesis.text[word.end : after.start] for word, after in itertools.pairwise(words)] + [""]
     changed: set[int] = set()
-    rules = []
+    rules: list[Application] = []
     for expansion in sorted(expansions, key=lambda one: (one.start - one.end, not one.fact.pattern, -one.fact.score)):
         tokens, fact = range(expansion.start, expansion.end), expansion.fact
         if changed.intersection(tokens) or all(words[t].stop or index.places(words[t].key) for t in tokens):

@@ -89,7 +89,7 @@ class AmountReader:
         if ordinal := self.ordinals.after(text, start):
             return Amount(start, ordinal[1], ordinal[0], ordinal[0], units=("ordinal",))
         if vague := self._vague.after(text, start):
-            return Amount(start, vague[1], *vague[0])
+            return Amount(start, vague[1], vague[0][0], vague[0][1])
 
         minus = self._minus.match(text, start)
         position = minus.end() if minus else start
@@ -103,9 +103,8 @@ class AmountReader:
         if currency := self._currencies.before(text, amount.start):
             scale, end = self._money_scales.after(text, amount.end) or (1, amount.end)
             amount = amount._replace(start=currency[1], end=end, scale=amount.scale * scale, units=currency[0])
-        if unit := self._units.after(text, amount.end):
-            if not amount.units or amount.units == unit[0]:
-                amount = amount._replace(end=unit[1], units=unit[0])
+        if (unit := self._units.after(text, amount.end)) and amount.units in ((), unit[0]):
+            amount = amount._replace(end=unit[1], units=unit[0])
         return amount if self._word_end.match(text, amount.end) else None
 
     def _in_digits(self, text: str, start: int) -> Amount | None:

@@ -64,8 +64,8 @@ class QuantityReader:
     def _atoms(self, text: str) -> Iterator[Amount | Date]:
         position = 0
         while start := self._starts.search(text, position):
-            readers = (self._dates.read(text, start.start()), self._amounts.read(text, start.start()))
-            atom = max(filter(None, readers), key=lambda atom: atom.end, default=None)
+            date, amount = self._dates.read(text, start.start()), self._amounts.read(text, start.start())
+            atom = date if date and not (amount and amount.end > date.end) else amount
             if atom:
                 yield atom
             position = atom.end if atom else start.end()

@@ -21,7 +21,9 @@ class Words:
     """One language's closed word classes."""
 
     def __init__(self, table: Table) -> None:
-        self._lemmas = {_key(entry): lemma for entry, lemma in table.get("lemmas", {}).items()}
+        self._lemmas: dict[tuple[str, str], str] = {
+            _key(entry): lemma for entry, lemma in table.get("lemmas", {}).items()
+        }
         self._stop = set(map(_key, table.get("stop", "").split()))
         self._content = set(map(_key, table.get("content", "").split()))
         self._plain = {tuple(fold(phrase).split()) for phrase in table.get("plain", "").split()}

@@ -105,35 +105,28 @@ def _unshared_limit(case: Case, denied: int) -> int | None:
 def contradiction(case: Case) -> Iterator[Objection]:
     """No word may stand where the text has its antonym, unless exactly one of the two is negated."""
     for mapped in case.mapped:
-        if mapped.match == fitness_pb2.MATCH_OPPOSITE and mapped.node not in case.hypothesis.quantity_at:
-            if mapped.word.negated == case.counterpart(mapped).negated:
-                label = UNKNOWN if mapped.word.negated else CONTRADICTION
-                reason = f"{mapped.own} is the opposite of {mapped.other} in the text."
-                yield Objection(
-                    label,
-                    reason,
-                    mapped.node,
-                    is_sure=case.is_close or mapped.message.edge_fitness >= OTHER_GRAMMAR,
-                )
+        is_antonym = mapped.match == fitness_pb2.MATCH_OPPOSITE and mapped.node not in case.hypothesis.quantity_at
+        if is_antonym and mapped.word.negated == case.counterpart(mapped).negated:
+            other = case.counterpart(mapped)
+            label = UNKNOWN if other.negated or other.uncertain or mapped.word.uncertain else CONTRADICTION
+            is_sure = case.is_close or mapped.message.edge_fitness >= OTHER_GRAMMAR
+            yield Objection(label, f"{mapped.own} is the opposite of {mapped.other} in the text.", mapped.node, is_sure)
+    yield from _opposite_prepositions(case)
 
-    opposites = {
-        (fold(e.fact.term), fold(e.fact.value))
-        for e in case.analysis.expanded.expansions
-        if e.fact.relation == Relation.ANTONYM
-    }
+
+def _opposite_prepositions(case: Case) -> Iterator[Objection]:
+    facts = (expansion.fact for expansion in case.analysis.expanded.expansions)
+    opposites = {(fold(fact.term), fold(fact.value)) for fact in facts if fact.relation == Relation.ANTONYM}
     for head, role, dependent in case.hypothesis.edges if opposites else ():
-        if head in case.target_of and dependent in case.target_of and dependent not in case.hypothesis.quantity_at:
-            roles = {edge.role for edge in case.text.edges_between(case.target_of[head], case.target_of[dependent])}
-            for other in sorted(roles) if role not in roles else ():
-                if (role, other) in opposites and not (
-                    case.at[dependent].word.negated or case.counterpart(case.at[dependent]).negated
-                ):
-                    yield Objection(
-                        CONTRADICTION,
-                        f"“{role}” is the opposite of “{other}” in the text.",
-                        dependent,
-                        case.is_close,
-                    )
+        if head not in case.target_of or dependent not in case.target_of or dependent in case.hypothesis.quantity_at:
+            continue
+        if case.hypothesis.is_downward(dependent) or case.text.is_downward(case.target_of[dependent]):
+            continue
+        stated = {edge.role for edge in case.text.edges_between(case.target_of[head], case.target_of[dependent])}
+        for other in sorted(stated) if role not in stated else ():
+            if (role, other) in opposites:
+                reason = f"“{role}” is the opposite of “{other}” in the text."
+                yield Objection(CONTRADICTION, reason, dependent, case.is_close)
 
 
 def modality(case: Case) -> Iterator[Objection]:
@@ -177,7 +170,8 @@ def roles(case: Case) -> Iterator[Objection]:
             if all(
                 target_of[a.dependent] in text.fillers(mapped.target, b.role) for a, b in ((one, other), (other, one))
             ):
-                reason = f"{case.at[one.dependent].own} and {case.at[other.dependent].own} have each other's roles in the text."
+                parties = f"{case.at[one.dependent].own} and {case.at[other.dependent].own}"
+                reason = f"{parties} have each other's roles in the text."
                 yield Objection(UNKNOWN, reason, head)
         for edge in astray:
             argument = case.at[edge.dependent]
