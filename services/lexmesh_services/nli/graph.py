@@ -1,0 +1,78 @@
+"""Writes an ONNX graph node by node. Weights go to disk as they come, so they are never all in memory."""
+
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+Array: TypeAlias = NDArray[Any]
+Value: TypeAlias = str  # The name of an edge of the graph.
+Operand: TypeAlias = Value | Array | np.generic | list[int]
+
+INPUT: Value = "input_ids"  # One row of token ids.
+OPSETS = {"": 17, "com.microsoft": 1}
+IR_VERSION = 8  # Fixed, because a new onnx writes by default a version that ONNX Runtime cannot read yet.
+ALIGNMENT_BYTES = 4096  # Tensors that start on a page can be mapped instead of read.
+
+
+class Graph:
+    """A graph under construction, to be saved at `path`. Its large constants go to a file beside it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._weights = path.with_name(f"{path.name}_data").open("wb")
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[TensorProto] = []
+        self._names = (f"v{number}" for number in count())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._weights.close()
+
+    def op(self, kind: str, /, *operands: Operand, **attributes: Any) -> Value:
+        """Add a node and return its output. Operands that are not edges become constants."""
+        domain, _, operator = kind.rpartition(".")
+        inputs = [each if isinstance(each, str) else self._constant(np.asarray(each)) for each in operands]
+        output = next(self._names)
+        self._nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))
+        return output
+
+    def save(self, outputs: Mapping[str, Value]) -> None:
+        """Write the graph, with `outputs` under the given names."""
+        renamings = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
+        graph = helper.make_graph(
+            [*self._nodes, *renamings],
+            self._path.stem,
+            [helper.make_tensor_value_info(INPUT, TensorProto.INT64, [1, "length"])],
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+            self._constants,
+        )
+        opsets = [helper.make_opsetid(*each) for each in OPSETS.items()]
+        onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION), self._path)
+
+    def _constant(self, array: Array) -> Value:
+        name = next(self._names)
+        small = array.nbytes <= ALIGNMENT_BYTES
+        self._constants.append(numpy_helper.from_array(array, name) if small else self._spill(array, name))
+        return name
+
+    def _spill(self, array: Array, name: str) -> TensorProto:
+        self._weights.write(bytes(-self._weights.tell() % ALIGNMENT_BYTES))
+        tensor = TensorProto(
+            name=name,
+            dims=array.shape,
+            data_type=helper.np_dtype_to_tensor_dtype(array.dtype),
+            data_location=TensorProto.EXTERNAL,
+        )
+        tensor.external_data.add(key="location", value=Path(self._weights.name).name)
+        tensor.external_data.add(key="offset", value=str(self._weights.tell()))
+        tensor.external_data.add(key="length", value=str(array.nbytes))
+        self._weights.write(np.ascontiguousarray(array).data)
+        return tensor

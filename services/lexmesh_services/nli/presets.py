@@ -1,0 +1,41 @@
+"""The models that have a short name. docs/models.md has the measurements behind these choices."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Preset:
+    """One revision of a model on the Hugging Face hub."""
+
+    repository: str
+    revision: str
+    licence: str
+    int8: bool  # Only where the labels were measured to agree with float32 on 98% of pairs.
+
+
+PRESETS = {
+    "large": Preset(
+        "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+        "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+        "MIT",
+        int8=True,
+    ),
+    "base": Preset(
+        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+        "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+        "MIT",
+        int8=True,
+    ),
+    "xsmall": Preset(
+        "cross-encoder/nli-deberta-v3-xsmall",
+        "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+        "Apache-2.0",
+        int8=True,
+    ),
+    "multilingual": Preset(
+        "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+        "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+        "MIT",
+        int8=True,
+    ),
+}
