@@ -141,7 +141,7 @@ class Client:
     def _options(self, without: Sequence[str]) -> transformation_pb2.Options:
         settings = self.settings
         return transformation_pb2.Options(
-            language=settings.lang, allow_degraded=settings.allow_degraded, without=without
+            language=settings.lang, allow_degraded=settings.allow_degraded, without=without, model=settings.model
         )
 
     def _judge(self, pairs: Sequence[Pair], without: Sequence[str]) -> list[Verdict]:

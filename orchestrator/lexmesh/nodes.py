@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from lexmesh.settings import Settings
-from lexmesh_services.judges import DEFAULT_JUDGE
+from lexmesh_services.judges import DEFAULT_JUDGE, NEURAL_JUDGES
 from lexmesh_services.mesh.discovery import DEFAULT_MESH, Directory, check_mesh_name
-from lexmesh_services.mesh.node import AnyContract, Node
+from lexmesh_services.mesh.node import Node
 from lexmesh_services.mesh.remote import Remote, Sighting, check_loopback
 from lexmesh_services.mesh.server import Server
 from lexmesh_services.registry import CONTRACTS, contract_named
@@ -25,7 +25,7 @@ def client_node(settings: Settings) -> Iterator[Node]:
     """A node that listens on nothing. With no mesh, it runs every service that `use` does not place."""
     local = [] if settings.mesh else [contract for name, contract in CONTRACTS.items() if name not in settings.use]
     with closing(_remote(settings, settings.mesh)) as remote:
-        yield Node(local, remote, language=settings.lang, judge=settings.judge or DEFAULT_JUDGE)
+        yield Node(local, remote, language=settings.lang, judge=settings.judge or DEFAULT_JUDGE, model=settings.model)
 
 
 @contextmanager
@@ -38,13 +38,15 @@ def serving(
     announce: bool = True,
 ) -> Iterator[Server]:
     """A running server of the named services, or of all. Those that it lacks, it finds on its mesh."""
-    local: list[AnyContract] = [contract_named(name) for name in dict.fromkeys(services)]
-    local = local or [contract for name, contract in CONTRACTS.items() if name not in settings.use]
+    judge = settings.judge or DEFAULT_JUDGE
+    left_out = {*settings.use, *(() if judge in NEURAL_JUDGES else ("neural",))}
+    names = services or [name for name in CONTRACTS if name not in left_out]
+    local = [contract_named(name) for name in dict.fromkeys(names)]
     mesh = settings.mesh or DEFAULT_MESH
     with ExitStack() as stack:
         remote = stack.enter_context(closing(_remote(settings, mesh)))
-        judge = settings.judge or DEFAULT_JUDGE
-        server = Server(Node(local, remote, language=settings.lang, judge=judge, fixed_language=True), mesh, host, port)
+        node = Node(local, remote, language=settings.lang, judge=judge, model=settings.model, fixed_language=True)
+        server = Server(node, mesh, host, port)
         stack.callback(server.stop)
         server.start(announce=announce)
         yield server

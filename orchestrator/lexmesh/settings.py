@@ -18,6 +18,7 @@ from lexmesh_services.registry import contract_named
 class Settings:
     lang: str = "en"
     judge: str = ""  # Empty for the default of whichever node judges.
+    model: str = ""  # Empty for the default of whichever node runs the neural service.
     mesh: str = ""  # Empty to run the services in this process.
     use: Mapping[str, str] = dataclasses.field(default_factory=dict)  # HOST:PORT by service.
     allow_degraded: bool = False

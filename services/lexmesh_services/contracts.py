@@ -10,6 +10,7 @@ from lexmesh_protos.v1 import (
     entailment_pb2,
     fitness_pb2,
     lookup_pb2,
+    neural_pb2,
     node_pb2,
     parser_pb2,
     transformation_pb2,
@@ -56,6 +57,7 @@ PARAPHRASES = _lookup("paraphrases")
 ACRONYMS = _lookup("acronyms")
 BACKGROUND = _lookup("background")
 LOOKUPS = (LEMMATIZER, SYNONYMS, ANTONYMS, PARAPHRASES, ACRONYMS, BACKGROUND)
+NEURAL = Contract("neural", "Neural", "Score", neural_pb2.ScoreRequest, neural_pb2.ScoreResponse)
 
 TEXT_TRANSFORMATION = Contract(
     "text-transformation",
@@ -87,7 +89,7 @@ ENTAILMENT = Contract(
     "Entail",
     entailment_pb2.EntailRequest,
     entailment_pb2.EntailResponse,
-    calls=(TEXT_TRANSFORMATION, HYPOTHESIS_TRANSFORMATION, FITNESS),
+    calls=(TEXT_TRANSFORMATION, HYPOTHESIS_TRANSFORMATION, FITNESS, NEURAL),
 )
 
 
@@ -109,6 +111,7 @@ class Setup:
     language: str
     mesh: Caller
     judge: str  # For requests that name none.
+    model: str = ""  # Of the neural service. Empty for the language's default.
 
 
 class Service:

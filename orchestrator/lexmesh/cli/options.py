@@ -17,6 +17,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 _SETTINGS: dict[str, Any] = {
     "lang": Annotated[str | None, typer.Option(metavar="CODE", help="The language. Default: en.")],
     "judge": Annotated[str | None, typer.Option(metavar="NAME", help=f"How to decide: {', '.join(JUDGES)}.")],
+    "model": Annotated[
+        str | None, typer.Option(metavar="NAME", help="large (the default), base, xsmall, a hub name or a folder.")
+    ],
     "mesh": Annotated[str | None, typer.Option(metavar="NAME", help="The mesh in which to find services.")],
     "use": Annotated[
         list[str] | None,
@@ -31,7 +34,7 @@ _SETTINGS: dict[str, Any] = {
 }
 
 CALLING = ("lang", "mesh", "use", "timeout")
-JUDGING = (*CALLING, "judge", "allow_degraded")
+JUDGING = (*CALLING, "judge", "model", "allow_degraded")
 
 Given = dict[str, Any]
 Command = Callable[..., None]

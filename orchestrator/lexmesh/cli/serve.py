@@ -15,7 +15,7 @@ from lexmesh_services.mesh.discovery import DEFAULT_MESH
 from lexmesh_services.registry import CONTRACTS
 
 
-@with_settings(*CALLING, "judge")
+@with_settings(*CALLING, "judge", "model")
 def serve(
     given: Given,
     services: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(CONTRACTS)}. Default: all.")] = None,

@@ -9,7 +9,7 @@ from lexmesh.cli.options import CALLING, Given, with_settings
 from lexmesh.client import Client
 
 
-@with_settings(*CALLING, "judge")
+@with_settings(*CALLING, "judge", "model")
 def train(
     given: Given,
     files: Annotated[list[str], typer.Argument(help="Labelled pairs, or any of rte1-dev to rte3-test.")],

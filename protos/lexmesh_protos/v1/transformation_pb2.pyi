@@ -19,14 +19,16 @@ class Pair(_message.Message):
     def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., hypothesis: _Optional[str] = ...) -> None: ...
 
 class Options(_message.Message):
-    __slots__ = ("language", "allow_degraded", "without")
+    __slots__ = ("language", "allow_degraded", "without", "model")
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     ALLOW_DEGRADED_FIELD_NUMBER: _ClassVar[int]
     WITHOUT_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     language: str
     allow_degraded: bool
     without: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, language: _Optional[str] = ..., allow_degraded: _Optional[bool] = ..., without: _Optional[_Iterable[str]] = ...) -> None: ...
+    model: str
+    def __init__(self, language: _Optional[str] = ..., allow_degraded: _Optional[bool] = ..., without: _Optional[_Iterable[str]] = ..., model: _Optional[str] = ...) -> None: ...
 
 class TextRequest(_message.Message):
     __slots__ = ("options", "texts")

@@ -13,6 +13,7 @@ JUDGES = {
     "rules": "rules.judge:RulesJudge",
 }
 DEFAULT_JUDGE = "rules"
+NEURAL_JUDGES = ("hybrid", "neural")  # The others never download or load a model.
 
 
 def check_judge(name: str) -> None:

@@ -31,10 +31,11 @@ class Node:
         *,
         language: str,
         judge: str,
+        model: str = "",
         fixed_language: bool = False,
     ) -> None:
         self.local = tuple(local)
-        self.setup = Setup(language, self, judge)
+        self.setup = Setup(language, self, judge, model)
         self._remote = remote
         self._fixed_language = fixed_language
         self._services: dict[tuple[AnyContract, str], Service] = {}

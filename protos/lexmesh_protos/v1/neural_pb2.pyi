@@ -1,0 +1,38 @@
+from lexmesh_protos.v1 import transformation_pb2 as _transformation_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ScoreRequest(_message.Message):
+    __slots__ = ("language", "pairs", "model")
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    PAIRS_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    language: str
+    pairs: _containers.RepeatedCompositeFieldContainer[_transformation_pb2.Pair]
+    model: str
+    def __init__(self, language: _Optional[str] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., model: _Optional[str] = ...) -> None: ...
+
+class ScoreResponse(_message.Message):
+    __slots__ = ("scores", "model")
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    scores: _containers.RepeatedCompositeFieldContainer[Scores]
+    model: str
+    def __init__(self, scores: _Optional[_Iterable[_Union[Scores, _Mapping]]] = ..., model: _Optional[str] = ...) -> None: ...
+
+class Scores(_message.Message):
+    __slots__ = ("entailment", "contradiction", "unknown", "too_long")
+    ENTAILMENT_FIELD_NUMBER: _ClassVar[int]
+    CONTRADICTION_FIELD_NUMBER: _ClassVar[int]
+    UNKNOWN_FIELD_NUMBER: _ClassVar[int]
+    TOO_LONG_FIELD_NUMBER: _ClassVar[int]
+    entailment: float
+    contradiction: float
+    unknown: float
+    too_long: bool
+    def __init__(self, entailment: _Optional[float] = ..., contradiction: _Optional[float] = ..., unknown: _Optional[float] = ..., too_long: _Optional[bool] = ...) -> None: ...

@@ -1,0 +1,37 @@
+"""The neural service."""
+
+from lexmesh_dbs.errors import InputError
+from lexmesh_protos.v1.neural_pb2 import ScoreRequest, ScoreResponse, Scores
+from lexmesh_protos.v1.node_pb2 import ResourceDescription
+from lexmesh_services import limits
+from lexmesh_services.contracts import Service, Setup
+from lexmesh_services.deadlines import check_deadline
+from lexmesh_services.nli import load_model
+
+
+class Neural(Service):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._name = setup.model or ("large" if setup.language == "en" else "multilingual")
+        self._model = load_model(self._name)
+
+    def handle(self, request: ScoreRequest) -> ScoreResponse:
+        # A caller never chooses what a server downloads or loads.
+        if request.model not in ("", self._name):
+            raise InputError(
+                f"The neural service runs the model {self._name!r}, and the call asks for {request.model!r}. "
+                "Leave out --model, or pass it to `lexmesh serve`."
+            )
+        limits.check_pairs(request.pairs)
+        response = ScoreResponse(model=self._name)
+        for scores in self._model.score([(pair.text, pair.hypothesis) for pair in request.pairs], check_deadline):
+            response.scores.append(Scores(**scores._asdict()) if scores else Scores(too_long=True))
+        return response
+
+    def resources(self) -> list[ResourceDescription]:
+        model = self._model
+        return [
+            ResourceDescription(
+                name=model.name, version=model.version, licence=model.licence, size_bytes=model.size_bytes
+            )
+        ]
