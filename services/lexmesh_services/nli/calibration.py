@@ -46,7 +46,7 @@ PAIRS = (
 
 def sample_outputs(graph: Path, tokenizer: PairTokenizer) -> Mapping[str, Array]:
     """Every output of `graph` over the pairs above, one token to a row."""
-    session = open_session(graph, threads=1)
+    session = open_session(graph)
     runs = [session.run(None, {INPUT: np.array([tokenizer(pair).ids], np.int64)}) for pair in PAIRS]
     by_output = zip(session.get_outputs(), zip(*runs, strict=True), strict=True)
     return {output.name: np.concatenate(rows) for output, rows in by_output}

@@ -16,6 +16,9 @@ from lexmesh_dbs.progress import track
 from lexmesh_services.nli.dense import Dense, FloatDense, Origin
 from lexmesh_services.nli.graph import Array, Graph, Value
 
+# Multiplies each row of one rows × heads × size tensor by each row of another, head by head, with no copy.
+ROW_BY_ROW = {"transBatchA": 1, "transBatchB": 1, "transB": 1}
+
 
 def position_rows(distances: Array, buckets: int, longest: int) -> Array:
     """The row of the position table for each distance: exact nearby, logarithmic further away."""
@@ -53,9 +56,9 @@ class Deberta:
             if layer == depth - 1:  # The classifier reads only the first token.
                 hidden, context = (self._op("Slice", each, [0], [1], [0]) for each in (hidden, context))
             hidden = self._add_and_norm(f"{name}.attention.output", hidden, context, Origin.ATTENTION)
-            inner = self._gelu(self._linear(self._dense, f"{name}.intermediate.dense", hidden))
+            inner = self._dense.gelu(self._linear(self._dense, f"{name}.intermediate.dense", hidden))
             hidden = self._add_and_norm(f"{name}.output", hidden, inner, Origin.GELU)
-        pooled = self._gelu(self._linear(self._float_dense, "pooler.dense", hidden))
+        pooled = self._float_dense.gelu(self._linear(self._float_dense, "pooler.dense", hidden))
         return self._linear(self._float_dense, "classifier", pooled, Origin.GELU)
 
     def _embed(self, ids: Value) -> Value:
@@ -82,13 +85,13 @@ class Deberta:
         weight, bias = (np.concatenate(parts) for parts in zip(query, key, value, strict=True))
 
         joint = self._dense(name, hidden, Origin.NORM, weight.T, bias)
-        joint = op("Transpose", op("Reshape", joint, [0, 3 * heads, self._head_size]), perm=[1, 0, 2])
-        queries, keys, values = (op("Slice", joint, [i * heads], [(i + 1) * heads], [0]) for i in range(3))
+        joint = op("Reshape", joint, [0, 3 * heads, self._head_size])
+        queries, keys, values = (op("Slice", joint, [i * heads], [(i + 1) * heads], [1]) for i in range(3))
 
-        scores = op("com.microsoft.FusedMatMul", queries, keys, transB=1)  # heads × n × n
+        scores = op("com.microsoft.FusedMatMul", queries, keys, **ROW_BY_ROW)  # heads × n × n
         scores = op("Add", scores, positions.seen_by_queries(queries, *key))
         scores = op("Add", scores, positions.seen_by_keys(keys, *query))
-        context = op("MatMul", op("Softmax", scores), values)
+        context = op("com.microsoft.FusedMatMul", op("Softmax", scores), values, transBatchB=1)
         return op("Reshape", op("Transpose", context, perm=[1, 0, 2]), [0, -1])
 
     def _add_and_norm(self, name: str, residual: Value, inputs: Value, origin: Origin) -> Value:
@@ -101,9 +104,6 @@ class Deberta:
 
     def _norm(self, inputs: Value, name: str) -> Value:
         return self._op("LayerNormalization", inputs, *self._parameters(name), epsilon=self._epsilon)
-
-    def _gelu(self, inputs: Value) -> Value:
-        return self._op("com.microsoft.Gelu", inputs)
 
     def _parameters(self, name: str) -> tuple[Array, Array]:
         weight, bias = (self._stored(f"{name}.{part}").astype(np.float32) for part in ("weight", "bias"))
@@ -148,8 +148,8 @@ class _Positions:
         op = self._op
         # The projection does not depend on the input, so it is done here, once.
         projected = (self._table @ weight.T + bias).reshape(len(self._table), self._heads, -1)
-        nearby = op("Gather", projected.transpose(1, 0, 2), rows, axis=1)
-        by_offset = op("com.microsoft.FusedMatMul", tokens, nearby, transB=1)  # heads × n × 2n
+        nearby = op("Gather", projected, rows)
+        by_offset = op("com.microsoft.FusedMatMul", tokens, nearby, **ROW_BY_ROW)  # heads × n × 2n
         # Read as rows one shorter, each row starts a place further left, which turns offsets into
         # positions by block copies alone.
         flat = op("Slice", op("Reshape", by_offset, [0, -1]), self._skip, [-1], [1])

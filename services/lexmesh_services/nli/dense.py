@@ -24,9 +24,13 @@ class Origin(Enum):
 
 
 class Dense(Protocol):
-    """Adds `inputs @ weight + bias` to a graph."""
+    """Adds dense layers to a graph, at some precision."""
 
-    def __call__(self, name: str, inputs: Value, origin: Origin, weight: Array, bias: Array) -> Value: ...
+    def __call__(self, name: str, inputs: Value, origin: Origin, weight: Array, bias: Array) -> Value:
+        """`inputs @ weight + bias`."""
+
+    def gelu(self, inputs: Value) -> Value:
+        """The activation."""
 
 
 class FloatDense:
@@ -39,6 +43,9 @@ class FloatDense:
     def __call__(self, name: str, inputs: Value, origin: Origin, weight: Array, bias: Array) -> Value:
         self.inputs[name] = inputs
         return self._op("Add", self._op("MatMul", inputs, weight), bias)
+
+    def gelu(self, inputs: Value) -> Value:
+        return self._op("com.microsoft.Gelu", inputs)
 
 
 class Int8Dense:
@@ -63,6 +70,10 @@ class Int8Dense:
         no_zero_point = ""
         return self._op("com.microsoft.DynamicQuantizeMatMul", inputs, integers, scales, no_zero_point, bias)
 
+    def gelu(self, inputs: Value) -> Value:
+        # The tanh form is quicker, and errs by less than a tenth of the finest step that follows it.
+        return self._op("com.microsoft.FastGelu", inputs)
+
     def _product_by_token(self, inputs: Value, origin: Origin, integers: Array, scales: Array) -> Value:
         op = self._op
         if origin is Origin.GELU:  # Smoothing only ever shrinks, so the bound on its depth still holds.
@@ -72,7 +83,5 @@ class Int8Dense:
         steps = op("Div", op("ReduceMax", sizes, axes=[1], keepdims=0), np.float32(255 - zero))
         steps = op("Max", steps, np.float32(finest))
         levels = op("QuantizeLinear", inputs, steps, op("Expand", np.uint8(zero), op("Shape", steps)), axis=0)
-        product = op(
-            "com.microsoft.MatMulIntegerToFloat", levels, integers, np.float32(1), scales, np.uint8(zero)
-        )
+        product = op("com.microsoft.MatMulIntegerToFloat", levels, integers, np.float32(1), scales, np.uint8(zero))
         return op("Mul", product, op("Unsqueeze", steps, [1]))

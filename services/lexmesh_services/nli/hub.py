@@ -34,7 +34,7 @@ def fetch(repository: str, preset: Preset | None, scratch: Path) -> Download:
         else:
             info = huggingface_hub.model_info(repository, timeout=TIMEOUT_S)
             revision = str(info.sha)
-            licence = str((info.card_data or {}).get("license") or "unknown")
+            licence = str(getattr(info.card_data, "license", None) or "unknown")
             available = [file.rfilename for file in info.siblings or ()]
         snapshot = _Snapshot(repository, revision, scratch)
         # The config comes first, so that a model of the wrong kind is refused before its weights are fetched.
@@ -52,9 +52,7 @@ class _Snapshot:
 
     def get(self, name: str) -> Path:
         return self._cached(name) or Path(
-            huggingface_hub.hf_hub_download(
-                self.repository, name, revision=self.revision, local_dir=self.scratch
-            )
+            huggingface_hub.hf_hub_download(self.repository, name, revision=self.revision, local_dir=self.scratch)
         )
 
     def bytes_to_fetch(self, name: str) -> int:
@@ -81,7 +79,8 @@ def _plain_errors() -> Iterator[None]:
         ) from error
     except errors.RemoteEntryNotFoundError as error:
         raise InputError(f"its repository has no {Path(error.response.url.path).name}.") from error
-    except (errors.HTTPError, OSError) as error:
+    # HTTPError is the base error of whichever HTTP library this version of the hub client uses.
+    except (errors.HTTPError, OSError) as error:  # type: ignore[attr-defined]
         cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
         raise UnavailableError(
             f"the download failed ({cause}). Check the name and the connection and run the command again, "

@@ -40,9 +40,7 @@ class NliModel:
         self._network = network
         self._workers = ThreadPoolExecutor(network.cores, thread_name_prefix="nli")
 
-    def score(
-        self, pairs: Sequence[tuple[str, str]], check: Callable[[], None] = lambda: None
-    ) -> list[Scores | None]:
+    def score(self, pairs: Sequence[tuple[str, str]], check: Callable[[], None] = lambda: None) -> list[Scores | None]:
         """Score each (text, hypothesis). A pair over `max_tokens` gives None: nothing is truncated.
 
         Every pair runs alone and unpadded, so its scores never depend on the others. `check` is called

@@ -24,7 +24,7 @@ PRESETS = {
         "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
         "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
         "MIT",
-        int8=True,
+        int8=False,
     ),
     "xsmall": Preset(
         "cross-encoder/nli-deberta-v3-xsmall",
@@ -36,6 +36,6 @@ PRESETS = {
         "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
         "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
         "MIT",
-        int8=True,
+        int8=False,
     ),
 }

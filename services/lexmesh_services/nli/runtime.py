@@ -21,14 +21,12 @@ INPUT_FIELDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_t
 INPUT_TYPES = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
 
 
-def open_session(graph: Path, *, threads: int) -> onnxruntime.InferenceSession:
-    """Load `graph`, to run each input on up to `threads` threads."""
+def open_session(graph: Path) -> onnxruntime.InferenceSession:
+    """Load `graph` to run on the thread that calls it. A pair to a core is faster than cores to a pair."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = 1
     options.log_severity_level = FATAL_ONLY
     options.enable_mem_pattern = False  # It would keep a plan for every length of pair.
-    # A thread that spins while it waits takes its core from another pair, or from the parser.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     try:
         return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # Its errors have no narrower base.
@@ -40,7 +38,7 @@ class Network:
 
     def __init__(self, graph: Path, classes: int) -> None:
         self.cores: int = cpu_count()  # Heeds affinity and a container's quota.
-        self._session = open_session(graph, threads=1)
+        self._session = open_session(graph)
         self._inputs = self._session.get_inputs()
         outputs = self._session.get_outputs()
         self._output = next((each for each in outputs if each.name == "logits"), outputs[0])

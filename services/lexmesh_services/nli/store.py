@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -97,8 +98,12 @@ def _convert(checkpoint: Path, target: Path, *, int8: bool) -> None:
     precision = "int8" if int8 else "float32"
     say(f"Converting the model to ONNX in {precision}, once")
     # With -P, no file in the working directory can stand in for a module.
-    command = [sys.executable, "-P", "-m", f"{__package__}.convert", checkpoint, target, precision]
-    child = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=False)
+    command = [sys.executable, "-P", "-m", f"{__package__}.convert", str(checkpoint), str(target), precision]
+    # Its products are small, and on a busy machine BLAS threads spend longer waiting than working.
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    child = subprocess.run(
+        command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=False
+    )
     if child.returncode:
         cause = child.stdout.strip() or f"exit status {child.returncode}"
         raise LexmeshError(
