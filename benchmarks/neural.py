@@ -1,0 +1,169 @@
+"""Speed and agreement of lexmesh beside transformers in float32, on the same model, pairs and cores.
+
+    python -m venv ../venv-torch
+    ../venv-torch/bin/pip install -r benchmarks/requirements-transformers.txt
+    python benchmarks/neural.py dev.xml ../venv-torch/bin/python
+
+The other interpreter runs this same file for the baseline, so each side imports its libraries late.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+Pair: TypeAlias = tuple[str, str]
+Labeller: TypeAlias = Callable[[Sequence[Pair]], list[str]]
+
+BASELINE_FLAG = "--as-baseline"
+WARM_UP_PAIRS = 8
+LABELS = {  # As RTE files and as models spell them.
+    "yes": "ENTAILMENT",
+    "entailment": "ENTAILMENT",
+    "no": "CONTRADICTION",
+    "contradiction": "CONTRADICTION",
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    """What one system answered, and how long it took once loaded and warm."""
+
+    labels: list[str]
+    seconds: float
+    cpu_seconds: float
+
+
+def engine(model: str) -> Labeller:
+    """The model alone, with no service around it."""
+    from lexmesh_services.nli import load_model
+
+    loaded = load_model(model)
+
+    def label(pairs: Sequence[Pair]) -> list[str]:
+        return [
+            scores._fields[scores.index(max(scores))].upper() if scores else "TOO_LONG"
+            for scores in loaded.score(pairs)
+        ]
+
+    return label
+
+
+# One row of the table each: given the model's name, a system loads whatever it needs.
+SYSTEMS: dict[str, Callable[[str], Labeller]] = {"engine": engine}
+
+
+def transformers_labeller(repository: str, revision: str, batch_size: int, cores: int) -> Labeller:
+    """transformers at its best in float32: batches sorted by length, so that little is padding."""
+    import torch
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    torch.set_num_threads(cores)
+    tokenizer = AutoTokenizer.from_pretrained(repository, revision=revision)
+    model = AutoModelForSequenceClassification.from_pretrained(
+        repository, revision=revision, dtype=torch.float32, use_safetensors=True
+    ).eval()
+
+    def label(pairs: Sequence[Pair]) -> list[str]:
+        encoded = [tokenizer(*pair) for pair in pairs]
+        order = sorted(range(len(pairs)), key=lambda index: len(encoded[index]["input_ids"]))
+        labels = [""] * len(pairs)
+        for start in range(0, len(order), batch_size):
+            batch = order[start : start + batch_size]
+            with torch.inference_mode():
+                logits = model(**tokenizer.pad([encoded[i] for i in batch], return_tensors="pt")).logits
+            for index, best in zip(batch, logits.argmax(-1).tolist(), strict=True):
+                labels[index] = canonical(model.config.id2label[best])
+        return labels
+
+    return label
+
+
+def canonical(label: str) -> str:
+    return LABELS.get(label.lower(), "UNKNOWN")
+
+
+def measure(label: Labeller, pairs: Sequence[Pair]) -> Run:
+    # Warmed up on pairs turned round, so that a system with a cache has seen none of the real ones.
+    label([(hypothesis, text) for text, hypothesis in pairs[:WARM_UP_PAIRS]])
+    wall, cpu = time.perf_counter(), time.process_time()
+    labels = label(pairs)
+    return Run(labels, time.perf_counter() - wall, time.process_time() - cpu)
+
+
+def serve_baseline() -> None:
+    job = json.load(sys.stdin)
+    pairs = [(text, hypothesis) for text, hypothesis in job.pop("pairs")]
+    print(json.dumps(asdict(measure(transformers_labeller(**job), pairs))))
+
+
+def run_baseline(python: Path, model: str, pairs: Sequence[Pair], batch_size: int, cores: int) -> Run:
+    from lexmesh_services.nli import PRESETS
+
+    preset = PRESETS.get(model)
+    job = {
+        "repository": preset.repository if preset else model,
+        "revision": preset.revision if preset else "main",
+        "batch_size": batch_size,
+        "cores": cores,
+        "pairs": pairs,
+    }
+    command = [str(python), __file__, BASELINE_FLAG]
+    child = subprocess.run(command, input=json.dumps(job), stdout=subprocess.PIPE, text=True, check=True)
+    return Run(**json.loads(child.stdout))
+
+
+def read_rte(path: Path) -> tuple[list[Pair], list[str]]:
+    from defusedxml.ElementTree import fromstring
+
+    elements = fromstring(path.read_bytes()).findall("pair")
+    pairs = [(each.findtext("t", "").strip(), each.findtext("h", "").strip()) for each in elements]
+    return pairs, [canonical(each.get("entailment", "")) for each in elements]
+
+
+def print_row(name: str, run: Run, baseline: Run, gold: Sequence[str]) -> None:
+    def percent_same(others: Sequence[str], view: Callable[[str], object] = str) -> str:
+        same = sum(view(ours) == view(theirs) for ours, theirs in zip(run.labels, others, strict=True))
+        return f"{100 * same / len(others):.2f}"
+
+    cells = (
+        name,
+        f"{len(gold) / run.seconds:.2f}",
+        f"{baseline.seconds / run.seconds:.2f}",
+        f"{baseline.cpu_seconds / run.cpu_seconds:.2f}",
+        percent_same(baseline.labels),
+        percent_same(gold, lambda label: label == "ENTAILMENT"),
+        percent_same(gold),
+    )
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def main() -> None:
+    from joblib import cpu_count
+
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("file", type=Path, help="pairs in RTE XML, with three-way labels")
+    parser.add_argument("python", type=Path, help="the interpreter that has PyTorch and transformers")
+    parser.add_argument("--model", default="large", help="as for lexmesh (default: %(default)s)")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth pair")
+    parser.add_argument("--batch-size", type=int, default=16, help="for transformers (default: %(default)s)")
+    options = parser.parse_args()
+
+    pairs, gold = read_rte(options.file)
+    pairs, gold = pairs[:: options.every], gold[:: options.every]
+    baseline = run_baseline(options.python, options.model, pairs, options.batch_size, cpu_count())
+    print(f"{options.model}, {len(pairs)} pairs, {cpu_count()} cores\n")
+    print("| System | Pairs/s | Speed-up | By CPU time | Agreement % | Two-way % | Three-way % |")
+    print("|---|---|---|---|---|---|---|")
+    print_row("transformers", baseline, baseline, gold)
+    for name, system in SYSTEMS.items():
+        print_row(name, measure(system(options.model), pairs), baseline, gold)
+
+
+if __name__ == "__main__":
+    serve_baseline() if sys.argv[1:] == [BASELINE_FLAG] else main()
