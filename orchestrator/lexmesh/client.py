@@ -1,5 +1,6 @@
 """The Python interface. Each command of the CLI is a method here."""
 
+import itertools
 import os
 import time
 from collections import deque
@@ -18,13 +19,13 @@ from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.progress import track
 from lexmesh_protos.v1 import entailment_pb2, lookup_pb2, transformation_pb2
 from lexmesh_services import contracts, limits
-from lexmesh_services.judges import DEFAULT_JUDGE, make_judge
+from lexmesh_services.judges import DEFAULT_JUDGE, NEURAL_JUDGES, make_judge
 from lexmesh_services.mesh.remote import Sighting
 
 # Large enough to spread the cost of a call, small enough for the slowest judge to answer in seconds.
 BATCH_PAIRS = 100
 BATCH_CHARACTERS = 50_000
-BATCHES_IN_FLIGHT = 3  # On a mesh, so that its processes work on different batches at once.
+BATCHES_IN_FLIGHT = 3  # So that the parser, the model and the other services work on different batches at once.
 
 LOOKUP_KINDS = {
     "lemma": contracts.LEMMATIZER,
@@ -66,10 +67,10 @@ class Client:
             return [next(verdicts) if isinstance(row, Pair) else row for row in rows]
 
         batches = limits.batches(map(_checked, pairs), _size, BATCH_CHARACTERS, BATCH_PAIRS)
-        if contracts.ENTAILMENT in self._node.local:
-            for rows in batches:
-                yield from judge(rows)
-            return
+        # Threads gain nothing where all the work is Python's. The first batch may download, and takes Ctrl-C here.
+        is_serial = contracts.ENTAILMENT in self._node.local and self._node.setup.judge not in NEURAL_JUDGES
+        for rows in itertools.islice(batches, None if is_serial else 1):
+            yield from judge(rows)
         pool = ThreadPoolExecutor(BATCHES_IN_FLIGHT)
         try:
             pending: deque[Future[list[Verdict | Failure]]] = deque()

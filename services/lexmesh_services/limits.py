@@ -31,12 +31,12 @@ LIMITS = Limits(
 )
 
 
-def _is_blank(value: str) -> bool:
+def is_blank(value: str) -> bool:
     return not value[:1].isalnum() and not any(c.isprintable() and not c.isspace() for c in value)
 
 
 def is_term(value: str) -> bool:
-    return len(value) <= TERM_CHARACTERS and not _is_blank(value)
+    return len(value) <= TERM_CHARACTERS and not is_blank(value)
 
 
 def check_string(value: object, what: str, most: int) -> None:
@@ -46,7 +46,7 @@ def check_string(value: object, what: str, most: int) -> None:
         raise InputError(
             f"The {what} has {len(value):,} characters, and the limit is {most:,}. Shorten it or split it."
         )
-    if _is_blank(value):
+    if is_blank(value):
         raise InputError(f"The {what} is blank. Give at least one word.")
     if not value.isascii() and _SURROGATE.search(value):
         raise InputError(f"The {what} holds bytes that are not valid Unicode. Save or pass it as UTF-8.")

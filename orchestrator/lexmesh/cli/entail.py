@@ -17,7 +17,7 @@ _COLOURS = {Label.ENTAILMENT: "green", Label.CONTRADICTION: "red", Label.UNKNOWN
 _WITHOUT_A_FACT = {
     "none": "not found",
     "same": "the same",
-    "spelling": "nearly the same spelling",
+    "spelling": "another spelling",
     "implies": "quantities: implies it",
     "weaker": "quantities: need not imply it",
     "opposite": "quantities: excludes it",

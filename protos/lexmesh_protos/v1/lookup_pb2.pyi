@@ -37,7 +37,7 @@ class Facts(_message.Message):
     def __init__(self, facts: _Optional[_Iterable[_Union[Fact, _Mapping]]] = ...) -> None: ...
 
 class Fact(_message.Message):
-    __slots__ = ("term", "relation", "value", "score", "source", "pattern", "rewrite")
+    __slots__ = ("term", "relation", "value", "score", "source", "pattern", "rewrite", "imported")
     TERM_FIELD_NUMBER: _ClassVar[int]
     RELATION_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -45,6 +45,7 @@ class Fact(_message.Message):
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     PATTERN_FIELD_NUMBER: _ClassVar[int]
     REWRITE_FIELD_NUMBER: _ClassVar[int]
+    IMPORTED_FIELD_NUMBER: _ClassVar[int]
     term: str
     relation: str
     value: str
@@ -52,4 +53,5 @@ class Fact(_message.Message):
     source: str
     pattern: str
     rewrite: str
-    def __init__(self, term: _Optional[str] = ..., relation: _Optional[str] = ..., value: _Optional[str] = ..., score: _Optional[float] = ..., source: _Optional[str] = ..., pattern: _Optional[str] = ..., rewrite: _Optional[str] = ...) -> None: ...
+    imported: bool
+    def __init__(self, term: _Optional[str] = ..., relation: _Optional[str] = ..., value: _Optional[str] = ..., score: _Optional[float] = ..., source: _Optional[str] = ..., pattern: _Optional[str] = ..., rewrite: _Optional[str] = ..., imported: _Optional[bool] = ...) -> None: ...

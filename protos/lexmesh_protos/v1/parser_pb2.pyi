@@ -29,6 +29,9 @@ class Cue(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CUE_MUTUAL: _ClassVar[Cue]
     CUE_CONTRAST: _ClassVar[Cue]
     CUE_ALTERNATIVE: _ClassVar[Cue]
+    CUE_SUPPORT: _ClassVar[Cue]
+    CUE_PRIVATIVE: _ClassVar[Cue]
+    CUE_SUPERLATIVE: _ClassVar[Cue]
 CUE_UNSPECIFIED: Cue
 CUE_NEGATION: Cue
 CUE_MODAL: Cue
@@ -49,20 +52,40 @@ CUE_LIGHT: Cue
 CUE_MUTUAL: Cue
 CUE_CONTRAST: Cue
 CUE_ALTERNATIVE: Cue
+CUE_SUPPORT: Cue
+CUE_PRIVATIVE: Cue
+CUE_SUPERLATIVE: Cue
 
 class ParseRequest(_message.Message):
-    __slots__ = ("language", "texts")
+    __slots__ = ("language", "texts", "with_phrasebook")
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     TEXTS_FIELD_NUMBER: _ClassVar[int]
+    WITH_PHRASEBOOK_FIELD_NUMBER: _ClassVar[int]
     language: str
     texts: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, language: _Optional[str] = ..., texts: _Optional[_Iterable[str]] = ...) -> None: ...
+    with_phrasebook: bool
+    def __init__(self, language: _Optional[str] = ..., texts: _Optional[_Iterable[str]] = ..., with_phrasebook: _Optional[bool] = ...) -> None: ...
 
 class ParseResponse(_message.Message):
-    __slots__ = ("trees",)
+    __slots__ = ("trees", "phrasebook")
     TREES_FIELD_NUMBER: _ClassVar[int]
+    PHRASEBOOK_FIELD_NUMBER: _ClassVar[int]
     trees: _containers.RepeatedCompositeFieldContainer[Tree]
-    def __init__(self, trees: _Optional[_Iterable[_Union[Tree, _Mapping]]] = ...) -> None: ...
+    phrasebook: Phrasebook
+    def __init__(self, trees: _Optional[_Iterable[_Union[Tree, _Mapping]]] = ..., phrasebook: _Optional[_Union[Phrasebook, _Mapping]] = ...) -> None: ...
+
+class Phrasebook(_message.Message):
+    __slots__ = ("facts",)
+    class FactsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    FACTS_FIELD_NUMBER: _ClassVar[int]
+    facts: _containers.ScalarMap[str, str]
+    def __init__(self, facts: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Tree(_message.Message):
     __slots__ = ("text", "tokens", "sentence_starts", "entities", "quantities", "edges", "definitions")

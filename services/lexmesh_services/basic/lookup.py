@@ -34,6 +34,7 @@ class Lookup(Service):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.shelf = Shelf(load_pack(setup.language), self.name)
+        self._built_in = {store.resource.title for store in self.shelf.built_in}
 
     def find(self, keys: Collection[str]) -> Mapping[str, list[Entry]]:
         """All that is known about each folded term."""
@@ -66,6 +67,7 @@ class Lookup(Service):
                     source=entry.source,
                     pattern=entry.pattern,
                     rewrite=entry.rewrite,
+                    imported=entry.source not in self._built_in,
                 )
         return response
 

@@ -1,9 +1,11 @@
 """Mapping a hypothesis tree onto a text tree, so that both words and edges fit best (section 3.3.3.2)."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from lexmesh_protos.v1.parser_pb2 import CUE_MUTUAL
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.complex.candidates import SUPPORTING, Candidate, Finder
 from lexmesh_services.complex.tree import IS, OBJECT, SUBJECT, Tree
@@ -95,13 +97,16 @@ class _Edges:
 
     def __init__(self, text: Tree, hypothesis: Tree) -> None:
         self._text, self._hypothesis = text, hypothesis
-        self._distances: dict[int, dict[int, int]] = {}
+        self._own_keys = {hypothesis.words[node].key for node in hypothesis.nodes}
 
     def merit(self, node: int, candidate: Candidate) -> float:
         """Of two places for a word, the one that states it the same way is a little better."""
         own, other = self._hypothesis.words[node], self._text.words[candidate.target]
-        if candidate.match not in SUPPORTING and own.pos != other.pos and node not in self._hypothesis.quantity_at:
-            return candidate.merit - 0.2
+        if candidate.match not in SUPPORTING:
+            if node not in self._hypothesis.neighbours:  # "It is closed" has no edge to earn anything by.
+                return -candidate.merit
+            if candidate.expansion and other.key in self._own_keys:  # The hypothesis has that word too.
+                return -math.inf
         return candidate.merit - 0.05 * (own.negated != other.negated) - 0.05 * (other.uncertain > own.uncertain)
 
     def fitness(self, node: int, own: Candidate, parent: int, above: Candidate) -> float:
@@ -109,15 +114,18 @@ class _Edges:
             return 1
         if own.target == above.target:  # Both are parts of one phrase, or one of them only repeats the other.
             return 1 if own.own_tokens == above.own_tokens or own.fillers else 0
+        name = self._hypothesis.entity_at.get(node)
+        if name and parent in name.tokens and own.target - above.target == node - parent:
+            return 1  # Parsers disagree about the inside of a name, and nothing hangs on it.
         direct = self._text.edges_between(own.target, above.target)
         if not direct:
-            distance = self._distances_from(above.target).get(own.target)
-            return MISSING_EDGE if distance is None else 0.5 ** (distance - 1)
+            distance = self._text.distance(above.target, own.target)
+            return MISSING_EDGE if distance > MOST_EDGES_ON_PATH else 0.5 ** (distance - 1)
 
         target_of = {node: own.target, parent: above.target}
         best = MISSING_EDGE
         claimed = self._hypothesis.edges_between(node, parent)
-        if not claimed:
+        if not claimed or self._hypothesis.words[parent].cue == CUE_MUTUAL:
             return 1
         for wanted in claimed:
             for edge in direct:
@@ -130,13 +138,3 @@ class _Edges:
                 if not (are_verbs and {edge.role, wanted.role} == _CORE):
                     best = max(best, OTHER_LABEL if are_verbs else OTHER_GRAMMAR)
         return best
-
-    def _distances_from(self, start: int) -> dict[int, int]:
-        if start not in self._distances:
-            distances = self._distances[start] = {start: 0}
-            level = [start]
-            for distance in range(1, MOST_EDGES_ON_PATH + 1):
-                level = [near for one in level for near in self._text.neighbours.get(one, ()) if near not in distances]
-                distances.update(dict.fromkeys(level, distance))
-                level = list(dict.fromkeys(level))
-        return self._distances[start]

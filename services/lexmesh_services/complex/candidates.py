@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import OSA
 
 from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.keys import fold
@@ -18,7 +18,7 @@ from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.complex import intervals
 from lexmesh_services.complex.paths import apply_rule
 from lexmesh_services.complex.terms import Index, Places, terms
-from lexmesh_services.complex.tree import AND, CLAUSE, MODIFIER, OBJECT, SUBJECT, Quantity, Tree, only
+from lexmesh_services.complex.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, Quantity, Tree, only
 
 UNMAPPED_FITNESS = -0.5
 OPPOSITE_FITNESS = -1.0
@@ -26,6 +26,8 @@ IN_FITNESS = 0.5
 SPELLING_FITNESS = 0.8
 LEAST_SURE_SCORE = 0.5  # A paraphrase with no path and a lower score says only that two verbs are alike.
 LEAST_LETTERS_TO_MISSPELL = 7  # Shorter names one letter apart are other names: Iran and Iraq.
+LEAST_INITIALS = 3
+RIVAL_QUANTITY = 0.75  # How surely a sentence speaks of a quantity when it gives another of the same kind.
 
 # These keep the work in proportion to the length of the pair, however repetitive it is.
 MOST_SENTENCES = 5
@@ -49,8 +51,8 @@ class Candidate(NamedTuple):
 
     @property
     def merit(self) -> float:
-        """How much the mapping is wanted. An opposite is the thing to find if nothing better stands there."""
-        return 0.4 + 0.6 * self.local_fitness if self.match in SUPPORTING else 0.3
+        """How much the mapping is wanted. One that does not support the word must earn its place by its edges."""
+        return 0.4 + 0.6 * self.local_fitness if self.match in SUPPORTING else -0.15
 
 
 class _Lead(NamedTuple):
@@ -83,14 +85,14 @@ class Finder:
 
     def candidates(self, nodes: Sequence[int]) -> dict[int, list[Candidate]]:
         """The best few candidates for the `nodes` of one sentence."""
-        sentences = self._likeliest_sentences(nodes)
+        sentences = self.likeliest_sentences(nodes, MOST_SENTENCES)
         found = {
             node: list(self._of_word(node, sentences)) for node in nodes if node not in self._hypothesis.quantity_at
         }
         for node in nodes:
             if quantity := self._hypothesis.quantity_at.get(node):
                 found[node] = list(self._of_quantity(quantity, sentences, found))
-        return {node: heapq.nlargest(MOST_CANDIDATES, found[node], key=lambda one: one.merit) for node in nodes}
+        return {node: _best(found[node]) for node in nodes}
 
     def _gather_leads(self, expansions: Sequence[Expansion]) -> dict[int, list[_Lead]]:
         hypothesis, index = self._hypothesis, self._index
@@ -110,8 +112,11 @@ class Finder:
                 and hypothesis.is_name(node)
             ):
                 names = names or sorted({self._text.words[n].key for n in self._text.nodes if self._text.is_name(n)})
-                if near := process.extractOne(word.key, names, scorer=Levenshtein.distance, score_cutoff=1):
+                if near := process.extractOne(word.key, names, scorer=OSA.distance, score_cutoff=1):
                     leads[node].append(_Lead(only(node), index.places(near[0]), pb.MATCH_SPELLING))
+        for own_tokens, key in self._initialisms():
+            for token in own_tokens:
+                leads[token].append(_Lead(own_tokens, index.places(key), pb.MATCH_SPELLING))
         for expansion in expansions:
             if not 0 <= expansion.start < expansion.end <= len(hypothesis.words):
                 raise InputError("An expansion does not fit its tree. Send hypotheses as the service gave them.")
@@ -121,22 +126,56 @@ class Finder:
                     leads[token].append(_Lead(tokens, places, None, expansion))
         return leads
 
-    def _likeliest_sentences(self, nodes: Sequence[int]) -> list[int]:
+    def _initialisms(self) -> Iterator[tuple[range, str]]:
+        """Names that one side spells out and the other gives by three or more initials, with the text's key."""
+        text, hypothesis = self._text, self._hypothesis
+        spelt_out = dict(_initials(text))
+        for node in hypothesis.nodes:
+            word = hypothesis.words[node]
+            if word.form.isupper() and word.key in spelt_out and word.form not in dict(text.definitions):
+                yield only(node), fold(text.quote(spelt_out[word.key]))
+        for initials, tokens in _initials(hypothesis):
+            first = self._index.first(initials)
+            if first and text.quote(first).isupper() and text.quote(first) not in dict(text.definitions):
+                yield tokens, initials
+
+    def likeliest_sentences(self, nodes: Sequence[int], most: int) -> list[int]:
         """Each node votes for the sentences that hold a lead of its own, and rare leads count for more."""
         votes: Counter[int] = Counter()
         for node in nodes:
-            if quantity := self._hypothesis.quantity_at.get(node):
-                weighted = [(1.0, self._values.get((quantity.readings[0].dimension, quantity.readings[0].low), {}))]
-            else:
-                weighted = [
-                    (lead.expansion.fact.score if lead.expansion else 1.0, lead.places) for lead in self._leads[node]
-                ]
             own: dict[int, float] = {}
-            for weight, places in weighted:
+            for weight, places in self._weighted_places(node):
                 for sentence in itertools.islice(places, MOST_VOTES):
                     own[sentence] = max(own.get(sentence, 0), weight * len(places) ** -0.25)
             votes.update(own)
-        return [sentence for sentence, _ in votes.most_common(MOST_SENTENCES)]
+        return [sentence for sentence, _ in votes.most_common(most)]
+
+    def coverage(self, nodes: Sequence[int], sentence: int) -> dict[int, float]:
+        """Those of `nodes` that one sentence speaks of, for or against, and how surely."""
+        covered = {}
+        for node in nodes:
+            weights = [weight for weight, places in self._weighted_places(node) if sentence in places]
+            if claimed := self._hypothesis.quantity_at.get(node):
+                stated = self._quantities[sentence][:MOST_VOTES]
+                weights += [RIVAL_QUANTITY for one in stated if intervals.compare(one.readings, claimed.readings)]
+            if weights:
+                covered[node] = max(weights)
+        return covered
+
+    def may_refute(self, nodes: Sequence[int], sentence: int) -> bool:
+        """True if the sentence has an antonym of one of `nodes`, or negates one that the hypothesis does not."""
+        return any(
+            (lead.expansion is not None and lead.expansion.fact.relation == Relation.ANTONYM)
+            != (self._text.words[span.start].negated != self._hypothesis.words[node].negated)
+            for node in nodes
+            for lead in self._leads[node]
+            for span in lead.places.get(sentence, ())
+        )
+
+    def _weighted_places(self, node: int) -> list[tuple[float, Places]]:
+        if quantity := self._hypothesis.quantity_at.get(node):
+            return [(1.0, self._values.get((quantity.readings[0].dimension, quantity.readings[0].low), {}))]
+        return [(lead.expansion.fact.score if lead.expansion else 1.0, lead.places) for lead in self._leads[node]]
 
     def _of_word(self, node: int, sentences: list[int]) -> Iterator[Candidate]:
         for lead in self._leads[node]:
@@ -216,9 +255,9 @@ class Finder:
             others = (
                 e.dependent
                 for e in tree.arguments.get(head, ())
-                if e.role not in (SUBJECT, OBJECT, MODIFIER, AND, CLAUSE)
+                if e.role not in (SUBJECT, IS, OBJECT, MODIFIER, AND, CLAUSE)
             )
-            return tree.fillers(head, SUBJECT), list(others)
+            return tree.fillers(head, SUBJECT) + tree.fillers(head, IS), list(others)
 
         def same(own: list[int], theirs: list[int]) -> list[tuple[int, int]]:
             return [
@@ -227,7 +266,13 @@ class Finder:
 
         (subjects, others), (text_subjects, text_others) = parties(hypothesis, verb), parties(text, target)
         promoted, demoted = same(subjects, text_others), same(others, text_subjects)
-        return (*promoted, *demoted) if promoted and demoted else ()
+        if not (promoted and demoted):
+            return ()
+        # "A opened it for B" is not "B closed it for A": a converse turns the preposition round too.
+        own_roles = {edge.role for edge in hypothesis.edges_between(verb, demoted[0][0])}
+        is_turned = own_roles.isdisjoint(edge.role for edge in text.edges_between(target, promoted[0][1]))
+        is_comparison = hypothesis.words[verb].pos == "ADJ"  # "taller than", "shorter than"
+        return (*promoted, *demoted) if is_turned or is_comparison else ()
 
     def _of_quantity(
         self, claimed: Quantity, sentences: list[int], words: dict[int, list[Candidate]]
@@ -238,7 +283,9 @@ class Finder:
         for sentence in sentences:
             stated = self._quantities[sentence][:MOST_VOTES]
             for quantity in stated:
-                if match := intervals.compare(quantity.readings, claimed.readings):
+                counts_another = kinds and intervals.counted(text, quantity) not in (*kinds, None)
+                match = intervals.compare(quantity.readings, claimed.readings)
+                if match and not counts_another:
                     fitness = {pb.MATCH_WEAKER: 0.0, pb.MATCH_OPPOSITE: OPPOSITE_FITNESS}.get(match, 1.0)
                     yield Candidate(text.head_of(quantity.tokens), match, fitness, claimed.tokens, quantity.tokens)
             for addends, total in intervals.sums(text, stated):
@@ -247,6 +294,21 @@ class Finder:
                 if intervals.compare([total], claimed.readings) in SUPPORTING and nouns <= kinds:
                     tokens = range(addends[0].tokens.start, addends[-1].tokens.stop)
                     yield Candidate(text.head_of(addends[0].tokens), pb.MATCH_IMPLIES, 1, claimed.tokens, tokens)
+
+
+def _best(candidates: list[Candidate]) -> list[Candidate]:
+    """The few worth trying. That two words are alike says nothing once they are known to be opposites."""
+    opposed = {one.target for one in candidates if one.match == pb.MATCH_OPPOSITE}
+    kept = (one for one in candidates if one.match != pb.MATCH_SIMILAR or one.target not in opposed)
+    return heapq.nlargest(MOST_CANDIDATES, kept, key=lambda one: one.merit)
+
+
+def _initials(tree: Tree) -> Iterator[tuple[str, range]]:
+    for entity in tree.entities:
+        if entity.kind == "organisation" and len(entity.tokens) >= LEAST_INITIALS:
+            initials = [tree.words[token].key[:1] for token in entity.tokens if not tree.words[token].stop]
+            if len(initials) >= LEAST_INITIALS:
+                yield "".join(initials), entity.tokens
 
 
 def _match_of(fact: Fact) -> pb.Match:

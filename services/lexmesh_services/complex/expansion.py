@@ -144,7 +144,8 @@ def _expand_forward(job: Job, term: Term, fact: Fact, service: LookupContract) -
         if fact.pattern:
             predicate = term.tokens.start
             fits = any(apply_rule(fact, job.hypothesis, predicate, job.text, span.start) for span in spans)
-        elif fact.relation == Relation.ABBREVIATED_AS:  # Tonga is TON, and no "ton".
+        elif fact.relation == Relation.ABBREVIATED_AS or (service is BACKGROUND and is_acronym(fact.value)):
+            # Tonga is TON, and no "ton".
             fits = any(is_acronym(job.text.quote(span)) or job.text.quote(span) == fact.value for span in spans)
         else:
             fits = True

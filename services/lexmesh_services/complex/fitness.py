@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from lexmesh_protos.v1 import fitness_pb2 as pb
-from lexmesh_protos.v1.parser_pb2 import CUE_LIGHT
+from lexmesh_protos.v1.parser_pb2 import CUE_LIGHT, CUE_SUPPORT
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.complex.alignment import Link, align
 from lexmesh_services.complex.candidates import UNMAPPED_FITNESS
-from lexmesh_services.complex.tree import Tree, only
+from lexmesh_services.complex.tree import OBJECT, Tree, only
 
 
 def extended_local_fitness(local: float, parent: float, edge: float, position: float) -> float:
@@ -38,7 +38,9 @@ def global_fitness(total: float, negation: float) -> float:
 
 
 def measure(text: Tree, hypothesis: Tree, expansions: Sequence[Expansion]) -> pb.Fitness:
-    links = [link for link in align(text, hypothesis, expansions) if not _is_understood(hypothesis, link)]
+    aligned = align(text, hypothesis, expansions)
+    as_verbs = {link.node for link in aligned if link.candidate and text.words[link.candidate.target].pos == "VERB"}
+    links = [link for link in aligned if not _is_understood(hypothesis, link, as_verbs)]
     local = {link.node: link.candidate.local_fitness if link.candidate else UNMAPPED_FITNESS for link in links}
     result = pb.Fitness()
     agreements = []
@@ -66,7 +68,11 @@ def measure(text: Tree, hypothesis: Tree, expansions: Sequence[Expansion]) -> pb
     return result
 
 
-def _is_understood(hypothesis: Tree, link: Link) -> bool:
-    """ "Acme is based in Oslo" loses nothing if the text has only "Acme, of Oslo"."""
+def _is_understood(hypothesis: Tree, link: Link, as_verbs: set[int]) -> bool:
+    """True for the verbs of "is based in Oslo" against "of Oslo", and "holds a meeting" against "meets"."""
     word = hypothesis.words[link.node]
-    return link.candidate is None and word.cue == CUE_LIGHT and not word.negated
+    is_unmapped = link.candidate is None or link.candidate.match == pb.MATCH_SIMILAR
+    is_light = word.cue == CUE_LIGHT or (
+        word.cue == CUE_SUPPORT and not as_verbs.isdisjoint(hypothesis.fillers(link.node, OBJECT))
+    )
+    return is_unmapped and is_light and not (word.negated or word.uncertain)

@@ -7,7 +7,7 @@ from lexmesh_protos.v1.parser_pb2 import Interval
 from lexmesh_services.complex.tree import Quantity, Tree
 
 MOST_TERMS_IN_A_SUM = 8
-TIMES = frozenset({"date", "day-of-year", "clock"})
+TIMES = frozenset({"date", "day-of-year", "weekday", "clock"})
 
 _NOT_ADDED = TIMES | {"ordinal", "[temperature]"}
 

@@ -72,7 +72,7 @@ def _understood_subjects(tree: Tree, token: int, subjects: dict[int, list[int]])
     word = tree.words[token]
     if word.relation == "acl":
         return [word.head]
-    if word.relation == "xcomp":
+    if word.relation == "xcomp" or (word.relation == "advcl" and tree.words[word.head].cue == pb.CUE_DENIES):
         return tree.dependents(word.head, "obj") or subjects.get(word.head, [])
     is_predicate = word.pos in ("VERB", "ADJ") or tree.dependents(token, "cop")
     return subjects.get(word.head, []) if word.relation in ("conj", "advcl") and is_predicate else []
@@ -96,7 +96,9 @@ def _is_passive(tree: Tree, verb: int, subject: int) -> bool:
 
 
 def _preposition(tree: Tree, token: int) -> str:
-    return next((tree.words[case].key for case in tree.dependents(token, "case") if tree.words[case].pos == "ADP"), "")
+    """Not the "'s" of a possessive, nor the "after" that is already part of the quantity "after 2000"."""
+    cases = (case for case in tree.dependents(token, "case") if case not in tree.quantity_at)
+    return next((tree.words[case].key for case in cases if tree.words[case].pos != "PART"), "")
 
 
 def _has_relative_argument(tree: Tree, clause: int) -> bool:

@@ -12,6 +12,7 @@ from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Span
 
 NOUNS = frozenset({"NOUN", "PROPN"})
+FAR = 6  # In edges. Words further apart than this have nothing to do with each other.
 
 # The roles of edges, beside which any preposition is a role.
 SUBJECT, OBJECT, INDIRECT_OBJECT = "subj", "obj", "iobj"
@@ -171,6 +172,20 @@ class Tree:
 
     def edges_between(self, one: int, other: int) -> list[Edge]:
         return self.neighbours.get(one, {}).get(other, [])
+
+    def distance(self, one: int, other: int) -> int:
+        """The number of edges between two nodes, or FAR if that is no fewer."""
+        if one not in self._distances:
+            distances = self._distances[one] = {one: 0}
+            level = {one}
+            for distance in range(1, FAR):
+                level = {near for node in level for near in self.neighbours.get(node, ()) if near not in distances}
+                distances.update(dict.fromkeys(level, distance))
+        return self._distances[one].get(other, FAR)
+
+    @cached_property
+    def _distances(self) -> dict[int, dict[int, int]]:
+        return {}
 
     def fillers(self, head: int, role: str) -> list[int]:
         return [edge.dependent for edge in self.arguments.get(head, ()) if edge.role == role]

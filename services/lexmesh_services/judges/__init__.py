@@ -10,9 +10,11 @@ if TYPE_CHECKING:
     from lexmesh_services.judges.base import Judge
 
 JUDGES = {
+    "hybrid": "hybrid.judge:HybridJudge",
+    "neural": "neural:NeuralJudge",
     "rules": "rules.judge:RulesJudge",
 }
-DEFAULT_JUDGE = "rules"
+DEFAULT_JUDGE = "hybrid"
 NEURAL_JUDGES = ("hybrid", "neural")  # The others never download or load a model.
 
 

@@ -1,6 +1,5 @@
 """What a judge is, and the parts of a verdict that all judges fill in alike."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
@@ -45,16 +44,6 @@ def explained(analysis: Analysis) -> pb.Verdict:
         alignment=analysis.fitness.mappings,
         rewritten=analysis.expanded.rewritten,
         degraded=analysis.degraded,
-    )
-
-
-def aligned_sentences(analysis: Analysis, tokens: Iterable[int] | None = None) -> Counter[int]:
-    """How many words of the hypothesis, or of its `tokens`, went to each sentence of the text."""
-    wanted = None if tokens is None else set(tokens)
-    return Counter(
-        analysis.text.sentence_of(mapping.target)
-        for mapping in analysis.fitness.mappings
-        if mapping.target >= 0 and (wanted is None or mapping.token in wanted)
     )
 
 

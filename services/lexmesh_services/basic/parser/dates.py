@@ -3,6 +3,7 @@
 import calendar
 import datetime
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lexmesh_dbs.packs import Table
@@ -23,10 +24,14 @@ def years(first: int, last: int) -> Interval:
     return Interval(dimension="date", low=low.toordinal(), high=high.toordinal())
 
 
+def _numbered(names: Sequence[str]) -> Phrases[int]:
+    return Phrases({name: number for number, spellings in enumerate(names, 1) for name in spellings.split("|")})
+
+
 class DateReader:
     def __init__(self, table: Table, ordinals: Phrases[float]) -> None:
-        names = enumerate(table.get("months", ()), 1)
-        self._months = Phrases({name: number for number, spellings in names for name in spellings.split("|")})
+        self._months = _numbered(table.get("months", ()))
+        self._weekdays = _numbered(table.get("weekdays", ()))
         self._ordinals = ordinals
         suffix = any_of(table.get("ordinal_suffixes", ""))
         fields = {
@@ -49,13 +54,15 @@ class DateReader:
             rf"(?P<hour>[012]?\d)(?::(?P<minute>[0-5]\d))?(?: ?(?P<half>{morning}|(?P<pm>{afternoon})))?{END}",
             re.IGNORECASE,
         )
-        self.starts = self._months.pattern + END
+        self.starts = f"(?:{self._months.pattern}|{self._weekdays.pattern}){END}"
 
     def read(self, text: str, start: int) -> Date | None:
         """The date or time that starts at `start`. Of the pack's patterns, the first that fits counts."""
         for pattern in self._patterns:
             if (match := pattern.match(text, start)) and (readings := self._readings(match.groupdict())):
                 return Date(start, match.end(), readings)
+        if weekday := self._weekdays.after(text, start):
+            return Date(start, weekday[1], [Interval(dimension="weekday", low=weekday[0], high=weekday[0])])
         clock = self._clock.match(text, start)
         if not clock or not (clock["minute"] or clock["half"]):
             return None

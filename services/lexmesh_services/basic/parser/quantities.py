@@ -14,7 +14,7 @@ from lexmesh_services.basic.parser.phrases import START, Phrases
 APPROXIMATION = 0.1  # "About 100" is content with 90 to 110.
 
 _YEAR = re.compile(r"1\d\d\d|20\d\d|2100")
-_TIMES = {"date", "day-of-year", "clock"}
+_TIMES = {"date", "day-of-year", "weekday", "clock"}
 _BOUNDS_OF_TIMES = {"after": "above", "before": "below"}
 
 
@@ -28,6 +28,8 @@ class Found(NamedTuple):
         """The readings that the parse of its tokens allows."""
         counts = any(relation in ("nummod", "amod") for relation in relations)
         if (self.must_count and not counts) or (len(tags) == 1 and tags[0] in ("AUX", "VERB")):  # "may"
+            return []
+        if self.readings[0].dimension == "ordinal" and list(tags) == ["NOUN"] and not counts:  # "a second"
             return []
         if self.readings[0].dimension == "date" and not counts:
             return [reading for reading in self.readings if reading.dimension != "count"]

@@ -35,11 +35,12 @@ class Parser(Service):
         self._scheme = Scheme(pack.parser)
         self._words = Words(pack.words)
         self._quantities = QuantityReader(pack.quantities)
+        self._phrasebook = pb.Phrasebook(**pack.table("phrasebook"))
         self._entity_kinds: dict[str, str] = pack.parser["entities"]
 
     def handle(self, request: pb.ParseRequest) -> pb.ParseResponse:
         limits.check_texts(request.texts)
-        response = pb.ParseResponse()
+        response = pb.ParseResponse(phrasebook=self._phrasebook if request.with_phrasebook else None)
         work: list[tuple[pb.Tree, Piece]] = []
         for text in request.texts:
             tree = response.trees.add(text=text)
@@ -80,19 +81,21 @@ class Parser(Service):
         in_names = {index for start, end, _ in names for index in range(start, end)}
         for start, end, kind in names:
             tree.entities.add(start=base + start, end=base + end, kind=kind)
-        cueless = set(words.in_plain_phrases(forms))
+        overrides = dict(words.cues_of_phrases(forms))
         for found in self._quantities.read(piece.text):
             span = range(bisect.bisect_right(starts, found.start) - 1, bisect.bisect_left(starts, found.end))
             readings = found.readings_given([tags[i] for i in span], [relations[i] for i in span])
             # "Apollo 11" counts nothing, but "5 GB" is a size even if it was taken for a name.
             if readings and (readings[0].unit not in ("", "count", "ordinal") or not in_names.issuperset(span)):
                 tree.quantities.add(start=base + span.start, end=base + span.stop, readings=readings)
-                cueless.update(span)
+                overrides.update(dict.fromkeys(span, pb.CUE_UNSPECIFIED))
 
         tree.sentence_starts.extend(base + sentence.start for sentence in doc.sents)
         for index, token in enumerate(tokens):
             lemma, tag = lemmas[index], tags[index]
             cue = pb.CUE_UNSPECIFIED if tag == "PROPN" else words.cue(lemma, tag)
+            if not cue and tag in ("ADJ", "ADV") and "Degree=Sup" in token.morph:
+                cue = pb.CUE_SUPERLATIVE
             tree.tokens.add(
                 start=piece.starts[starts[index]],
                 end=piece.ends[starts[index] + len(forms[index]) - 1],
@@ -100,8 +103,8 @@ class Parser(Service):
                 pos=tag,
                 head=base + heads[index],
                 relation=relations[index],
-                stop=words.is_stop(lemma, tag, relations[index], cue),
-                cue=pb.CUE_UNSPECIFIED if index in cueless else cue,
+                stop=words.is_stop(lemma, tag, relations[index], overrides.get(index) or cue),
+                cue=overrides.get(index, cue),
                 plural=tag in ("NOUN", "PROPN") and "Number=Plur" in token.morph,
                 participle=tag == "VERB" and "VerbForm=Part" in token.morph and "Tense=Pres" not in token.morph,
             )

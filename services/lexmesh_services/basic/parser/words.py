@@ -26,13 +26,14 @@ class Words:
         }
         self._stop = set(map(_key, table.get("stop", "").split()))
         self._content = set(map(_key, table.get("content", "").split()))
-        self._plain = {tuple(fold(phrase).split()) for phrase in table.get("plain", "").split()}
-        self._plain_starts = {phrase[0] for phrase in self._plain}
         self._cues: dict[tuple[str, str], pb.Cue] = {
             _key(entry): getattr(pb, f"CUE_{name.upper()}")
             for name, entries in table.get("cues", {}).items()
             for entry in entries.split()
         }
+        plain = {_key(phrase): pb.CUE_UNSPECIFIED for phrase in table.get("plain", "").split()}
+        self._phrases = {tuple(words.split()): cue for (words, _), cue in (self._cues | plain).items() if " " in words}
+        self._phrase_starts = {phrase[0] for phrase in self._phrases}
 
     def lemma(self, lemma: str, tag: str) -> str:
         key = fold(lemma)
@@ -55,11 +56,11 @@ class Words:
             or not any(map(str.isalnum, key))
         )
 
-    def in_plain_phrases(self, forms: Sequence[str]) -> Iterator[int]:
-        """The tokens of phrases such as "not only", which negate nothing."""
+    def cues_of_phrases(self, forms: Sequence[str]) -> Iterator[tuple[int, pb.Cue]]:
+        """The tokens whose cue comes from a phrase: "no longer" negates, and "not only" does not."""
         keys = list(map(fold, forms))
         for start, key in enumerate(keys):
-            if key in self._plain_starts:
-                for phrase in self._plain:
+            if key in self._phrase_starts:
+                for phrase, cue in self._phrases.items():
                     if tuple(keys[start : start + len(phrase)]) == phrase:
-                        yield from range(start, start + len(phrase))
+                        yield from ((token, cue) for token in range(start, start + len(phrase)))

@@ -1,5 +1,6 @@
 """One aligned pair, in the form that the rules read."""
 
+from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
@@ -7,7 +8,6 @@ from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_services.complex.candidates import SUPPORTING
 from lexmesh_services.complex.pipeline import Analysis
 from lexmesh_services.complex.tree import Word
-from lexmesh_services.judges.base import aligned_sentences
 
 # A hypothesis that leaves no more of its sentence unused is close enough for every difference to matter.
 MOST_SPARE_WORDS = 4
@@ -34,16 +34,19 @@ class Mapped(NamedTuple):
 
 
 class Case:
-    def __init__(self, analysis: Analysis) -> None:
+    """A whole pair or, given the `tokens` of one sentence of the hypothesis, that claim alone."""
+
+    def __init__(self, analysis: Analysis, tokens: range | None = None) -> None:
         self.analysis = analysis
         self.text, self.hypothesis = analysis.text, analysis.hypothesis
         self.mapped = [
             Mapped(node := m.token, self.hypothesis.words[node], m.target if m.target >= 0 else None, m.match, m)
             for m in analysis.fitness.mappings
+            if tokens is None or m.token in tokens
         ]
         self.at = {mapped.node: mapped for mapped in self.mapped}
         self.target_of = {mapped.node: mapped.target for mapped in self.mapped if mapped.target is not None}
-        self.sentences = aligned_sentences(analysis)
+        self.sentences = Counter(map(self.text.sentence_of, self.target_of.values()))
 
     @cached_property
     def spare(self) -> set[int]:

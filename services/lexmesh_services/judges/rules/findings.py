@@ -94,10 +94,10 @@ def negation(case: Case) -> Iterator[Objection]:
             yield Objection(CONTRADICTION if is_firm else UNKNOWN, reason, mapped.node, is_firm or case.is_close)
 
 
-def _unshared_limit(case: Case, denied: int) -> int | None:
-    """A word that narrows what the text denies, and that the hypothesis lacks."""
+def _unshared_limit(case: Case, head: int) -> int | None:
+    """A word that narrows what the text says of `head`, and that the hypothesis lacks."""
     text = case.text
-    limits = [edge.dependent for edge in text.arguments.get(denied, ()) if edge.role not in (SUBJECT, IS, AND, CLAUSE)]
+    limits = [edge.dependent for edge in text.arguments.get(head, ()) if edge.role not in (SUBJECT, IS, AND, CLAUSE)]
     limits += [edge.dependent for limit in limits for edge in text.arguments.get(limit, ()) if edge.role != AND]
     return next((limit for limit in limits if limit in case.spare), None)
 
@@ -118,7 +118,7 @@ def _opposite_prepositions(case: Case) -> Iterator[Objection]:
     facts = (expansion.fact for expansion in case.analysis.expanded.expansions)
     opposites = {(fold(fact.term), fold(fact.value)) for fact in facts if fact.relation == Relation.ANTONYM}
     for head, role, dependent in case.hypothesis.edges if opposites else ():
-        if head not in case.target_of or dependent not in case.target_of or dependent in case.hypothesis.quantity_at:
+        if head not in case.target_of or dependent not in case.target_of:
             continue
         if case.hypothesis.is_downward(dependent) or case.text.is_downward(case.target_of[dependent]):
             continue
@@ -207,6 +207,23 @@ def _is_a_location(case: Case, target: int) -> bool:
     return is_attribute or case.text.has_cue(target, parser_pb2.CUE_LOCATIVE)
 
 
+def restriction(case: Case) -> Iterator[Objection]:
+    """Most modifiers may be left out, but not those of "a fake diamond" or "the tallest tower in town"."""
+    text = case.text
+    for mapped in case.mapped:
+        if mapped.target is None:
+            continue
+        for modifier in text.fillers(mapped.target, MODIFIER):
+            if text.words[modifier].cue == parser_pb2.CUE_PRIVATIVE and modifier in case.spare:
+                reason = f"The text qualifies {mapped.other} with “{text.words[modifier].form}”."
+                yield Objection(UNKNOWN, reason, mapped.node, case.is_close)
+        other, rank = case.counterpart(mapped), text.quantity_at.get(mapped.target)
+        is_rank = other.cue == parser_pb2.CUE_SUPERLATIVE or (rank and rank.readings[0].dimension == "ordinal")
+        if is_rank and other.relation == "amod" and (limit := _unshared_limit(case, other.head)) is not None:
+            reason = f"In the text, {mapped.other} is limited by “{text.words[limit].form}”."
+            yield Objection(UNKNOWN, reason, mapped.node, case.is_close)
+
+
 def unsupported(case: Case) -> Iterator[Objection]:
     """A word that nothing maps may still be paraphrased, but only if the text has words to spare."""
     hypothesis = case.hypothesis
@@ -239,6 +256,7 @@ RULES: dict[str, Rule] = {
     "modality": modality,
     "roles": roles,
     "direction": direction,
+    "restriction": restriction,
     "unsupported": unsupported,
 }
 

@@ -21,11 +21,7 @@ class RulesJudge(base.Judge):
     components = (*(lookup.name for lookup in LOOKUPS if lookup is not LEMMATIZER), *RULES)
 
     def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
-        try:
-            parameters = Parameters(**load_model(self.name, options.language))
-        except TypeError as error:
-            path = model_path(self.name, options.language)
-            raise LexmeshError(f"{path} is not a trained rules judge. Delete it, or train again.") from error
+        parameters = load_parameters(options.language)
         return [_verdict(analysis, parameters, options) for analysis in analyse(self.mesh, options, pairs)]
 
     def train(self, examples: Sequence[base.Example], options: Options) -> base.Model:
@@ -37,10 +33,18 @@ class RulesJudge(base.Judge):
         return dataclasses.asdict(fit(labelled))
 
 
+def load_parameters(language: str) -> Parameters:
+    try:
+        return Parameters(**load_model(RulesJudge.name, language))
+    except TypeError as error:
+        path = model_path(RulesJudge.name, language)
+        raise LexmeshError(f"{path} is not a trained rules judge. Delete it, or train again.") from error
+
+
 def _verdict(analysis: Analysis, parameters: Parameters, options: Options) -> pb.Verdict:
     case = Case(analysis)
     found = objections(case, options.without)
-    label, probabilities, veto, score = decide(case, found, parameters)
+    label, probabilities, ruling, score = decide(case, found, parameters)
 
     verdict = base.explained(analysis)
     base.decide(verdict, label, probabilities)
@@ -50,11 +54,13 @@ def _verdict(analysis: Analysis, parameters: Parameters, options: Options) -> pb
     for rule, own in found.items():
         for objection in own:
             finding = verdict.rules.add(rule=rule, label=objection.label, reason=objection.reason)
-            if veto and objection is veto.objection:
+            if ruling and objection is ruling.objection:
                 finding.decisive, finding.label = True, label
                 if label != objection.label:
                     finding.reason += " The two differ in other ways too, so they may speak of different things."
-    if not veto:
+    if ruling and ruling.rule not in found:
+        verdict.rules.add(rule=ruling.rule, label=label, reason=ruling.objection.reason, decisive=True)
+    elif not ruling:
         side = "reaches" if label == pb.ENTAILMENT else "is under"
         reason = f"The alignment scores {score:.2f}, which {side} the threshold of {parameters.entailment_threshold}."
         verdict.rules.add(rule=THRESHOLD, label=label, reason=reason, decisive=True)

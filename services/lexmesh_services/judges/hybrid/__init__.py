@@ -1,0 +1,1 @@
+"""The hybrid judge: a neural model that reads the passages and the facts which the alignment finds."""
