@@ -1,0 +1,113 @@
+"""A user's own resources. Each is one named store, which appears whole or not at all."""
+
+import hashlib
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.shelf import imports_dir
+from lexmesh_dbs.store import Entry, Resource, Store, StoreWriter
+
+MOST_NAME_BYTES = 200  # File systems allow 255, and scratch files add to the name.
+OWN_LICENCE = "The importer's own"
+
+
+@dataclass(frozen=True)
+class Import:
+    """What is to be installed, and under which name."""
+
+    language: str
+    name: str
+    kind: str
+    origin: str  # The absolute path of what was read, or empty for a stream.
+    title: str  # Cited as the source of entries that name none.
+    licence: str = OWN_LICENCE
+    replace: bool = False  # Whether it may take the name from another file or kind.
+
+    @property
+    def path(self) -> Path:
+        return _path(self.language, self.name)
+
+
+def install(target: Import, entries: Iterable[Entry]) -> Store:
+    """Write `entries` as the import `target`. If they raise, nothing changes."""
+    check_name_is_free(target)
+    target.path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.path.parent, prefix=".") as folder:
+        scratch = Path(folder, "store")
+        with closing(StoreWriter(scratch)) as writer:
+            writer.add(entries)
+            return publish(target, writer, scratch)
+
+
+def publish(target: Import, writer: StoreWriter, scratch: Path) -> Store:
+    """Finish the store that `writer` filled at `scratch`, and move it to where services find it."""
+    connection = writer.connection
+    if not connection.execute("SELECT 1 FROM links").fetchone():
+        raise InputError(
+            f"{target.origin or target.name} gave no {target.kind} entries, so nothing was imported. "
+            "Check the file, the kind and --lang."
+        )
+    digest = hashlib.sha256(target.title.encode())
+    for link in connection.execute("SELECT * FROM links"):  # In the order of their keys.
+        digest.update(repr(link).encode())
+    connection.execute("CREATE TABLE IF NOT EXISTS origin AS SELECT ? AS kind, ? AS path", (target.kind, target.origin))
+    writer.finish(Resource(target.name, digest.hexdigest()[:12], target.language, target.licence, target.title))
+    writer.close()
+    with FileLock(target.path.with_name(".lock")):
+        check_name_is_free(target)
+        scratch.replace(target.path)
+        return Store(target.path)
+
+
+def check_name_is_free(target: Import) -> None:
+    """Only the same file, imported as the same kind, replaces an import unasked."""
+    if target.path.exists() and not target.replace:
+        kind, origin = origin_of(target.path)
+        if not origin or (kind, origin) != (target.kind, target.origin):
+            raise InputError(
+                f"There is already an import called {target.name!r} ({kind or 'a store'} from "
+                f"{origin or 'elsewhere'}). Pass --name to keep both, or --replace to overwrite it."
+            )
+
+
+def origin_of(store: Path) -> tuple[str, str]:
+    """The kind and the path of the file that an import was made from, as far as it says."""
+    try:
+        with closing(sqlite3.connect(f"{store.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as connection:
+            kind, path = connection.execute("SELECT kind, path FROM origin").fetchone()
+    except sqlite3.DatabaseError:
+        return "", ""
+    return kind, path
+
+
+def installed(language: str) -> list[Path]:
+    return sorted(imports_dir(language).glob("*.db"))
+
+
+def unfinished_path(language: str, name: str) -> Path:
+    """Where an import that can resume keeps its work."""
+    return _path(language, name).with_suffix(".unfinished")
+
+
+def remove(language: str, name: str) -> None:
+    """Delete the import `name`, and any unfinished work under that name."""
+    paths = [path for path in (_path(language, name), unfinished_path(language, name)) if path.exists()]
+    if not paths:
+        names = ", ".join(path.stem for path in installed(language)) or "none"
+        raise InputError(f"There is no import called {name!r}. Only imports can be removed, and they are: {names}.")
+    for path in paths:
+        path.unlink()
+
+
+def _path(language: str, name: str) -> Path:
+    if not name.strip() or not name.isprintable() or {*name} & {*"/\\:"} or len(os.fsencode(name)) > MOST_NAME_BYTES:
+        raise InputError(f"{name!r} cannot name an import. Give a short name with no slash or colon (--name).")
+    return imports_dir(language) / f"{name}.db"
