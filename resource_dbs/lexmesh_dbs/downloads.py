@@ -75,6 +75,12 @@ def downloaded(package: Package, folder: Path) -> Iterator[Path]:
         yield archive
 
 
+def spacy_model_folder(name: str, package: Package) -> Path:
+    """Where the model `name` is installed, or else where its download goes."""
+    spec = importlib.util.find_spec(name)
+    return Path(spec.origin).parent if spec and spec.origin else cache_dir() / "spacy" / f"{name}-{package.sha256[:8]}"
+
+
 def spacy_model(name: str, package: Package) -> str | Path:
     """What to pass to `spacy.load` for the model `name`."""
     if importlib.util.find_spec(name):
@@ -88,7 +94,7 @@ def spacy_model(name: str, package: Package) -> str | Path:
             extract(archive, contents)
         next(contents.glob(f"site-packages/{name}/{name}-*")).rename(target)
 
-    return make_once(cache_dir() / "spacy" / f"{name}-{package.sha256[:8]}", unpack)
+    return make_once(spacy_model_folder(name, package), unpack)
 
 
 def nltk_corpus(name: str, *also: str) -> Path:

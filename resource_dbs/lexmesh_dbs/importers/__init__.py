@@ -16,7 +16,7 @@ from lexmesh_dbs.shelf import imports_dir
 from lexmesh_dbs.store import Entry, Resource, Store, StoreWriter
 
 MOST_NAME_BYTES = 200  # File systems allow 255, and scratch files add to the name.
-OWN_LICENCE = "The importer's own"
+NO_LICENCE = "Not stated"
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Import:
     kind: str
     origin: str  # The absolute path of what was read, or empty for a stream.
     title: str  # Cited as the source of entries that name none.
-    licence: str = OWN_LICENCE
+    licence: str = NO_LICENCE
     replace: bool = False  # Whether it may take the name from another file or kind.
 
     @property
@@ -44,11 +44,14 @@ def install(target: Import, entries: Iterable[Entry]) -> Store:
         scratch = Path(folder, "store")
         with closing(StoreWriter(scratch)) as writer:
             writer.add(entries)
-            return publish(target, writer, scratch)
+            _finish(target, writer)
+        with FileLock(target.path.with_name(".lock")):
+            check_name_is_free(target)
+            scratch.replace(target.path)
+            return Store(target.path)
 
 
-def publish(target: Import, writer: StoreWriter, scratch: Path) -> Store:
-    """Finish the store that `writer` filled at `scratch`, and move it to where services find it."""
+def _finish(target: Import, writer: StoreWriter) -> None:
     connection = writer.connection
     if not connection.execute("SELECT 1 FROM links").fetchone():
         raise InputError(
@@ -58,13 +61,8 @@ def publish(target: Import, writer: StoreWriter, scratch: Path) -> Store:
     digest = hashlib.sha256(target.title.encode())
     for link in connection.execute("SELECT * FROM links"):  # In the order of their keys.
         digest.update(repr(link).encode())
-    connection.execute("CREATE TABLE IF NOT EXISTS origin AS SELECT ? AS kind, ? AS path", (target.kind, target.origin))
+    connection.execute("CREATE TABLE origin AS SELECT ? AS kind, ? AS path", (target.kind, target.origin))
     writer.finish(Resource(target.name, digest.hexdigest()[:12], target.language, target.licence, target.title))
-    writer.close()
-    with FileLock(target.path.with_name(".lock")):
-        check_name_is_free(target)
-        scratch.replace(target.path)
-        return Store(target.path)
 
 
 def check_name_is_free(target: Import) -> None:
@@ -90,6 +88,10 @@ def origin_of(store: Path) -> tuple[str, str]:
 
 def installed(language: str) -> list[Path]:
     return sorted(imports_dir(language).glob("*.db"))
+
+
+def unfinished(language: str) -> list[Path]:
+    return sorted(imports_dir(language).glob("*.unfinished"))
 
 
 def unfinished_path(language: str, name: str) -> Path:

@@ -1,0 +1,41 @@
+"""The kinds of file that can be imported."""
+
+from pathlib import Path
+
+from lexmesh_dbs import wikipedia
+from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.importers import NO_LICENCE, Import, install, lab, verbocean
+from lexmesh_dbs.packs import Pack
+from lexmesh_dbs.store import Store
+from lexmesh_dbs.tables import STDIN, Source
+
+KINDS = (*lab.COLUMNS, "verbocean", "wikipedia")
+
+
+def import_file(
+    pack: Pack, kind: str, source: Source, *, name: str = "", licence: str = "", sheet: str = "", replace: bool = False
+) -> Store:
+    if kind not in KINDS:
+        raise InputError(f"There is no kind of import called {kind!r}. The kinds are: {', '.join(KINDS)}.")
+    path = Path(source)
+    is_stream = source == STDIN or path.is_fifo()
+    if is_stream and kind not in lab.COLUMNS:
+        raise InputError(f"Only tables can be read from a pipe. Name the {kind} file.")
+    if is_stream and not name:
+        raise InputError("A table from a pipe has no name. Give it one with --name.")
+    if not is_stream and not path.is_file():
+        raise InputError(f"There is no file {path}. Check the path.")
+    origin = "" if is_stream else f"{path.resolve()}#{sheet}" if sheet else str(path.resolve())
+    if not origin.isprintable():
+        raise InputError(f"The path {origin!r} is not plain Unicode text. Rename the file.")
+
+    def target(title: str, usual_licence: str) -> Import:
+        return Import(pack.language, name or path.name, kind, origin, title, licence or usual_licence, replace)
+
+    if kind == "wikipedia":
+        from lexmesh_dbs.importers.wikipedia import import_dump
+
+        return import_dump(target("Wikipedia", wikipedia.LICENCE), path, pack)
+    if kind == "verbocean":
+        return install(target("VerbOcean", verbocean.LICENCE), verbocean.entries(path, pack))
+    return install(target(name if is_stream else path.name, NO_LICENCE), lab.entries(kind, source, sheet))

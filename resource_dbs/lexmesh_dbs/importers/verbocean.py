@@ -1,0 +1,85 @@
+"""VerbOcean (Chklovski and Pantel 2004): relations between verbs, mined from the web.
+
+It is noisy, and its strengths are mutual information, which is highest for rare words. So a
+relation decides a verdict only where nothing speaks against it. "Happens-before" and
+"can-result-in" are left out: to indict is not to sentence, nor to deny it.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from lexmesh_dbs.builders import built_store
+from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.keys import fold
+from lexmesh_dbs.packs import Pack
+from lexmesh_dbs.store import Entry, Relation, Store, both_ways
+
+LICENCE = "Copyright 2004 Chklovski and Pantel; no grant to redistribute"
+
+WEAKEST, STRONGEST = 8.5, 20.0  # The range in which nearly all strengths lie.
+LEAST_OPPOSITE = 10.0
+LEAST_IMPLYING = 14.0
+VAGUE_SCORES = (0.15, 0.45)  # Under 0.5, a paraphrase says only that two verbs are alike.
+SURE_SCORES = (0.5, 0.9)
+
+_RELATIONS = "similar|stronger-than|opposite-of|happens-before|can-result-in|unk|low-vol"
+_LINE = re.compile(rf"(\S.*?)\s+\[({_RELATIONS})\]\s+(\S.*?)\s+::\s+(-?\d+(?:\.\d+)?)")
+
+Strengths = dict[tuple[str, str], float]
+
+
+def entries(path: Path, pack: Pack) -> Iterator[Entry]:
+    found = _read(path)
+    similar, stronger, opposite = found["similar"], found["stronger-than"], found["opposite-of"]
+    related = _related(pack, {fold(verb) for pair in (*opposite, *stronger) for verb in pair})
+
+    def holds(relation: Strengths, one: str, other: str) -> bool:
+        return (one, other) in relation or (other, one) in relation
+
+    for (one, other), strength in opposite.items():
+        # "Either marry or wed" reads like a contrast.
+        is_disputed = any(holds(relation, one, other) for relation in (similar, stronger, related))
+        if strength >= LEAST_OPPOSITE and not is_disputed:
+            yield from both_ways(Entry("antonyms", one, Relation.ANTONYM, other, _scaled(strength, SURE_SCORES), "VERB"))
+
+    for (strong, weak), strength in stronger.items():
+        is_disputed = holds(opposite, strong, weak) or (weak, strong) in stronger
+        if strength >= LEAST_IMPLYING and holds(related, strong, weak) and not is_disputed:
+            yield Entry("paraphrases", strong, Relation.ENTAILS, weak, _scaled(strength, SURE_SCORES), "VERB")
+
+    # A hypothesis's verb is looked up to find the text's, which must not be the weaker of the two.
+    alike = {pair[::-1]: strength for pair, strength in (*stronger.items(), *similar.items())} | similar
+    for (claimed, stated), strength in alike.items():
+        if (claimed, stated) not in stronger and not holds(opposite, claimed, stated):
+            yield Entry("paraphrases", claimed, Relation.SIMILAR, stated, _scaled(strength, VAGUE_SCORES), "VERB")
+
+
+def _related(pack: Pack, verbs: set[str]) -> Strengths:
+    """The pairs of `verbs` that the built-in resources know as synonyms, or as a kind and its genus."""
+    stores = (Store(built_store(pack, name)) for name in pack.resources.get("synonyms", []))
+    links = (link for store in stores for link in store.find("synonyms", verbs))
+    return {(link.term, link.value): link.score for link in links if link.pos == "VERB"}
+
+
+def _scaled(strength: float, scores: tuple[float, float]) -> float:
+    share = min(max((strength - WEAKEST) / (STRONGEST - WEAKEST), 0), 1)
+    return round(scores[0] + share * (scores[1] - scores[0]), 3)
+
+
+def _read(path: Path) -> dict[str, Strengths]:
+    found: dict[str, Strengths] = defaultdict(dict)
+    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(map(str.strip, lines), 1):
+            if not line or line.startswith("#"):
+                continue
+            if not (match := _LINE.fullmatch(line[:200])):
+                raise InputError(
+                    f"Nothing was imported from {path}. Line {number}: It is not in VerbOcean's form, "
+                    '"abandon [similar] scrap :: 13.7". Correct it, or unpack the file if it is compressed.'
+                )
+            one, relation, other, strength = match.groups()
+            if one != other:
+                found[relation][one, other] = float(strength)
+    return found

@@ -1,0 +1,127 @@
+"""What one page claims: other names for an article's subject, and the places that it lies in."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from mwparserfromhell.nodes import Template
+from mwparserfromhell.wikicode import Wikicode
+
+from lexmesh_dbs.acronyms import abbreviates, is_acronym
+from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.keys import fold
+from lexmesh_dbs.packs import Pack
+from lexmesh_dbs.store import Relation
+from lexmesh_dbs.wikipedia.definitions import NEVER, Grammar, without_brackets
+from lexmesh_dbs.wikipedia.dump import Page
+from lexmesh_dbs.wikipedia.markup import BOLD, HOLE, Markup, lead, link_target, template_name
+
+SCORE = 0.9
+MOST_NAME_CHARACTERS = 100
+
+_NOT_IN_A_NAME = re.compile(rf"[{HOLE}\n#/;*\[\]{{}}<>|]")
+
+
+class Claim(NamedTuple):
+    """`name` "is" or "stands for" the subject of `article`, or the subject is "in" `name`."""
+
+    article: str
+    relation: Relation
+    name: str
+
+
+def source_of(article: str) -> str:
+    return f"Wikipedia: {article}"
+
+
+class Reader:
+    def __init__(self, pack: Pack) -> None:
+        table = pack.table("wikipedia")
+        if not table:
+            raise InputError(f"The {pack.name} pack cannot read Wikipedia. Add a wikipedia.toml to {pack.folder}.")
+        self.grammar = Grammar(table.get("definitions", {}))
+        self._markup = Markup(table)
+        self._no_subject = re.compile(table.get("titles_without_subject", NEVER))
+        self._disambiguation = re.compile(rf"\{{\{{\s*(?:{table.get('disambiguation', NEVER)})\s*[|}}]", re.I)
+        self._redirects, self._infoboxes = table.get("redirects", {}), table.get("infoboxes", {})
+
+    def has_subject(self, page: Page) -> bool:
+        """False for lists and disambiguation pages."""
+        return not self._no_subject.search(page.title) and not self._disambiguation.search(page.text)
+
+    def claims(self, page: Page) -> Iterator[Claim]:
+        if page.redirect:
+            yield from self._of_redirect(page)
+        elif self.has_subject(page):
+            code = lead(page.text)
+            paragraph = next((text for text in self._markup.paragraphs(code) if BOLD in text), "")
+            yield from self.of_definition(page.title, paragraph, self._markup.links(code))
+            yield from self._of_infobox(page.title, code)
+
+    def of_definition(self, title: str, paragraph: str, links: dict[str, str]) -> Iterator[Claim]:
+        names, places = self.grammar.read(title, paragraph, links)
+        is_common_noun = any(name[:1].islower() for name in names[:1])
+        yield from _other_names(title, filter(is_acronym, names) if is_common_noun else names)
+        yield from _containers(title, () if is_common_noun else places)
+
+    def _of_redirect(self, page: Page) -> Iterator[Claim]:
+        """Most redirects lead to a broader or related topic, so one counts only if its editors say why it exists."""
+        code = lead(page.text)
+        if any("#" in link_target(link) for link in code.filter_wikilinks()[:1]) or self._no_subject.search(page.redirect):
+            return
+        prefix = self._redirects.get("prefix", "")
+        reasons = {
+            reason.removeprefix(prefix)
+            for template in code.filter_templates()
+            for reason in (template_name(template), *(str(one).strip().lower() for one in template.params))
+        }
+        if not reasons.isdisjoint(self._redirects.get("different", ())):
+            return
+        if not reasons.isdisjoint(self._redirects.get("same", ())) or is_short_for(page.title, page.redirect):
+            yield from _other_names(page.redirect, [page.title])
+
+    def _of_infobox(self, title: str, code: Wikicode) -> Iterator[Claim]:
+        """Only the first infobox is sure to describe the subject."""
+        prefix = self._infoboxes.get("prefix", NEVER)
+        boxes = ((box, re.match(prefix, template_name(box))) for box in code.filter_templates(recursive=False))
+        for box, match in boxes:
+            if match:
+                kind = match.string[match.end() :].strip()
+                yield from _other_names(title, self._fields(box, self._infoboxes.get("names", ())))
+                short = self._fields(box, self._infoboxes.get("acronyms", ()))
+                yield from _other_names(title, filter(is_acronym, short))
+                yield from _containers(title, self._fields(box, self._infoboxes.get("places", {}).get(kind, ())))
+                yield from _containers(title, self._infoboxes.get("implied", {}).get(kind, ()))
+                return
+
+    def _fields(self, box: Template, fields: Iterable[str]) -> Iterator[str]:
+        """The values that are one name and nothing else."""
+        values = {str(parameter.name).strip().lower(): parameter.value for parameter in box.params}
+        for value in (values[field] for field in fields if field in values):
+            text = self._markup.text(value).replace(BOLD, "").strip()
+            if target := self._markup.links(value).get(text):
+                yield target
+            elif self.grammar.name.fullmatch(text) and len(value.filter_wikilinks() + value.filter_templates()) < 2:
+                yield text
+
+
+def is_short_for(name: str, title: str) -> bool:
+    """True for NATO, but not for AbbeY or AOLamer, which are old spellings of titles."""
+    return name.isupper() and is_acronym(name) and abbreviates(name, title)
+
+
+def _is_usable(name: str, title: str) -> bool:
+    is_whole = 1 < len(name) <= MOST_NAME_CHARACTERS and not _NOT_IN_A_NAME.search(name)
+    return is_whole and not name[0].islower() and fold(name) not in ("", fold(title))
+
+
+def _other_names(title: str, names: Iterable[str]) -> Iterator[Claim]:
+    """A title such as "Mercury (planet)" occurs in no text, and its bare form is ambiguous."""
+    for name in names if without_brackets(title) == title else ():
+        if _is_usable(name, title) and without_brackets(name) == name:
+            yield Claim(title, Relation.STANDS_FOR if is_acronym(name) else Relation.IS, name)
+
+
+def _containers(title: str, places: Iterable[str]) -> Iterator[Claim]:
+    """Qualifiers stay, so that a chain through "Georgia (U.S. state)" does not end in Asia."""
+    return (Claim(title, Relation.IN, place) for place in places if _is_usable(place, title))

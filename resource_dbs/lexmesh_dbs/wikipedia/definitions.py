@@ -1,0 +1,91 @@
+"""What an article's opening sentence says of its subject (Iftene, section 3.2.6).
+
+The thesis pairs every name before the copula with every name after it. Here a name counts only
+where the wording around it is one that the pack lists, since a wrong link is a wrong verdict.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from lexmesh_dbs.acronyms import abbreviates, is_acronym
+from lexmesh_dbs.keys import fold
+from lexmesh_dbs.packs import Table
+from lexmesh_dbs.wikipedia.markup import BOLD, HOLE
+
+MOST_CHARACTERS = 1_000  # Of a paragraph. The definition is at its start.
+NEVER = "(?!)"
+
+_BRACKETS = re.compile(r"\s*[(（][^()（）]*[)）]")
+
+
+def without_brackets(text: str) -> str:
+    return _BRACKETS.sub("", _BRACKETS.sub("", text))  # Twice, for a pair within a pair.
+
+
+class Grammar:
+    """The pack's patterns. One that it leaves out matches nothing."""
+
+    def __init__(self, table: Table) -> None:
+        def pattern(name: str) -> re.Pattern[str]:
+            return re.compile(table.get(name, NEVER), re.VERBOSE)
+
+        self.name = pattern("name")
+        self._opening, self._copula = pattern("opening"), pattern("copula")
+        self._also_called, self._name_end = pattern("also_called"), pattern("name_end")
+        self._located, self._doubtful = pattern("located"), pattern("doubtful")
+        self._within, self._place_end = pattern("within"), pattern("place_end")
+
+    def read(self, title: str, paragraph: str, links: Mapping[str, str]) -> tuple[list[str], list[str]]:
+        """The subject's names and the places that it lies in, if `paragraph` defines `title`."""
+        paragraph = paragraph[:MOST_CHARACTERS]
+        masked = re.sub(rf"{BOLD}[^{BOLD}]*{BOLD}|{_BRACKETS.pattern}", lambda m: HOLE * len(m[0]), paragraph)
+        if not (copula := self._copula.search(masked)):
+            return [], []
+        names = list(self._names(paragraph[: copula.start()]))
+        own = fold(without_brackets(title))
+        # "Andre Kirk Agassi" spells out the title, and "Paris" may open the article "Paris, Texas".
+        is_own = own in map(fold, names) or any(_spells_out(fold(name), own) for name in names[:1])
+        if not is_own and not (names and own.startswith(f"{fold(names[0])},")):
+            return [], []
+        predicate = without_brackets(paragraph[copula.start() :]).replace(BOLD, "")
+        return names if is_own else [], self._places(predicate, links)
+
+    def _names(self, subject: str) -> Iterator[str]:
+        """The bold names, for as long as each is introduced as another name of the first."""
+        opening, *pieces = subject.split(BOLD)
+        if not pieces or len(pieces) % 2 or not self._opening.fullmatch(opening):
+            return
+        names, gaps = [name.strip(" ,") for name in pieces[::2]], pieces[1::2]
+        for number, (name, after) in enumerate(zip(names, gaps, strict=True)):
+            before = without_brackets(gaps[number - 1]) if number else ""
+            is_short_form = is_acronym(name) and abbreviates(name, names[0])
+            if number and not is_short_form and not self._also_called.fullmatch(before):
+                return
+            if self._name_end.match(after) or is_short_form:
+                yield name
+            elif not number:  # "Cain and Abel" are two.
+                return
+
+    def _places(self, predicate: str, links: Mapping[str, str]) -> list[str]:
+        """The chain of "a town in Kent, England". None of it, if it turns out to be a list or a modifier."""
+        start = self._located.match(predicate)
+        if not start or self._doubtful.search(start[0]):
+            return []
+        places, rest = [], predicate[start.end() :]
+        while label := self._name_at(rest, links):
+            places.append(links.get(label, label))
+            rest = rest[len(label) :]
+            if not ((within := self._within.match(rest)) and self._name_at(rest[within.end() :], links)):
+                break
+            rest = rest[within.end() :]
+        return places if self._place_end.match(rest) else []
+
+    def _name_at(self, text: str, links: Mapping[str, str]) -> str:
+        labels = [label for label in links if text.startswith(label) and not label[:1].islower()]
+        unlinked = self.name.match(text)
+        return max([*labels, unlinked[0] if unlinked else ""], key=len)
+
+
+def _spells_out(name: str, title: str) -> bool:
+    letters = iter(name)
+    return name[:1] == title[:1] and name[-2:] == title[-2:] and all(letter in letters for letter in title)

@@ -1,0 +1,67 @@
+"""Streaming the pages of a MediaWiki XML dump."""
+
+import bz2
+import gzip
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.packs import Pack
+from lexmesh_dbs.progress import bar
+from lexmesh_dbs.wikipedia.markup import Markup
+
+ARTICLES = "0"  # The number of their namespace, in every language.
+
+_OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {".bz2": bz2.open, ".gz": gzip.open, ".xz": lzma.open}
+
+
+class Page(NamedTuple):
+    title: str
+    text: str
+    redirect: str = ""  # The title that it leads to.
+
+
+def pages(path: Path) -> Iterator[Page]:
+    """The articles and redirects, one at a time, with a progress bar."""
+    with path.open("rb") as file, bar(path.name, total=path.stat().st_size) as progress:
+        try:
+            for page in _parse(_OPENERS.get(path.suffix.lower(), lambda plain: plain)(file)):
+                progress.update(file.tell() - progress.n)
+                yield page
+        except (ElementTree.ParseError, DefusedXmlException, EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+            raise InputError(
+                f"{path} is not a whole MediaWiki dump ({error}). Give a pages-articles file that ends in "
+                ".xml, .bz2, .gz or .xz, and download it again if it was cut short."
+            ) from error
+
+
+def article_texts(path: Path, pack: Pack) -> Iterator[str]:
+    """The prose of each article, a paragraph to a line, without headings, lists, tables or notes."""
+    markup = Markup(pack.table("wikipedia"))
+    for page in pages(path):
+        if not page.redirect and (text := markup.prose(page.text)):
+            yield text
+
+
+def _parse(file: IO[bytes]) -> Iterator[Page]:
+    events = ElementTree.iterparse(file, ("start", "end"), forbid_dtd=True)
+    _, root = next(events)
+    if not root.tag.endswith("mediawiki"):
+        raise ElementTree.ParseError("its root element is not <mediawiki>")
+    text = ""
+    for event, element in events:
+        tag = element.tag.rpartition("}")[2] if event == "end" else ""
+        if tag == "revision":  # The last is the newest.
+            text = element.findtext("{*}text", "")
+            element.clear()
+        elif tag == "page":
+            if element.findtext("{*}ns") == ARTICLES:
+                redirect = element.find("{*}redirect")
+                yield Page(element.findtext("{*}title", ""), text, "" if redirect is None else redirect.get("title", ""))
+            text = ""
+            root.clear()
