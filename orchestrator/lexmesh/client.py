@@ -14,7 +14,10 @@ from lexmesh.pairs import Pair, gold_labels
 from lexmesh.readers import Source, read_whole
 from lexmesh.results import Fact, Failure, Id, Verdict
 from lexmesh.settings import Settings
+from lexmesh_dbs import importers, inventory
 from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.importers.files import import_file
+from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.progress import track
 from lexmesh_protos.v1 import entailment_pb2, lookup_pb2, transformation_pb2
 from lexmesh_services import contracts, limits
@@ -128,6 +131,25 @@ class Client:
     def services(self) -> list[Sighting]:
         """The services announced on the client's mesh, or on the mesh "local"."""
         return nodes.survey(self.settings)
+
+    def resources(self) -> list[inventory.Holding]:
+        """The language's resources. Like the three methods below, it concerns this machine and not a mesh."""
+        return list(inventory.holdings(load_pack(self.settings.lang)))
+
+    def build_resources(self, *, force: bool = False) -> None:
+        """Download and build what is missing. With `force`, rebuild the built-in stores."""
+        inventory.build(load_pack(self.settings.lang), again=force)
+
+    def import_resource(
+        self, kind: str, source: Source, *, name: str = "", licence: str = "", sheet: str = "", replace: bool = False
+    ) -> inventory.Holding:
+        """Import a file, all of it or none. Only with `replace` may it take the name of another file's import."""
+        pack = load_pack(self.settings.lang)
+        store = import_file(pack, kind, source, name=name, licence=licence, sheet=sheet, replace=replace)
+        return inventory.of_import(store)
+
+    def remove_resource(self, name: str) -> None:
+        importers.remove(self.settings.lang, name)
 
     def close(self) -> None:
         self._resources.close()

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from lexmesh.settings import Settings
 from lexmesh_services.judges import DEFAULT_JUDGE, NEURAL_JUDGES
 from lexmesh_services.mesh.discovery import DEFAULT_MESH, Directory, check_mesh_name
-from lexmesh_services.mesh.node import Node
+from lexmesh_services.mesh.node import AnyContract, Node
 from lexmesh_services.mesh.remote import Remote, Sighting, check_loopback
 from lexmesh_services.mesh.server import Server
 from lexmesh_services.registry import CONTRACTS, contract_named
@@ -20,12 +20,24 @@ def _remote(settings: Settings, mesh: str) -> Remote:
     return Remote(Directory(mesh) if mesh else None, settings.use, settings.timeout)
 
 
+def _node(settings: Settings, local: Sequence[AnyContract], remote: Remote, *, fixed_language: bool = False) -> Node:
+    return Node(
+        local,
+        remote,
+        language=settings.lang,
+        judge=settings.judge or DEFAULT_JUDGE,
+        model=settings.model,
+        wikipedia=(settings.wikipedia_api, settings.wikipedia_contact),
+        fixed_language=fixed_language,
+    )
+
+
 @contextmanager
 def client_node(settings: Settings) -> Iterator[Node]:
     """A node that listens on nothing. With no mesh, it runs every service that `use` does not place."""
     local = [] if settings.mesh else [contract for name, contract in CONTRACTS.items() if name not in settings.use]
     with closing(_remote(settings, settings.mesh)) as remote:
-        yield Node(local, remote, language=settings.lang, judge=settings.judge or DEFAULT_JUDGE, model=settings.model)
+        yield _node(settings, local, remote)
 
 
 @contextmanager
@@ -45,7 +57,7 @@ def serving(
     mesh = settings.mesh or DEFAULT_MESH
     with ExitStack() as stack:
         remote = stack.enter_context(closing(_remote(settings, mesh)))
-        node = Node(local, remote, language=settings.lang, judge=judge, model=settings.model, fixed_language=True)
+        node = _node(settings, local, remote, fixed_language=True)
         server = Server(node, mesh, host, port)
         stack.callback(server.stop)
         server.start(announce=announce)

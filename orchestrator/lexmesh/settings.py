@@ -23,6 +23,8 @@ class Settings:
     use: Mapping[str, str] = dataclasses.field(default_factory=dict)  # HOST:PORT by service.
     allow_degraded: bool = False
     timeout: float = 600.0  # Seconds for one call to another process.
+    wikipedia_api: str = ""  # The api.php to ask about unknown names. Empty, so that no name leaves the machine.
+    wikipedia_contact: str = ""  # An email address or a URL, which Wikimedia asks of every client.
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})?", self.lang):
@@ -31,6 +33,10 @@ class Settings:
             check_judge(self.judge)
         if not self.timeout > 0:
             raise InputError("The timeout must be a positive number of seconds.")
+        if self.wikipedia_api and not re.fullmatch(r"https?://[\w.-]+(:\d{1,5})?/[!-~]*", self.wikipedia_api):
+            raise InputError("--wikipedia-api takes a URL, such as https://en.wikipedia.org/w/api.php.")
+        if self.wikipedia_api and not re.fullmatch(r"[!-~][ -~]*", self.wikipedia_contact):
+            raise InputError("Wikimedia asks whom to contact. Pass an email address or a URL to --wikipedia-contact.")
         for service, address in self.use.items():
             contract_named(service)
             if not re.fullmatch(r".+:\d{1,5}", str(address)):

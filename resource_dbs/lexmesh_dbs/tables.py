@@ -25,6 +25,7 @@ MOST_CELL_CHARACTERS = 2_000_000  # Far above any limit on a text, so that those
 
 _ZIP = b"PK\x03\x04"
 _PUNCTUATION = re.compile(r"[,;] |(?<=\d),(?=\d)")
+_QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"(?:[^"]|"")*+(?:"|\Z)([^\t\r\n]*)')
 
 Source = str | os.PathLike[str]
 
@@ -68,7 +69,7 @@ def read_records(
         positions, width = _positions(header.cells, columns), len(header.cells)
         if unused := [cell for at, cell in enumerate(header.cells) if cell and at not in positions.values()]:
             say(f"Columns that are not read: {', '.join(map(repr, unused))}")
-    elif header_optional or not sample:
+    elif not sample or (header_optional and not _is_partial_header(sample[0].cells, columns)):
         margin = min((next(at for at, cell in enumerate(row.cells) if cell) for row in sample), default=0)
         positions, width = {column.name: at for at, column in enumerate(columns, margin)}, margin + len(columns)
     else:
@@ -102,6 +103,10 @@ def _positions(cells: list[str], columns: Sequence[Column]) -> dict[str, int]:
         elif column.required:
             return {}
     return positions
+
+
+def _is_partial_header(cells: list[str], columns: Sequence[Column]) -> bool:
+    return len(_positions(cells, [column._replace(required=False) for column in columns])) > 1
 
 
 def _heading(cell: str) -> str:
@@ -143,7 +148,7 @@ def _text_rows(lines: Iterator[str], name: str, is_header: Callable[[list[str]],
     csv.field_size_limit(MOST_CELL_CHARACTERS)
     sample = list(itertools.islice(lines, SAMPLE_ROWS))
     separator = _separator(sample, name, is_header)
-    is_plain = separator == "\t" and any(re.search(r'(?:^|\t)"[^"\t]*" *[^"\s]', line) for line in sample)
+    is_plain = separator == "\t" and _has_bare_quotes("".join(sample))
     reader = csv.reader(
         # A space after a closing quote is harmless, but the strict reader refuses it.
         (re.sub(rf'(?<=[^"{separator}]") +(?={separator}|\r|$)', "", line) for line in itertools.chain(sample, lines)),
@@ -162,6 +167,11 @@ def _text_rows(lines: Iterator[str], name: str, is_header: Callable[[list[str]],
             f"{name}, line {line}: a quote is not closed, or a cell is too long ({error}). "
             "Put the whole value in quotes, and double each quote inside it."
         ) from error
+
+
+def _has_bare_quotes(tsv: str) -> bool:
+    """True if a cell goes on after its closing quote, as no spreadsheet writes it: "Red" Adair."""
+    return any(cell[1].strip() for cell in _QUOTED_CELL.finditer(tsv))
 
 
 def _separator(sample: list[str], name: str, is_header: Callable[[list[str]], bool]) -> str:
@@ -195,7 +205,7 @@ def _sheet_rows(file: IO[bytes], name: str, sheet: str) -> Iterator[Row]:
             with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.
                 book = stack.enter_context(closing(openpyxl.load_workbook(file, read_only=True, data_only=True)))
             for page in book.worksheets:
-                page.reset_dimensions()  # type: ignore[attr-defined]  # Some programs record too few rows.
+                page.reset_dimensions()  # Some programs record too few rows.
             filled = [page for page in book.worksheets if any(map(any, page.values))]
             chosen = [page for page in filled if (page.title == sheet if sheet else page.sheet_state == "visible")]
             if len(chosen) != 1 and filled:

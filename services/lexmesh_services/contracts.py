@@ -112,6 +112,7 @@ class Setup:
     mesh: Caller
     judge: str  # For requests that name none.
     model: str = ""  # Of the neural service. Empty for the language's default.
+    wikipedia: tuple[str, str] = ("", "")  # The URL of the API that `background` may ask, and whom it may contact.
 
 
 class Service:

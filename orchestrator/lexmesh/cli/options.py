@@ -30,10 +30,16 @@ _SETTINGS: dict[str, Any] = {
         typer.Option("--allow-degraded", help="Go on without a lookup service that cannot be reached."),
     ],
     "timeout": Annotated[float | None, typer.Option(metavar="SECONDS", help="For one remote call. Default: 600.")],
+    "wikipedia_api": Annotated[
+        str | None, typer.Option(metavar="URL", help="Send unknown names to this MediaWiki API. Default: never.")
+    ],
+    "wikipedia_contact": Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Your email address or URL, sent with --wikipedia-api.")
+    ],
     "config": Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of these settings.")],
 }
 
-CALLING = ("lang", "mesh", "use", "timeout")
+CALLING = ("lang", "mesh", "use", "timeout", "wikipedia_api", "wikipedia_contact")
 JUDGING = (*CALLING, "judge", "model", "allow_degraded")
 
 Given = dict[str, Any]

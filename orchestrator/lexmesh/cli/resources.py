@@ -1,57 +1,39 @@
 """`lexmesh resources`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from lexmesh.cli.options import Given, Json, with_settings
-from lexmesh.cli.output import print_json, print_table
-from lexmesh.settings import Settings
-from lexmesh_dbs import builders
-from lexmesh_dbs.downloads import spacy_model
-from lexmesh_dbs.packs import Pack, load_pack
+from lexmesh.cli.output import print_json, print_table, printable
+from lexmesh.client import Client
+from lexmesh_dbs.importers.files import KINDS
 from lexmesh_dbs.progress import say
-from lexmesh_dbs.store import Store
 
 app = typer.Typer(no_args_is_help=True, help="List, build and import the data behind the basic services.")
-
-
-def _built_in(pack: Pack) -> list[str]:
-    return list(dict.fromkeys(name for names in pack.resources.values() for name in names))
 
 
 @app.command("list")
 @with_settings("lang")
 def list_(given: Given, json: Json = False) -> None:
-    """List a language's resources, with their sizes and licences."""
-    pack = load_pack(Settings.load(**given).lang)
-    rows: list[dict[str, Any]] = []
-    for name in _built_in(pack):
-        resource = builders.describe(pack, name)
-        path = builders.store_path(resource)
-        store = Store(path) if path.exists() else None
-        rows.append(
-            {
-                **vars(resource),
-                "services": [service for service, names in pack.resources.items() if name in names],
-                "entries": sum(store.counts.values()) if store else None,
-                "size_bytes": store.size_bytes if store else None,
-            }
-        )
+    """List a language's resources on this machine, with their sizes and licences."""
+    with Client(**given) as client:
+        holdings = client.resources()
     if json:
-        print_json(rows)
+        print_json([vars(one) for one in holdings])
         return
     print_table(
-        ["Name", "Services", "Entries>", "MB>", "Licence"],
+        ["Name", "Kind", "Services", "Entries>", "MB>", "Licence"],
         (
             (
-                row["name"],
-                ", ".join(row["services"]),
-                "not built" if row["entries"] is None else f"{row['entries']:,}",
-                "" if row["size_bytes"] is None else f"{row['size_bytes'] / 1e6:.1f}",
-                row["licence"],
+                one.name,
+                one.kind,
+                ", ".join(one.services),
+                one.state if one.state != "ready" else "" if one.entries is None else f"{one.entries:,}",
+                "" if one.size_bytes is None else f"{one.size_bytes / 1e6:.1f}",
+                one.licence,
             )
-            for row in rows
+            for one in holdings
         ),
     )
 
@@ -63,8 +45,41 @@ def build(
     force: Annotated[bool, typer.Option("--force", help="Rebuild what is already built.")] = False,
 ) -> None:
     """Download and build a language's resources now, so that everything works offline afterwards."""
-    pack = load_pack(Settings.load(**given).lang)
-    spacy_model(pack.parser["model"], pack.model_package)
-    for name in _built_in(pack):
-        builders.built_store(pack, name, again=force)
-    say(f"The {pack.name} resources are ready.")
+    with Client(**given) as client:
+        client.build_resources(force=force)
+    say("The resources are ready.")
+
+
+@app.command("import")
+@with_settings("lang")
+def import_(
+    given: Given,
+    kind: Annotated[str, typer.Argument(help=f"One of {', '.join(KINDS)}.")],
+    file: Annotated[str, typer.Argument(help="A CSV, TSV or xlsx table (- for stdin), VerbOcean, or a dump.")],
+    name: Annotated[str, typer.Option(help="What to call the import. Default: the file's name.")] = "",
+    licence: Annotated[str, typer.Option(help="The terms that `resources list` shows for it.")] = "",
+    sheet: Annotated[str, typer.Option(help="The sheet to read, if a workbook has several.")] = "",
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite another import of the same name.")] = False,
+) -> None:
+    """Add knowledge from a file, all of it or none. Running servers use it at once.
+
+    A table's columns are acronym and meaning; two words or phrases; or, for background, an entity,
+    "is" or "in", and an entity. A score from 0 to 1 may follow, and a header is optional.
+
+    Example: lexmesh resources import acronyms ours.tsv
+    """
+    with Client(**given) as client:
+        added = client.import_resource(kind, file, name=name, licence=licence, sheet=sheet, replace=replace)
+    say(printable(f"Imported {added.name}: {added.entries:,} entries for {' and '.join(added.services)}."))
+
+
+@app.command()
+@with_settings("lang")
+def remove(given: Given, name: Annotated[str, typer.Argument(help="As `resources list` shows it.")]) -> None:
+    """Remove an import. The file that it was read from is not touched.
+
+    Example: lexmesh resources remove ours.tsv
+    """
+    with Client(**given) as client:
+        client.remove_resource(name)
+    say(f"Removed {name}.")

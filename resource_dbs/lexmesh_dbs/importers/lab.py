@@ -26,7 +26,9 @@ def _pair(first: str, second: str) -> tuple[Column, ...]:
 COLUMNS: dict[str, tuple[Column, ...]] = {
     "acronyms": (
         Column("acronym", ("acronyms", "abbreviation", "abbr", "abbrev", "short", "short form", "short name", "term")),
-        Column("meaning", ("expansion", "stands for", "definition", "long", "long form", "full form", "full name", "name")),
+        Column(
+            "meaning", ("expansion", "stands for", "definition", "long", "long form", "full form", "full name", "name")
+        ),
         _SCORE,
     ),
     "synonyms": _pair("word", "synonym"),
@@ -69,8 +71,10 @@ def _links(kind: str, cells: list[str]) -> Sequence[Entry]:
     for text in (term, value):
         if len(text) > MOST_TERM_CHARACTERS:
             raise InputError(f"A term has {len(text):,} characters. Shorten it to {MOST_TERM_CHARACTERS:,}.")
-        if "\0" in text or not fold(text):
-            raise InputError(f"{text!r} is not a word. Correct it, and save the file as UTF-8.")
+        if min(text) < " " or not fold(text):
+            raise InputError(
+                f"{text!r} is not a word, or holds a control code. Correct it, and save the file as UTF-8."
+            )
     score = _score(written_score)
     if kind != "background":
         return both_ways(Entry(kind, term, _RELATIONS[kind], value, score))

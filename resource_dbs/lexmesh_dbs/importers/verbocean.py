@@ -1,7 +1,7 @@
 """VerbOcean (Chklovski and Pantel 2004): relations between verbs, mined from the web.
 
 It is noisy, and its strengths are mutual information, which is highest for rare words. So a
-relation decides a verdict only where nothing speaks against it. "Happens-before" and
+relation decides a verdict only where WordNet bears it out. "Happens-before" and
 "can-result-in" are left out: to indict is not to sentence, nor to deny it.
 """
 
@@ -12,14 +12,12 @@ from pathlib import Path
 
 from lexmesh_dbs.builders import built_store
 from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.keys import fold
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry, Relation, Store, both_ways
 
 LICENCE = "Copyright 2004 Chklovski and Pantel; no grant to redistribute"
 
 WEAKEST, STRONGEST = 8.5, 20.0  # The range in which nearly all strengths lie.
-LEAST_OPPOSITE = 10.0
 LEAST_IMPLYING = 14.0
 VAGUE_SCORES = (0.15, 0.45)  # Under 0.5, a paraphrase says only that two verbs are alike.
 SURE_SCORES = (0.5, 0.9)
@@ -33,20 +31,23 @@ Strengths = dict[tuple[str, str], float]
 def entries(path: Path, pack: Pack) -> Iterator[Entry]:
     found = _read(path)
     similar, stronger, opposite = found["similar"], found["stronger-than"], found["opposite-of"]
-    related = _related(pack, {fold(verb) for pair in (*opposite, *stronger) for verb in pair})
+    near = _built_in(pack, "synonyms", {verb for pair in (*opposite, *stronger) for verb in pair})
+    against = _built_in(pack, "antonyms", {*near}.union(*near.values()))
 
     def holds(relation: Strengths, one: str, other: str) -> bool:
         return (one, other) in relation or (other, one) in relation
 
     for (one, other), strength in opposite.items():
-        # "Either marry or wed" reads like a contrast.
-        is_disputed = any(holds(relation, one, other) for relation in (similar, stronger, related))
-        if strength >= LEAST_OPPOSITE and not is_disputed:
-            yield from both_ways(Entry("antonyms", one, Relation.ANTONYM, other, _scaled(strength, SURE_SCORES), "VERB"))
+        # "Either marry or wed" reads like a contrast, so the two must be near a known pair of opposites.
+        is_confirmed = any(against[verb] & {other, *near[other]} for verb in {one, *near[one]})
+        if is_confirmed and other not in near[one] and not holds(stronger, one, other):
+            yield from both_ways(
+                Entry("antonyms", one, Relation.ANTONYM, other, _scaled(strength, SURE_SCORES), "VERB")
+            )
 
     for (strong, weak), strength in stronger.items():
         is_disputed = holds(opposite, strong, weak) or (weak, strong) in stronger
-        if strength >= LEAST_IMPLYING and holds(related, strong, weak) and not is_disputed:
+        if strength >= LEAST_IMPLYING and weak in near[strong] and not is_disputed:
             yield Entry("paraphrases", strong, Relation.ENTAILS, weak, _scaled(strength, SURE_SCORES), "VERB")
 
     # A hypothesis's verb is looked up to find the text's, which must not be the weaker of the two.
@@ -56,11 +57,14 @@ def entries(path: Path, pack: Pack) -> Iterator[Entry]:
             yield Entry("paraphrases", claimed, Relation.SIMILAR, stated, _scaled(strength, VAGUE_SCORES), "VERB")
 
 
-def _related(pack: Pack, verbs: set[str]) -> Strengths:
-    """The pairs of `verbs` that the built-in resources know as synonyms, or as a kind and its genus."""
-    stores = (Store(built_store(pack, name)) for name in pack.resources.get("synonyms", []))
-    links = (link for store in stores for link in store.find("synonyms", verbs))
-    return {(link.term, link.value): link.score for link in links if link.pos == "VERB"}
+def _built_in(pack: Pack, service: str, verbs: set[str]) -> defaultdict[str, set[str]]:
+    """What the built-in resources link each of `verbs` to, leaving out its more special kinds."""
+    linked = defaultdict(set)
+    for name in pack.resources.get(service, []):
+        for link in Store(built_store(pack, name)).find(service, verbs):
+            if link.pos == "VERB" and link.relation in (Relation.SYNONYM, Relation.HYPERNYM, Relation.ANTONYM):
+                linked[link.term].add(link.value)
+    return linked
 
 
 def _scaled(strength: float, scores: tuple[float, float]) -> float:

@@ -19,7 +19,7 @@ from lexmesh_dbs.keys import fold
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.progress import say, track
 from lexmesh_dbs.store import Entry, Relation, Store, both_ways
-from lexmesh_dbs.wikipedia.claims import SCORE, Reader, source_of
+from lexmesh_dbs.wikipedia.claims import Reader, source_of
 from lexmesh_dbs.wikipedia.dump import pages
 
 WORK_FORMAT_VERSION = 1
@@ -93,11 +93,11 @@ def _entries(db: sqlite3.Connection) -> Iterator[Entry]:
     for article, relation, name, is_shared in db.execute(_CLAIMS):
         source = source_of(article)
         if relation == Relation.IN:
-            yield Entry("background", article, relation, name, SCORE, source=source)
+            yield Entry("background", article, relation, name, source=source)
             continue
         # "The Revolutionary War" is the American one only to some.
         is_vague = relation == Relation.IS and fold(name) in fold(article)
-        score = AMBIGUOUS_SCORE if is_shared or is_vague else SCORE
+        score = AMBIGUOUS_SCORE if is_shared or is_vague else 1.0
         if is_acronym(name) == is_acronym(article):
             yield from both_ways(Entry("background", name, Relation.IS, article, score, source=source))
         else:

@@ -22,7 +22,7 @@ from lexmesh_dbs.keys import fold
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.paths import cache_dir
 from lexmesh_dbs.store import Entry, Relation
-from lexmesh_dbs.wikipedia.claims import MOST_NAME_CHARACTERS, SCORE, Reader, is_short_for, source_of
+from lexmesh_dbs.wikipedia.claims import MOST_NAME_CHARACTERS, Reader, is_short_for, source_of
 from lexmesh_dbs.wikipedia.dump import Page
 from lexmesh_dbs.wikipedia.markup import BOLD
 
@@ -126,7 +126,11 @@ class WikipediaApi:
         redirect = next((step for step in reply.get("redirects", ()) if step["from"] == asked), {"to": asked})
         title = redirect["to"]
         page = next((page for page in reply["pages"].values() if page["title"] == title), {"missing": ""})
-        if "tofragment" in redirect or {"missing", "invalid"} & {*page} or "disambiguation" in page.get("pageprops", ()):
+        if (
+            "tofragment" in redirect
+            or {"missing", "invalid"} & {*page}
+            or "disambiguation" in page.get("pageprops", ())
+        ):
             return
         if not self._reader.has_subject(Page(title, "")):
             return
@@ -141,7 +145,7 @@ class WikipediaApi:
                 return
             links.append((Relation.IS, title))
         for relation, value in links:
-            yield Entry("background", fold(name), relation, value, SCORE, source=source_of(title))
+            yield Entry("background", fold(name), relation, value, source=source_of(title))
 
     def _unavailable(self, what: str) -> UnavailableError:
         return UnavailableError(

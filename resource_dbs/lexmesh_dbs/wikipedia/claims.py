@@ -16,7 +16,6 @@ from lexmesh_dbs.wikipedia.definitions import NEVER, Grammar, without_brackets
 from lexmesh_dbs.wikipedia.dump import Page
 from lexmesh_dbs.wikipedia.markup import BOLD, HOLE, Markup, lead, link_target, template_name
 
-SCORE = 0.9
 MOST_NAME_CHARACTERS = 100
 
 _NOT_IN_A_NAME = re.compile(rf"[{HOLE}\n#/;*\[\]{{}}<>|]")
@@ -67,7 +66,9 @@ class Reader:
     def _of_redirect(self, page: Page) -> Iterator[Claim]:
         """Most redirects lead to a broader or related topic, so one counts only if its editors say why it exists."""
         code = lead(page.text)
-        if any("#" in link_target(link) for link in code.filter_wikilinks()[:1]) or self._no_subject.search(page.redirect):
+        if any("#" in link_target(link) for link in code.filter_wikilinks()[:1]) or self._no_subject.search(
+            page.redirect
+        ):
             return
         prefix = self._redirects.get("prefix", "")
         reasons = {

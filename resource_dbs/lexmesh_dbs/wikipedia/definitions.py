@@ -61,7 +61,7 @@ class Grammar:
             is_short_form = is_acronym(name) and abbreviates(name, names[0])
             if number and not is_short_form and not self._also_called.fullmatch(before):
                 return
-            if self._name_end.match(after) or is_short_form:
+            if self._name_end.match(after if number == len(names) - 1 else after + BOLD) or is_short_form:
                 yield name
             elif not number:  # "Cain and Abel" are two.
                 return

@@ -30,7 +30,8 @@ def pages(path: Path) -> Iterator[Page]:
     """The articles and redirects, one at a time, with a progress bar."""
     with path.open("rb") as file, bar(path.name, total=path.stat().st_size) as progress:
         try:
-            for page in _parse(_OPENERS.get(path.suffix.lower(), lambda plain: plain)(file)):
+            opener = _OPENERS.get(path.suffix.lower())
+            for page in _parse(opener(file) if opener else file):
                 progress.update(file.tell() - progress.n)
                 yield page
         except (ElementTree.ParseError, DefusedXmlException, EOFError, OSError, lzma.LZMAError, zlib.error) as error:
@@ -62,6 +63,8 @@ def _parse(file: IO[bytes]) -> Iterator[Page]:
         elif tag == "page":
             if element.findtext("{*}ns") == ARTICLES:
                 redirect = element.find("{*}redirect")
-                yield Page(element.findtext("{*}title", ""), text, "" if redirect is None else redirect.get("title", ""))
+                yield Page(
+                    element.findtext("{*}title", ""), text, "" if redirect is None else redirect.get("title", "")
+                )
             text = ""
             root.clear()

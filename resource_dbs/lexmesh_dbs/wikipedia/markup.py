@@ -13,6 +13,7 @@ BOLD = "\x02"  # On both sides of bold text.
 HOLE = "\ufffc"  # Where a template or a formula stood. A name with a hole in it is not whole.
 
 MOST_LEAD_CHARACTERS = 30_000
+STEM_CHARACTERS = 5
 
 _CANONICAL_NAMESPACES = ("file", "image", "category")  # These work in every language.
 _INLINE_TAGS = {"abbr", "b", "big", "blockquote", "em", "i", "nowiki", "small", "span", "strong", "sub", "u"}
@@ -64,9 +65,16 @@ class Markup:
         return re.sub("  +", " ", paragraphs.replace(BOLD, "").replace(HOLE, ""))
 
     def links(self, code: Wikicode) -> dict[str, str]:
-        """The title behind each link's label."""
-        links = [link for link in code.filter_wikilinks() if not self._is_hidden(link)]
-        return {self.text(link.text or link.title).strip(): link_target(link) for link in reversed(links)}
+        """The name behind each link's label: the title if the label is a form of it, or else the label.
+
+        "Georgia" may stand for "Georgia (U.S. state)", but "Brittany" is not "Regions of France".
+        """
+        names: dict[str, str] = {}
+        for link in code.filter_wikilinks():
+            if not self._is_hidden(link):
+                label, title = self.text(link.text or link.title).strip(), link_target(link)
+                names.setdefault(label, title if title.startswith(label[:STEM_CHARACTERS]) else label)
+        return names
 
     def _is_hidden(self, link: Wikilink) -> bool:
         namespace, colon, _ = link_target(link).partition(":")

@@ -1,10 +1,13 @@
 """The background knowledge service."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from lexmesh_dbs.keys import fold
+from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.store import Entry, Relation, Store
 from lexmesh_services.basic.lookup import Lookup, find_in
+from lexmesh_services.contracts import Setup
+from lexmesh_services.deadlines import check_deadline
 
 MOST_STEPS = 4
 LEAST_SCORE = 0.5  # Below it a name more often means another place, and a chain through it would mislead.
@@ -13,18 +16,35 @@ LEAST_SCORE = 0.5  # Below it a name more often means another place, and a chain
 class Background(Lookup):
     name = "background"
 
-    def find(self, keys: Collection[str]) -> dict[str, list[Entry]]:
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._wikipedia = None
+        if all(setup.wikipedia):
+            from lexmesh_dbs.wikipedia.api import WikipediaApi
+
+            self._wikipedia = WikipediaApi(load_pack(setup.language), *setup.wikipedia)
+
+    def gather(self, queries: list[tuple[str, str]]) -> dict[str, list[Entry]]:
+        found = self.find({fold(term) for term, _ in queries})
+        if api := self._wikipedia:
+            unknown = {term for term, pos in queries if fold(term) not in found and api.is_name(term, pos)}
+            found |= self.find((), api.find(unknown, check_deadline))
+        return found
+
+    def find(self, keys: Collection[str], learnt: Sequence[Entry] = ()) -> dict[str, list[Entry]]:
         """Follow chains: if a lab says that Velmora is in Portugal, it is also in Europe.
 
         Built-in stores hold their own chains, made when it was still known which Georgia was
-        meant. So one built-in link never follows another.
+        meant. So one built-in link never follows another. Chains also start from the links `learnt`.
         """
         imported, built_in = self.shelf.imported(), self.shelf.built_in
         found = find_in([*imported, *built_in], self.name, keys)
-        if not imported:
+        for entry in learnt:
+            found.setdefault(entry.term, []).append(entry)
+        if not imported and not learnt:
             return found
         known = {(key, fold(entry.value)) for key, entries in found.items() for entry in entries}
-        after_import, after_built_in = self._links(imported, keys), self._links(built_in, keys)
+        after_import, after_built_in = [*self._links(imported, keys), *learnt], self._links(built_in, keys)
         for _ in range(MOST_STEPS - 1):
             after_import, after_built_in = (
                 self._extend([*after_import, *after_built_in], imported, known),

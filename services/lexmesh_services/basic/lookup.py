@@ -39,6 +39,10 @@ class Lookup(Service):
         """All that is known about each folded term."""
         return find_in(self.shelf.stores(), self.name, keys)
 
+    def gather(self, queries: list[tuple[str, str]]) -> Mapping[str, list[Entry]]:
+        """As `find`, for a service that needs the terms as they were written, and their parts of speech."""
+        return self.find({fold(term) for term, _ in queries})
+
     def choose(self, term: str, pos: str, entries: list[Entry]) -> list[Entry]:
         """The entries that answer one query."""
         tags = ("", pos, _ALSO_TAGGED.get(pos))
@@ -49,7 +53,7 @@ class Lookup(Service):
         queries = [(query.term, query.pos) for query in request.queries]
         for term, _ in queries:
             limits.check_string(term, "term", limits.TERM_CHARACTERS)
-        found = self.find({fold(term) for term, _ in queries})
+        found = self.gather(queries)
         among = set(map(fold, request.among))
         response = LookupResponse()
         for term, pos in queries:

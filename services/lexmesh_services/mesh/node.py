@@ -32,10 +32,11 @@ class Node:
         language: str,
         judge: str,
         model: str = "",
+        wikipedia: tuple[str, str] = ("", ""),
         fixed_language: bool = False,
     ) -> None:
         self.local = tuple(local)
-        self.setup = Setup(language, self, judge, model)
+        self.setup = Setup(language, self, judge, model, wikipedia)
         self._remote = remote
         self._fixed_language = fixed_language
         self._services: dict[tuple[AnyContract, str], Service] = {}
