@@ -97,7 +97,10 @@ class StoreWriter:
             """INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
                ON CONFLICT DO UPDATE SET score = excluded.score, source = excluded.source
                WHERE excluded.score > score""",
-            ((entry.service, fold(entry.term), *entry[2:]) for entry in entries),
+            (
+                (entry.service, fold(entry.term), entry.relation, " ".join(entry.value.split()), *entry[4:])
+                for entry in entries
+            ),
         )
 
     def finish(self, resource: Resource) -> None:
@@ -131,15 +134,21 @@ class Store:
         self.resource = Resource(*fields)
         self.counts: dict[str, int] = json.loads(counts)  # Entries by service.
 
-    def find(self, service: str, keys: Collection[str]) -> list[Entry]:
-        """The entries for the folded terms `keys`. Their `term` is the key, and their `source` is set."""
+    def find(self, service: str, keys: Collection[str], among: Collection[str] = ()) -> list[Entry]:
+        """The entries for the folded terms `keys`. Their `term` is the key, and their `source` is set.
+
+        Given folded values `among`, most entries with other values are left out. SQLite cannot
+        fold, so it passes any value that is more than plain letters.
+        """
         with self._lock:
             try:
                 rows = self._connection.execute(
-                    """SELECT service, key, relation, value, score, pos, iif(source = '', ?, source),
+                    """SELECT service, key, relation, value, score, pos, iif(source = '', ?1, source),
                               pattern, rewrite
-                       FROM links WHERE service = ? AND key IN (SELECT value FROM json_each(?))""",
-                    (self.resource.title, service, json.dumps(list(keys))),
+                       FROM links WHERE service = ?2 AND key IN (SELECT value FROM json_each(?3))
+                           AND (?4 IS NULL OR lower(value) IN (SELECT value FROM json_each(?4))
+                                OR value GLOB '*[^a-zA-Z ]*')""",
+                    (self.resource.title, service, json.dumps(list(keys)), json.dumps(list(among)) if among else None),
                 ).fetchall()
             except sqlite3.DatabaseError as error:
                 raise self._damaged(error) from error

@@ -51,7 +51,8 @@ def built_store(pack: Pack, name: str, *, again: bool = False) -> Path:
         entries = importlib.import_module(f"{__name__}.{name}").entries(pack)
         say(f"Building the {pack.name} store of {resource.title}, once")
         write_store(target, resource, track(entries, resource.title, unit="entries"))
-        for outdated in set(path.parent.glob(f"{name}-*.db")) - {path}:
+        # Another version of lexmesh may share this cache, so its stores go only when a rebuild is asked for.
+        for outdated in set(path.parent.glob(f"{name}-*.db")) - {path} if again else ():
             outdated.unlink()
 
     return make_once(path, build, again=again)

@@ -12,6 +12,8 @@ from lexmesh_services.deadlines import check_deadline
 MOST_STEPS = 4
 LEAST_SCORE = 0.5  # Below it a name more often means another place, and a chain through it would mislead.
 
+_FOLLOWING = {(Relation.IN, Relation.IN), (Relation.IN, Relation.IS), (Relation.IS, Relation.IN)}
+
 
 class Background(Lookup):
     name = "background"
@@ -24,7 +26,7 @@ class Background(Lookup):
 
             self._wikipedia = WikipediaApi(load_pack(setup.language), *setup.wikipedia)
 
-    def gather(self, queries: list[tuple[str, str]]) -> dict[str, list[Entry]]:
+    def gather(self, queries: list[tuple[str, str]], among: Collection[str]) -> dict[str, list[Entry]]:
         found = self.find({fold(term) for term, _ in queries})
         if api := self._wikipedia:
             unknown = {term for term, pos in queries if fold(term) not in found and api.is_name(term, pos)}
@@ -50,8 +52,10 @@ class Background(Lookup):
                 self._extend([*after_import, *after_built_in], imported, known),
                 self._extend(after_import, built_in, known),
             )
+            # A container's other names lead further, and are no news themselves: "Alabama in American".
             for chain in (*after_import, *after_built_in):
-                found[chain.term].append(chain)
+                if chain.relation == Relation.IN:
+                    found[chain.term].append(chain)
         return found
 
     def _links(self, stores: list[Store], keys: Collection[str]) -> list[Entry]:
@@ -64,16 +68,11 @@ class Background(Lookup):
         for chain in chains:
             for link in following.get(fold(chain.value), ()):
                 reached = (chain.term, fold(link.value))
-                relations = {chain.relation, link.relation}
                 score = round(chain.score * link.score, 2)
                 # Two names for a third need not be each other's: that is what makes a name ambiguous.
-                if (
-                    Relation.IN in relations
-                    and score >= LEAST_SCORE
-                    and reached not in known
-                    and reached[1] != chain.term
-                ):
+                follows = (chain.relation, link.relation) in _FOLLOWING
+                if follows and score >= LEAST_SCORE and reached not in known and reached[1] != chain.term:
                     known.add(reached)
                     source = chain.source if link.source in chain.source else f"{chain.source} + {link.source}"
-                    longer.append(chain._replace(relation=Relation.IN, value=link.value, score=score, source=source))
+                    longer.append(link._replace(term=chain.term, score=score, source=source))
         return longer

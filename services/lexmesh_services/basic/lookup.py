@@ -17,11 +17,13 @@ from lexmesh_services.contracts import Service, Setup
 _ALSO_TAGGED = {"PROPN": "NOUN"}
 
 
-def find_in(stores: Iterable[Store], service: str, keys: Collection[str]) -> dict[str, list[Entry]]:
+def find_in(
+    stores: Iterable[Store], service: str, keys: Collection[str], among: Collection[str] = ()
+) -> dict[str, list[Entry]]:
     """The entries of all `stores`, by key."""
     found = defaultdict(list)
     for store in stores:
-        for entry in store.find(service, keys):
+        for entry in store.find(service, keys, among):
             found[entry.term].append(entry)
     return dict(found)
 
@@ -40,8 +42,8 @@ class Lookup(Service):
         """All that is known about each folded term."""
         return find_in(self.shelf.stores(), self.name, keys)
 
-    def gather(self, queries: list[tuple[str, str]]) -> Mapping[str, list[Entry]]:
-        """As `find`, for a service that needs the terms as they were written, and their parts of speech."""
+    def gather(self, queries: list[tuple[str, str]], among: Collection[str]) -> Mapping[str, list[Entry]]:
+        """As `find`, for a service that needs the terms as they were written, or the values that are wanted."""
         return self.find({fold(term) for term, _ in queries})
 
     def choose(self, term: str, pos: str, entries: list[Entry]) -> list[Entry]:
@@ -54,8 +56,8 @@ class Lookup(Service):
         queries = [(query.term, query.pos) for query in request.queries]
         for term, _ in queries:
             limits.check_string(term, "term", limits.TERM_CHARACTERS)
-        found = self.gather(queries)
         among = set(map(fold, request.among))
+        found = self.gather(queries, among)
         response = LookupResponse()
         for term, pos in queries:
             entries = found.get(fold(term), [])

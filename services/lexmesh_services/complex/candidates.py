@@ -312,5 +312,5 @@ def _initials(tree: Tree) -> Iterator[tuple[str, range]]:
 
 
 def _match_of(fact: Fact) -> pb.Match:
-    is_vague = fact.relation == Relation.SIMILAR and fact.score < LEAST_SURE_SCORE
+    is_vague = fact.relation in (Relation.SIMILAR, Relation.ENTAILS) and fact.score < LEAST_SURE_SCORE
     return pb.MATCH_SIMILAR if is_vague else pb.MATCH_IMPLIES

@@ -21,7 +21,7 @@ from lexmesh_services.complex.terms import Index, Term, terms, verb_phrases
 from lexmesh_services.complex.tree import Tree, only
 from lexmesh_services.contracts import ACRONYMS, ANTONYMS, BACKGROUND, PARAPHRASES, SYNONYMS, LookupContract
 
-LEAST_NAME_SCORE = 0.5  # Below it, a name more often means something else.
+LEAST_SCORE = 0.5  # Below it, a name or the opposite of a word more often means something else.
 MOST_PLACES_TRIED = 50  # For one path rule.
 DEFINED_HERE = "the text's own definition"
 
@@ -36,13 +36,13 @@ def _is_nominal(term: Term) -> bool:
 # Which terms each service is asked about.
 _ASKED: dict[LookupContract, Callable[[Term], bool]] = {
     ACRONYMS: _is_nominal,
-    BACKGROUND: _is_nominal,
+    BACKGROUND: lambda term: _is_nominal(term) and not term.is_fragment,
     SYNONYMS: lambda term: True,
     PARAPHRASES: lambda term: True,
     ANTONYMS: lambda term: bool(term.pos) and not term.is_name,
 }
 _ASKED_OF_TEXTS: dict[LookupContract, Callable[[Term], bool]] = {
-    BACKGROUND: _is_nominal,
+    BACKGROUND: lambda term: _is_nominal(term) and not term.is_fragment,
     SYNONYMS: lambda term: True,
     PARAPHRASES: lambda term: term.pos == "VERB",
 }
@@ -136,6 +136,8 @@ def _expand_forward(job: Job, term: Term, fact: Fact, service: LookupContract) -
             job.aliases[value].append(_Alias(term, fact))
     if job.text is None or job.index is None:
         job.add(term.tokens, fact, service)
+    elif service is ANTONYMS and fact.score < LEAST_SCORE:
+        return
     elif term.pos == "ADP":
         if any(edge.role == value for edge in job.text.edges):
             job.add(term.tokens, fact, service)
@@ -166,13 +168,13 @@ def _expand_inverse(job: Job, term: Term, fact: Fact, alias: _Alias, service: Lo
             term=fact.term, relation=fact.relation, value=alias.term.text, score=fact.score * alias.fact.score
         )
         joined.source = " + ".join(dict.fromkeys((fact.source, alias.fact.source)))
-        if joined.score >= LEAST_NAME_SCORE:
+        if joined.score >= LEAST_SCORE:
             job.add(alias.term.tokens, joined, service, inverse=True)
 
 
 def _suits_name(job: Job, term: Term, fact: Fact) -> bool:
     """Lookups ignore case, but "a nice hotel" is not in France and "us" is no country."""
-    if fact.score < LEAST_NAME_SCORE:
+    if fact.score < LEAST_SCORE:
         return False
     if fact.relation == Relation.STANDS_FOR:
         is_redefined = term.text in job.definitions and fact.source != DEFINED_HERE

@@ -22,6 +22,7 @@ class Term(NamedTuple):
     pos: str  # Empty for a phrase.
     tokens: range
     is_name: bool = False
+    is_fragment: bool = False  # Of the name of a person or a place: "America" in "Latin America".
 
     @property
     def query(self) -> tuple[str, str]:
@@ -38,9 +39,11 @@ def terms(tree: Tree) -> list[Term]:
             continue
         word = tree.words[node]
         is_name = tree.is_name(node)
-        found.append(Term(word.lemma, word.pos, only(node), is_name))
+        entity = tree.entity_at.get(node)
+        is_fragment = bool(entity and entity.kind in ("person", "place") and _names_in(tree, entity.tokens) > 1)
+        found.append(Term(word.lemma, word.pos, only(node), is_name, is_fragment))
         if is_name and fold(word.form) != word.key:
-            found.append(Term(word.form, word.pos, only(node), True))
+            found.append(Term(word.form, word.pos, only(node), True, is_fragment))
         if word.pos in NOUNS:
             found += _noun_phrases(tree, node)
         elif word.pos == "VERB":
@@ -48,6 +51,12 @@ def terms(tree: Tree) -> list[Term]:
                 tokens = range(node, particle + 1) if particle == node + 1 else only(node)
                 found.append(Term(f"{word.lemma} {tree.words[particle].lemma}", "VERB", tokens))
     return list(dict.fromkeys(found))
+
+
+def _names_in(tree: Tree, tokens: range) -> int:
+    """One for "northern Italy" and none for "Lyon, France", whose parts are names themselves."""
+    is_list = any(tree.words[token].form in (",", "，") for token in tokens)
+    return 0 if is_list else sum(map(tree.is_name, tokens))
 
 
 def verb_phrases(tree: Tree) -> Iterator[Term]:

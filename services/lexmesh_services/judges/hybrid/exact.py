@@ -1,5 +1,10 @@
-"""Where arithmetic is surer than the model: the claim and its sentence differ in a quantity alone."""
+"""Where a rule is surer than the model: the claim and its sentence differ in one thing that can be worked out.
 
+That is a quantity, a date, a term that the user's own table defines, or a kind under negation,
+where models take "no beagle" to mean "no dog".
+"""
+
+from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN, Label
 from lexmesh_services.complex.tree import SUBJECT
@@ -7,27 +12,41 @@ from lexmesh_services.judges.rules.case import Case, Mapped
 from lexmesh_services.judges.rules.decision import FULL_MATCH, Ruling
 from lexmesh_services.judges.rules.findings import Objection, Objections
 
-QUANTITY = "quantity"
+QUANTITY, DIRECTION = "quantity", "direction"
 
 
 def exact_ruling(case: Case, found: Objections, ruling: Ruling | None, model_label: Label) -> Ruling | None:
     """The ruling that is certain, if there is one. `ruling` is what the rules judge would go by."""
-    quantities = [mapped for mapped in case.mapped if mapped.node in case.hypothesis.quantity_at]
-    if not quantities or not case.is_close or ruling is None:
+    if not case.is_close or ruling is None:
         return None
     if ruling.rule == FULL_MATCH:
-        restated = [one for one in quantities if one.own.casefold() != one.other.casefold()]
-        if not restated:
+        restated = next(
+            (mapped for mapped in case.mapped if mapped.is_supported and _is_worked_out(case, mapped)), None
+        )
+        if restated is None or not all(mapped.is_supported for mapped in case.mapped):
             return None
-        reason = f"{restated[0].other} in the text implies {restated[0].own}, and the rest is the same."
-        return ruling._replace(objection=Objection(ENTAILMENT, reason, restated[0].node))
+        reason = f"What the text says of {restated.other} holds of {restated.own}, and the rest is the same."
+        return ruling._replace(objection=Objection(ENTAILMENT, reason, restated.node))
+    if found.keys() == {DIRECTION} and model_label == ENTAILMENT:
+        node = ruling.objection.node
+        return ruling if case.text.is_downward(case.target_of[node]) and case.support_apart_from(node) == 1 else None
+    quantities = [mapped for mapped in case.mapped if mapped.node in case.hypothesis.quantity_at]
     if found.keys() == {QUANTITY} and all(one.target is not None for one in quantities):
         is_certain = ruling.label == CONTRADICTION or any(one.match == pb.MATCH_WEAKER for one in quantities)
         return ruling if is_certain and case.support_apart_from(ruling.objection.node) == 1 else None
     if model_label == CONTRADICTION and (stranger := _other_subject(case, quantities, found)):
         reason = f"The text's quantity is not said of {stranger.own}, so the two cannot clash."
-        return ruling._replace(objection=Objection(UNKNOWN, reason, stranger.node), label=UNKNOWN)
+        return ruling._replace(rule=QUANTITY, objection=Objection(UNKNOWN, reason, stranger.node), label=UNKNOWN)
     return None
+
+
+def _is_worked_out(case: Case, mapped: Mapped) -> bool:
+    fact = mapped.message.fact
+    if mapped.node in case.hypothesis.quantity_at:
+        return mapped.own.casefold() != mapped.other.casefold()
+    if fact.relation in (Relation.HYPERNYM, Relation.IN) and case.text.is_downward(case.target_of[mapped.node]):
+        return True
+    return fact.imported and fact.score == 1 and not fact.pattern
 
 
 def _other_subject(case: Case, quantities: list[Mapped], found: Objections) -> Mapped | None:

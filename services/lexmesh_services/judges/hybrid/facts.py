@@ -8,10 +8,11 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.complex import intervals
-from lexmesh_services.complex.alignment import OTHER_GRAMMAR
+from lexmesh_services.complex.alignment import OTHER_GRAMMAR, OTHER_LABEL
 from lexmesh_services.complex.expansion import DEFINED_HERE
 from lexmesh_services.contracts import ACRONYMS, BACKGROUND
 from lexmesh_services.judges.rules.case import Case, Mapped
+from lexmesh_services.judges.rules.findings import direction
 
 MOST_FACTS = 4
 LEAST_SCORE = 0.5
@@ -24,14 +25,23 @@ class Hint(NamedTuple):
 
 
 def hints(case: Case) -> list[Hint]:
-    """Ordinary synonyms are left out. The model knows them better than a dictionary does."""
+    """Ordinary synonyms are left out. The model knows them better than a dictionary does.
+
+    So is a link between words that play unrelated parts, which only tempts the model to guess.
+    """
+    misused = {objection.node for objection in direction(case) if objection.is_sure}
     found = {
         (fact.term, fact.value): Hint(fact, case.text.sentence_of(mapped.target))
         for mapped in case.mapped
-        if mapped.target is not None
+        if mapped.target is not None and mapped.node not in misused and _is_relevant(case, mapped)
         for fact in _fact_of(case, mapped)
     }
     return sorted(found.values(), key=lambda hint: not hint.fact.imported)[:MOST_FACTS]
+
+
+def _is_relevant(case: Case, mapped: Mapped) -> bool:
+    is_attached = mapped.message.edge_fitness >= OTHER_LABEL
+    return is_attached or case.is_close or mapped.message.fact.imported or mapped.message.service == ACRONYMS.name
 
 
 def _fact_of(case: Case, mapped: Mapped) -> Iterator[Fact]:

@@ -137,7 +137,7 @@ def _decide(
     reading = answer.reading if answer else _SILENCE
     found = objections(case, options.without)
     by_rules = decision.decide(case, found, parameters)
-    # Arithmetic on one sentence does not overrule what the model found in another.
+    # A rule about one sentence does not overrule what the model found in another.
     is_elsewhere = answer and reading.label != pb.UNKNOWN and not set(case.sentences) <= set(answer.passage.sentences)
     exact = (
         None
@@ -152,7 +152,7 @@ def _decide(
     )
     if exact and exact.label != reading.label:
         base.decide(verdict, exact.label, by_rules.probabilities)
-        verdict.rules.add(rule=QUANTITY, label=exact.label, reason=exact.objection.reason, decisive=True)
+        verdict.rules.add(rule=exact.rule, label=exact.label, reason=exact.objection.reason, decisive=True)
         verdict.rules.add(rule="model", label=reading.label, reason=said)
         sentences = list(case.sentences)
     else:

@@ -10,7 +10,7 @@ from lexmesh_protos.v1 import fitness_pb2, parser_pb2
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, UNKNOWN, Label
 from lexmesh_services.complex import intervals
 from lexmesh_services.complex.alignment import OTHER_GRAMMAR
-from lexmesh_services.complex.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, only
+from lexmesh_services.complex.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, Edge, only
 from lexmesh_services.judges.rules.case import Case, Mapped
 
 
@@ -31,7 +31,7 @@ def named_entity(case: Case) -> Iterator[Objection]:
     """Every name in the hypothesis must be in the text, under that name or another."""
     hypothesis = case.hypothesis
     for mapped in case.mapped:
-        if mapped.is_supported or not hypothesis.is_name(mapped.node) or mapped.match == fitness_pb2.MATCH_WEAKER:
+        if mapped.is_supported or not hypothesis.is_name(mapped.node) or mapped.message.fact.relation == Relation.IN:
             continue
         entity = hypothesis.entity_at.get(mapped.node)
         tokens = entity.tokens if entity else only(mapped.node)
@@ -189,6 +189,31 @@ def roles(case: Case) -> Iterator[Objection]:
                 yield Objection(UNKNOWN, reason, head, is_sure=case.is_close)
 
 
+def attachment(case: Case) -> Iterator[Objection]:
+    """Words that the hypothesis joins must be joined in the text: a dog with a red collar is no red dog."""
+    for head, role, dependent in case.hypothesis.edges if case.is_close else ():
+        one, other = case.at.get(head), case.at.get(dependent)
+        if not (one and other and one.is_supported and other.is_supported) or role in (AND, CLAUSE):
+            continue
+        child = one if one.word.head == dependent else other
+        if child.message.edge_fitness >= OTHER_GRAMMAR or one.target == other.target or one.message.fact.pattern:
+            continue
+        if not _is_loosely_attached(case, Edge(case.target_of[head], role, case.target_of[dependent]), one):
+            yield Objection(UNKNOWN, f"The text does not relate {other.other} to {one.other} in this way.", child.node)
+
+
+def _is_loosely_attached(case: Case, wanted: Edge, head: Mapped) -> bool:
+    """True for differences that parsers and prepositions make: a man "in a park runs" or "runs in a park"."""
+    text = case.text
+    if wanted.role in (SUBJECT, OBJECT, IS) or text.distance(wanted.head, wanted.dependent) > 2:
+        return False
+    governor = text.words[wanted.dependent].head
+    if text.edges_between(wanted.head, wanted.dependent):
+        return True
+    has_role = any(edge.role == wanted.role for edge in text.edges_between(governor, wanted.dependent))
+    return wanted.role != MODIFIER and has_role and not text.words[governor].pos == head.word.pos == "VERB"
+
+
 def direction(case: Case) -> Iterator[Objection]:
     """A beagle is a dog, and a dog need not be a beagle. A town stands for its country only as a place."""
     for mapped in case.mapped:
@@ -255,6 +280,7 @@ RULES: dict[str, Rule] = {
     "contradiction": contradiction,
     "modality": modality,
     "roles": roles,
+    "attachment": attachment,
     "direction": direction,
     "restriction": restriction,
     "unsupported": unsupported,

@@ -1,0 +1,126 @@
+import json
+import random
+
+import pytest
+
+from lexmesh import Client, InputError, Pair
+from lexmesh.nodes import serving
+from lexmesh.settings import Settings
+from support import lexmesh, mesh_name
+
+FACT = "Ingrid Dahl repaired the lighthouse."
+DENIAL = "Ingrid Dahl did not repair the lighthouse."
+
+
+@pytest.fixture(scope="module")
+def hybrid():
+    with Client(model="xsmall") as client:
+        yield client
+
+
+def prose(count):
+    choose = random.Random(count).choice
+    who = ["The council", "A fisherman", "Ingrid Dahl", "The harbour master", "A visitor"]
+    did = ["painted", "photographed", "discussed", "measured", "admired"]
+    what = ["the pier", "the ferry", "the old chapel", "the market", "the sea wall"]
+    return "".join(f"{choose(who)} {choose(did)} {choose(what)}. " for _ in range(count))
+
+
+def decisive(verdict):
+    (finding,) = (finding for finding in verdict.rules if finding.decisive)
+    return finding.rule
+
+
+def test_hybrid_is_the_default_and_gives_probabilities(hybrid):
+    verdict = hybrid.entail("A violinist is playing.", "A musician is playing.")
+    assert (verdict.judge, verdict.label, decisive(verdict)) == ("hybrid", "ENTAILMENT", "model")
+    assert verdict.confidence == max(verdict.probabilities.values())
+    assert sum(verdict.probabilities.values()) == pytest.approx(1, abs=0.001)
+    assert verdict.alignment
+
+
+@pytest.mark.parametrize(
+    ("text", "hypothesis", "label"),
+    [
+        ("The fire injured 217 guests and six cooks.", "The fire injured 223 people.", "ENTAILMENT"),
+        ("The parcel weighs 2 kg.", "The parcel weighs more than 1,500 grams.", "ENTAILMENT"),
+        ("The race is 9 kilometres long.", "The race is 9 miles long.", "CONTRADICTION"),
+        ("More than 60 percent of pupils passed.", "At least 90 percent of pupils passed.", "UNKNOWN"),
+        ("The bridge opened on 2 May 1874.", "The bridge opened before 1900.", "ENTAILMENT"),
+        ("The shop sells no apples.", "The shop sells no fruit.", "UNKNOWN"),
+    ],
+)
+def test_what_can_be_worked_out_is(hybrid, text, hypothesis, label):
+    assert hybrid.entail(text, hypothesis).label == label
+
+
+def test_an_imported_fact_is_used_with_its_source_in_one_direction_and_never_alone(home, tmp_path):
+    (tmp_path / "places.tsv").write_text("Velmora\tin\tPortugal\n")
+    town, country = "The depot is in Velmora.", "The depot is in Portugal."
+    with Client(model="xsmall") as client:
+        assert client.entail(town, country).label != "ENTAILMENT"
+        client.import_resource("background", tmp_path / "places.tsv")
+        verdict = client.entail(town, country)
+        assert (verdict.label, [fact.source for fact in verdict.facts]) == ("ENTAILMENT", ["places.tsv"])
+        assert client.entail(country, town).label != "ENTAILMENT"
+        assert client.entail("Velmora has a depot.", "Velmora is in Portugal.").label != "ENTAILMENT"
+
+
+@pytest.mark.parametrize("before", [0, 100, 200])
+@pytest.mark.parametrize(("sentence", "label"), [(FACT, "ENTAILMENT"), (DENIAL, "CONTRADICTION")])
+def test_a_fact_or_its_denial_is_found_anywhere_in_a_long_text(hybrid, before, sentence, label):
+    verdict = hybrid.entail(f"{prose(before)}{sentence} {prose(200 - before)}", FACT)
+    assert (verdict.label, [(span.start, span.text) for span in verdict.evidence]) == (
+        label,
+        [(len(prose(before)), sentence)],
+    )
+
+
+def test_a_long_text_that_is_silent_neither_entails_nor_contradicts(hybrid):
+    assert hybrid.entail(prose(100), "Penguins breed in Antarctica.").label == "UNKNOWN"
+
+
+def test_a_refutation_of_the_very_claim_outweighs_loose_support(hybrid):
+    text = f"Ingrid Dahl fixed the tower with the lamp. {prose(60)}{DENIAL} {prose(30)}"
+    verdict = hybrid.entail(text, FACT)
+    assert (verdict.label, [span.text for span in verdict.evidence]) == ("CONTRADICTION", [DENIAL])
+
+
+def test_a_hypothesis_of_several_sentences_is_judged_claim_by_claim(hybrid):
+    text = "Ann Lee founded the bakery in 1990. The bakery sells rye bread. Tom Berg runs the harbour."
+    verdict = hybrid.entail(text, "Tom Berg runs the harbour. He founded the bakery in 1985. The bakery sells bread.")
+    assert [claim.label == "ENTAILMENT" for claim in verdict.claims] == [True, False, True]
+    assert verdict.label == verdict.claims[1].label
+
+    verdict = hybrid.entail(text, "The bakery sells bread. Tom Berg runs the harbour.")
+    assert verdict.label == "ENTAILMENT"
+    assert [span.text for span in verdict.evidence] == ["The bakery sells rye bread.", "Tom Berg runs the harbour."]
+
+
+def test_the_model_alone_truncates_nothing():
+    text = f"{'The sea was calm and the boats stayed out. ' * 90}{FACT}"
+    with Client(judge="neural", model="xsmall") as client:
+        verdict = client.entail(text, FACT)
+    assert (verdict.label, verdict.alignment, verdict.evidence[0].end) == ("ENTAILMENT", [], len(text))
+
+
+def test_training_calibrates_and_changes_no_label(hybrid, home):
+    pairs = [Pair("A violinist is playing.", "A musician is playing.", label=label) for label in ("YES", "YES", "NO")]
+    before = hybrid.entail(*pairs[0][:2])
+    hybrid.train(pairs)
+    after = hybrid.entail(*pairs[0][:2])
+    assert after.label == before.label
+    assert after.confidence == pytest.approx(2 / 3, abs=0.1)
+
+
+def test_a_mesh_gives_the_embedded_verdict_and_loads_no_model_for_a_caller(hybrid):
+    settings = Settings(mesh=mesh_name(), model="xsmall")
+    with serving(settings), Client(mesh=settings.mesh) as caller, Client(mesh=settings.mesh, model="base") as choosy:
+        assert caller.entail(DENIAL, FACT) == hybrid.entail(DENIAL, FACT)
+        with pytest.raises(InputError, match="'xsmall'"):
+            choosy.entail(DENIAL, FACT)
+
+
+def test_the_rules_judge_never_looks_for_a_model():
+    result = lexmesh("entail", FACT, FACT, "--judge", "rules", "--model", "/no/such/model", "--json")
+    assert json.loads(result.stdout)["label"] == "ENTAILMENT"
