@@ -39,23 +39,11 @@ class Run:
     cpu_seconds: float
 
 
-def engine(model: str) -> Labeller:
-    """The model alone, with no service around it."""
-    from lexmesh_services.nli import load_model
+def judge_labeller(judge: str, model: str) -> Labeller:
+    from lexmesh import Client
 
-    loaded = load_model(model)
-
-    def label(pairs: Sequence[Pair]) -> list[str]:
-        return [
-            scores._fields[scores.index(max(scores))].upper() if scores else "TOO_LONG"
-            for scores in loaded.score(pairs)
-        ]
-
-    return label
-
-
-# One row of the table each: given the model's name, a system loads whatever it needs.
-SYSTEMS: dict[str, Callable[[str], Labeller]] = {"engine": engine}
+    client = Client(judge=judge, model=model)
+    return lambda pairs: [result.to_json().get("label", "ERROR") for result in client.batch(pairs)]
 
 
 def transformers_labeller(repository: str, revision: str, batch_size: int, cores: int) -> Labeller:
@@ -161,8 +149,8 @@ def main() -> None:
     print("| System | Pairs/s | Speed-up | By CPU time | Agreement % | Two-way % | Three-way % |")
     print("|---|---|---|---|---|---|---|")
     print_row("transformers", baseline, baseline, gold)
-    for name, system in SYSTEMS.items():
-        print_row(name, measure(system(options.model), pairs), baseline, gold)
+    for judge in ("neural", "hybrid"):
+        print_row(judge, measure(judge_labeller(judge, options.model), pairs), baseline, gold)
 
 
 if __name__ == "__main__":

@@ -102,11 +102,12 @@ class _Edges:
     def merit(self, node: int, candidate: Candidate) -> float:
         """Of two places for a word, the one that states it the same way is a little better."""
         own, other = self._hypothesis.words[node], self._text.words[candidate.target]
-        if candidate.match not in SUPPORTING:
-            if node not in self._hypothesis.neighbours:  # "It is closed" has no edge to earn anything by.
-                return -candidate.merit
-            if candidate.expansion and other.key in self._own_keys:  # The hypothesis has that word too.
-                return -math.inf
+        # A word of the text that the hypothesis has too is spoken for, though a town also gives its country.
+        is_taken = candidate.expansion and other.key in self._own_keys and other.key != own.key
+        if is_taken and (candidate.match not in SUPPORTING or own.pos == "VERB" != other.pos):
+            return -math.inf
+        if candidate.match not in SUPPORTING and node not in self._hypothesis.neighbours:
+            return -candidate.merit  # "It is closed" has no edge to earn anything by.
         return candidate.merit - 0.05 * (own.negated != other.negated) - 0.05 * (other.uncertain > own.uncertain)
 
     def fitness(self, node: int, own: Candidate, parent: int, above: Candidate) -> float:

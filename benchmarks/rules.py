@@ -1,0 +1,41 @@
+"""The speed of the rules judge, as a share of the speed at which spaCy merely parses the same texts.
+
+python benchmarks/rules.py [FILE]
+"""
+
+import sys
+import time
+from collections.abc import Callable, Iterable
+
+import spacy
+
+from lexmesh import Client
+from lexmesh.readers import read_whole
+from lexmesh_dbs.downloads import spacy_model
+from lexmesh_dbs.packs import load_pack
+
+ROUNDS = 3
+
+
+def seconds(work: Callable[[], Iterable[object]]) -> float:
+    started = time.perf_counter()
+    for _ in work():
+        pass
+    return time.perf_counter() - started
+
+
+def main() -> None:
+    pairs = read_whole(sys.argv[1] if sys.argv[1:] else "rte3-dev")
+    texts = [text for pair in pairs for text in (pair.text, pair.hypothesis)]
+    pack = load_pack("en")
+    nlp = spacy.load(spacy_model(pack.parser["model"], pack.model_package))
+    with Client(judge="rules") as client:
+        client.entail("It is 3 km long.", "It is long.")
+        rounds = [(seconds(lambda: nlp.pipe(texts)), seconds(lambda: client.batch(pairs))) for _ in range(ROUNDS)]
+    parsing, judging = map(min, zip(*rounds, strict=True))
+    print(f"spaCy alone  {len(pairs) / parsing:6.1f} pairs/s")
+    print(f"rules judge  {len(pairs) / judging:6.1f} pairs/s, {parsing / judging:.2f} of spaCy's speed")
+
+
+if __name__ == "__main__":
+    main()
