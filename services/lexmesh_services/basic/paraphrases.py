@@ -30,7 +30,7 @@ class Paraphrases(Lookup):
                 entry
                 for entry in found[key]
                 if fold(entry.value) not in opposites
-                or entry.score == 1
+                or (entry.score == 1 and not entry.pattern)
                 or swaps_arguments(entry.rewrite, entry.pattern)
             ]
         return found

@@ -52,6 +52,8 @@ class Candidate(NamedTuple):
     @property
     def merit(self) -> float:
         """How much the mapping is wanted. One that does not support the word must earn its place by its edges."""
+        if self.expansion and self.expansion.fact.pattern:  # DIRT's scores are low even for its best rules.
+            return 0.4 + 0.6 * max(self.local_fitness, LEAST_SURE_SCORE)
         return 0.4 + 0.6 * self.local_fitness if self.match in SUPPORTING else -0.15
 
 
@@ -198,7 +200,10 @@ class Finder:
         """`candidate`, with the match and the fitness that the expansion's fact gives it."""
         fact = expansion.fact
         if fact.pattern:
-            if rule := apply_rule(fact, self._hypothesis, expansion.start, self._text, candidate.text_tokens.start):
+            rule = apply_rule(fact, self._hypothesis, expansion.start, self._text, candidate.text_tokens.start)
+            if rule and rule.is_backwards:
+                yield candidate._replace(match=pb.MATCH_WEAKER, local_fitness=0)
+            elif rule:
                 yield candidate._replace(
                     match=pb.MATCH_IMPLIES,
                     local_fitness=fact.score,
@@ -232,7 +237,7 @@ class Finder:
                     span for sentence in sentences for span in lead.places.get(sentence, ())[:MOST_CANDIDATES]
                 ):
                     rule = apply_rule(fact, self._hypothesis, predicate, self._text, span.start)
-                    if rule and rule.source.via == node:
+                    if rule and rule.source.via == node and not rule.is_backwards:
                         yield Candidate(
                             span.start,
                             pb.MATCH_IMPLIES,

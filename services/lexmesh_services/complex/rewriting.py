@@ -7,7 +7,7 @@ from lexmesh_dbs.keys import fold
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.complex.expansion import MOST_PLACES_TRIED
-from lexmesh_services.complex.paths import Application, apply_rule
+from lexmesh_services.complex.paths import Application, Path, apply_rule
 from lexmesh_services.complex.terms import Index
 from lexmesh_services.complex.tree import Tree
 
@@ -22,14 +22,17 @@ def rewrite(hypothesis: Tree, expansions: Sequence[Expansion], text: Tree, index
     gaps = [hypothesis.text[word.end : after.start] for word, after in itertools.pairwise(words)] + [""]
     changed: set[int] = set()
     rules: list[Application] = []
-    for expansion in sorted(expansions, key=lambda one: (one.start - one.end, not one.fact.pattern, -one.fact.score)):
+    for expansion in sorted(expansions, key=lambda one: (not one.fact.pattern, one.start - one.end, -one.fact.score)):
         tokens, fact = range(expansion.start, expansion.end), expansion.fact
         if changed.intersection(tokens) or all(words[t].stop or index.places(words[t].key) for t in tokens):
             continue
         places = index.places(fold(fact.term if expansion.inverse else fact.value))
         spans = [span for spans in places.values() for span in spans][:MOST_PLACES_TRIED]
         if fact.pattern:
-            rules += filter(None, (apply_rule(fact, hypothesis, tokens.start, text, span.start) for span in spans))
+            applied = (apply_rule(fact, hypothesis, tokens.start, text, span.start) for span in spans)
+            if not (usable := [rule for rule in applied if rule and _can_be_written(hypothesis, text, rule)]):
+                continue
+            rules += usable
         elif (
             expansion.inverse
             or fact.relation in _KEEP_THE_MEANING
@@ -42,51 +45,76 @@ def rewrite(hypothesis: Tree, expansions: Sequence[Expansion], text: Tree, index
         else:
             continue
         changed.update(tokens)
+        if fact.pattern:
+            changed.update(_heads(usable[0].source))
 
     moved: set[int] = set()
     for rule in rules:
-        tokens_moved = _own_tokens(hypothesis, rule)
-        if moved.isdisjoint(tokens_moved):
-            moved.update(tokens_moved)
+        own = _own_tokens(hypothesis, rule.source)
+        if moved.isdisjoint(own):
+            moved.update(own)
             clause = _clause(hypothesis, pieces, gaps, text, rule)
-            last_gap = gaps[max(tokens_moved)]
-            for token in tokens_moved:
+            first, last = min(own), max(own)
+            # Words that stood inside the clause, such as an adverb, now follow it.
+            inside = [t for t in range(first, last) if t not in own and pieces[t]]
+            last_gap = gaps[last]
+            for token in own:
                 pieces[token] = gaps[token] = ""
-            first = min(tokens_moved)
-            is_whole = len(tokens_moved) == max(tokens_moved) - first + 1
-            pieces[first], gaps[first] = clause, last_gap if is_whole else " "
+            pieces[first], gaps[first] = clause, _space(hypothesis)
+            gaps[max(inside, default=first)] = last_gap
     sentence = "".join(piece + gap for piece, gap in zip(pieces, gaps, strict=True))
     return sentence[:1].upper() + sentence[1:] if hypothesis.text[:1].isupper() else sentence
 
 
-def _phrase(tree: Tree, filler: int, predicate: int) -> list[int]:
-    """The filler with its modifiers, but not the predicate if that is one of them."""
-    below = tree.subtree(filler)
-    return sorted(set(below) - set(tree.subtree(predicate))) if predicate in below else below
+def _heads(path: Path) -> list[int]:
+    return [path.predicate] if path.via is None else [path.predicate, path.via]
 
 
-def _own_tokens(hypothesis: Tree, rule: Application) -> set[int]:
-    path = rule.source
-    heads = [path.predicate] if path.via is None else [path.predicate, path.via]
-    tokens = {
-        *heads,
-        *(token for head in heads for token in hypothesis.dependents(head, *_WITH_THE_PREDICATE)),
-    }
-    return tokens.union(*(_phrase(hypothesis, filler, path.predicate) for filler in (path.left, path.right)))
+def _can_be_written(hypothesis: Tree, text: Tree, rule: Application) -> bool:
+    """Borrowing the text's words keeps the meaning and the grammar only between two plainly stated clauses."""
+
+    def is_plain(tree: Tree, path: Path) -> bool:
+        word = tree.words[path.predicate]
+        holds_fillers = {path.left, path.right} <= set(tree.subtree(path.predicate))
+        return holds_fillers and not (word.negated or word.uncertain)
+
+    via = rule.source.via
+    loses_words = via is not None and not set(hypothesis.subtree(via)) <= _own_tokens(hypothesis, rule.source)
+    return is_plain(hypothesis, rule.source) and is_plain(text, rule.target) and not (rule.is_backwards or loses_words)
+
+
+def _space(tree: Tree) -> str:
+    """What parts two words, which in Chinese is nothing."""
+    return " " if any(word.end < after.start for word, after in itertools.pairwise(tree.words)) else ""
+
+
+def _frame(tree: Tree, path: Path) -> list[int]:
+    """The words of the path itself, with their auxiliaries, particles and articles."""
+    return [token for head in _heads(path) for token in (head, *tree.dependents(head, *_WITH_THE_PREDICATE))]
+
+
+def _other_objects(tree: Tree, path: Path) -> list[int]:
+    """ "A car" in "X sold a car to Y"."""
+    return [token for token in tree.dependents(path.predicate, "obj") if token not in (path.via, path.left, path.right)]
+
+
+def _own_tokens(hypothesis: Tree, path: Path) -> set[int]:
+    arguments = (path.left, path.right, *_other_objects(hypothesis, path))
+    return set(_frame(hypothesis, path)).union(*map(hypothesis.subtree, arguments))
 
 
 def _clause(hypothesis: Tree, pieces: list[str], gaps: list[str], text: Tree, rule: Application) -> str:
     """The text's predicate and prepositions around the hypothesis's arguments, in the text's order."""
-    path = rule.target
-    heads = [path.predicate] if path.via is None else [path.predicate, path.via]
-    borrowed = [*heads, *(token for head in heads for token in text.dependents(head, *_WITH_THE_PREDICATE))]
-    parts = {}
-    for own, counterpart in rule.fillers:
-        borrowed += text.dependents(counterpart, "case")
-        tokens = [
-            t for t in _phrase(hypothesis, own, rule.source.predicate) if t not in hypothesis.dependents(own, "case")
-        ]
-        phrase = "".join(pieces[token] + gaps[token] for token in tokens).strip()
-        parts[counterpart] = phrase if hypothesis.is_name(tokens[0]) else phrase[:1].lower() + phrase[1:]
-    parts.update({token: text.words[token].form for token in borrowed})
-    return " ".join(parts[token] for token in sorted(parts))
+
+    def phrase(head: int) -> str:
+        tokens = [t for t in hypothesis.subtree(head) if t not in hypothesis.dependents(head, "case")]
+        said = "".join(pieces[token] + gaps[token] for token in tokens).strip()
+        return said if tokens[0] or hypothesis.is_name(0) else said[:1].lower() + said[1:]
+
+    borrowed = _frame(text, rule.target)
+    borrowed += (case for _, counterpart in rule.fillers for case in text.dependents(counterpart, "case"))
+    parts = [(token, text.words[token].form) for token in borrowed]
+    parts += [(counterpart, phrase(own)) for own, counterpart in rule.fillers]
+    place = next(iter(text.dependents(rule.target.predicate, "obj")), rule.target.predicate)
+    parts += [(place, phrase(own)) for own in _other_objects(hypothesis, rule.source)]
+    return _space(hypothesis).join(said for _, said in sorted(parts, key=lambda part: part[0]))

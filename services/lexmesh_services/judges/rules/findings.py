@@ -10,6 +10,7 @@ from lexmesh_protos.v1 import fitness_pb2, parser_pb2
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, UNKNOWN, Label
 from lexmesh_services.complex import intervals
 from lexmesh_services.complex.alignment import OTHER_GRAMMAR
+from lexmesh_services.complex.paths import slots_agree
 from lexmesh_services.complex.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, Edge, only
 from lexmesh_services.judges.rules.case import Case, Mapped
 
@@ -157,6 +158,7 @@ def _is_one_alternative(case: Case, target: int) -> bool:
 
 def roles(case: Case) -> Iterator[Objection]:
     """The same parties must play the same parts."""
+    yield from _slots_of_rules(case)
     text, target_of = case.text, case.target_of
     for head, edges in case.hypothesis.arguments.items():
         mapped = case.at.get(head)
@@ -187,6 +189,14 @@ def roles(case: Case) -> Iterator[Objection]:
                 part = "object" if edge.role == OBJECT else "subject"
                 reason = f"In the text, the {part} of {mapped.other} is not {argument.other}."
                 yield Objection(UNKNOWN, reason, head, is_sure=case.is_close)
+
+
+def _slots_of_rules(case: Case) -> Iterator[Objection]:
+    for mapped in case.mapped:
+        rule = mapped.message.fact
+        if rule.pattern and not slots_agree(rule, case.hypothesis, mapped.node, case.text, case.target_of):
+            reason = f"{mapped.other} in the text would imply {mapped.own} only with the parties in other roles."
+            yield Objection(UNKNOWN, reason, mapped.node)
 
 
 def attachment(case: Case) -> Iterator[Objection]:
