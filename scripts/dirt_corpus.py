@@ -12,9 +12,8 @@ from nltk.tokenize.treebank import TreebankWordDetokenizer
 
 from lexmesh_dbs.downloads import nltk_corpus
 
-CORPORA = ("masc_tagged", "state_union", "inaugural", "wordnet", "gutenberg")
+CORPORA = ("masc_tagged", "state_union", "inaugural", "wordnet")
 MASC_LEFT_OUT = {"email", "face-to-face", "jokes", "movie-script", "spam", "telephone", "twitter"}
-NOVELISTS = ("austen", "bryant", "chesterton", "edgeworth", "melville")
 
 
 def masc(folder: Path) -> Iterator[str]:
@@ -26,11 +25,10 @@ def masc(folder: Path) -> Iterator[str]:
             yield re.sub(r" (?=\.)| (-) ", r"\1", join(words))
 
 
-def files(folder: Path, *prefixes: str) -> Iterator[str]:
+def files(folder: Path) -> Iterator[str]:
     """These corpora mix encodings. Only dashes and quotes lie outside ASCII."""
     for path in sorted(folder.glob("*.txt")):
-        if path.name.startswith(prefixes or ""):
-            yield path.read_text(encoding="utf-8", errors="replace").replace("\ufffd", " ")
+        yield path.read_text(encoding="utf-8", errors="replace").replace("\ufffd", " ")
 
 
 def glosses(folder: Path) -> Iterator[str]:
@@ -50,7 +48,6 @@ def main(target: Path) -> None:
         "state_union": files(folder["state_union"]),
         "inaugural": files(folder["inaugural"]),
         "wordnet": glosses(folder["wordnet"]),
-        "gutenberg": files(folder["gutenberg"], *NOVELISTS),
     }.items():
         (target / f"{name}.txt").write_text("\n\n".join(paragraphs), encoding="utf-8")
 

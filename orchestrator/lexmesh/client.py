@@ -10,12 +10,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
-from lexmesh import evaluation, nodes
+from lexmesh import evaluation, mining, nodes
 from lexmesh.pairs import Pair, gold_labels
 from lexmesh.readers import Source, read_whole
 from lexmesh.results import Fact, Failure, Id, Verdict
 from lexmesh.settings import Settings
 from lexmesh_dbs import importers, inventory
+from lexmesh_dbs.dirt.rules import Thresholds
 from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.importers.files import import_file
 from lexmesh_dbs.packs import load_pack
@@ -128,6 +129,27 @@ class Client:
         query = lookup_pb2.Query(term=term, pos=pos.upper())
         request = lookup_pb2.LookupRequest(language=self.settings.lang, queries=[query])
         return list(map(Fact.read, self._node.call(LOOKUP_KINDS[kind], request).results[0].facts))
+
+    def mine(
+        self,
+        *corpus: str | os.PathLike[str],
+        name: str = "",
+        output: str | os.PathLike[str] | None = None,
+        replace: bool = False,
+        workers: int | None = None,
+        least_score: float = Thresholds.least_score,
+        least_pairs: int = Thresholds.least_pairs,
+    ) -> mining.Mined:
+        """Learn path rules and acronyms from text, on this machine. Without `output`, they become an import."""
+        return mining.mine(
+            load_pack(self.settings.lang),
+            list(map(Path, corpus)),
+            Thresholds(least_score, least_pairs),
+            name=name,
+            output=Path(output) if output else None,
+            replace=replace,
+            workers=workers,
+        )
 
     def services(self) -> list[Sighting]:
         """The services announced on the client's mesh, or on the mesh "local"."""

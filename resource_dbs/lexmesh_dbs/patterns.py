@@ -5,7 +5,12 @@ from left to right: the role of the first slot, the predicate, perhaps one word 
 the predicate, and the role of the second slot. The last role hangs on that word if there is one.
 """
 
+import re
 from typing import NamedTuple
+
+IS = "is"  # The role of what a noun or an adjective is said of.
+
+_WRITTEN = re.compile(r"[^ ]+:([XY]) [^ ]+(?: [^ :]+:[^ ]*)? [^ ]+:(?!\1)[XY]")
 
 
 class Pattern(NamedTuple):
@@ -14,6 +19,16 @@ class Pattern(NamedTuple):
     via_role: str
     via: str
     right: str  # The role of the second slot.
+
+    @property
+    def head(self) -> str:
+        """The word that carries the meaning, which in "X finds a solution to Y" is "solution"."""
+        return self.via or self.predicate
+
+    @property
+    def is_verbal(self) -> bool:
+        """True if that word is a verb."""
+        return not self.via and IS not in (self.left, self.right)
 
     def write(self, *, swapped: bool = False) -> str:
         first, second = "YX" if swapped else "XY"
@@ -28,6 +43,11 @@ def read_pattern(written: str) -> tuple[Pattern, bool]:
     left, _, slot = first.rpartition(":")
     via_role, _, via_word = via[0].partition(":") if via else ("", "", "")
     return Pattern(left, predicate, via_role, via_word, second.rpartition(":")[0]), slot == "Y"
+
+
+def is_rule(pattern: str, rewrite: str) -> bool:
+    """True if both are paths in this notation."""
+    return all(map(_WRITTEN.fullmatch, (pattern, rewrite)))
 
 
 def swaps_arguments(pattern: str, rewrite: str) -> bool:

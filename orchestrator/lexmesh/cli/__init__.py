@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.cli import batch, entail, evaluate, lookup, resources, serve, train
+from lexmesh.cli import batch, entail, evaluate, lookup, mine, resources, serve, train
 from lexmesh.cli.output import printable
 from lexmesh_dbs.errors import InputError, LexmeshError
 
@@ -23,6 +23,7 @@ for command in (
     serve.services,
 ):
     app.command()(command)
+resources.app.command()(mine.mine)
 app.add_typer(resources.app, name="resources")
 
 

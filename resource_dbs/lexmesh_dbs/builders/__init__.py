@@ -24,6 +24,7 @@ class BuiltIn:
 BUILT_IN = {
     "wordnet": BuiltIn("WordNet", "WordNet 3.0 licence", reads=("inflections.toml",)),
     "lin": BuiltIn("Lin's thesaurus", "Distributed by NLTK with Dekang Lin's permission"),
+    "dirt": BuiltIn("DIRT", "CC BY-SA 4.0", reads=("dirt.tsv",)),
     "geonames": BuiltIn("GeoNames", "CC BY 4.0"),
     "countries": BuiltIn("ISO 3166", "LGPL 2.1 (Debian's iso-codes)"),
     "grammar": BuiltIn("language pack", "MIT", reads=("words.toml",)),

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from lexmesh_dbs import wikipedia
+from lexmesh_dbs.dirt import table
 from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.importers import NO_LICENCE, Import, install, lab, verbocean
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Store
 from lexmesh_dbs.tables import STDIN, Source
 
-KINDS = (*lab.COLUMNS, "verbocean", "wikipedia")
+KINDS = (*lab.COLUMNS, "dirt", "verbocean", "wikipedia")
 
 
 def import_file(
@@ -36,6 +37,8 @@ def import_file(
         from lexmesh_dbs.importers.wikipedia import import_dump
 
         return import_dump(target("Wikipedia", wikipedia.LICENCE), path, pack)
+    if kind == "dirt":
+        return install(target(path.name, NO_LICENCE), table.entries(table.read_table(path)))
     if kind == "verbocean":
         return install(target("VerbOcean", verbocean.LICENCE), verbocean.entries(path, pack))
     return install(target(name if is_stream else path.name, NO_LICENCE), lab.entries(kind, source, sheet))

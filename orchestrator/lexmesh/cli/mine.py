@@ -1,0 +1,50 @@
+"""`lexmesh resources mine`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lexmesh.cli.options import Given, Json, with_settings
+from lexmesh.cli.output import print_json, printable
+from lexmesh.client import Client
+from lexmesh_dbs.dirt.rules import Thresholds
+
+
+@with_settings("lang")
+def mine(
+    given: Given,
+    corpus: Annotated[list[Path], typer.Argument(help="UTF-8 text files, folders of them, or Wikipedia dumps.")],
+    name: Annotated[str, typer.Option(help="Of the import. Default: mined- and the first path's name.")] = "",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a table, and install nothing.")
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite that import or table.")] = False,
+    workers: Annotated[int | None, typer.Option(metavar="N", help="Parsing processes. Default: one a core.")] = None,
+    least_score: Annotated[
+        float, typer.Option(metavar="SCORE", help="The similarity needed by a rule that no synonym supports.")
+    ] = Thresholds.least_score,
+    least_pairs: Annotated[
+        int, typer.Option(metavar="N", help="The pairs of nouns that both paths of such a rule must join.")
+    ] = Thresholds.least_pairs,
+    json: Json = False,
+) -> None:
+    """Learn paraphrase rules (DIRT) and acronyms from text, and use them from now on.
+
+    Example: lexmesh resources mine reports/ --name reports
+    """
+    with Client(**given) as client:
+        mined = client.mine(
+            *corpus,
+            name=name,
+            output=output,
+            replace=replace,
+            workers=workers,
+            least_score=least_score,
+            least_pairs=least_pairs,
+        )
+    if json:
+        print_json(mined._asdict())
+        return
+    place = f"Wrote {output}" if output else f"Installed as “{mined.name}”"
+    print(printable(f"{place}. Rules: {mined.rules:,}. Acronyms: {mined.acronyms:,}. Paths read: {mined.paths:,}."))

@@ -1,0 +1,62 @@
+"""What mining yields, as a plain table and as the entries of a store."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.patterns import is_rule, read_pattern
+from lexmesh_dbs.store import Entry, Relation, both_ways
+from lexmesh_dbs.tables import read_rows
+
+RULE, ACRONYM = "rule", "acronym"
+HEADER = ("dirt-1", "one", "other", "score")  # The first name is the format and its version.
+
+
+class Finding(NamedTuple):
+    """Two paths that say the same, or an acronym and its meaning."""
+
+    kind: str
+    one: str
+    other: str
+    score: float
+
+
+def write_table(path: Path, findings: Iterable[Finding]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerow(HEADER)
+        writer.writerows(findings)
+
+
+def read_table(path: Path) -> Iterator[Finding]:
+    rows = read_rows(path)
+    if (header := next(rows, None)) is None or tuple(header.cells) != HEADER:
+        raise InputError(f"{path} does not begin with “{' '.join(HEADER)}”. Give a table from `resources mine -o`.")
+    for row in rows:
+        if not (finding := _finding(row.cells)):
+            raise InputError(
+                f"{path}, line {row.line}: this is neither a rule nor an acronym with a score from 0 to 1. "
+                "Correct it or delete it."
+            )
+        yield finding
+
+
+def _finding(cells: list[str]) -> Finding | None:
+    try:
+        kind, one, other, written_score = cells
+        score = float(written_score)
+    except ValueError:
+        return None
+    is_sound = is_rule(one, other) if kind == RULE else kind == ACRONYM and one and other
+    return Finding(kind, one, other, score) if is_sound and 0 <= score <= 1 else None
+
+
+def entries(findings: Iterable[Finding]) -> Iterator[Entry]:
+    for kind, one, other, score in findings:
+        if kind == RULE:
+            term, value = (read_pattern(written)[0].predicate for written in (one, other))
+            yield from both_ways(Entry("paraphrases", term, Relation.SIMILAR, value, score, pattern=one, rewrite=other))
+        else:
+            yield from both_ways(Entry("acronyms", one, Relation.STANDS_FOR, other, score))

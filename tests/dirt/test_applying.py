@@ -1,0 +1,87 @@
+"""The four cases of the thesis's section 3.2.1."""
+
+import pytest
+
+from lexmesh_dbs.dirt.table import RULE, Finding, write_table
+from lexmesh_dbs.importers.files import import_file
+from lexmesh_dbs.packs import load_pack
+from lexmesh_protos.v1.transformation_pb2 import HypothesisRequest, Pair
+from lexmesh_services.contracts import HYPOTHESIS_TRANSFORMATION
+
+RULES = [
+    ("subj:X solve obj:Y", "subj:X find obj:solution to:Y"),
+    ("subj:X tackle obj:Y", "subj:X deal with:Y"),
+    ("subj:X acquire obj:Y", "subj:X take_over obj:Y"),
+    ("subj:X write obj:Y", "is:X author of:Y"),
+    ("subj:X employ obj:Y", "subj:Y work for:X"),
+    ("subj:X sell to:Y", "subj:Y buy from:X"),
+]
+
+
+@pytest.fixture(autouse=True)
+def _rules(home, tmp_path):
+    write_table(tmp_path / "rules.tsv", [Finding(RULE, *rule, 0.1) for rule in RULES])
+    import_file(load_pack("en"), "dirt", tmp_path / "rules.tsv")
+
+
+def rewritten(node, text, hypothesis):
+    request = HypothesisRequest(pairs=[Pair(text=text, hypothesis=hypothesis)])
+    return node.call(HYPOTHESIS_TRANSFORMATION, request).hypotheses[0].rewritten
+
+
+# In each of the four cases, only the slot named holds the same word on both sides.
+ENTAILED = {
+    "left-left": ("The mayor dealt with the doctor.", "The mayor tackled the physician."),
+    "right-right": ("The doctor dealt with the crisis.", "The physician tackled the crisis."),
+    "left-right": ("The doctor works for Siemens.", "Siemens employs the physician."),
+    "right-left": ("Maria works for the doctor.", "The physician employs Maria."),
+    "via in the text": ("Anna found a solution to the problem.", "Anna solved the problem."),
+    "via in the hypothesis": ("Anna solved the problem.", "Anna found a solution to the problem."),
+    "phrasal in the text": ("Siemens took the factory over.", "Siemens acquired the factory."),
+    "phrasal in the hypothesis": ("Siemens acquired the factory.", "Siemens took over the factory."),
+    "noun": ("Tolstoy is the author of the novel.", "Tolstoy wrote the novel."),
+    "passive": ("Maria works for Siemens.", "Maria is employed by Siemens."),
+    "third argument": ("Anna sold a car to Peter.", "Peter bought a car from Anna."),
+    "one surname": ("John Smith works for Mary Smith.", "Mary Smith employs John Smith."),
+}
+
+
+@pytest.mark.parametrize(("text", "hypothesis"), ENTAILED.values(), ids=ENTAILED)
+def test_a_rule_gives_entailment_and_the_hypothesis_in_the_texts_words(client, node, text, hypothesis):
+    assert client.entail(text, hypothesis).label == "ENTAILMENT"
+    assert rewritten(node, text, hypothesis) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "hypothesis"),
+    [
+        ("Maria works for Peter.", "Maria employs Peter."),
+        ("Maria works for the doctor.", "Maria employs the physician."),
+        ("The mayor dealt with the doctor.", "The doctor tackled the mayor."),
+        ("Anna sold a car to Peter.", "Anna bought a car from Peter."),
+        ("John Smith works for Mary Smith.", "John Smith employs Mary Smith."),
+        ("Maria works for Siemens and Peter works for Nokia.", "Siemens employs Peter."),
+        ("Maria's brother works for Siemens.", "Siemens employs Maria."),
+        (
+            "After a long and bitter dispute in the regional courts, the young lawyer works for the old banker in Oslo.",
+            "The young lawyer employs the old banker in Oslo.",
+        ),
+    ],
+)
+def test_parties_in_the_wrong_slots_are_no_entailment(client, text, hypothesis):
+    assert client.entail(text, hypothesis).label != "ENTAILMENT"
+
+
+@pytest.mark.parametrize(
+    ("text", "hypothesis"),
+    [
+        ("Anna found no solution to the problem.", "Anna solved the problem."),
+        ("Anna may find a solution to the problem.", "Anna solved the problem."),
+        ("Anna did not solve the problem.", "Anna found a solution to the problem."),
+        ("Anna solved the problem.", "Anna found no solution to the problem."),
+        ("Anna solved the problem.", "Anna found a cheap solution to the problem."),
+    ],
+)
+def test_a_rule_neither_drops_nor_adds_a_denial_a_doubt_or_a_detail(client, node, text, hypothesis):
+    assert client.entail(text, hypothesis).label != "ENTAILMENT"
+    assert rewritten(node, text, hypothesis) == hypothesis
