@@ -3,10 +3,6 @@
 import pytest
 
 from lexmesh_dbs.dirt.table import RULE, Finding, write_table
-from lexmesh_dbs.importers.files import import_file
-from lexmesh_dbs.packs import load_pack
-from lexmesh_protos.v1.transformation_pb2 import HypothesisRequest, Pair
-from lexmesh_services.contracts import HYPOTHESIS_TRANSFORMATION
 
 RULES = [
     ("subj:X solve obj:Y", "subj:X find obj:solution to:Y"),
@@ -19,14 +15,9 @@ RULES = [
 
 
 @pytest.fixture(autouse=True)
-def _rules(home, tmp_path):
+def _rules(client, tmp_path):
     write_table(tmp_path / "rules.tsv", [Finding(RULE, *rule, 0.1) for rule in RULES])
-    import_file(load_pack("en"), "dirt", tmp_path / "rules.tsv")
-
-
-def rewritten(node, text, hypothesis):
-    request = HypothesisRequest(pairs=[Pair(text=text, hypothesis=hypothesis)])
-    return node.call(HYPOTHESIS_TRANSFORMATION, request).hypotheses[0].rewritten
+    client.import_resource("dirt", tmp_path / "rules.tsv")
 
 
 # In each of the four cases, only the slot named holds the same word on both sides.
@@ -47,9 +38,10 @@ ENTAILED = {
 
 
 @pytest.mark.parametrize(("text", "hypothesis"), ENTAILED.values(), ids=ENTAILED)
-def test_a_rule_gives_entailment_and_the_hypothesis_in_the_texts_words(client, node, text, hypothesis):
-    assert client.entail(text, hypothesis).label == "ENTAILMENT"
-    assert rewritten(node, text, hypothesis) == text
+def test_a_rule_gives_entailment_and_the_hypothesis_in_the_texts_words(client, text, hypothesis):
+    verdict = client.entail(text, hypothesis)
+    assert verdict.label == "ENTAILMENT"
+    assert verdict.rewritten == text
 
 
 @pytest.mark.parametrize(
@@ -63,7 +55,7 @@ def test_a_rule_gives_entailment_and_the_hypothesis_in_the_texts_words(client, n
         ("Maria works for Siemens and Peter works for Nokia.", "Siemens employs Peter."),
         ("Maria's brother works for Siemens.", "Siemens employs Maria."),
         (
-            "After a long and bitter dispute in the regional courts, the young lawyer works for the old banker in Oslo.",
+            "After a bitter dispute in the regional courts, the young lawyer works for the old banker in Oslo.",
             "The young lawyer employs the old banker in Oslo.",
         ),
     ],
@@ -82,6 +74,7 @@ def test_parties_in_the_wrong_slots_are_no_entailment(client, text, hypothesis):
         ("Anna solved the problem.", "Anna found a cheap solution to the problem."),
     ],
 )
-def test_a_rule_neither_drops_nor_adds_a_denial_a_doubt_or_a_detail(client, node, text, hypothesis):
-    assert client.entail(text, hypothesis).label != "ENTAILMENT"
-    assert rewritten(node, text, hypothesis) == hypothesis
+def test_a_rule_neither_drops_nor_adds_a_denial_a_doubt_or_a_detail(client, text, hypothesis):
+    verdict = client.entail(text, hypothesis)
+    assert verdict.label != "ENTAILMENT"
+    assert verdict.rewritten == hypothesis

@@ -1,10 +1,10 @@
 import json
 
 import pytest
-from support import assert_refused, lexmesh
 
 from lexmesh_dbs import importers
 from lexmesh_dbs.errors import InputError
+from support import assert_refused, lexmesh
 
 JOBS = [("bank", "lawyer"), ("hospital", "nurse"), ("school", "teacher"), ("airline", "pilot")]
 CORPUS = "\n\n".join(
@@ -18,7 +18,7 @@ TEXT, HYPOTHESIS, BACKWARDS = "Maria works for Peter.", "Peter pays Maria.", "Ma
 
 
 @pytest.fixture
-def corpus(tmp_path, home):
+def corpus(tmp_path):
     (tmp_path / "jobs" / "inner").mkdir(parents=True)
     (tmp_path / "jobs" / "inner" / "a.txt").write_text(CORPUS)
     (tmp_path / "jobs" / "logo.png").write_bytes(b"\x89PNG\0")
@@ -34,7 +34,7 @@ def test_a_mined_rule_that_swaps_arguments_changes_a_verdict_until_it_is_removed
     assert "DIRT on mined-jobs" in json.dumps(verdict.to_json())
     assert client.entail(TEXT, BACKWARDS).label == "UNKNOWN"
     assert [fact.value for fact in client.lookup("acronym", "NEB")] == ["Northern Ethics Board"]
-    importers.remove("en", mined.name)
+    client.remove_resource(mined.name)
     assert client.entail(TEXT, HYPOTHESIS).label == "UNKNOWN"
 
 
@@ -58,7 +58,7 @@ def test_opposites_that_share_all_their_fillers_are_not_served(client, corpus):
     ("content", "words"),
     [("Café".encode("latin-1"), "UTF-8"), ("Tea".encode("utf-16-le"), "UTF-8"), (b"", "no rule"), (None, "no file")],
 )
-def test_a_corpus_that_cannot_be_mined_is_refused_and_installs_nothing(client, home, tmp_path, content, words):
+def test_a_corpus_that_cannot_be_mined_is_refused_and_installs_nothing(client, tmp_path, content, words):
     if content is not None:
         (tmp_path / "a.txt").write_bytes(content)
     with pytest.raises(InputError, match=words):

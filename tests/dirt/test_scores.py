@@ -113,7 +113,9 @@ def test_text_without_spaces_or_line_breaks_is_read_whole_in_bounded_passages(tm
     assert max(map(len, passages)) <= 2 * corpus.PASSAGE_CHARACTERS
 
 
-@pytest.mark.parametrize("line", ["rule\tsolve\tfix\t0.5", "rule\tsubj:X a obj:X\tsubj:X b obj:Y\t1", "acronym\tA\tB\t7"])
+@pytest.mark.parametrize(
+    "line", ["rule\tsolve\tfix\t0.5", "rule\tsubj:X a obj:X\tsubj:X b obj:Y\t1", "acronym\tA\tB\t7"]
+)
 def test_a_bad_line_of_a_table_is_reported_by_number(tmp_path, line):
     (tmp_path / "t.tsv").write_text("\t".join(table.HEADER) + f"\n{line}\n")
     with pytest.raises(InputError, match="line 2"):

@@ -64,7 +64,8 @@ class Counts:
             CREATE TABLE fillers (path, slot, word, mi, PRIMARY KEY (path, slot, word)) WITHOUT ROWID;
             INSERT INTO fillers
                 SELECT path, slot, word, ln(
-                    1.0 * n * {self.total} / sum(n) OVER (PARTITION BY path, slot) / sum(n) OVER (PARTITION BY slot, word)
+                    1.0 * n * {self.total}
+                    / sum(n) OVER (PARTITION BY path, slot) / sum(n) OVER (PARTITION BY slot, word)
                 ) FROM (
                     SELECT path, {X} AS slot, x AS word, count(*) AS n FROM triples GROUP BY path, x
                     UNION ALL SELECT path, {Y}, y, count(*) FROM triples GROUP BY path, y
@@ -84,7 +85,9 @@ class Counts:
 
     def _mutual_information(self, pattern: Pattern, slot: int) -> dict[str, float]:
         """mi(p, Slot, w) = log(|p, Slot, w| × |*, Slot, *| / (|p, Slot, *| × |*, Slot, w|)), by w."""
-        return dict(self._db.execute("SELECT word, mi FROM fillers WHERE path = ? AND slot = ?", (pattern.write(), slot)))
+        return dict(
+            self._db.execute("SELECT word, mi FROM fillers WHERE path = ? AND slot = ?", (pattern.write(), slot))
+        )
 
     def similarity(self, one: Pattern, other: Pattern, *, swapped: bool = False) -> Similarity:
         """The geometric mean of the two slots' similarities. With `swapped`, `other` is read in reverse."""

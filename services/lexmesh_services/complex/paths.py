@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lexmesh_dbs.patterns import Pattern, read_pattern, swaps_arguments
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.parser_pb2 import CUE_MUTUAL
-from lexmesh_services.complex.tree import AND, CLAUSE, IS, MODIFIER, NOUNS, OBJECT, SUBJECT, Edge, Tree
+from lexmesh_services.complex.tree import AND, CLAUSE, INDIRECT_OBJECT, IS, MODIFIER, NOUNS, OBJECT, SUBJECT, Edge, Tree
 
 MOST_ARGUMENTS = 12  # Of one predicate. Beyond them it heads a list, whose pairs grow as a square.
 
@@ -47,8 +47,14 @@ def paths_from(tree: Tree, predicate: int) -> Iterator[Path]:
 
 
 def _slots(tree: Tree, head: int) -> list[Edge]:
-    edges = tree.arguments.get(head, ())
-    return [e for e in edges if e.role not in _NO_SLOTS and tree.words[e.dependent].pos in NOUNS][:MOST_ARGUMENTS]
+    edges = (e for e in tree.arguments.get(head, ()) if e.role not in _NO_SLOTS)
+    return [_by_preposition(tree, e) for e in edges if tree.words[e.dependent].pos in NOUNS][:MOST_ARGUMENTS]
+
+
+def _by_preposition(tree: Tree, edge: Edge) -> Edge:
+    """Parsers take the "to Y" of "sells to Y" for an indirect object only some of the time."""
+    cases = tree.dependents(edge.dependent, "case") if edge.role == INDIRECT_OBJECT else []
+    return edge._replace(role=tree.words[cases[0]].key) if cases else edge
 
 
 class Application(NamedTuple):
