@@ -3,6 +3,7 @@
 Usage: python scripts/dirt_corpus.py FOLDER
 """
 
+import itertools
 import re
 import sys
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from nltk.tokenize.treebank import TreebankWordDetokenizer
 from lexmesh_dbs.downloads import nltk_corpus
 
 CORPORA = ("masc_tagged", "state_union", "inaugural", "wordnet")
+GLOSSES = 114_073  # Those that the shipped table was mined from. The rest are of adjectives and adverbs.
 MASC_LEFT_OUT = {"email", "face-to-face", "jokes", "movie-script", "spam", "telephone", "twitter"}
 
 
@@ -47,7 +49,7 @@ def main(target: Path) -> None:
         "masc": masc(folder["masc_tagged"]),
         "state_union": files(folder["state_union"]),
         "inaugural": files(folder["inaugural"]),
-        "wordnet": glosses(folder["wordnet"]),
+        "wordnet": itertools.islice(glosses(folder["wordnet"]), GLOSSES),
     }.items():
         (target / f"{name}.txt").write_text("\n\n".join(paragraphs), encoding="utf-8")
 

@@ -1,5 +1,6 @@
 """Mining: the services parse a corpus on every core, and the miner counts what they find."""
 
+import signal
 import tempfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -108,7 +109,9 @@ def _parse(pack: Pack, files: Sequence[Path], workers: int | None) -> Iterator[H
 
     batches = limits.batches(corpus.passages(files, pack), len, BATCH_CHARACTERS, limits.PAIRS_PER_CALL)
     workers = workers or min(joblib.cpu_count(), 1 + sum(path.stat().st_size for path in files) // BATCH_CHARACTERS)
-    parallel = joblib.Parallel(workers, return_as="generator", batch_size=1)
+    # Ctrl-C reaches every process. This one answers it, and ends the others.
+    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    parallel = joblib.Parallel(workers, return_as="generator", batch_size=1, **deaf)
     try:
         yield from parallel(joblib.delayed(_parse_batch)(pack.language, batch) for batch in batches)
     except BrokenExecutor as error:

@@ -41,7 +41,7 @@ class Counts:
         self._db.executescript("""
             PRAGMA journal_mode = OFF;
             PRAGMA synchronous = OFF;
-            PRAGMA cache_size = -32000;
+            PRAGMA cache_size = -4000;  -- Each sort and window in a query takes this much again.
             CREATE TABLE triples (path TEXT, head TEXT, x TEXT, y TEXT, sentence INTEGER);
             CREATE TABLE acronyms (acronym TEXT, meaning TEXT, PRIMARY KEY (acronym, meaning)) WITHOUT ROWID;
         """)

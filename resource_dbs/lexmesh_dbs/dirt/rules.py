@@ -19,7 +19,7 @@ from lexmesh_dbs.store import Relation, Store
 
 # For a rule that a wordnet agrees with.
 LEAST_LINK_SCORE = 0.7
-LEAST_AGREED_SCORE = 0.03
+LEAST_AGREED_SCORE = 0.05  # Below it, about half are wrong.
 LEAST_SHARED_FILLERS = 2
 LEAST_SHARE = 0.2  # Of a verb's paths, for a role to be one that the verb governs: "consist of", "live in".
 
