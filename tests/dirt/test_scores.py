@@ -126,4 +126,4 @@ def test_the_shipped_table_is_small_and_served(client):
     shipped = load_pack("en").folder / "dirt.tsv"
     assert shipped.stat().st_size < 1e6
     assert any(fact.rewrite == "subj:X live in:Y" for fact in client.lookup("paraphrases", "inhabit"))
-    assert "DIRT" in [fact.source for fact in client.lookup("acronym", "HCV")]
+    assert "DIRT" in [fact.source for fact in client.lookup("acronym", "UNHCR")]
