@@ -19,7 +19,7 @@ class Shelf:
 
     def __init__(self, pack: Pack, service: str) -> None:
         self._service = service
-        self._folder = imports_dir(pack.language)
+        self._language = pack.language
         self._lock = threading.Lock()
         self._opened: dict[tuple[Path, int, int], Store] = {}
         self.built_in = [Store(built_store(pack, name)) for name in pack.resources.get(service, [])]
@@ -28,7 +28,7 @@ class Shelf:
         """The imports as they are now, so that a running server follows additions and removals."""
         with self._lock:
             opened = {}
-            for path in sorted(self._folder.glob("*.db")):
+            for path in sorted(imports_dir(self._language).glob("*.db")):
                 try:
                     status = path.stat()
                     identity = (path, status.st_ino, status.st_mtime_ns)

@@ -22,6 +22,7 @@ from lexmesh_services.deadlines import check_deadline
 
 # What spaCy gets at once. More is no faster, and takes 10 MB for each 1,000 characters.
 BATCH_CHARACTERS = 16_000
+BATCH_PIECES = 256
 
 _NOT_AT_THE_EDGE_OF_A_NAME = {"DET", "PART", "PUNCT"}
 
@@ -45,7 +46,7 @@ class Parser(Service):
         for text in request.texts:
             tree = response.trees.add(text=text)
             work += ((tree, piece) for piece in pieces(text))
-        for batch in limits.batches(work, lambda item: len(item[1].text), BATCH_CHARACTERS, len(work)):
+        for batch in limits.batches(work, lambda item: len(item[1].text), BATCH_CHARACTERS, BATCH_PIECES):
             check_deadline()
             # The zone frees the new words, which spaCy would otherwise keep for ever.
             with self._lock, self._nlp.memory_zone():

@@ -19,6 +19,7 @@ from lexmesh_services.judges.rules.findings import RULES, Objections
 LEAST_OF_EACH_KIND = 5
 REGULARISATION = 0.02  # Chosen by cross-validation on the RTE development sets.
 LEAST_PRECISION = 0.7  # For a rule to settle distant pairs, where the classifier would otherwise weigh it.
+LEAST_GAIN = 0.02
 PRIOR_PAIRS = 20  # What the prior of a ruling counts for. Most kinds occur only a few times in 2,000 pairs.
 
 
@@ -57,7 +58,7 @@ def fit(examples: Sequence[Labelled]) -> Parameters:
     return Parameters(
         weights=weights,
         bias=bias,
-        entailment_threshold=max((0.5, 0.45, 0.55), key=lambda cut: np.sum((scores >= cut) == entailed)),
+        entailment_threshold=_threshold(scores, entailed),
         contradiction_threshold=contradiction_threshold,
         trusted=trusted,
         outcomes=_outcomes(settled, examples),
@@ -82,6 +83,13 @@ def _regression(rows: list[dict[str, float]], entailed: np.ndarray) -> tuple[dic
     bias = classifier.intercept_[0] - np.dot(list(weights.values()), scaler.mean_)
     rounded = {name: round(float(weight), 4) for name, weight in weights.items()}
     return rounded, round(float(bias), 4), classifier.predict_proba(matrix)[:, 1]
+
+
+def _threshold(scores: np.ndarray, entailed: np.ndarray) -> float:
+    """One half, unless another is clearly better. Small gains do not survive cross-validation."""
+    accuracy = {cut / 20: np.mean((scores >= cut / 20) == entailed) for cut in range(6, 15)}
+    best = max(accuracy, key=accuracy.__getitem__)
+    return best if accuracy[best] > accuracy[0.5] + LEAST_GAIN else 0.5
 
 
 def _precision(rule: str, examples: Sequence[Labelled]) -> float:
