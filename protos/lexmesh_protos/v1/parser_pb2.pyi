@@ -32,6 +32,7 @@ class Cue(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CUE_SUPPORT: _ClassVar[Cue]
     CUE_PRIVATIVE: _ClassVar[Cue]
     CUE_SUPERLATIVE: _ClassVar[Cue]
+    CUE_EXAMPLE: _ClassVar[Cue]
 CUE_UNSPECIFIED: Cue
 CUE_NEGATION: Cue
 CUE_MODAL: Cue
@@ -55,6 +56,7 @@ CUE_ALTERNATIVE: Cue
 CUE_SUPPORT: Cue
 CUE_PRIVATIVE: Cue
 CUE_SUPERLATIVE: Cue
+CUE_EXAMPLE: Cue
 
 class ParseRequest(_message.Message):
     __slots__ = ("language", "texts", "with_phrasebook")

@@ -117,6 +117,10 @@ def _sharers(tree: Tree) -> dict[int, list[int]]:
             sharers[word.head].append(token)
         elif word.relation == "nmod" and word.pos in NOUNS and word.head in tree.quantity_at:
             sharers[word.head].append(token)  # "80 percent of voters took part", so voters did.
+        elif word.relation == "nmod" and tree.has_cue(token, pb.CUE_EXAMPLE):
+            sharers[word.head].append(token)
+        elif word.relation == "nsubj" and tree.words[word.head].pos in NOUNS and not _preposition(tree, word.head):
+            sharers[word.head].append(token)  # Nobel was a chemist who invented dynamite, so Nobel did.
         elif word.cue == pb.CUE_RELATIVE:
             clauses = (word.head, tree.words[word.head].head)
             sharers[token] += [tree.words[c].head for c in clauses if tree.words[c].relation == "acl:relcl"][:1]

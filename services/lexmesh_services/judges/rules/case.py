@@ -5,12 +5,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lexmesh_protos.v1 import fitness_pb2 as pb
+from lexmesh_services.complex.alignment import OTHER_GRAMMAR
 from lexmesh_services.complex.candidates import SUPPORTING
 from lexmesh_services.complex.pipeline import Analysis
 from lexmesh_services.complex.tree import Word
 
-# A hypothesis that leaves no more of its sentence unused is close enough for every difference to matter.
+# A pair is close if the hypothesis leaves little of its sentence unused, and either both are short or they
+# differ in one place only. With more differences it is a rewording, which the rules cannot follow.
 MOST_SPARE_WORDS = 4
+SHORT_WORDS = 8
+MOST_DIFFERENCES = 1
 
 
 class Mapped(NamedTuple):
@@ -63,7 +67,12 @@ class Case:
     @cached_property
     def is_close(self) -> bool:
         """True if the hypothesis is nearly a sentence of the text. Parses of such pairs can be trusted."""
-        return len(self.spare) <= MOST_SPARE_WORDS
+        if len(self.spare) > MOST_SPARE_WORDS:
+            return False
+        missing = sum(not mapped.is_supported for mapped in self.mapped)
+        moved = sum(one.is_supported and 0 != one.message.edge_fitness < OTHER_GRAMMAR for one in self.mapped)
+        differences = moved + min(missing, max(len(self.spare), 1))  # A phrase that is only added is one.
+        return differences <= MOST_DIFFERENCES or len(self.mapped) + len(self.spare) <= SHORT_WORDS
 
     def counterpart(self, mapped: Mapped) -> Word:
         assert mapped.target is not None

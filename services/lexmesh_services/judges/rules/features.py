@@ -18,7 +18,10 @@ def features(case: Case, found: Objections) -> dict[str, float]:
     return {
         "global_fitness": case.analysis.fitness.global_fitness,
         "length": math.log(count),
+        "positive_fitness": sum(max(one.message.extended_local_fitness, 0) for one in mapped) / count,
         "supported": _share(mapped),
+        "supported_count": math.sqrt(len(edges)),
+        "missing_count": math.sqrt(len(mapped) - len(edges)),
         "supported_nouns": _share([one for one in common if one.word.pos == "NOUN"]),
         "supported_verbs": _share([one for one in common if one.word.pos == "VERB"]),
         # Long words are rare ones, which a text is less likely to imply without using them.

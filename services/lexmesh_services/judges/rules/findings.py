@@ -208,6 +208,12 @@ def attachment(case: Case) -> Iterator[Objection]:
         child = one if one.word.head == dependent else other
         if child.message.edge_fitness >= OTHER_GRAMMAR or one.target == other.target or one.message.fact.pattern:
             continue
+        # A rewording moves words about: "acquired Datel" is "closed the acquisition of Datel".
+        is_reworded = any(
+            m.match != fitness_pb2.MATCH_SAME or m.word.pos != case.counterpart(m).pos for m in (one, other)
+        )
+        if role == IS or (is_reworded and role != OBJECT) or other.word.relation == "compound":
+            continue
         if not _is_loosely_attached(case, Edge(case.target_of[head], role, case.target_of[dependent]), one):
             yield Objection(UNKNOWN, f"The text does not relate {other.other} to {one.other} in this way.", child.node)
 
@@ -215,7 +221,7 @@ def attachment(case: Case) -> Iterator[Objection]:
 def _is_loosely_attached(case: Case, wanted: Edge, head: Mapped) -> bool:
     """True for differences that parsers and prepositions make: a man "in a park runs" or "runs in a park"."""
     text = case.text
-    if wanted.role in (SUBJECT, OBJECT, IS) or text.distance(wanted.head, wanted.dependent) > 2:
+    if wanted.role in (SUBJECT, OBJECT) or text.distance(wanted.head, wanted.dependent) > 2:
         return False
     governor = text.words[wanted.dependent].head
     if text.edges_between(wanted.head, wanted.dependent):
