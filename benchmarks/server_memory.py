@@ -31,7 +31,7 @@ def main() -> None:
     requests = int(sys.argv[1]) if sys.argv[1:] else 50_000
     mesh, letters = f"memory-{secrets.token_hex(3)}", random.Random(0)
     command = [sys.executable, "-m", "lexmesh", "serve", "--mesh", mesh]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
         try:
             next(line for line in server.stderr or () if line.startswith("Serving"))
             pairs = read_whole("rte3-dev")[:50]

@@ -36,7 +36,8 @@ def run(*arguments: str) -> None:
 @contextmanager
 def server(*arguments: str) -> Iterator[None]:
     show("serve", *arguments)
-    with subprocess.Popen([*LEXMESH, "serve", *arguments], stderr=subprocess.PIPE, text=True) as process:
+    command = [*LEXMESH, "serve", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
         try:
             for line in process.stderr or ():
                 print(line, end="", flush=True)
@@ -55,7 +56,7 @@ def main() -> None:
     run("resources", "build")
     with ExitStack() as servers:
         for services in NODES:
-            servers.enter_context(server(*services, *mesh))
+            servers.enter_context(server(*services, "--judge", "rules", *mesh))
         run("services", *mesh)
         for text, hypothesis in PAIRS:
             run("entail", text, hypothesis, "--judge", "rules", *mesh)

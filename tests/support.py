@@ -10,8 +10,8 @@ from contextlib import contextmanager
 COMMAND = [sys.executable, "-m", "lexmesh"]
 
 
-def lexmesh(*arguments, **options):
-    command = [*COMMAND, *map(str, arguments)]
+def lexmesh(*arguments, within=(), **options):
+    command = [*within, *COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=600, check=False, **options)
 
 
@@ -37,9 +37,10 @@ def wait_until(condition, seconds=30):
 
 
 @contextmanager
-def server_process(*arguments):
+def server_process(*arguments, within=(), env=None, log=subprocess.DEVNULL):
     """A `lexmesh serve` that is starting. `address_of` waits until it serves."""
-    process = subprocess.Popen([*COMMAND, "serve", *map(str, arguments)], stderr=subprocess.PIPE, text=True)
+    command = [*within, *COMMAND, "serve", *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=log, stderr=subprocess.PIPE, text=True, env=env)
     try:
         yield process
     finally:

@@ -5,7 +5,7 @@ from pathlib import Path
 from google.protobuf import descriptor_pb2, descriptor_pool
 from grpc_tools import protoc
 
-from lexmesh_services.contracts import NODE
+from lexmesh_services.contracts import EXCHANGE, FETCH, GREET, NODE, READ
 from lexmesh_services.registry import CONTRACTS
 
 PROTOS = Path(__file__).parent.parent / "protos"
@@ -29,7 +29,7 @@ def test_every_service_rpc_message_and_field_has_a_comment(tmp_path):
 
 
 def test_the_typed_contracts_match_the_proto_files():
-    for contract in (*CONTRACTS.values(), NODE):
+    for contract in (*CONTRACTS.values(), NODE, GREET, EXCHANGE, READ, FETCH):
         method = descriptor_pool.Default().FindMethodByName(f"{contract.full_name}.{contract.method}")
         assert (method.input_type, method.output_type) == (contract.request.DESCRIPTOR, contract.response.DESCRIPTOR)
 

@@ -9,7 +9,14 @@ with Client(judge="rules") as client:
 from lexmesh.client import Client
 from lexmesh.pairs import Pair
 from lexmesh.results import Fact, Failure, Label, Verdict
-from lexmesh_dbs.errors import DeadlineError, InputError, LexmeshError, OverloadedError, UnavailableError
+from lexmesh_dbs.errors import (
+    DeadlineError,
+    InputError,
+    LexmeshError,
+    MembershipError,
+    OverloadedError,
+    UnavailableError,
+)
 
 __all__ = [
     "Client",
@@ -19,6 +26,7 @@ __all__ = [
     "InputError",
     "Label",
     "LexmeshError",
+    "MembershipError",
     "OverloadedError",
     "Pair",
     "UnavailableError",

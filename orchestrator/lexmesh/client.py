@@ -24,7 +24,8 @@ from lexmesh_dbs.progress import track
 from lexmesh_protos.v1 import entailment_pb2, lookup_pb2, transformation_pb2
 from lexmesh_services import contracts, limits
 from lexmesh_services.judges import DEFAULT_JUDGE, NEURAL_JUDGES, make_judge
-from lexmesh_services.mesh.remote import Sighting
+from lexmesh_services.mesh.pulling import pull
+from lexmesh_services.mesh.survey import Sighting, survey
 
 # Large enough to spread the cost of a call, small enough for the slowest judge to answer in seconds.
 BATCH_PAIRS = 100
@@ -152,8 +153,14 @@ class Client:
         )
 
     def services(self) -> list[Sighting]:
-        """The services announced on the client's mesh, or on the mesh "local"."""
-        return nodes.survey(self.settings)
+        """The services on the client's mesh, or on the mesh "local". Those of a server that died are listed too."""
+        with nodes.mesh_peers(self.settings, self._node) as peers:
+            return survey(peers)
+
+    def pull_resource(self, name: str, *, bytes_per_second: float = 0, replace: bool = False) -> inventory.Holding:
+        """Copy the resource `name` from a member that shares it. Only with `replace` may it overwrite an import."""
+        with nodes.mesh_peers(self.settings, self._node) as peers:
+            return inventory.of_import(pull(peers, self.settings.lang, name, bytes_per_second, replace=replace))
 
     def resources(self) -> list[inventory.Holding]:
         """The language's resources. Like the three methods below, it concerns this machine and not a mesh."""

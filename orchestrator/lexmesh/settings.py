@@ -4,13 +4,14 @@ import dataclasses
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.paths import home_dir
 from lexmesh_services.judges import check_judge
+from lexmesh_services.mesh.addresses import is_address
 from lexmesh_services.registry import contract_named
 
 
@@ -21,6 +22,8 @@ class Settings:
     model: str = ""  # Empty for the default of whichever node runs the neural service.
     mesh: str = ""  # Empty to run the services in this process.
     use: Mapping[str, str] = dataclasses.field(default_factory=dict)  # HOST:PORT by service.
+    peer: Sequence[str] = dataclasses.field(default_factory=list)  # HOST:PORT of members that introduce the rest.
+    mdns: bool = True  # False to find servers by `peer` alone.
     allow_degraded: bool = False
     timeout: float = 600.0  # Seconds for one call to another process.
     wikipedia_api: str = ""  # The api.php to ask about unknown names. Empty, so that no name leaves the machine.
@@ -39,8 +42,13 @@ class Settings:
             raise InputError("Wikimedia asks whom to contact. Pass an email address or a URL to --wikipedia-contact.")
         for service, address in self.use.items():
             contract_named(service)
-            if not re.fullmatch(r".+:\d{1,5}", str(address)):
+            if not is_address(str(address)):
                 raise InputError(f"{address!r} is not an address. Write --use {service}=HOST:PORT.")
+        if isinstance(self.peer, str):
+            object.__setattr__(self, "peer", [self.peer])
+        for address in self.peer:
+            if not is_address(str(address)):
+                raise InputError(f"{address!r} is not an address. Write --peer HOST:PORT, with a name or IPv4 host.")
 
     @classmethod
     def load(cls, config: str | os.PathLike[str] | None = None, **given: Any) -> "Settings":

@@ -13,6 +13,10 @@ class UnavailableError(LexmeshError):
     """A service or a download cannot be reached."""
 
 
+class MembershipError(LexmeshError):
+    """A certificate has expired or was revoked, or belongs to another mesh."""
+
+
 class OverloadedError(LexmeshError):
     """A server has all the work that it will queue."""
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from lexmesh_dbs.errors import LexmeshError
 from lexmesh_dbs.keys import fold
@@ -64,6 +64,13 @@ class Resource:
     language: str
     licence: str
     title: str  # Cited as the source of its entries.
+    created: int = 0  # When an import was made, in milliseconds since 1970. It orders the versions of a name.
+
+
+class Source(Protocol):
+    """A store, on this machine or on another."""
+
+    def find(self, service: str, keys: Collection[str], among: Collection[str] = ()) -> list[Entry]: ...
 
 
 def write_store(path: Path, resource: Resource, entries: Iterable[Entry]) -> None:
@@ -126,13 +133,12 @@ class Store:
             (version,) = self._connection.execute("PRAGMA user_version").fetchone()
             if version > FORMAT_VERSION:
                 raise LexmeshError(f"{path} was written by a newer lexmesh. Upgrade lexmesh to read it.")
-            *fields, counts = self._connection.execute(
-                "SELECT name, version, language, licence, title, counts FROM resource"
-            ).fetchone()
+            cursor = self._connection.execute("SELECT * FROM resource")
+            fields = dict(sqlite3.Row(cursor, cursor.fetchone()))
         except sqlite3.DatabaseError as error:
             raise self._damaged(error) from error
-        self.resource = Resource(*fields)
-        self.counts: dict[str, int] = json.loads(counts)  # Entries by service.
+        self.counts: dict[str, int] = json.loads(fields.pop("counts"))  # Entries by service.
+        self.resource = Resource(**fields)
 
     def find(self, service: str, keys: Collection[str], among: Collection[str] = ()) -> list[Entry]:
         """The entries for the folded terms `keys`. Their `term` is the key, and their `source` is set.

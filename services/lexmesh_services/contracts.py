@@ -1,6 +1,6 @@
 """The contracts as typed values. They are all that one service knows of another."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -10,9 +10,11 @@ from lexmesh_protos.v1 import (
     entailment_pb2,
     fitness_pb2,
     lookup_pb2,
+    mesh_pb2,
     neural_pb2,
     node_pb2,
     parser_pb2,
+    resources_pb2,
     transformation_pb2,
 )
 
@@ -36,11 +38,16 @@ class Contract(Generic[Request, Response]):
         return f"lexmesh.v1.{self.grpc_service}"
 
     @property
+    def path(self) -> str:
+        return f"/{self.full_name}/{self.method}"
+
+    @property
     def is_basic(self) -> bool:
         """Basic services hold one language's data. Complex ones hold none, so they take any language."""
         return not self.calls
 
 
+AnyContract = Contract[Any, Any]
 LookupContract = Contract[lookup_pb2.LookupRequest, lookup_pb2.LookupResponse]
 
 
@@ -49,6 +56,10 @@ def _lookup(name: str) -> LookupContract:
 
 
 NODE = Contract("node", "Node", "Describe", node_pb2.DescribeRequest, node_pb2.DescribeResponse)
+GREET = Contract("mesh", "Mesh", "Greet", mesh_pb2.GreetRequest, mesh_pb2.GreetResponse)
+EXCHANGE = Contract("mesh", "Mesh", "Exchange", mesh_pb2.Gossip, mesh_pb2.Gossip)
+READ = Contract("resources", "Resources", "Read", resources_pb2.ReadRequest, resources_pb2.ReadResponse)
+FETCH = Contract("resources", "Resources", "Fetch", resources_pb2.FetchRequest, resources_pb2.FetchResponse)
 PARSER = Contract("parser", "Parser", "Parse", parser_pb2.ParseRequest, parser_pb2.ParseResponse)
 LEMMATIZER = _lookup("lemmatizer")
 SYNONYMS = _lookup("synonyms")
@@ -113,6 +124,7 @@ class Setup:
     judge: str  # For requests that name none.
     model: str = ""  # Of the neural service. Empty for the language's default.
     wikipedia: tuple[str, str] = ("", "")  # The URL of the API that `background` may ask, and whom it may contact.
+    pool: Callable[[Any], Any] = lambda shelf: shelf  # Adds the resources of other labs to a shelf.
 
 
 class Service:

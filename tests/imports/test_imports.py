@@ -102,7 +102,7 @@ def test_verbocean_keeps_directions_and_only_confirmed_relations_decide(own, wri
 
 def test_a_running_server_follows_the_commands(home):
     with (
-        server_process("acronyms", "--plaintext", "--judge", "rules") as process,
+        server_process("acronyms", "--no-mdns", "--judge", "rules") as process,
         Client(use={"acronyms": address_of(process)}) as client,
     ):
         assert client.lookup("acronym", "KVB") == []

@@ -10,11 +10,10 @@ import pytest
 from google.protobuf import descriptor_pool, json_format, message_factory
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
-from lexmesh import Client, DeadlineError, InputError, UnavailableError
+from lexmesh import Client, DeadlineError, InputError, MembershipError, UnavailableError
 from lexmesh.nodes import serving
 from lexmesh.readers import read_whole
 from lexmesh.settings import Settings
-from lexmesh_services.mesh import remote
 from lexmesh_services.registry import CONTRACTS
 from support import address_of, assert_refused, lexmesh, mesh_name, server_process
 
@@ -22,15 +21,13 @@ PAIRS = read_whole(Path(__file__).parent.parent / "data" / "probes-en.jsonl")
 RULES_SERVICES = [name for name in CONTRACTS if name != "neural"]
 
 
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(remote, "DISCOVERY_WAIT_S", 1.5)
-
-
 def test_a_process_for_each_service_gives_the_embedded_verdicts_to_simultaneous_first_requests(client):
     mesh = mesh_name()
     with ExitStack() as stack:
-        processes = [stack.enter_context(server_process(name, "--mesh", mesh)) for name in reversed(RULES_SERVICES)]
+        processes = [
+            stack.enter_context(server_process(name, "--mesh", mesh, "--judge", "rules"))
+            for name in reversed(RULES_SERVICES)
+        ]
         addresses = set(map(address_of, processes))
         caller = stack.enter_context(Client(mesh=mesh, judge="rules"))
         with ThreadPoolExecutor(32) as pool:
@@ -116,7 +113,8 @@ def test_a_port_in_use_is_an_error():
 
 
 def test_a_mesh_that_nobody_set_up_stays_on_loopback():
-    assert_refused(lexmesh("serve", "acronyms", "--host", "0.0.0.0"), 2, "loopback")
+    assert_refused(lexmesh("serve", "acronyms", "--host", "0.0.0.0"), 2, "loopback", "mesh init")
+    assert_refused(lexmesh("serve", "acronyms", "--plaintext", "--host", "0.0.0.0"), 2, "loopback")
 
 
 def test_a_missing_service_is_named_and_found_once_it_starts(impatient):
@@ -125,7 +123,7 @@ def test_a_missing_service_is_named_and_found_once_it_starts(impatient):
     with (
         serving(settings, [name for name in RULES_SERVICES if name != "acronyms"]),
         Client(mesh=settings.mesh) as caller,
-        Client(mesh=settings.mesh, allow_degraded=True) as lenient,
+        Client(mesh=settings.mesh, judge="rules", allow_degraded=True) as lenient,
     ):
         with pytest.raises(UnavailableError, match="lexmesh serve acronyms"):
             caller.entail(*pair)
@@ -139,6 +137,8 @@ def test_meshes_and_languages_do_not_mix(impatient):
     with serving(settings, ["acronyms"]) as server:
         with Client(mesh=mesh_name()) as stranger, pytest.raises(UnavailableError):
             stranger.lookup("acronym", "EU")
+        with Client(use={"acronyms": server.address}) as lost, pytest.raises(MembershipError, match=settings.mesh):
+            lost.lookup("acronym", "EU")
         with Client(mesh=settings.mesh, lang="xx") as foreign, pytest.raises(UnavailableError, match="'xx'"):
             foreign.lookup("acronym", "EU")
         with (

@@ -25,9 +25,14 @@ _SETTINGS: dict[str, Any] = {
         list[str] | None,
         typer.Option(metavar="SERVICE=HOST:PORT", help="Call a service at this address. Repeatable."),
     ],
+    "peer": Annotated[
+        list[str] | None,
+        typer.Option(metavar="HOST:PORT", help="A server of the mesh, to ask for the rest. Repeatable."),
+    ],
+    "mdns": Annotated[bool | None, typer.Option("--mdns/--no-mdns", help="Find and announce servers by multicast.")],
     "allow_degraded": Annotated[
         bool | None,
-        typer.Option("--allow-degraded", help="Go on without a lookup service that cannot be reached."),
+        typer.Option("--allow-degraded", help="Go on without a lookup resource that cannot be reached."),
     ],
     "timeout": Annotated[float | None, typer.Option(metavar="SECONDS", help="For one remote call. Default: 600.")],
     "wikipedia_api": Annotated[
@@ -39,7 +44,8 @@ _SETTINGS: dict[str, Any] = {
     "config": Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of these settings.")],
 }
 
-CALLING = ("lang", "mesh", "use", "timeout", "wikipedia_api", "wikipedia_contact")
+FINDING = ("mesh", "peer", "mdns")
+CALLING = ("lang", *FINDING, "use", "timeout", "wikipedia_api", "wikipedia_contact")
 JUDGING = (*CALLING, "judge", "model", "allow_degraded")
 
 Given = dict[str, Any]

@@ -1,57 +1,150 @@
 """`lexmesh serve` and `lexmesh services`."""
 
 import signal
+import sys
 import threading
-from typing import Annotated
+import time
+from json import dumps
+from typing import Annotated, Any, Literal
 
 import typer
+from rich.console import RenderableType
+from rich.live import Live
+from rich.text import Text
 
 from lexmesh import nodes
-from lexmesh.cli.options import CALLING, Given, Json, with_settings
-from lexmesh.cli.output import print_json, print_table
+from lexmesh.cli.options import CALLING, FINDING, Given, Json, with_settings
+from lexmesh.cli.output import console, make_table, print_json, printable
 from lexmesh.settings import Settings
+from lexmesh_dbs.errors import UnavailableError
 from lexmesh_dbs.progress import say
-from lexmesh_services.mesh.discovery import DEFAULT_MESH
+from lexmesh_services.mesh import logs
+from lexmesh_services.mesh.addresses import LOOPBACK, is_loopback
+from lexmesh_services.mesh.membership import day
+from lexmesh_services.mesh.peers import Peers
+from lexmesh_services.mesh.server import Server
+from lexmesh_services.mesh.survey import Sighting, survey
 from lexmesh_services.registry import CONTRACTS
+
+WATCH_INTERVAL_S = 1.0
+EXPIRY_NOTICE_S = 30 * 24 * 3600
+_NOBODY = "No service is announced on this mesh. Start some with `lexmesh serve`."
 
 
 @with_settings(*CALLING, "judge", "model")
 def serve(
     given: Given,
     services: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(CONTRACTS)}. Default: all.")] = None,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 for all.")] = LOOPBACK,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on. 0 takes a free one.")] = 0,
-    plaintext: Annotated[bool, typer.Option("--plaintext", help="For tools such as grpcurl. Not announced.")] = False,
+    share: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Let members pull this import. Repeatable.")
+    ] = None,
+    plaintext: Annotated[
+        bool, typer.Option("--plaintext", help="For tools such as grpcurl. Loopback only, and not announced.")
+    ] = False,
+    log_level: Annotated[
+        Literal["info", "warning", "error"] | None,
+        typer.Option(help="Of the JSON log on stdout. Default: info, or warning on a terminal."),
+    ] = None,
 ) -> None:
     """Run services and announce them on a mesh, until Ctrl-C or SIGTERM.
 
-    Example: lexmesh serve parser lemmatizer --mesh lab
+    Example: lexmesh serve parser lemmatizer --mesh lab --host 0.0.0.0
     """
     settings = Settings.load(**given)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # While loading, there is nothing to drain.
-    with nodes.serving(settings, services or (), host, port, announce=not plaintext) as server:
+    with (
+        logs.logging_to(sys.stdout.fileno(), log_level or ("warning" if sys.stdout.isatty() else "info")),
+        nodes.serving(settings, services or (), host, port, plaintext=plaintext, shared=share or ()) as server,
+    ):
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         names = ", ".join(services or ["every service"])
-        say(f"Serving {names} ({settings.lang}) at {server.address}, in the mesh {settings.mesh or DEFAULT_MESH}")
+        where = f"in the mesh {server.peers.membership.mesh}" if server.peers else "in plaintext and unannounced"
+        say(f"Serving {names} ({settings.lang}) at {' and '.join(server.addresses)}, {where}")
+        if server.peers:
+            _advise(server, server.peers)
         stop.wait()
         say("Finishing the calls that are under way")
 
 
-@with_settings("mesh")
-def services(given: Given, json: Json = False) -> None:
-    """List the services announced on a mesh, by default the mesh "local".
+def _advise(server: Server, peers: Peers) -> None:
+    membership = peers.membership
+    for problem in peers.problems(peers.seeds):
+        say(printable(f"{problem} It will be tried again."))
+    if not membership.is_personal and is_loopback(server.address):
+        say("Only this machine can reach it. For the other members, pass --host 0.0.0.0.")
+    if membership.me.expires_at < time.time() + EXPIRY_NOTICE_S:
+        say(f"Its certificate expires on {day(membership.me.expires_at)}. Have the admin run `lexmesh mesh renew`.")
 
-    Example: lexmesh services --mesh lab
+
+@with_settings(*FINDING)
+def services(
+    given: Given,
+    json: Json = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Keep it up to date, until Ctrl-C.")] = False,
+) -> None:
+    """List the services of a mesh, by default the mesh "local", with their health and load.
+
+    Example: lexmesh services --mesh lab --watch
     """
-    sightings = nodes.survey(Settings.load(**given))
-    if json:
-        print_json([sighting._asdict() for sighting in sightings])
-    elif sightings:
-        print_table(
-            ["Service", "Language", "Address", "Health"],
-            ((s.service, s.language, s.address, "healthy" if s.healthy else "DEAD") for s in sightings),
-        )
-    else:
-        say("No service is announced on this mesh. Start some with `lexmesh serve`.")
+    with nodes.mesh_peers(Settings.load(**given)) as peers:
+        if watch:
+            _watch(peers, json=json)
+        elif json:
+            print_json([sighting._asdict() for sighting in survey(peers)])
+        elif sightings := survey(peers):
+            console().print(_table(sightings))
+        else:
+            say(_NOBODY)
+
+
+def _watch(peers: Peers, *, json: bool) -> None:
+    """Redraws a terminal. Into a pipe, it writes a table, or one line of JSON, at every turn."""
+    screen = console()
+    with Live(console=screen, auto_refresh=False, vertical_overflow="visible", redirect_stdout=False) as live:
+        try:
+            while True:
+                try:
+                    sightings, note = survey(peers), _NOBODY
+                except UnavailableError as error:
+                    sightings, note = [], printable(str(error))
+                shown = _table(sightings) if sightings else Text(note)
+                if json:
+                    print(dumps([sighting._asdict() for sighting in sightings]), flush=True)
+                elif screen.is_terminal:
+                    live.update(shown, refresh=True)
+                else:
+                    screen.print(shown, "")
+                time.sleep(WATCH_INTERVAL_S)
+        except KeyboardInterrupt:
+            return
+
+
+def _table(sightings: list[Sighting]) -> RenderableType:
+    return make_table(
+        ["Service", "Lang", "Host", "Health", "Ping/call ms>", "Busy/calls>", "Resources"],
+        (
+            (
+                one.service,
+                one.language,
+                _lines([f"{one.member}@{one.host}", one.address]),
+                Text("healthy", "green") if one.healthy else Text("DEAD", "bold red"),
+                "/".join("-" if ms is None else f"{ms:.0f}" for ms in (one.round_trip_ms, one.latency_ms)),
+                f"{one.running + one.queued}/{one.requests:,}" if one.healthy else "",
+                _lines(list(map(_resource, one.resources))),
+            )
+            for one in sightings
+        ),
+    )
+
+
+def _resource(resource: dict[str, Any]) -> str:
+    notes = " (shared)" * resource["shared"] + " (superseded)" * (not resource["in_use"])
+    return f"{resource['name']} {resource['version'][:8]}{notes}"
+
+
+def _lines(lines: list[str]) -> Text:
+    return Text("\n".join(map(printable, lines)))

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1elexmesh_protos/v1/lookup.proto\x12\nlexmesh.v1\"T\n\rLookupRequest\x12\x10\n\x08language\x18\x01 \x01(\t\x12\"\n\x07queries\x18\x02 \x03(\x0b\x32\x11.lexmesh.v1.Query\x12\r\n\x05\x61mong\x18\x03 \x03(\t\"\"\n\x05Query\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\x0b\n\x03pos\x18\x02 \x01(\t\"4\n\x0eLookupResponse\x12\"\n\x07results\x18\x01 \x03(\x0b\x32\x11.lexmesh.v1.Facts\"(\n\x05\x46\x61\x63ts\x12\x1f\n\x05\x66\x61\x63ts\x18\x01 \x03(\x0b\x32\x10.lexmesh.v1.Fact\"\x88\x01\n\x04\x46\x61\x63t\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\x10\n\x08relation\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\x0f\n\x07pattern\x18\x06 \x01(\t\x12\x0f\n\x07rewrite\x18\x07 \x01(\t\x12\x10\n\x08imported\x18\x08 \x01(\x08\x32M\n\nLemmatizer\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2K\n\x08Synonyms\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2K\n\x08\x41ntonyms\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2N\n\x0bParaphrases\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2K\n\x08\x41\x63ronyms\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2M\n\nBackground\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1elexmesh_protos/v1/lookup.proto\x12\nlexmesh.v1\"l\n\rLookupRequest\x12\x10\n\x08language\x18\x01 \x01(\t\x12\"\n\x07queries\x18\x02 \x03(\x0b\x32\x11.lexmesh.v1.Query\x12\r\n\x05\x61mong\x18\x03 \x03(\t\x12\x16\n\x0e\x61llow_degraded\x18\x04 \x01(\x08\"\"\n\x05Query\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\x0b\n\x03pos\x18\x02 \x01(\t\"F\n\x0eLookupResponse\x12\"\n\x07results\x18\x01 \x03(\x0b\x32\x11.lexmesh.v1.Facts\x12\x10\n\x08\x64\x65graded\x18\x02 \x03(\t\"(\n\x05\x46\x61\x63ts\x12\x1f\n\x05\x66\x61\x63ts\x18\x01 \x03(\x0b\x32\x10.lexmesh.v1.Fact\"\x88\x01\n\x04\x46\x61\x63t\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\x10\n\x08relation\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\x0f\n\x07pattern\x18\x06 \x01(\t\x12\x0f\n\x07rewrite\x18\x07 \x01(\t\x12\x10\n\x08imported\x18\x08 \x01(\x08\x32M\n\nLemmatizer\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2K\n\x08Synonyms\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2K\n\x08\x41ntonyms\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2N\n\x0bParaphrases\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2K\n\x08\x41\x63ronyms\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2M\n\nBackground\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,25 +32,25 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'lexmesh_protos.v1.lookup_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_LOOKUPREQUEST']._serialized_start=46
-  _globals['_LOOKUPREQUEST']._serialized_end=130
-  _globals['_QUERY']._serialized_start=132
-  _globals['_QUERY']._serialized_end=166
-  _globals['_LOOKUPRESPONSE']._serialized_start=168
-  _globals['_LOOKUPRESPONSE']._serialized_end=220
-  _globals['_FACTS']._serialized_start=222
-  _globals['_FACTS']._serialized_end=262
-  _globals['_FACT']._serialized_start=265
-  _globals['_FACT']._serialized_end=401
-  _globals['_LEMMATIZER']._serialized_start=403
-  _globals['_LEMMATIZER']._serialized_end=480
-  _globals['_SYNONYMS']._serialized_start=482
-  _globals['_SYNONYMS']._serialized_end=557
-  _globals['_ANTONYMS']._serialized_start=559
-  _globals['_ANTONYMS']._serialized_end=634
-  _globals['_PARAPHRASES']._serialized_start=636
-  _globals['_PARAPHRASES']._serialized_end=714
-  _globals['_ACRONYMS']._serialized_start=716
-  _globals['_ACRONYMS']._serialized_end=791
-  _globals['_BACKGROUND']._serialized_start=793
-  _globals['_BACKGROUND']._serialized_end=870
+  _globals['_LOOKUPREQUEST']._serialized_end=154
+  _globals['_QUERY']._serialized_start=156
+  _globals['_QUERY']._serialized_end=190
+  _globals['_LOOKUPRESPONSE']._serialized_start=192
+  _globals['_LOOKUPRESPONSE']._serialized_end=262
+  _globals['_FACTS']._serialized_start=264
+  _globals['_FACTS']._serialized_end=304
+  _globals['_FACT']._serialized_start=307
+  _globals['_FACT']._serialized_end=443
+  _globals['_LEMMATIZER']._serialized_start=445
+  _globals['_LEMMATIZER']._serialized_end=522
+  _globals['_SYNONYMS']._serialized_start=524
+  _globals['_SYNONYMS']._serialized_end=599
+  _globals['_ANTONYMS']._serialized_start=601
+  _globals['_ANTONYMS']._serialized_end=676
+  _globals['_PARAPHRASES']._serialized_start=678
+  _globals['_PARAPHRASES']._serialized_end=756
+  _globals['_ACRONYMS']._serialized_start=758
+  _globals['_ACRONYMS']._serialized_end=833
+  _globals['_BACKGROUND']._serialized_start=835
+  _globals['_BACKGROUND']._serialized_end=912
 # @@protoc_insertion_point(module_scope)

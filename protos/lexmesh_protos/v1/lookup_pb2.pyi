@@ -7,14 +7,16 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class LookupRequest(_message.Message):
-    __slots__ = ("language", "queries", "among")
+    __slots__ = ("language", "queries", "among", "allow_degraded")
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     QUERIES_FIELD_NUMBER: _ClassVar[int]
     AMONG_FIELD_NUMBER: _ClassVar[int]
+    ALLOW_DEGRADED_FIELD_NUMBER: _ClassVar[int]
     language: str
     queries: _containers.RepeatedCompositeFieldContainer[Query]
     among: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, language: _Optional[str] = ..., queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ..., among: _Optional[_Iterable[str]] = ...) -> None: ...
+    allow_degraded: bool
+    def __init__(self, language: _Optional[str] = ..., queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ..., among: _Optional[_Iterable[str]] = ..., allow_degraded: _Optional[bool] = ...) -> None: ...
 
 class Query(_message.Message):
     __slots__ = ("term", "pos")
@@ -25,10 +27,12 @@ class Query(_message.Message):
     def __init__(self, term: _Optional[str] = ..., pos: _Optional[str] = ...) -> None: ...
 
 class LookupResponse(_message.Message):
-    __slots__ = ("results",)
+    __slots__ = ("results", "degraded")
     RESULTS_FIELD_NUMBER: _ClassVar[int]
+    DEGRADED_FIELD_NUMBER: _ClassVar[int]
     results: _containers.RepeatedCompositeFieldContainer[Facts]
-    def __init__(self, results: _Optional[_Iterable[_Union[Facts, _Mapping]]] = ...) -> None: ...
+    degraded: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, results: _Optional[_Iterable[_Union[Facts, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Facts(_message.Message):
     __slots__ = ("facts",)

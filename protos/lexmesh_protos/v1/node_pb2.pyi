@@ -11,42 +11,88 @@ class DescribeRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class DescribeResponse(_message.Message):
-    __slots__ = ("version", "mesh", "services", "limits")
+    __slots__ = ("version", "mesh", "services", "limits", "id", "member", "host", "addresses", "started_at", "described_at")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     MESH_FIELD_NUMBER: _ClassVar[int]
     SERVICES_FIELD_NUMBER: _ClassVar[int]
     LIMITS_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    MEMBER_FIELD_NUMBER: _ClassVar[int]
+    HOST_FIELD_NUMBER: _ClassVar[int]
+    ADDRESSES_FIELD_NUMBER: _ClassVar[int]
+    STARTED_AT_FIELD_NUMBER: _ClassVar[int]
+    DESCRIBED_AT_FIELD_NUMBER: _ClassVar[int]
     version: str
     mesh: str
     services: _containers.RepeatedCompositeFieldContainer[ServiceDescription]
     limits: Limits
-    def __init__(self, version: _Optional[str] = ..., mesh: _Optional[str] = ..., services: _Optional[_Iterable[_Union[ServiceDescription, _Mapping]]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ...) -> None: ...
+    id: str
+    member: str
+    host: str
+    addresses: _containers.RepeatedScalarFieldContainer[str]
+    started_at: float
+    described_at: float
+    def __init__(self, version: _Optional[str] = ..., mesh: _Optional[str] = ..., services: _Optional[_Iterable[_Union[ServiceDescription, _Mapping]]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., id: _Optional[str] = ..., member: _Optional[str] = ..., host: _Optional[str] = ..., addresses: _Optional[_Iterable[str]] = ..., started_at: _Optional[float] = ..., described_at: _Optional[float] = ...) -> None: ...
 
 class ServiceDescription(_message.Message):
-    __slots__ = ("name", "language", "resources", "calls")
+    __slots__ = ("name", "language", "resources", "calls", "load")
     NAME_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_FIELD_NUMBER: _ClassVar[int]
     CALLS_FIELD_NUMBER: _ClassVar[int]
+    LOAD_FIELD_NUMBER: _ClassVar[int]
     name: str
     language: str
     resources: _containers.RepeatedCompositeFieldContainer[ResourceDescription]
     calls: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, name: _Optional[str] = ..., language: _Optional[str] = ..., resources: _Optional[_Iterable[_Union[ResourceDescription, _Mapping]]] = ..., calls: _Optional[_Iterable[str]] = ...) -> None: ...
+    load: Load
+    def __init__(self, name: _Optional[str] = ..., language: _Optional[str] = ..., resources: _Optional[_Iterable[_Union[ResourceDescription, _Mapping]]] = ..., calls: _Optional[_Iterable[str]] = ..., load: _Optional[_Union[Load, _Mapping]] = ...) -> None: ...
+
+class Load(_message.Message):
+    __slots__ = ("running", "queued", "requests", "errors", "refused", "total_seconds", "latency")
+    RUNNING_FIELD_NUMBER: _ClassVar[int]
+    QUEUED_FIELD_NUMBER: _ClassVar[int]
+    REQUESTS_FIELD_NUMBER: _ClassVar[int]
+    ERRORS_FIELD_NUMBER: _ClassVar[int]
+    REFUSED_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    LATENCY_FIELD_NUMBER: _ClassVar[int]
+    running: int
+    queued: int
+    requests: int
+    errors: int
+    refused: int
+    total_seconds: float
+    latency: _containers.RepeatedCompositeFieldContainer[Bucket]
+    def __init__(self, running: _Optional[int] = ..., queued: _Optional[int] = ..., requests: _Optional[int] = ..., errors: _Optional[int] = ..., refused: _Optional[int] = ..., total_seconds: _Optional[float] = ..., latency: _Optional[_Iterable[_Union[Bucket, _Mapping]]] = ...) -> None: ...
+
+class Bucket(_message.Message):
+    __slots__ = ("seconds", "requests")
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    REQUESTS_FIELD_NUMBER: _ClassVar[int]
+    seconds: float
+    requests: int
+    def __init__(self, seconds: _Optional[float] = ..., requests: _Optional[int] = ...) -> None: ...
 
 class ResourceDescription(_message.Message):
-    __slots__ = ("name", "version", "licence", "size_bytes", "entries")
+    __slots__ = ("name", "version", "licence", "size_bytes", "entries", "serial", "imported", "shared")
     NAME_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     LICENCE_FIELD_NUMBER: _ClassVar[int]
     SIZE_BYTES_FIELD_NUMBER: _ClassVar[int]
     ENTRIES_FIELD_NUMBER: _ClassVar[int]
+    SERIAL_FIELD_NUMBER: _ClassVar[int]
+    IMPORTED_FIELD_NUMBER: _ClassVar[int]
+    SHARED_FIELD_NUMBER: _ClassVar[int]
     name: str
     version: str
     licence: str
     size_bytes: int
     entries: int
-    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., licence: _Optional[str] = ..., size_bytes: _Optional[int] = ..., entries: _Optional[int] = ...) -> None: ...
+    serial: int
+    imported: bool
+    shared: bool
+    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., licence: _Optional[str] = ..., size_bytes: _Optional[int] = ..., entries: _Optional[int] = ..., serial: _Optional[int] = ..., imported: _Optional[bool] = ..., shared: _Optional[bool] = ...) -> None: ...
 
 class Limits(_message.Message):
     __slots__ = ("text_characters", "hypothesis_characters", "pairs_per_call", "terms_per_call", "message_bytes", "tree_characters_per_call")

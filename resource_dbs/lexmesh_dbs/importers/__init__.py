@@ -4,6 +4,7 @@ import hashlib
 import os
 import sqlite3
 import tempfile
+import time
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
@@ -30,6 +31,7 @@ class Import:
     title: str  # Cited as the source of entries that name none.
     licence: str = NO_LICENCE
     replace: bool = False  # Whether it may take the name from another file or kind.
+    created: int = 0  # For a copy, the time of the original. Otherwise the time of installing is used.
 
     @property
     def path(self) -> Path:
@@ -62,7 +64,8 @@ def _finish(target: Import, writer: StoreWriter) -> None:
     for link in connection.execute("SELECT * FROM links"):  # In the order of their keys.
         digest.update(repr(link).encode())
     connection.execute("CREATE TABLE origin AS SELECT ? AS kind, ? AS path", (target.kind, target.origin))
-    writer.finish(Resource(target.name, digest.hexdigest()[:12], target.language, target.licence, target.title))
+    version, created = digest.hexdigest()[:12], target.created or time.time_ns() // 10**6
+    writer.finish(Resource(target.name, version, target.language, target.licence, target.title, created))
 
 
 def check_name_is_free(target: Import) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from lexmesh_dbs.keys import fold
 from lexmesh_dbs.packs import load_pack
-from lexmesh_dbs.store import Entry, Relation, Store
+from lexmesh_dbs.store import Entry, Relation, Source
 from lexmesh_services.basic.lookup import Lookup, find_in
 from lexmesh_services.contracts import Setup
 from lexmesh_services.deadlines import check_deadline
@@ -58,10 +58,10 @@ class Background(Lookup):
                     found[chain.term].append(chain)
         return found
 
-    def _links(self, stores: list[Store], keys: Collection[str]) -> list[Entry]:
+    def _links(self, stores: Sequence[Source], keys: Collection[str]) -> list[Entry]:
         return [entry for store in stores for entry in store.find(self.name, keys)]
 
-    def _extend(self, chains: list[Entry], stores: list[Store], known: set[tuple[str, str]]) -> list[Entry]:
+    def _extend(self, chains: list[Entry], stores: Sequence[Source], known: set[tuple[str, str]]) -> list[Entry]:
         """`chains` made one link longer, where that reaches something not in `known`."""
         following = find_in(stores, self.name, {fold(chain.value) for chain in chains})
         longer = []

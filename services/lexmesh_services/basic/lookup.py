@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import ClassVar
 
+from lexmesh_dbs.builders import BUILT_IN
 from lexmesh_dbs.keys import fold
 from lexmesh_dbs.packs import load_pack
-from lexmesh_dbs.shelf import Shelf
-from lexmesh_dbs.store import Entry, Store
+from lexmesh_dbs.shelf import Shelf, Sources
+from lexmesh_dbs.store import Entry, Source, Store
 from lexmesh_protos.v1.lookup_pb2 import LookupRequest, LookupResponse
 from lexmesh_protos.v1.node_pb2 import ResourceDescription
 from lexmesh_services import limits
@@ -18,7 +19,7 @@ _ALSO_TAGGED = {"PROPN": "NOUN"}
 
 
 def find_in(
-    stores: Iterable[Store], service: str, keys: Collection[str], among: Collection[str] = ()
+    stores: Iterable[Source], service: str, keys: Collection[str], among: Collection[str] = ()
 ) -> dict[str, list[Entry]]:
     """The entries of all `stores`, by key."""
     found = defaultdict(list)
@@ -35,8 +36,9 @@ class Lookup(Service):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.shelf = Shelf(load_pack(setup.language), self.name)
-        self._built_in = {store.resource.title for store in self.shelf.built_in}
+        self.own = Shelf(load_pack(setup.language), self.name)
+        self.shelf: Sources = setup.pool(self.own)
+        self._built_in = {store.resource.title for store in self.own.built_in}
 
     def find(self, keys: Collection[str]) -> Mapping[str, list[Entry]]:
         """All that is known about each folded term."""
@@ -79,15 +81,22 @@ class Lookup(Service):
 
     def resources(self) -> list[ResourceDescription]:
         return [
-            ResourceDescription(
-                name=store.resource.name,
-                version=store.resource.version,
-                licence=store.resource.licence,
-                size_bytes=store.size_bytes,
-                entries=store.counts.get(self.name, 0),
-            )
-            for store in self.shelf.stores()
+            *(describe_store(store, self.name, imported=True) for store in self.own.imported()),
+            *(describe_store(store, self.name, imported=False) for store in self.own.built_in),
         ]
+
+
+def describe_store(store: Store, service: str, *, imported: bool) -> ResourceDescription:
+    resource = store.resource
+    return ResourceDescription(
+        name=resource.name,
+        version=resource.version,
+        licence=resource.licence,
+        size_bytes=store.size_bytes,
+        entries=store.counts.get(service, 0),
+        serial=resource.created if imported else BUILT_IN[resource.name].revision,
+        imported=imported,
+    )
 
 
 def _best_first(entries: list[Entry]) -> Iterable[Entry]:

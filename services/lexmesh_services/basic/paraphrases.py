@@ -5,7 +5,7 @@ from collections.abc import Collection
 from lexmesh_dbs.keys import fold
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.patterns import swaps_arguments
-from lexmesh_dbs.shelf import Shelf
+from lexmesh_dbs.shelf import Shelf, Sources
 from lexmesh_dbs.store import Entry
 from lexmesh_services.basic.lookup import Lookup, find_in
 from lexmesh_services.contracts import Setup
@@ -16,7 +16,7 @@ class Paraphrases(Lookup):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._antonyms = Shelf(load_pack(setup.language), "antonyms")
+        self._antonyms: Sources = setup.pool(Shelf(load_pack(setup.language), "antonyms"))
 
     def find(self, keys: Collection[str]) -> dict[str, list[Entry]]:
         """Opposites share their contexts, so statistics take "convict" for a paraphrase of "acquit".

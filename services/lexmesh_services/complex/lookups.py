@@ -32,17 +32,20 @@ class Lookups:
         found = {}
         for start in range(0, len(distinct), QUERIES_PER_CALL):
             batch = distinct[start : start + QUERIES_PER_CALL]
-            request = LookupRequest(language=self._options.language, among=among)
+            request = LookupRequest(
+                language=self._options.language, among=among, allow_degraded=self._options.allow_degraded
+            )
             for term, pos in batch:
                 request.queries.add(term=term, pos=pos)
             try:
-                results = self._mesh.call(service, request).results
+                response = self._mesh.call(service, request)
             except UnavailableError:
                 if not self._options.allow_degraded:
                     raise
                 self.degraded.append(service.name)
                 return {}
+            self.degraded += [lost for lost in response.degraded if lost not in self.degraded]
             found.update(
-                {query: facts for query, result in zip(batch, results, strict=True) if (facts := result.facts)}
+                {query: facts for query, result in zip(batch, response.results, strict=True) if (facts := result.facts)}
             )
         return dict(found)

@@ -4,49 +4,69 @@ import dataclasses
 import threading
 from collections import defaultdict
 from collections.abc import Collection
+from functools import partial
 from importlib.metadata import version
 from typing import Any, cast
 
 from lexmesh_dbs.errors import InputError
+from lexmesh_protos.v1.lookup_pb2 import LookupResponse
 from lexmesh_protos.v1.node_pb2 import DescribeResponse
-from lexmesh_services.contracts import Caller, Contract, Request, Response, Service, Setup, language_holder
+from lexmesh_services.contracts import (
+    LOOKUPS,
+    AnyContract,
+    Contract,
+    Request,
+    Response,
+    Service,
+    Setup,
+    language_holder,
+)
 from lexmesh_services.deadlines import check_deadline
 from lexmesh_services.limits import LIMITS
+from lexmesh_services.mesh import logs
+from lexmesh_services.mesh.load import Meter
+from lexmesh_services.mesh.pooling import PooledShelf, noting_losses
+from lexmesh_services.mesh.remote import Remote
 from lexmesh_services.registry import start_service
 
-AnyContract = Contract[Any, Any]
+VERSION = version("lexmesh")
 
 
 class Node:
     """Routes each call to a local service or to `remote`. Both get the very same message.
 
     Local services start on first use. An embedded node starts a basic service for whatever
-    language is asked for, and one with `fixed_language` for its own alone.
+    language is asked for, and one with `fixed_language` for its own alone. If `pooled`, its
+    lookup services also answer from the resources of the rest of the mesh.
     """
 
     def __init__(
         self,
         local: Collection[AnyContract],
-        remote: Caller | None,
+        remote: Remote | None,
         *,
         language: str,
         judge: str,
         model: str = "",
         wikipedia: tuple[str, str] = ("", ""),
         fixed_language: bool = False,
+        pooled: bool = False,
     ) -> None:
         self.local = tuple(local)
         self.setup = Setup(language, self, judge, model, wikipedia)
-        self._remote = remote
+        if remote and pooled:
+            self.setup = dataclasses.replace(self.setup, pool=partial(PooledShelf, remote))
+        self.meters = {contract: Meter(contract.name) for contract in self.local}
+        self.remote = remote
         self._fixed_language = fixed_language
         self._services: dict[tuple[AnyContract, str], Service] = {}
         self._starting: defaultdict[AnyContract, threading.Lock] = defaultdict(threading.Lock)
 
     def call(self, contract: Contract[Request, Response], request: Request) -> Response:
-        if self._remote is None or self._has(contract, self._language_of(request)):
+        if self.remote is None or self._has(contract, self._language_of(request)):
             return self.handle(contract, request)
         check_deadline()
-        return self._remote.call(contract, request)
+        return self.remote.call(contract, request)
 
     def handle(self, contract: Contract[Request, Response], request: Request) -> Response:
         """Answer `request` in this process."""
@@ -57,7 +77,9 @@ class Node:
                 f"This {contract.name} service holds data for {self.setup.language!r}, and the call is in "
                 f"{language!r}. Check --lang, or point at a server of that language."
             )
-        return cast(Response, self.service(contract, language).handle(request))
+        service = self.service(contract, language)
+        with self.meters[contract].measuring(), logs.request():
+            return cast(Response, _look_up(service, request) if contract in LOOKUPS else service.handle(request))
 
     def service(self, contract: AnyContract, language: str = "") -> Service:
         key = (contract, language if language and contract.is_basic else self.setup.language)
@@ -67,14 +89,15 @@ class Node:
                     self._services[key] = start_service(contract, dataclasses.replace(self.setup, language=key[1]))
         return self._services[key]
 
-    def describe(self, mesh: str) -> DescribeResponse:
-        description = DescribeResponse(version=version("lexmesh"), mesh=mesh, limits=LIMITS)
+    def describe(self) -> DescribeResponse:
+        description = DescribeResponse(version=VERSION, limits=LIMITS)
         for contract in self.local:
             description.services.add(
                 name=contract.name,
                 language=self.setup.language,
                 resources=self.service(contract).resources(),
                 calls=[called.name for called in contract.calls],
+                load=self.meters[contract].read(),
             )
         return description
 
@@ -88,3 +111,10 @@ class Node:
         if not holder.language:
             holder.language = self.setup.language
         return str(holder.language)
+
+
+def _look_up(service: Service, request: Any) -> LookupResponse:
+    with noting_losses(request.allow_degraded) as lost:
+        response = cast(LookupResponse, service.handle(request))
+    response.degraded.extend(sorted(set(lost)))
+    return response

@@ -1,133 +1,107 @@
-"""Calling services in other processes."""
+"""Calling services in other processes: spreading calls over replicas, and failing over."""
 
-import ipaddress
 import itertools
-import threading
+import logging
 import time
-from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 
-import grpc
-from grpc_health.v1 import health_pb2, health_pb2_grpc
-
-from lexmesh_dbs.errors import InputError, UnavailableError
-from lexmesh_services import limits
+from lexmesh_dbs.errors import LexmeshError, MembershipError, OverloadedError, UnavailableError
 from lexmesh_services.contracts import Contract, Request, Response, language_holder
-from lexmesh_services.deadlines import seconds_left
-from lexmesh_services.mesh import status
-from lexmesh_services.mesh.discovery import Directory, Record
+from lexmesh_services.deadlines import check_deadline, deadline, seconds_left
+from lexmesh_services.mesh import logs
+from lexmesh_services.mesh.links import Link
+from lexmesh_services.mesh.peers import Peers
+from lexmesh_services.mesh.replicas import replicas
+from lexmesh_services.mesh.status import UnreachableError
 
-DISCOVERY_WAIT_S = 4.0  # How long a call waits for a service that has not been announced.
-BROWSE_S = 1.5  # A responder that spoke within the last second waits that long before it speaks again.
-HEALTH_TIMEOUT_S = 1.0
-
-MESSAGE_OPTIONS = [
-    ("grpc.max_send_message_length", limits.MESSAGE_BYTES),
-    ("grpc.max_receive_message_length", limits.MESSAGE_BYTES),
-]
-_CHANNEL_OPTIONS = [
-    *MESSAGE_OPTIONS,
-    ("grpc.enable_http_proxy", 0),  # Users' text must not go to whatever http_proxy names.
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 500),
-]
+DISCOVERY_WAIT_S = 4.0  # How long a call waits for a service that nobody offers.
+WAITING_SHARE = 0.7  # Of the time left, so that the error gets back to the first caller before its deadline.
+GIVEN_UP_S = 30.0  # For this long, calls that can do without a lost service do not wait for it again.
+MOST_BREAKS = 3  # Of one server under one call. More, and the call itself may be what breaks it.
 
 
-class Sighting(NamedTuple):
-    """A discovered service, and whether it answers."""
-
-    service: str
-    language: str
-    address: str
-    healthy: bool
-
-
-def check_loopback(host: str) -> None:
-    try:
-        is_loopback = host == "localhost" or ipaddress.IPv4Address(host).is_loopback
-    except ValueError:
-        is_loopback = False
-    if not is_loopback:
-        raise InputError(f"{host!r} is not on loopback, and lexmesh runs only there. Use 127.0.0.1.")
+class NoAnswerError(UnavailableError):
+    """No server took the call. Whoever knows what was wanted words the message."""
 
 
 class Remote:
-    """Calls the service at the address given for it, or else any that the directory knows."""
+    """Calls a service at the address that `use` gives for it, or else at any of its replicas."""
 
-    def __init__(self, directory: Directory | None, addresses: Mapping[str, str], timeout_s: float) -> None:
-        self._directory = directory
-        self._addresses = addresses
+    def __init__(self, peers: Peers, use: Mapping[str, str], timeout_s: float) -> None:
+        self.peers = peers
+        self._use = use
         self._timeout_s = timeout_s
-        self._channels: dict[str, grpc.Channel] = {}
-        self._lock = threading.Lock()
-        self._turns = itertools.count()
+        self._turns: defaultdict[str, itertools.count[int]] = defaultdict(
+            lambda: itertools.count(time.time_ns() // 1000)
+        )
+        self._given_up_at: dict[str, float] = {}
 
     def call(self, contract: Contract[Request, Response], request: Request) -> Response:
-        if request.ByteSize() > limits.MESSAGE_BYTES:
-            raise InputError(f"One call holds more than {limits.MESSAGE_BYTES:,} bytes. Send smaller batches.")
         language = language_holder(request).language
-        give_up = time.monotonic() + min(DISCOVERY_WAIT_S, seconds_left())
-        tried: set[str] = set()
-        while address := self._next_address(contract, language, tried, give_up):
-            method = self._channel(address).unary_unary(
-                f"/{contract.full_name}/{contract.method}",
-                request_serializer=contract.request.SerializeToString,
-                response_deserializer=contract.response.FromString,
-            )
-            try:
-                response: Response = method(request, timeout=min(self._timeout_s, seconds_left()))
-            except grpc.RpcError as error:
-                if not status.is_unreachable(error):
-                    raise status.to_error(error, contract.name, address) from None
-                tried.add(address)
-            else:
-                return response
-        where = f"at {', '.join(sorted(tried))}" if tried else f"for language {language!r}"
-        mesh = f" --mesh {self._directory.mesh}" if self._directory else ""
-        raise UnavailableError(
-            f"No {contract.name} service answers {where}. "
-            f"Start one with `lexmesh serve {contract.name} --lang {language}{mesh}`."
+        placed = self._use.get(contract.name)
+
+        def find() -> Mapping[str, Link | None]:
+            if placed:
+                return {placed: self.peers.link_to(placed)}
+            found = replicas(self.peers.all(), contract, language, getattr(request, "model", ""))
+            return {peer.address: peer.link for peer in sorted(found, key=lambda peer: peer.link is not None)}
+
+        is_optional = getattr(request, "allow_degraded", False)
+        try:
+            return self.call_any(find, contract, request, f"{contract.name} {language}", is_optional=is_optional)
+        except NoAnswerError:
+            raise self._missing(contract.name, language, list(find())) from None
+
+    def call_any(
+        self,
+        find: Callable[[], Mapping[str, Link | None]],
+        contract: Contract[Request, Response],
+        request: Request,
+        purpose: str,
+        *,
+        is_optional: bool = False,
+    ) -> Response:
+        """Call the links that `find` gives in turn, until one answers. Calls change nothing, so repeats are safe."""
+        membership = self.peers.membership
+        membership.check(membership.id)
+        has_given_up = time.monotonic() - self._given_up_at.get(purpose, -GIVEN_UP_S) < GIVEN_UP_S
+        patience_s = 0.0 if is_optional and has_given_up else DISCOVERY_WAIT_S
+        breaks: defaultdict[str, int] = defaultdict(int)
+        give_up = None
+        with deadline(self._timeout_s), logs.request():
+            while True:
+                links = [link for link in find().values() if link and breaks[link.address] < MOST_BREAKS]
+                busy = None
+                for link in self._in_turn(links, purpose):
+                    check_deadline()
+                    try:
+                        return link.call(contract, request, seconds_left())
+                    except OverloadedError as error:
+                        busy = error
+                    except UnreachableError:
+                        logs.event(logging.WARNING, "failing over", service=contract.name, address=link.address)
+                        breaks[link.address] += 1
+                        link.retire()
+                if busy:
+                    raise busy
+                now = time.monotonic()
+                give_up = give_up or now + min(patience_s, seconds_left() * WAITING_SHARE)
+                if now >= give_up:
+                    self._given_up_at[purpose] = now
+                    raise NoAnswerError
+                self.peers.await_news(give_up - now)
+
+    def _in_turn(self, links: list[Link], purpose: str) -> list[Link]:
+        first = next(self._turns[purpose]) % len(links) if links else 0
+        return links[first:] + links[:first]
+
+    def _missing(self, service: str, language: str, addresses: Sequence[str]) -> LexmeshError:
+        problems = self.peers.problems(addresses or self.peers.seeds)
+        if refusal := self.peers.refusal():
+            return MembershipError(f"No {service} service can be called. {refusal}")
+        where = f"at {', '.join(addresses)}" if addresses else f"for language {language!r}"
+        return UnavailableError(
+            " ".join([f"No {service} service answers {where}.", *map(str, problems[:1])])
+            + f" Start one with `lexmesh serve {service} --lang {language} --mesh {self.peers.membership.mesh}`."
         )
-
-    def survey(self, contracts: Mapping[str, Contract[Request, Response]]) -> list[Sighting]:
-        """Every announced service, each asked for its health."""
-        assert self._directory
-        time.sleep(BROWSE_S)
-
-        def sight(record: Record) -> Sighting:
-            contract = contracts.get(record.service)
-            request = health_pb2.HealthCheckRequest(service=contract.full_name if contract else "")
-            try:
-                reply = health_pb2_grpc.HealthStub(self._channel(record.address)).Check(request, HEALTH_TIMEOUT_S)
-            except grpc.RpcError:
-                return Sighting(*record, healthy=False)
-            return Sighting(*record, healthy=reply.status == health_pb2.HealthCheckResponse.SERVING)
-
-        with ThreadPoolExecutor(16) as pool:
-            return list(pool.map(sight, self._directory.records()))
-
-    def close(self) -> None:
-        for channel in self._channels.values():
-            channel.close()
-        if self._directory:
-            self._directory.close()
-
-    def _next_address(
-        self, contract: Contract[Request, Response], language: str, tried: set[str], give_up: float
-    ) -> str | None:
-        if contract.name in self._addresses or not self._directory:
-            return None if tried else self._addresses.get(contract.name)
-
-        def is_wanted(record: Record) -> bool:
-            suits = record.language == language or not contract.is_basic
-            return record.service == contract.name and suits and record.address not in tried
-
-        records = self._directory.wait_for(is_wanted, give_up - time.monotonic())
-        return records[next(self._turns) % len(records)].address if records else None
-
-    def _channel(self, address: str) -> grpc.Channel:
-        with self._lock:
-            if address not in self._channels:
-                self._channels[address] = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
-            return self._channels[address]

@@ -2,11 +2,10 @@
 
 import logging
 import socket
-import threading
+import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -14,108 +13,150 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from lexmesh_dbs.errors import LexmeshError, OverloadedError
-from lexmesh_services.contracts import NODE
+from lexmesh_dbs.errors import InputError, LexmeshError
+from lexmesh_protos.v1.mesh_pb2 import Gossip, GreetRequest, GreetResponse
+from lexmesh_protos.v1.node_pb2 import DescribeResponse
+from lexmesh_services.contracts import EXCHANGE, FETCH, GREET, NODE, READ, AnyContract
 from lexmesh_services.deadlines import deadline
-from lexmesh_services.mesh import status
+from lexmesh_services.mesh import logs, status
+from lexmesh_services.mesh.addresses import EVERY_INTERFACE, is_loopback, listening_hosts
 from lexmesh_services.mesh.discovery import Announcement
-from lexmesh_services.mesh.node import AnyContract, Node
-from lexmesh_services.mesh.remote import MESSAGE_OPTIONS, check_loopback
+from lexmesh_services.mesh.guard import Guard, caller_id, server_credentials
+from lexmesh_services.mesh.links import MESSAGE_OPTIONS, PING_INTERVAL_MS
+from lexmesh_services.mesh.load import MOST_ADMITTED, Meter
+from lexmesh_services.mesh.node import Node
+from lexmesh_services.mesh.peers import Peers
+from lexmesh_services.mesh.sharing import Resources
 
-# Each service has its own gate, so a service that waits for another can never starve it.
-MOST_RUNNING = 4
-MOST_ADMITTED = 64
-SPARE_THREADS = 16  # For health checks and refusals, which must never queue.
+SPARE_THREADS = 32  # For health checks, gossip and refusals, which must never queue behind work.
 LONGEST_CALL_S = 3600.0  # The deadline of a call that sets none.
 DRAIN_S = 30.0
 
-log = logging.getLogger("lexmesh")
-
-
-class _Gate:
-    """Lets a few calls run and some more wait, and turns the rest away."""
-
-    def __init__(self, service: str) -> None:
-        self._service = service
-        self._admitted = threading.Semaphore(MOST_ADMITTED)
-        self._running = threading.Semaphore(MOST_RUNNING)
-
-    @contextmanager
-    def passage(self) -> Iterator[None]:
-        if not self._admitted.acquire(blocking=False):
-            raise OverloadedError(f"The {self._service} service is busy. Try again soon, or start a replica.")
-        try:
-            with self._running:
-                yield
-        finally:
-            self._admitted.release()
+_OPTIONS = [
+    *MESSAGE_OPTIONS,
+    ("grpc.so_reuseport", 0),  # Or two servers would silently share one port.
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.min_ping_interval_without_data_ms", PING_INTERVAL_MS // 4),
+    ("grpc.keepalive_time_ms", 30_000),  # Frees the work and the connections of callers that vanished.
+]
 
 
 class Server:
-    """Binds at once, so that a port in use fails before anything is loaded. Serves from `start` to `stop`."""
+    """Binds at once, so that a port in use fails before anything is loaded. Serves from `start` to `stop`.
 
-    def __init__(self, node: Node, mesh: str, host: str, port: int) -> None:
-        check_loopback(host)
-        self._node, self._mesh = node, mesh
-        self.host = socket.gethostbyname(host)
+    With `peers` it is a member of their mesh. Without, it speaks plaintext on loopback and tells nobody.
+    """
+
+    def __init__(self, node: Node, peers: Peers | None, host: str, port: int, shared: Collection[str] = ()) -> None:
+        if peers:
+            peers.membership.check_address(host)
+        elif not is_loopback(host):
+            raise InputError(f"--plaintext has no protection, so it stays on loopback and {host!r} is refused.")
+        self.node, self.peers = node, peers
+        self._hosts = listening_hosts(host)
+        self._resources = Resources(node, shared)
         self._announcement: Announcement | None = None
+        self._started_at = 0.0
         self._health = health.HealthServicer()
-        self._pool = ThreadPoolExecutor(MOST_ADMITTED * (len(node.local) + 1) + SPARE_THREADS)
-        # With so_reuseport, two servers would silently share one port.
-        self._server = grpc.server(self._pool, options=[*MESSAGE_OPTIONS, ("grpc.so_reuseport", 0)])
-        for contract in node.local:
-            self._add(contract, partial(node.handle, contract))
-        self._add(NODE, lambda request: node.describe(mesh))
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        self._names = [contract.full_name for contract in (*node.local, NODE)]
-        reflection.enable_server_reflection([*self._names, health.SERVICE_NAME, reflection.SERVICE_NAME], self._server)
-        try:
-            self.port = self._server.add_insecure_port(f"{self.host}:{port}")
-        except RuntimeError:
-            raise LexmeshError(
-                f"Port {port} on {self.host} is in use or not allowed. Stop what holds it, or pass another --port."
-            ) from None
+        self._names: dict[str, None] = {}
+        self._pool = ThreadPoolExecutor(MOST_ADMITTED * (len(node.local) + 2) + SPARE_THREADS)
+        guards: list[grpc.ServerInterceptor] = [Guard(peers.membership)] if peers else []
+        self._server = grpc.server(self._pool, interceptors=guards, options=_OPTIONS)
+        self._add_services()
+        self.port = self._bind(host if host == EVERY_INTERFACE else self._hosts[0], port)
+        self.addresses = [f"{host}:{self.port}" for host in self._hosts]
 
     @property
     def address(self) -> str:
-        return f"{self.host}:{self.port}"
+        return self.addresses[0]
 
     def start(self, *, announce: bool = True) -> None:
         """Load every service, then open the port and tell the mesh."""
-        for contract in self._node.local:
-            self._node.service(contract)
+        for contract in self.node.local:
+            self.node.service(contract)
+        self._resources.check_shared()
         for name in self._names:
             self._health.set(name, health_pb2.HealthCheckResponse.SERVING)
+        self._started_at = time.time()
+        if self.peers:
+            self.peers.enter(self.describe)
         self._server.start()
-        if announce:
-            services = [contract.name for contract in self._node.local]
-            self._announcement = Announcement(services, self._node.setup.language, self._mesh, self.host, self.port)
+        if self.peers:
+            if announce:
+                self._announcement = Announcement(self.peers.membership, self._hosts, self.port)
+            self.peers.sync(thorough=False)
+        logs.event(logging.INFO, "serving", addresses=self.addresses, services=[one.name for one in self.node.local])
 
     def stop(self) -> None:
         """Leave the mesh, and let the calls that are under way finish."""
         self._health.enter_graceful_shutdown()
         if self._announcement:
             self._announcement.withdraw()
+        if self.peers and self._started_at:
+            self.peers.leave()
         self._server.stop(DRAIN_S).wait()
         self._pool.shutdown()
+        logs.event(logging.INFO, "stopped")
 
-    def _add(self, contract: AnyContract, handle: Callable[[Any], Any]) -> None:
-        gate = _Gate(contract.name)
+    def describe(self) -> DescribeResponse:
+        description = self.node.describe()
+        description.host, description.addresses[:] = socket.gethostname(), self.addresses
+        description.started_at, description.described_at = self._started_at, time.time()
+        if self.peers:
+            membership = self.peers.membership
+            description.id, description.mesh, description.member = self.peers.id, membership.mesh, membership.id
+        self._resources.mark_shared(description)
+        return description
 
+    def _bind(self, host: str, port: int) -> int:
+        try:
+            if self.peers:
+                return self._server.add_secure_port(f"{host}:{port}", server_credentials(self.peers.membership))
+            return self._server.add_insecure_port(f"{host}:{port}")
+        except RuntimeError:
+            raise LexmeshError(
+                f"Port {port} on {host} is in use or not allowed. Stop what holds it, or pass another --port."
+            ) from None
+
+    def _add_services(self) -> None:
+        for contract in self.node.local:
+            self._add_work(contract, partial(self.node.handle, contract), self.node.meters[contract])
+        self._add(NODE, lambda request, context: self.describe())
+        if self.peers:
+            self._add(GREET, partial(_greet, self.peers))
+            self._add(EXCHANGE, partial(_exchange, self.peers))
+            self._add_work(READ, self._resources.read, Meter(READ.name))
+            self._add_work(FETCH, self._resources.fetch, Meter(FETCH.name))
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
+        reflection.enable_server_reflection([*self._names, health.SERVICE_NAME, reflection.SERVICE_NAME], self._server)
+
+    def _add_work(self, contract: AnyContract, handle: Callable[[Any], Any], meter: Meter) -> None:
+        """Add a call that queues, has a deadline and is logged."""
+
+        def work(request: Any, context: grpc.ServicerContext) -> Any:
+            headers: dict[str, Any] = dict(context.invocation_metadata())
+            caller = self.peers.membership.name_of(caller_id(context)) if self.peers else ""
+            started, code = time.perf_counter(), grpc.StatusCode.OK
+            with logs.request(headers.get(logs.REQUEST_ID_HEADER, "")):
+                try:
+                    with deadline(min(context.time_remaining(), LONGEST_CALL_S), context.is_active), meter.admission():
+                        return handle(request)
+                except Exception as error:
+                    code = status.code_of(error)
+                    raise _presentable(error, contract) from None
+                finally:
+                    level = logging.INFO if code is grpc.StatusCode.OK else logging.WARNING
+                    ms = round((time.perf_counter() - started) * 1000, 1)
+                    logs.event(level, "call", service=contract.name, caller=caller, status=code.name, ms=ms)
+
+        self._add(contract, work)
+
+    def _add(self, contract: AnyContract, handle: Callable[[Any, grpc.ServicerContext], Any]) -> None:
         def serve(request: Any, context: grpc.ServicerContext) -> Any:
             try:
-                with (
-                    deadline(min(context.time_remaining(), LONGEST_CALL_S), context.is_active),
-                    gate.passage(),
-                ):
-                    return handle(request)
-            except LexmeshError as error:
-                status.abort(context, error)
+                return handle(request, context)
             except Exception as error:
-                # The exception's own message may quote the caller's text, so only its place is logged.
-                place = "".join(traceback.format_tb(error.__traceback__))
-                log.error("%s raised %s\n%s", contract.name, type(error).__name__, place)
-                status.abort(context, LexmeshError(f"The {contract.name} service failed. Its log says where."))
+                status.abort(context, _presentable(error, contract))
 
         handler: grpc.RpcMethodHandler[Any, Any] = grpc.unary_unary_rpc_method_handler(
             serve, contract.request.FromString, contract.response.SerializeToString
@@ -123,3 +164,26 @@ class Server:
         self._server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(contract.full_name, {contract.method: handler})]
         )
+        self._names[contract.full_name] = None
+
+
+def _presentable(error: Exception, contract: AnyContract) -> LexmeshError:
+    if isinstance(error, LexmeshError):
+        return error
+    # The exception's own message may quote the caller's text, so only its place is logged.
+    place = [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
+    logs.event(logging.ERROR, "fault", service=contract.name, error=type(error).__name__, place=place)
+    return LexmeshError(f"The {contract.name} service failed. Its log says where.")
+
+
+def _greet(peers: Peers, request: GreetRequest, context: grpc.ServicerContext) -> GreetResponse:
+    membership = peers.membership
+    return GreetResponse(mesh=membership.mesh, member=membership.id, members=membership.signed)
+
+
+def _exchange(peers: Peers, gossip: Gossip, context: grpc.ServicerContext) -> Gossip:
+    peers.membership.refresh()
+    peers.membership.accept(gossip.members)
+    member = caller_id(context)
+    peers.membership.check(member)
+    return peers.answer(gossip, member, is_local=is_loopback(context.peer().removeprefix("ipv4:")))

@@ -1,0 +1,70 @@
+from lexmesh_protos.v1 import node_pb2 as _node_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class GreetRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class GreetResponse(_message.Message):
+    __slots__ = ("mesh", "member", "members")
+    MESH_FIELD_NUMBER: _ClassVar[int]
+    MEMBER_FIELD_NUMBER: _ClassVar[int]
+    MEMBERS_FIELD_NUMBER: _ClassVar[int]
+    mesh: str
+    member: str
+    members: SignedList
+    def __init__(self, mesh: _Optional[str] = ..., member: _Optional[str] = ..., members: _Optional[_Union[SignedList, _Mapping]] = ...) -> None: ...
+
+class Gossip(_message.Message):
+    __slots__ = ("sender", "nodes", "gone", "list_serial", "members")
+    SENDER_FIELD_NUMBER: _ClassVar[int]
+    NODES_FIELD_NUMBER: _ClassVar[int]
+    GONE_FIELD_NUMBER: _ClassVar[int]
+    LIST_SERIAL_FIELD_NUMBER: _ClassVar[int]
+    MEMBERS_FIELD_NUMBER: _ClassVar[int]
+    sender: _node_pb2.DescribeResponse
+    nodes: _containers.RepeatedCompositeFieldContainer[_node_pb2.DescribeResponse]
+    gone: _containers.RepeatedScalarFieldContainer[str]
+    list_serial: int
+    members: SignedList
+    def __init__(self, sender: _Optional[_Union[_node_pb2.DescribeResponse, _Mapping]] = ..., nodes: _Optional[_Iterable[_Union[_node_pb2.DescribeResponse, _Mapping]]] = ..., gone: _Optional[_Iterable[str]] = ..., list_serial: _Optional[int] = ..., members: _Optional[_Union[SignedList, _Mapping]] = ...) -> None: ...
+
+class SignedList(_message.Message):
+    __slots__ = ("content", "signature")
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    SIGNATURE_FIELD_NUMBER: _ClassVar[int]
+    content: bytes
+    signature: bytes
+    def __init__(self, content: _Optional[bytes] = ..., signature: _Optional[bytes] = ...) -> None: ...
+
+class MemberList(_message.Message):
+    __slots__ = ("format", "mesh", "serial", "members")
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    MESH_FIELD_NUMBER: _ClassVar[int]
+    SERIAL_FIELD_NUMBER: _ClassVar[int]
+    MEMBERS_FIELD_NUMBER: _ClassVar[int]
+    format: int
+    mesh: str
+    serial: int
+    members: _containers.RepeatedCompositeFieldContainer[Member]
+    def __init__(self, format: _Optional[int] = ..., mesh: _Optional[str] = ..., serial: _Optional[int] = ..., members: _Optional[_Iterable[_Union[Member, _Mapping]]] = ...) -> None: ...
+
+class Member(_message.Message):
+    __slots__ = ("id", "name", "certificate", "expires_at", "revoked")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    CERTIFICATE_FIELD_NUMBER: _ClassVar[int]
+    EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
+    REVOKED_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    name: str
+    certificate: bytes
+    expires_at: int
+    revoked: bool
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., certificate: _Optional[bytes] = ..., expires_at: _Optional[int] = ..., revoked: _Optional[bool] = ...) -> None: ...

@@ -1,0 +1,64 @@
+"""Installing a store that came from another machine.
+
+The file is never put into service. Its rows are checked one by one and written to a new store, so no
+view, trigger, index or stray page of the original reaches a server.
+"""
+
+import dataclasses
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.importers import Import, install
+from lexmesh_dbs.store import FORMAT_VERSION, Entry, Relation, Store
+
+MOST_ROW_BYTES = 2**20
+_RELATIONS = frozenset(Relation)
+_COLUMNS = "service, key, relation, value, score, pos, source, pattern, rewrite"
+
+
+def install_copy(target: Import, file: Path) -> Store:
+    """Install the entries of `file` as `target`, keeping the original's title, licence and time."""
+    try:
+        with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as connection:
+            _check_structure(connection)
+            return install(_described(target, connection), _entries(connection))
+    except (sqlite3.DatabaseError, ValueError) as error:
+        raise InputError(
+            f"The copy of {target.name} is not a sound store ({error}), so nothing was installed. "
+            "Ask its owner to import it again."
+        ) from None
+
+
+def _check_structure(connection: sqlite3.Connection) -> None:
+    connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MOST_ROW_BYTES)
+    connection.executescript("PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON;")
+    if connection.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+        raise InputError("That resource was written by a newer lexmesh. Upgrade lexmesh to pull it.")
+    # A view, a virtual table or a generated column could compute without end.
+    tables = connection.execute("SELECT name, type = 'table' AND rootpage > 0 FROM sqlite_master").fetchall()
+    for name, is_plain in tables:
+        if not is_plain or connection.execute("SELECT 1 FROM pragma_table_xinfo(?) WHERE hidden", [name]).fetchone():
+            raise ValueError("it holds more than plain tables")
+    connection.execute("PRAGMA ignore_check_constraints = ON")
+    if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        raise ValueError("its pages are damaged")
+
+
+def _described(target: Import, connection: sqlite3.Connection) -> Import:
+    match connection.execute("SELECT language, title, licence, created FROM resource").fetchone():
+        case target.language, str(title), str(licence), int(created) if created >= 0:
+            return dataclasses.replace(target, title=title, licence=licence, created=created)
+    raise ValueError("its description is malformed or of another language")
+
+
+def _entries(connection: sqlite3.Connection) -> Iterator[Entry]:
+    for entry in map(Entry._make, connection.execute(f"SELECT {_COLUMNS} FROM links")):
+        are_words = all(isinstance(field, str) for field in entry._replace(score=""))  # type: ignore[arg-type]
+        if not (
+            are_words and entry.relation in _RELATIONS and isinstance(entry.score, float) and 0 <= entry.score <= 1
+        ):
+            raise ValueError("an entry is malformed")
+        yield entry
