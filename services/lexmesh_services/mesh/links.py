@@ -6,7 +6,7 @@ import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from lexmesh_dbs.errors import InputError, MembershipError, UnavailableError
-from lexmesh_protos.v1.mesh_pb2 import GreetRequest, MemberList
+from lexmesh_protos.v1.mesh_pb2 import GreetRequest
 from lexmesh_services import limits
 from lexmesh_services.contracts import GREET, Contract, Request, Response
 from lexmesh_services.mesh import certificates, logs, status
@@ -73,7 +73,7 @@ class Link:
         membership.accept(greeting.members)
         membership.check(greeting.member)
         self.member = greeting.member
-        self.list_serial = MemberList.FromString(greeting.members.content).serial  # Of the other side.
+        self.list_serial = 0  # Of the other side's member list, once it has said.
         self._channel = open_channel(membership, address, certificates.tls_name(self.member))
         self._lock = threading.Lock()
         self._calls = 0

@@ -98,7 +98,8 @@ class Remote:
 
     def _missing(self, service: str, language: str, addresses: Sequence[str]) -> LexmeshError:
         problems = self.peers.problems(addresses or self.peers.seeds)
-        if refusal := self.peers.refusal():
+        refusals = (problem for problem in problems if isinstance(problem, MembershipError))
+        if refusal := next(refusals, None) or self.peers.refusal():
             return MembershipError(f"No {service} service can be called. {refusal}")
         where = f"at {', '.join(addresses)}" if addresses else f"for language {language!r}"
         return UnavailableError(
