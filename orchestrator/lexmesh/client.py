@@ -20,7 +20,7 @@ from lexmesh_dbs.dirt.rules import Thresholds
 from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.importers.files import import_file
 from lexmesh_dbs.packs import load_pack
-from lexmesh_dbs.progress import track
+from lexmesh_dbs.progress import say, track
 from lexmesh_protos.v1 import entailment_pb2, lookup_pb2, transformation_pb2
 from lexmesh_services import contracts, limits
 from lexmesh_services.judges import DEFAULT_JUDGE, NEURAL_JUDGES, make_judge
@@ -128,8 +128,13 @@ class Client:
             raise InputError(f"There is no lookup called {kind!r}. The lookups are: {', '.join(LOOKUP_KINDS)}.")
         limits.check_string(term, "term", limits.TERM_CHARACTERS)
         query = lookup_pb2.Query(term=term, pos=pos.upper())
-        request = lookup_pb2.LookupRequest(language=self.settings.lang, queries=[query])
-        return list(map(Fact.read, self._node.call(LOOKUP_KINDS[kind], request).results[0].facts))
+        request = lookup_pb2.LookupRequest(
+            language=self.settings.lang, queries=[query], allow_degraded=self.settings.allow_degraded
+        )
+        response = self._node.call(LOOKUP_KINDS[kind], request)
+        if response.degraded:
+            say(f"Answered without {', '.join(map(repr, response.degraded))}, which cannot be reached")
+        return list(map(Fact.read, response.results[0].facts))
 
     def mine(
         self,

@@ -69,7 +69,7 @@ def steady_load(lab, host, path):
             process.kill()
 
 
-def test_losing_a_replica_loses_no_call_and_losing_the_last_is_named(north, client, tmp_path, record_property):
+def test_losing_a_replica_loses_no_call_and_losing_the_last_is_named(north, client, tmp_path):
     path = tmp_path / "calls.jsonl"
     with hosts(3) as (desk, first, second), ExitStack() as stack:
 
@@ -100,7 +100,7 @@ def test_losing_a_replica_loses_no_call_and_losing_the_last_is_named(north, clie
         ]:
             wait_until_called(address)
             harm()
-            record_property(f"longest call, {name}", max(call["seconds"] for call in go_on()))
+            print(f"Longest call with one replica {name}: {max(call['seconds'] for call in go_on()):.1f} s")
             mend()
         expected = json.loads(json.dumps([client.entail(*pair).to_json() for pair in steady.PAIRS]))
         assert [call for call in read_lines(path) if call.get("verdict") != expected[call["pair"]]] == []
@@ -108,5 +108,6 @@ def test_losing_a_replica_loses_no_call_and_losing_the_last_is_named(north, clie
         kept.kill()
         failure = wait_until(lambda: next((call for call in read_lines(path) if "error" in call), None))
         assert "No synonyms service answers" in failure["error"]  # Rather than the deadline's own message.
+        print(f"With none, a call with a deadline of {DEADLINE_S} s failed after {failure['seconds']:.1f} s")
         replica(second)
         wait_until(lambda: "verdict" in read_lines(path)[-1])

@@ -28,6 +28,7 @@ def test_one_verdict_uses_acronyms_from_two_labs_and_names_both(north, south, im
             client.entail(*PAIR)
         with north.client(judge, allow_degraded=True) as lenient:
             partial = lenient.entail(*PAIR)
+            assert meanings(lenient, "QVB")
         assert partial.degraded == ["acronyms/south.tsv"]
         assert "north.tsv" in str(partial.to_json()["alignment"])
 

@@ -10,7 +10,7 @@ from lexmesh.client import LOOKUP_KINDS, Client
 from lexmesh_dbs.progress import say
 
 
-@with_settings(*CALLING)
+@with_settings(*CALLING, "allow_degraded")
 def lookup(
     given: Given,
     kind: Annotated[str, typer.Argument(help=f"One of {', '.join(LOOKUP_KINDS)}.")],

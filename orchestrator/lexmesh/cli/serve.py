@@ -4,11 +4,12 @@ import signal
 import sys
 import threading
 import time
+from collections import defaultdict
 from json import dumps
 from typing import Annotated, Any, Literal
 
 import typer
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.live import Live
 from rich.text import Text
 
@@ -28,6 +29,7 @@ from lexmesh_services.registry import CONTRACTS
 
 WATCH_INTERVAL_S = 1.0
 EXPIRY_NOTICE_S = 30 * 24 * 3600
+_COLUMNS = ["Service", "Lang", "Health", "Busy>", "Calls>", "ms>", "Resources"]
 _NOBODY = "No service is announced on this mesh. Start some with `lexmesh serve`."
 
 
@@ -96,7 +98,7 @@ def services(
         elif json:
             print_json([sighting._asdict() for sighting in survey(peers)])
         elif sightings := survey(peers):
-            console().print(_table(sightings))
+            console().print(_tables(sightings))
         else:
             say(_NOBODY)
 
@@ -111,7 +113,7 @@ def _watch(peers: Peers, *, json: bool) -> None:
                     sightings, note = survey(peers), _NOBODY
                 except UnavailableError as error:
                     sightings, note = [], printable(str(error))
-                shown = _table(sightings) if sightings else Text(note)
+                shown = _tables(sightings) if sightings else Text(note)
                 if json:
                     print(dumps([sighting._asdict() for sighting in sightings]), flush=True)
                 elif screen.is_terminal:
@@ -123,28 +125,31 @@ def _watch(peers: Peers, *, json: bool) -> None:
             return
 
 
-def _table(sightings: list[Sighting]) -> RenderableType:
-    return make_table(
-        ["Service", "Lang", "Host", "Health", "Ping/call ms>", "Busy/calls>", "Resources"],
-        (
-            (
-                one.service,
-                one.language,
-                _lines([f"{one.member}@{one.host}", one.address]),
-                Text("healthy", "green") if one.healthy else Text("DEAD", "bold red"),
-                "/".join("-" if ms is None else f"{ms:.0f}" for ms in (one.round_trip_ms, one.latency_ms)),
-                f"{one.running + one.queued}/{one.requests:,}" if one.healthy else "",
-                _lines(list(map(_resource, one.resources))),
-            )
-            for one in sightings
-        ),
-    )
+def _tables(sightings: list[Sighting]) -> RenderableType:
+    """A heading and a table for each server, which fits 80 columns where one table of everything would not."""
+    servers = defaultdict(list)
+    for one in sightings:
+        servers[one.member, one.host, one.address, one.round_trip_ms].append(one)
+    parts: list[RenderableType] = []
+    for (member, host, address, round_trip_ms), offered in servers.items():
+        state = "does not answer" if round_trip_ms is None else f"{round_trip_ms:.0f} ms away"
+        heading = Text(printable(f"{address}  {member} on {host}, {state}"), "bold")
+        parts += ["", heading, make_table(_COLUMNS, map(_row, offered))]
+    return Group(*parts[1:])
+
+
+def _row(one: Sighting) -> list[object]:
+    return [
+        one.service,
+        one.language,
+        Text("healthy", "green") if one.healthy else Text("DEAD", "bold red"),
+        one.running + one.queued if one.healthy else "",
+        f"{one.requests:,}",
+        "" if one.latency_ms is None else f"{one.latency_ms:,.0f}",
+        ", ".join(map(_resource, one.resources)),
+    ]
 
 
 def _resource(resource: dict[str, Any]) -> str:
     notes = " (shared)" * resource["shared"] + " (superseded)" * (not resource["in_use"])
     return f"{resource['name']} {resource['version'][:8]}{notes}"
-
-
-def _lines(lines: list[str]) -> Text:
-    return Text("\n".join(map(printable, lines)))

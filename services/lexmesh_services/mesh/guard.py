@@ -56,6 +56,7 @@ class Guard(grpc.ServerInterceptor):
 
         @functools.wraps(behaviour)
         def guarded(request: Any, context: grpc.ServicerContext, *rest: Any) -> Any:
+            self._membership.refresh()
             self._check(context, handler_call_details.method)
             response = behaviour(request, context, *rest)
             self._check(context, handler_call_details.method)  # The work may have taken minutes.

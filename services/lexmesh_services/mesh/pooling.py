@@ -90,7 +90,9 @@ class _RemoteStore:
         return entries
 
     def _read(self, keys: list[str], among: Collection[str], *, is_optional: bool) -> list[Entry]:
-        request = ReadRequest(language=self._language, service=self._service, keys=keys, among=among, **self._key._asdict())
+        request = ReadRequest(
+            language=self._language, service=self._service, keys=keys, among=among, **self._key._asdict()
+        )
         while (
             reply := self._remote.call_any(self._links, READ, request, self._label, is_optional=is_optional)
         ).missing:

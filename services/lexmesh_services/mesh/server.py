@@ -182,7 +182,6 @@ def _greet(peers: Peers, request: GreetRequest, context: grpc.ServicerContext) -
 
 
 def _exchange(peers: Peers, gossip: Gossip, context: grpc.ServicerContext) -> Gossip:
-    peers.membership.refresh()
     peers.membership.accept(gossip.members)
     member = caller_id(context)
     peers.membership.check(member)
