@@ -20,11 +20,12 @@ from lexmesh_dbs.dirt.rules import Thresholds
 from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.importers.files import import_file
 from lexmesh_dbs.packs import load_pack
-from lexmesh_dbs.progress import track
+from lexmesh_dbs.progress import say, track
 from lexmesh_protos.v1 import entailment_pb2, lookup_pb2, transformation_pb2
 from lexmesh_services import contracts, limits
 from lexmesh_services.judges import DEFAULT_JUDGE, NEURAL_JUDGES, make_judge
-from lexmesh_services.mesh.remote import Sighting
+from lexmesh_services.mesh.pulling import pull
+from lexmesh_services.mesh.survey import Sighting, survey
 
 # Large enough to spread the cost of a call, small enough for the slowest judge to answer in seconds.
 BATCH_PAIRS = 100
@@ -127,8 +128,13 @@ class Client:
             raise InputError(f"There is no lookup called {kind!r}. The lookups are: {', '.join(LOOKUP_KINDS)}.")
         limits.check_string(term, "term", limits.TERM_CHARACTERS)
         query = lookup_pb2.Query(term=term, pos=pos.upper())
-        request = lookup_pb2.LookupRequest(language=self.settings.lang, queries=[query])
-        return list(map(Fact.read, self._node.call(LOOKUP_KINDS[kind], request).results[0].facts))
+        request = lookup_pb2.LookupRequest(
+            language=self.settings.lang, queries=[query], allow_degraded=self.settings.allow_degraded
+        )
+        response = self._node.call(LOOKUP_KINDS[kind], request)
+        if response.degraded:
+            say(f"Answered without {', '.join(map(repr, response.degraded))}, which cannot be reached")
+        return list(map(Fact.read, response.results[0].facts))
 
     def mine(
         self,
@@ -152,8 +158,14 @@ class Client:
         )
 
     def services(self) -> list[Sighting]:
-        """The services announced on the client's mesh, or on the mesh "local"."""
-        return nodes.survey(self.settings)
+        """The services on the client's mesh, or on the mesh "local". Those of a server that died are listed too."""
+        with nodes.mesh_peers(self.settings, self._node) as peers:
+            return survey(peers)
+
+    def pull_resource(self, name: str, *, bytes_per_second: float = 0, replace: bool = False) -> inventory.Holding:
+        """Copy the resource `name` from a member that shares it. Only with `replace` may it overwrite an import."""
+        with nodes.mesh_peers(self.settings, self._node) as peers:
+            return inventory.of_import(pull(peers, self.settings.lang, name, bytes_per_second, replace=replace))
 
     def resources(self) -> list[inventory.Holding]:
         """The language's resources. Like the three methods below, it concerns this machine and not a mesh."""
