@@ -63,7 +63,7 @@ class Client:
     def batch(self, pairs: Iterable[Row], *, without: Sequence[str] = ()) -> Iterator[Verdict | Failure]:
         """A result for each pair, in order, reading `pairs` only a little ahead.
 
-        A pair is a `Pair`, a tuple, or a mapping with "text", "hypothesis" and perhaps "id".
+        A pair is a `Pair`, a tuple, or a mapping with "text", "hypothesis" and perhaps "id" and "lang".
         One that cannot be judged gives a `Failure`, and the rest go on.
         """
 
@@ -202,11 +202,18 @@ class Client:
         )
 
     def _judge(self, pairs: Sequence[Pair], without: Sequence[str]) -> list[Verdict]:
-        if not pairs:
-            return []
-        request = entailment_pb2.EntailRequest(
-            options=self._options(without), pairs=map(_message, pairs), judge=self.settings.judge
-        )
+        """Each language's pairs go in a call of their own, and the verdicts come back in the order given."""
+        languages = [pair.lang or self.settings.lang for pair in pairs]
+        verdicts = {}
+        for language in dict.fromkeys(languages):
+            own = [pair for pair, its in zip(pairs, languages, strict=True) if its == language]
+            verdicts[language] = iter(self._judge_in(language, own, without))
+        return [next(verdicts[language]) for language in languages]
+
+    def _judge_in(self, language: str, pairs: Sequence[Pair], without: Sequence[str]) -> list[Verdict]:
+        options = self._options(without)
+        options.language = language
+        request = entailment_pb2.EntailRequest(options=options, pairs=map(_message, pairs), judge=self.settings.judge)
         verdicts = self._node.call(contracts.ENTAILMENT, request).verdicts
         return [Verdict.read(verdict, pair.id) for verdict, pair in zip(verdicts, pairs, strict=True)]
 
@@ -222,9 +229,10 @@ def _size(row: Pair | Failure) -> int:
 def _checked(row: Row) -> Pair | Failure:
     if isinstance(row, Failure):
         return row
-    pair = (
-        Pair(row.get("text", ""), row.get("hypothesis", ""), row.get("id")) if isinstance(row, Mapping) else Pair(*row)
-    )
+    if isinstance(row, Mapping):
+        pair = Pair(row.get("text", ""), row.get("hypothesis", ""), row.get("id"), lang=row.get("lang"))
+    else:
+        pair = Pair(*row)
     try:
         limits.check_pair(pair.text, pair.hypothesis)
     except InputError as error:

@@ -25,6 +25,7 @@ class Pair(NamedTuple):
     hypothesis: str
     id: Id | None = None
     label: str | None = None  # The gold label, as its file spells it.
+    lang: str | None = None  # Its language, where that is not the client's.
 
 
 def gold_labels(pairs: Sequence[Pair]) -> list[Gold]:

@@ -55,7 +55,7 @@ def _read_json_lines(path: Path) -> Iterator[Pair | Failure]:
             fields = row if isinstance(row, dict) else {}
             text, hypothesis, id = fields.get("text"), fields.get("hypothesis"), fields.get("id", number)
             if isinstance(text, str) and isinstance(hypothesis, str):
-                yield Pair(text, hypothesis, id, fields.get("label", fields.get("expected")))
+                yield Pair(text, hypothesis, id, fields.get("label", fields.get("expected")), fields.get("lang"))
             else:
                 yield Failure(id, f'Line {number} needs the strings "text" and "hypothesis".')
 
