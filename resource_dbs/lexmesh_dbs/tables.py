@@ -1,5 +1,6 @@
 """Streaming the rows of CSV, TSV and xlsx files, as people and spreadsheets save them."""
 
+import codecs
 import csv
 import io
 import itertools
@@ -10,30 +11,42 @@ import sys
 import tempfile
 import warnings
 import zipfile
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.keys import fold
 from lexmesh_dbs.progress import say
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 STDIN = "-"
 SAMPLE_ROWS = 50  # The separator and the header are looked for in these.
 MOST_CELL_CHARACTERS = 2_000_000  # Far above any limit on a text, so that those limits give the message.
 
-_ZIP = b"PK\x03\x04"
+ZIP = b"PK\x03\x04"  # How an xlsx file starts.
+
 _PUNCTUATION = re.compile(r"[,;] |(?<=\d),(?=\d)")
-_QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"(?:[^"]|"")*+(?:"|\Z)([^\t\r\n]*)')
 
 Source = str | os.PathLike[str]
+
+
+class NoHeaderError(InputError):
+    """No row names the columns that are needed."""
 
 
 class Column(NamedTuple):
     name: str
     headings: Collection[str] = ()  # What a header may call it, besides `name`.
     required: bool = True
+    exact: str = ""  # The one heading that counts, if the user chose it.
+
+    def wanted(self) -> list[str]:
+        return [_heading(heading) for heading in ([self.exact] if self.exact else [self.name, *self.headings])]
 
 
 class Row(NamedTuple):
@@ -51,29 +64,87 @@ def name_of(source: Source) -> str:
     return "standard input" if source == STDIN else str(source)
 
 
+class Input(NamedTuple):
+    """An open file that can be read again from its start, even if it came through a pipe."""
+
+    name: str
+    file: IO[bytes]
+    encoding: str
+
+    def rewound(self) -> IO[bytes]:
+        self.file.seek(0)
+        return self.file
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        is_utf8 = codecs.lookup(self.encoding).name == "utf-8"
+        text = io.TextIOWrapper(self.rewound(), "utf-8-sig" if is_utf8 else self.encoding, newline="")
+        try:
+            yield text
+        except UnicodeError as error:
+            raise InputError(
+                f"{self.name} is not {self.encoding} text. "
+                'Save it as UTF-8 (in Excel, "CSV UTF-8" or xlsx), or name its encoding with --encoding.'
+            ) from error
+        finally:
+            if not text.closed:
+                text.detach()
+
+
+@contextmanager
+def opened(source: Source, encoding: str = "") -> Iterator[Input]:
+    """Open a file, or "-" for standard input."""
+    name, encoding = name_of(source), encoding or "UTF-8"
+    try:
+        "a".encode(encoding)
+    except LookupError:
+        raise InputError(f"There is no encoding called {encoding!r}. Pass one such as cp1252 or utf-16.") from None
+    with ExitStack() as stack:
+        file: IO[bytes]
+        if source == STDIN:
+            file = stack.enter_context(open(sys.stdin.fileno(), "rb", closefd=False))
+        elif Path(source).exists() and not Path(source).is_dir():
+            file = stack.enter_context(Path(source).open("rb"))
+        else:
+            raise InputError(f"There is no file {name}. Check the path, or pass - for standard input.")
+        if not file.seekable() or file.tell():
+            stream, file = file, stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(stream, file)
+        yield Input(name, file, encoding)
+
+
 def read_records(
-    source: Source, columns: Sequence[Column], *, header_optional: bool = False, sheet: str = ""
+    source: Source, columns: Sequence[Column], *, header_optional: bool = False, sheet: str = "", encoding: str = ""
+) -> Iterator[Record]:
+    with opened(source, encoding) as table:
+        yield from records_in(table, columns, header_optional=header_optional, sheet=sheet)
+
+
+def records_in(
+    table: Input, columns: Sequence[Column], *, header_optional: bool = False, sheet: str = ""
 ) -> Iterator[Record]:
     """The rows below the header. If that is optional and absent, the columns stand in the order given."""
-    rows = read_rows(source, sheet=sheet, is_header=lambda cells: bool(_positions(cells, columns)))
+    rows = _rows_in(table, sheet, lambda cells: bool(find_columns(cells, columns)))
     sample = list(itertools.islice(rows, SAMPLE_ROWS))
-    header = next((row for row in sample if _positions(row.cells, columns)), None)
+    header = next((row for row in sample if find_columns(row.cells, columns)), None)
     required = [column.name for column in columns if column.required]
     if header:
         above, sample = sample[: sample.index(header)], sample[sample.index(header) + 1 :]
         if header_optional and (full := [row for row in above if sum(map(bool, row.cells)) >= len(header.cells)]):
             raise InputError(
-                f"{name_of(source)}, line {full[0].line}: this may be data or a title, since line {header.line} "
+                f"{table.name}, line {full[0].line}: this may be data or a title, since line {header.line} "
                 "looks like the header. Delete the line, or move the header to the top."
             )
-        positions, width = _positions(header.cells, columns), len(header.cells)
+        positions, width = find_columns(header.cells, columns), len(header.cells)
+        if not header_optional:
+            check_unambiguous(table.name, header.cells, columns)
         if unused := [cell for at, cell in enumerate(header.cells) if cell and at not in positions.values()]:
             say(f"Columns that are not read: {', '.join(map(repr, unused))}")
     elif not sample or (header_optional and not _is_partial_header(sample[0].cells, columns)):
         margin = min((next(at for at, cell in enumerate(row.cells) if cell) for row in sample), default=0)
         positions, width = {column.name: at for at, column in enumerate(columns, margin)}, margin + len(columns)
     else:
-        raise InputError(f"{name_of(source)} has no header that names the columns {', '.join(required)}. Add one.")
+        raise NoHeaderError(f"{table.name} has no header that names the columns {', '.join(required)}. Add one.")
 
     for line, cells in itertools.chain(sample, rows):
         if header and cells == header.cells:  # Files that were joined repeat it.
@@ -90,13 +161,25 @@ def read_records(
         yield Record(line, values, problem)
 
 
-def _positions(cells: list[str], columns: Sequence[Column]) -> dict[str, int]:
+def check_unambiguous(name: str, headings: Sequence[str], columns: Sequence[Column]) -> None:
+    """Refuse headings of which two could be the same required column."""
+    claimed = find_columns(headings, columns).values()
+    for column in columns:
+        wanted = column.wanted()
+        rivals = {at: cell for at, cell in enumerate(headings) if _heading(cell) in wanted}
+        if column.required and len(rivals) > 1 and rivals.keys() - claimed:
+            raise InputError(
+                f"In {name}, {' or '.join(map(repr, rivals.values()))} could be the {column.name}. "
+                "Rename one, or choose the column with an option."
+            )
+
+
+def find_columns(cells: Sequence[str], columns: Sequence[Column]) -> dict[str, int]:
     """Where each column stands, if `cells` is a header."""
     unclaimed = dict(enumerate(map(_heading, cells)))
     positions = {}
     for column in columns:
-        wanted = map(_heading, (column.name, *column.headings))
-        at = next((at for heading in wanted for at, cell in unclaimed.items() if cell == heading), None)
+        at = next((at for heading in column.wanted() for at, cell in unclaimed.items() if cell == heading), None)
         if at is not None:
             positions[column.name] = at
             del unclaimed[at]
@@ -106,33 +189,17 @@ def _positions(cells: list[str], columns: Sequence[Column]) -> dict[str, int]:
 
 
 def _is_partial_header(cells: list[str], columns: Sequence[Column]) -> bool:
-    return len(_positions(cells, [column._replace(required=False) for column in columns])) > 1
+    return len(find_columns(cells, [column._replace(required=False) for column in columns])) > 1
 
 
 def _heading(cell: str) -> str:
     return "".join(filter(str.isalnum, fold(cell[:100])))
 
 
-def read_rows(
-    source: Source, *, sheet: str = "", is_header: Callable[[list[str]], bool] = lambda cells: False
-) -> Iterator[Row]:
-    """The rows that are not blank. The content tells the format, so `source` may be "-" for standard input."""
-    name = name_of(source)
-    with ExitStack() as stack:
-        if source == STDIN:
-            file = stack.enter_context(open(sys.stdin.fileno(), "rb", closefd=False))
-        elif Path(source).exists() and not Path(source).is_dir():
-            file = stack.enter_context(Path(source).open("rb"))
-        else:
-            raise InputError(f"There is no file {name}. Name a CSV, TSV or xlsx file, or - for standard input.")
-        if file.peek().startswith(_ZIP):
-            yield from _tidied(_sheet_rows(file, name, sheet))
-            return
-        try:
-            text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
-            yield from _tidied(_text_rows(text, name, is_header))
-        except UnicodeDecodeError as error:
-            raise InputError(f'{name} is not UTF-8 text. Save it as "CSV UTF-8" or as xlsx.') from error
+def _rows_in(table: Input, sheet: str, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
+    """The rows that are not blank. The content tells the format, since a pipe has no name."""
+    is_workbook = table.rewound().read(len(ZIP)) == ZIP
+    return _tidied(_sheet_rows(table.rewound(), table.name, sheet) if is_workbook else _text_rows(table, is_header))
 
 
 def _tidied(rows: Iterable[Row]) -> Iterator[Row]:
@@ -144,34 +211,45 @@ def _tidied(rows: Iterable[Row]) -> Iterator[Row]:
             yield Row(line, cells)
 
 
-def _text_rows(lines: Iterator[str], name: str, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
+def _text_rows(table: Input, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
     csv.field_size_limit(MOST_CELL_CHARACTERS)
-    sample = list(itertools.islice(lines, SAMPLE_ROWS))
-    separator = _separator(sample, name, is_header)
-    is_plain = separator == "\t" and _has_bare_quotes("".join(sample))
-    reader = csv.reader(
-        # A space after a closing quote is harmless, but the strict reader refuses it.
-        (re.sub(rf'(?<=[^"{separator}]") +(?={separator}|\r|$)', "", line) for line in itertools.chain(sample, lines)),
+    with table.text() as lines:
+        separator = _separator(list(itertools.islice(lines, SAMPLE_ROWS)), table.name, is_header)
+    is_plain = separator == "\t" and _has_bare_quotes(table)  # TSV from scripts leaves quotes as they are.
+    line = 1
+    with table.text() as lines:
+        reader = _reader(lines, separator, is_plain=is_plain)
+        try:
+            for cells in reader:
+                yield Row(line, cells)
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise InputError(
+                f"{table.name}, line {line}: a quote is not closed, or a cell is too long ({error}). "
+                "Put the whole value in quotes, and double each quote inside it."
+            ) from error
+
+
+def _reader(lines: Iterable[str], separator: str, *, is_plain: bool = False) -> "Reader":
+    # A space after a closing quote is harmless, but the strict reader refuses it.
+    padded_quote = re.compile(rf'"(?<=[^"{separator}]") +(?={separator}|\r|$)')
+    return csv.reader(
+        (padded_quote.sub('"', line) for line in lines),
         delimiter=separator,
-        quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL,  # TSV from scripts leaves quotes as they are.
+        quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
         strict=True,
     )
-    line = 1
-    try:
-        for cells in reader:
-            yield Row(line, cells)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{name}, line {line}: a quote is not closed, or a cell is too long ({error}). "
-            "Put the whole value in quotes, and double each quote inside it."
-        ) from error
 
 
-def _has_bare_quotes(tsv: str) -> bool:
-    """True if a cell goes on after its closing quote, as no spreadsheet writes it: "Red" Adair."""
-    return any(cell[1].strip() for cell in _QUOTED_CELL.finditer(tsv))
+def _has_bare_quotes(tsv: Input) -> bool:
+    """True if any cell goes on after its closing quote, as no spreadsheet writes it: "Red" Adair."""
+    with tsv.text() as lines:
+        try:
+            deque(_reader(lines, "\t"), maxlen=0)
+        except csv.Error as error:
+            return "expected after" in str(error)
+    return False
 
 
 def _separator(sample: list[str], name: str, is_header: Callable[[list[str]], bool]) -> str:
@@ -198,9 +276,6 @@ def _sheet_rows(file: IO[bytes], name: str, sheet: str) -> Iterator[Row]:
     import openpyxl
 
     with ExitStack() as stack:
-        if not file.seekable():
-            stream, file = file, stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(stream, file)
         try:
             with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.
                 book = stack.enter_context(closing(openpyxl.load_workbook(file, read_only=True, data_only=True)))

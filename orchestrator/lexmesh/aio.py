@@ -1,0 +1,90 @@
+"""The client for asyncio."""
+
+import asyncio
+import functools
+import os
+import threading
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from lexmesh.client import Client, Row
+from lexmesh.results import Failure, Verdict
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _awaitable(
+    verb: Callable[Concatenate[Client, P], T],
+) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, T]]:
+    """`verb` with its signature and documentation, run on a thread."""
+
+    @functools.wraps(verb)
+    async def run(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await asyncio.to_thread(lambda: verb(self._client(), *args, **kwargs))
+
+    return run
+
+
+class AsyncClient:
+    """The verbs and arguments of `Client`, to be awaited. None of them blocks the event loop.
+
+    A call that is cancelled returns at once, and its thread finishes the work that it has begun.
+    """
+
+    def __init__(self, config: str | os.PathLike[str] | None = None, **settings: Any) -> None:
+        self._open = functools.partial(Client, config, **settings)  # It reads files, so it too waits for a thread.
+        self._opened: Client | None = None
+        self._lock = threading.Lock()
+
+    entail = _awaitable(Client.entail)
+    batch_file = _awaitable(Client.batch_file)
+    evaluate = _awaitable(Client.evaluate)
+    train = _awaitable(Client.train)
+    lookup = _awaitable(Client.lookup)
+    services = _awaitable(Client.services)
+    resources = _awaitable(Client.resources)
+    build_resources = _awaitable(Client.build_resources)
+    import_resource = _awaitable(Client.import_resource)
+    pull_resource = _awaitable(Client.pull_resource)
+    remove_resource = _awaitable(Client.remove_resource)
+    clear_cache = _awaitable(Client.clear_cache)
+    close = _awaitable(Client.close)
+
+    async def batch(
+        self, pairs: Iterable[Row] | AsyncIterable[Row], *, without: Sequence[str] = ()
+    ) -> AsyncIterator[Verdict | Failure]:
+        """As `Client.batch`, for `async for`. The pairs may come from an asynchronous iterable."""
+        loop = asyncio.get_running_loop()
+        rows = _pulled(aiter(pairs), loop) if isinstance(pairs, AsyncIterable) else pairs
+        # Not the loop's own pool: this thread may wait for pairs that need one from there.
+        thread = ThreadPoolExecutor(1)
+        try:
+            results = await loop.run_in_executor(thread, lambda: self._client().batch(rows, without=without))
+            while result := await loop.run_in_executor(thread, lambda: next(results, None)):
+                yield result
+        finally:
+            thread.shutdown(wait=False)
+
+    async def __aenter__(self) -> Self:
+        await asyncio.to_thread(self._client)
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.close()
+
+    def _client(self) -> Client:
+        with self._lock:
+            self._opened = self._opened or self._open()
+            return self._opened
+
+
+def _pulled(rows: AsyncIterator[Row], loop: asyncio.AbstractEventLoop) -> Iterator[Row]:
+    """`rows` as another thread than the loop's can read them."""
+
+    async def take() -> Row | None:
+        return await anext(rows, None)
+
+    while (row := asyncio.run_coroutine_threadsafe(take(), loop).result()) is not None:
+        yield row

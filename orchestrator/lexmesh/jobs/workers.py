@@ -1,0 +1,93 @@
+"""Judging batches in other processes. Workers also encode the results, so the parent has only to write them."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
+
+from lexmesh.jobs.formats import Chunk, encode
+from lexmesh.pairs import Pair
+from lexmesh.results import Failure
+from lexmesh.settings import Settings
+from lexmesh_dbs.errors import LexmeshError
+
+if TYPE_CHECKING:
+    from lexmesh.client import Client
+
+# Results are written in order, so this is how far the others can run ahead of a slow worker.
+BATCHES_AHEAD_PER_WORKER = 32
+CORES_VARIABLE = "LEXMESH_CORES"
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS")
+
+Batch = list[Pair | Failure]
+
+_clients: dict[str, "Client"] = {}  # A worker's, kept from batch to batch with all that it has loaded.
+_clients_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """A running Dask scheduler. A file that is not given here is taken from Dask's own configuration."""
+
+    scheduler: str
+    tls_ca_file: str = ""
+    tls_cert: str = ""
+    tls_key: str = ""
+
+
+def judge_batch(settings: Settings, batch: Batch, format: str) -> Chunk:
+    from lexmesh.client import Client
+
+    with _clients_lock:
+        if repr(settings) not in _clients:
+            _clients[repr(settings)] = Client(os.devnull, **vars(settings))  # The worker's own file has no say.
+    return encode(list(_clients[repr(settings)].batch(batch)), format)
+
+
+def in_order(futures: Iterable["Future[Chunk]"], workers: Callable[[], int]) -> Iterator[Chunk]:
+    """The results of `futures`, which are drawn, and so submitted, only a bounded way ahead."""
+    pending: deque[Future[Chunk]] = deque()
+    for future in futures:
+        pending.append(future)
+        while pending and (pending[0].done() or len(pending) >= BATCHES_AHEAD_PER_WORKER * workers()):
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def on_processes(count: int, settings: Settings, batches: Iterable[Batch], format: str) -> Iterator[Chunk]:
+    context = multiprocessing.get_context("spawn")  # Neither gRPC nor BLAS survives a fork.
+    their_end, lifeline = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(count, context, _start_worker, (count, their_end))
+    try:
+        yield from in_order((pool.submit(judge_batch, settings, batch, format) for batch in batches), lambda: count)
+    except BrokenProcessPool:
+        raise LexmeshError(
+            "A worker was killed, perhaps for lack of memory. Run the command again to resume, with fewer --workers."
+        ) from None
+    finally:
+        lifeline.close()
+        pool.shutdown()
+        their_end.close()
+
+
+def _start_worker(workers: int, lifeline: Connection) -> None:
+    def end_with_the_job() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C.
+    threading.Thread(target=end_with_the_job, daemon=True).start()  # Even if the parent is killed.
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))  # spaCy's products are too small to gain from more.
+    from joblib import cpu_count
+
+    os.environ[CORES_VARIABLE] = str(max(cpu_count() // workers, 1))
