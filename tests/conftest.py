@@ -1,4 +1,4 @@
-"""Tests share the user's cache of downloads and stores, and each gets an empty LEXMESH_HOME."""
+"""Tests share the user's cache of downloads and stores, and get an empty LEXMESH_HOME and cache of results."""
 
 import pytest
 from hypothesis import settings
@@ -15,6 +15,7 @@ settings.load_profile("seeded")
 def _empty_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LEXMESH_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("LEXMESH_RESULTS", str(tmp_path_factory.mktemp("results")))
         patch.delenv("LEXMESH_CONFIG", raising=False)
         yield
 

@@ -6,8 +6,12 @@ with Client(judge="rules") as client:
     print(client.entail("Mira owns a beagle.", "Mira owns a dog.").label)
 """
 
+from lexmesh.aio import AsyncClient
 from lexmesh.client import Client
+from lexmesh.jobs.run import Summary
+from lexmesh.jobs.workers import Cluster
 from lexmesh.pairs import Pair
+from lexmesh.readers import ReadOptions
 from lexmesh.results import Fact, Failure, Label, Verdict
 from lexmesh_dbs.errors import (
     DeadlineError,
@@ -19,7 +23,9 @@ from lexmesh_dbs.errors import (
 )
 
 __all__ = [
+    "AsyncClient",
     "Client",
+    "Cluster",
     "DeadlineError",
     "Fact",
     "Failure",
@@ -29,6 +35,8 @@ __all__ = [
     "MembershipError",
     "OverloadedError",
     "Pair",
+    "ReadOptions",
+    "Summary",
     "UnavailableError",
     "Verdict",
 ]

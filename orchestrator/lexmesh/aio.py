@@ -43,6 +43,7 @@ class AsyncClient:
     evaluate = _awaitable(Client.evaluate)
     train = _awaitable(Client.train)
     lookup = _awaitable(Client.lookup)
+    mine = _awaitable(Client.mine)
     services = _awaitable(Client.services)
     resources = _awaitable(Client.resources)
     build_resources = _awaitable(Client.build_resources)

@@ -1,18 +1,21 @@
 """The Python interface. Each command of the CLI is a method here."""
 
+import contextvars
 import itertools
 import os
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
 
 from lexmesh import evaluation, mining, nodes
-from lexmesh.pairs import Pair, gold_labels
-from lexmesh.readers import Source, read_whole
+from lexmesh.jobs.run import Summary, run_job
+from lexmesh.jobs.workers import Cluster
+from lexmesh.pairs import Labelled, Pair, labelled
+from lexmesh.readers import ReadOptions, Source, read_whole
 from lexmesh.results import Fact, Failure, Id, Verdict
 from lexmesh.settings import Settings
 from lexmesh_dbs import importers, inventory
@@ -23,6 +26,8 @@ from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.progress import say, track
 from lexmesh_protos.v1 import entailment_pb2, lookup_pb2, transformation_pb2
 from lexmesh_services import contracts, limits
+from lexmesh_services.caching.cache import Cache, bypassing
+from lexmesh_services.caching.stores import clear_disk
 from lexmesh_services.judges import DEFAULT_JUDGE, NEURAL_JUDGES, make_judge
 from lexmesh_services.mesh.pulling import pull
 from lexmesh_services.mesh.survey import Sighting, survey
@@ -31,6 +36,7 @@ from lexmesh_services.mesh.survey import Sighting, survey
 BATCH_PAIRS = 100
 BATCH_CHARACTERS = 50_000
 BATCHES_IN_FLIGHT = 3  # So that the parser, the model and the other services work on different batches at once.
+REPEATED_SHARE = 0.1  # So many cache hits a pair may come from a file's own repeats, and leave its timing fair.
 
 LOOKUP_KINDS = {
     "lemma": contracts.LEMMATIZER,
@@ -71,7 +77,7 @@ class Client:
             verdicts = iter(self._judge([row for row in rows if isinstance(row, Pair)], without))
             return [next(verdicts) if isinstance(row, Pair) else row for row in rows]
 
-        batches = limits.batches(map(_checked, pairs), _size, BATCH_CHARACTERS, BATCH_PAIRS)
+        batches = batches_of(pairs)
         # Threads gain nothing where all the work is Python's. The first batch may download, and takes Ctrl-C here.
         is_serial = contracts.ENTAILMENT in self._node.local and self._node.setup.judge not in NEURAL_JUDGES
         for rows in itertools.islice(batches, None if is_serial else 1):
@@ -80,7 +86,7 @@ class Client:
         try:
             pending: deque[Future[list[Verdict | Failure]]] = deque()
             for rows in batches:
-                pending.append(pool.submit(judge, rows))
+                pending.append(pool.submit(contextvars.copy_context().run, judge, rows))
                 if len(pending) == BATCHES_IN_FLIGHT:
                     yield from pending.popleft().result()
             for future in pending:
@@ -88,34 +94,58 @@ class Client:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def evaluate(self, source: Source | Sequence[Pair], *, ablate: bool = False) -> evaluation.Report:
+    def batch_file(
+        self,
+        source: Source,
+        output: Source,
+        *,
+        reading: ReadOptions | None = None,
+        format: str = "",
+        workers: int | Cluster = 1,
+        overwrite: bool = False,
+    ) -> Summary:
+        """Judge a file of pairs into a file of JSON Lines or CSV. Called again after a break, it resumes.
+
+        `workers` is a number of local processes, or a Dask cluster. Local ones import the main
+        module, so a script that asks for them needs `if __name__ == "__main__":`.
+        """
+        return run_job(self, source, output, reading, format, workers, overwrite=overwrite)
+
+    def evaluate(
+        self, source: Source | Sequence[Pair], *, ablate: bool = False, reading: ReadOptions | None = None
+    ) -> evaluation.Report:
         """Score the judge on a file of labelled pairs. With `ablate`, also without each of its components."""
-        pairs = _labelled(source)
-        gold = gold_labels(pairs)
+        pairs, gold, _ = _labelled(source, reading)
 
         def run(*without: str) -> list[Verdict]:
             results = self.batch(pairs, without=without)
             title = f"Without {without[0]}" if without else "Judging"
             return [one for one in track(results, title, unit="pairs", total=len(pairs)) if isinstance(one, Verdict)]
 
-        self._judge(pairs[:1], ())  # Loading is no part of the speed.
-        started = time.perf_counter()
-        verdicts = run()
-        report = evaluation.score(verdicts, gold, time.perf_counter() - started)
+        with bypassing():
+            self._judge(pairs[:1], ())  # Loading is no part of the speed.
+        cache = self._node.cache or Cache()
+        hits, started = cache.hits, time.perf_counter()
+        with bypassing(self._node.remote is not None):  # What a server's cache did could not be told.
+            verdicts = run()
+        is_timed = cache.hits - hits <= len(pairs) * REPEATED_SHARE
+        report = evaluation.score(verdicts, gold, time.perf_counter() - started if is_timed else None)
         for component in make_judge(report.judge, self._node).components if ablate else ():
             accuracy = evaluation.two_way_accuracy(run(component), gold)
             report.ablation.append(evaluation.ablation(component, accuracy, report.two_way_accuracy))
         return report
 
-    def train(self, *sources: Source | Sequence[Pair], output: Source | None = None) -> Path:
+    def train(
+        self, *sources: Source | Sequence[Pair], output: Source | None = None, reading: ReadOptions | None = None
+    ) -> Path:
         """Fit the judge to labelled pairs, and return the model's path. Without `output`, it takes effect."""
         from lexmesh_services.judges.base import Example
         from lexmesh_services.judges.models import own_model_path, save_model
 
         examples = [
             Example(_message(pair), frozenset(getattr(entailment_pb2, label) for label in right))
-            for pairs in map(_labelled, sources)
-            for pair, right in zip(pairs, gold_labels(pairs), strict=True)
+            for pairs, gold, _ in (_labelled(source, reading) for source in sources)
+            for pair, right in zip(pairs, gold, strict=True)
         ]
         judge = make_judge(self.settings.judge or DEFAULT_JUDGE, self._node)
         path = Path(output) if output else own_model_path(judge.name, self.settings.lang)
@@ -176,15 +206,31 @@ class Client:
         inventory.build(load_pack(self.settings.lang), again=force)
 
     def import_resource(
-        self, kind: str, source: Source, *, name: str = "", licence: str = "", sheet: str = "", replace: bool = False
+        self,
+        kind: str,
+        source: Source,
+        *,
+        name: str = "",
+        licence: str = "",
+        sheet: str = "",
+        encoding: str = "",
+        replace: bool = False,
     ) -> inventory.Holding:
         """Import a file, all of it or none. Only with `replace` may it take the name of another file's import."""
         pack = load_pack(self.settings.lang)
-        store = import_file(pack, kind, source, name=name, licence=licence, sheet=sheet, replace=replace)
+        store = import_file(
+            pack, kind, source, name=name, licence=licence, sheet=sheet, encoding=encoding, replace=replace
+        )
         return inventory.of_import(store)
 
     def remove_resource(self, name: str) -> None:
         importers.remove(self.settings.lang, name)
+
+    def clear_cache(self) -> int:
+        """Forget the cached results of this client, and this user's on disk. Returns the bytes freed there."""
+        if self._node.cache:
+            self._node.cache.forget()
+        return clear_disk()
 
     def close(self) -> None:
         self._resources.close()
@@ -194,6 +240,14 @@ class Client:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def _prepare(self, languages: Iterable[str]) -> str:
+        """Download and build what judging here needs. Returns the version of it all, or "" if that is unknown."""
+        versions = []
+        for language in sorted(languages):
+            with suppress(InputError):  # Judging will report it.
+                versions.append(self._node.versions.of(contracts.ENTAILMENT, language) or "")
+        return " ".join(versions) if all(versions) else ""
 
     def _options(self, without: Sequence[str]) -> transformation_pb2.Options:
         settings = self.settings
@@ -218,6 +272,11 @@ class Client:
         return [Verdict.read(verdict, pair.id) for verdict, pair in zip(verdicts, pairs, strict=True)]
 
 
+def batches_of(rows: Iterable[Row]) -> Iterator[list[Pair | Failure]]:
+    """Checked rows, a call's worth at a time. Every way of running a job cuts them alike."""
+    return limits.batches(map(_checked, rows), _size, BATCH_CHARACTERS, BATCH_PAIRS)
+
+
 def _message(pair: Pair) -> transformation_pb2.Pair:
     return transformation_pb2.Pair(text=pair.text, hypothesis=pair.hypothesis)
 
@@ -240,11 +299,14 @@ def _checked(row: Row) -> Pair | Failure:
     return pair
 
 
-def _labelled(source: Source | Sequence[Pair]) -> Sequence[Pair]:
-    pairs = read_whole(source) if isinstance(source, str | os.PathLike) else source
+def _labelled(source: Source | Sequence[Pair], reading: ReadOptions | None) -> Labelled:
+    reading = reading or ReadOptions()
+    pairs = read_whole(source, reading) if isinstance(source, str | os.PathLike) else source
     if not pairs:
         raise InputError("There are no pairs. Give at least one.")
     for row in map(_checked, pairs):
         if isinstance(row, Failure):
             raise InputError(f"Pair {row.id}: {row.error}")
-    return pairs
+    read = labelled(pairs, reading.labels, reading.label_map)
+    say(read.note)
+    return read

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from lexmesh.pairs import Gold
+from lexmesh.pairs import Gold, is_three_way
 from lexmesh.results import DIGITS, Label, Result, Verdict
 
 NOT_ENTAILMENT = "NOT_ENTAILMENT"
@@ -38,7 +38,7 @@ class Report(Result):
     average_precision: float | None  # Of ranking by the probability of entailment.
     classes: list[ClassScores]
     confusion: dict[str, dict[str, int]]  # By gold label, then by verdict.
-    pairs_per_second: float
+    pairs_per_second: float | None  # None where the cache did part of the work.
     ablation: list[Ablation] = field(default_factory=list)
 
 
@@ -56,15 +56,15 @@ def ablation(component: str, accuracy: float, full: float) -> Ablation:
     return Ablation(component, *map(_rounded, figures))
 
 
-def score(verdicts: Sequence[Verdict], gold: Sequence[Gold], seconds: float) -> Report:
+def score(verdicts: Sequence[Verdict], gold: Sequence[Gold], seconds: float | None) -> Report:
     from sklearn import metrics
 
-    is_three_way = any(len(right) == 1 and Label.ENTAILMENT not in right for right in gold)
-    names: list[str] = list(Label) if is_three_way else [Label.ENTAILMENT, NOT_ENTAILMENT]
+    has_three = is_three_way(gold)
+    names: list[str] = list(Label) if has_three else [Label.ENTAILMENT, NOT_ENTAILMENT]
     given: list[str] = [verdict.label for verdict in verdicts]
     # Where either of two labels is right, the one that was given is taken for the gold one.
     wanted: list[str] = [v.label if v.label in right else max(right) for v, right in zip(verdicts, gold, strict=True)]
-    if not is_three_way:
+    if not has_three:
         given, wanted = ([label if label in names else NOT_ENTAILMENT for label in side] for side in (given, wanted))
     matrix = metrics.confusion_matrix(wanted, given, labels=names).tolist()
     by_class = zip(*metrics.precision_recall_fscore_support(wanted, given, labels=names, zero_division=0), strict=True)
@@ -75,12 +75,12 @@ def score(verdicts: Sequence[Verdict], gold: Sequence[Gold], seconds: float) -> 
         judge=verdicts[0].judge,
         pairs=len(verdicts),
         two_way_accuracy=two_way_accuracy(verdicts, gold),
-        three_way_accuracy=float(metrics.accuracy_score(wanted, given)) if is_three_way else None,
+        three_way_accuracy=float(metrics.accuracy_score(wanted, given)) if has_three else None,
         average_precision=_rounded(metrics.average_precision_score(entailed, ranking)) if any(entailed) else None,
         classes=[
             ClassScores(name, _rounded(precision), _rounded(recall), _rounded(f1), int(support))
             for name, (precision, recall, f1, support) in zip(names, by_class, strict=True)
         ],
         confusion={name: dict(zip(names, row, strict=True)) for name, row in zip(names, matrix, strict=True)},
-        pairs_per_second=round(len(verdicts) / seconds, 1),
+        pairs_per_second=round(len(verdicts) / seconds, 1) if seconds else None,
     )

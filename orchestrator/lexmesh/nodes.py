@@ -1,10 +1,12 @@
 """Putting a node together from settings."""
 
+import dataclasses
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from lexmesh.settings import Settings
 from lexmesh_dbs.errors import InputError
+from lexmesh_services.caching.cache import Cache
 from lexmesh_services.contracts import AnyContract
 from lexmesh_services.judges import DEFAULT_JUDGE, NEURAL_JUDGES
 from lexmesh_services.mesh.addresses import LOOPBACK
@@ -35,6 +37,7 @@ def _node(settings: Settings, local: Sequence[AnyContract], peers: Peers | None,
         judge=settings.judge or DEFAULT_JUDGE,
         model=settings.model,
         wikipedia=(settings.wikipedia_api, settings.wikipedia_contact),
+        cache=Cache(settings.disk_cache_mb) if settings.cache else None,
         **options,
     )
 
@@ -79,6 +82,7 @@ def serving(
         raise InputError("--plaintext would open the mesh to every account here. Leave out --mesh and --share.")
     with ExitStack() as stack:
         peers = stack.enter_context(closing(_peers(settings)))
+        settings = dataclasses.replace(settings, disk_cache_mb=0)  # Callers' text stays in memory.
         node = _node(settings, local, peers, fixed_language=True, pooled=not plaintext)
         server = Server(node, None if plaintext else peers, host, port, shared)
         stack.callback(server.stop)

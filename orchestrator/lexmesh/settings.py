@@ -25,6 +25,8 @@ class Settings:
     peer: Sequence[str] = dataclasses.field(default_factory=list)  # HOST:PORT of members that introduce the rest.
     mdns: bool = True  # False to find servers by `peer` alone.
     allow_degraded: bool = False
+    cache: bool = True  # False to neither reuse nor keep results, here or on the servers that are called.
+    disk_cache_mb: int = 1_000  # 0 keeps results in memory only, as a server always does.
     timeout: float = 600.0  # Seconds for one call to another process.
     wikipedia_api: str = ""  # The api.php to ask about unknown names. Empty, so that no name leaves the machine.
     wikipedia_contact: str = ""  # An email address or a URL, which Wikimedia asks of every client.
@@ -34,6 +36,8 @@ class Settings:
             raise InputError(f"{self.lang!r} is not a language code. Pass one such as en to --lang.")
         if self.judge:
             check_judge(self.judge)
+        if self.disk_cache_mb < 0:
+            raise InputError("disk_cache_mb must be a number of megabytes, or 0 to keep the cache in memory.")
         if not self.timeout > 0:
             raise InputError("The timeout must be a positive number of seconds.")
         if self.wikipedia_api and not re.fullmatch(r"https?://[\w.-]+(:\d{1,5})?/[!-~]*", self.wikipedia_api):

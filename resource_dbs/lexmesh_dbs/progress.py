@@ -16,11 +16,12 @@ def say(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
 
 
-def bar(description: str, *, total: float | None = None, unit: str = "B") -> "tqdm[Any]":
+def bar(description: str, *, total: float | None = None, unit: str = "B", done: int = 0) -> "tqdm[Any]":
     """A bar to advance with `update`. Work that ends within a second shows none."""
     return tqdm(
         desc=description,
         total=total,
+        initial=done,
         unit=unit if unit == "B" else f" {unit}",
         unit_scale=unit == "B",
         delay=1,

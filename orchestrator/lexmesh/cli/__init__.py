@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.cli import batch, entail, evaluate, lookup, mesh, mine, pull, resources, serve, train
+from lexmesh.cli import batch, cache, entail, evaluate, lookup, mesh, mine, pull, resources, serve, train
 from lexmesh.cli.output import printable
 from lexmesh_dbs.errors import InputError, LexmeshError
 
@@ -26,6 +26,7 @@ for command in (
 resources.app.command()(mine.mine)
 resources.app.command()(pull.pull)
 app.add_typer(resources.app, name="resources")
+app.add_typer(cache.app, name="cache")
 app.add_typer(mesh.app, name="mesh")
 
 

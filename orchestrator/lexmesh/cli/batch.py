@@ -1,40 +1,54 @@
 """`lexmesh batch`."""
 
-import json
-from collections import Counter
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from lexmesh.cli.options import JUDGING, Given, with_settings
+from lexmesh.cli.output import printable
+from lexmesh.cli.reading import COLUMNS, with_reading
 from lexmesh.client import Client
-from lexmesh.readers import locate, read_pairs
-from lexmesh.results import Verdict
+from lexmesh.jobs.outputs import STDOUT
+from lexmesh.jobs.workers import Cluster
+from lexmesh.readers import ReadOptions
 from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.paths import replacing
-from lexmesh_dbs.progress import say, track
+from lexmesh_dbs.progress import say
 
 
 @with_settings(*JUDGING)
+@with_reading(*COLUMNS)
 def batch(
     given: Given,
-    file: Annotated[str, typer.Argument(help="RTE XML or JSON Lines, or one of rte1-dev to rte3-test.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write JSON Lines.")],
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")] = False,
+    reading: ReadOptions,
+    file: Annotated[
+        str, typer.Argument(help="RTE XML, JSON Lines, JSON, CSV, TSV or xlsx; - for stdin; or rte1-dev to rte3-test.")
+    ],
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="FILE", help="Where to write. Default: stdout.")
+    ] = STDOUT,
+    format: Annotated[str, typer.Option(metavar="jsonl|csv", help="Default: csv if the output ends in .csv.")] = "",
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace another job's output.")] = False,
+    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Judge in this many local processes.")] = 1,
+    scheduler: Annotated[str, typer.Option(metavar="ADDRESS", help="Judge on this Dask cluster.")] = "",
+    tls_ca_file: Annotated[str, typer.Option(metavar="FILE", help="The Dask cluster's certificate authority.")] = "",
+    tls_cert: Annotated[str, typer.Option(metavar="FILE", help="Your certificate for the Dask cluster.")] = "",
+    tls_key: Annotated[str, typer.Option(metavar="FILE", help="Its private key.")] = "",
 ) -> None:
     """Judge every pair in a file. A row that cannot be judged gets an error record, and exit status 2.
 
-    Example: lexmesh batch pairs.jsonl -o verdicts.jsonl
+    If a job with -o is interrupted, the same command resumes it.
+
+    Example: lexmesh batch pairs.csv -o verdicts.jsonl --workers 2
     """
-    if output.exists() and output.samefile(locate(file)):
-        raise InputError(f"{output} is the input. Pass another file to -o.")
-    if output.exists() and not overwrite:
-        raise InputError(f"{output} exists. Pass another file to -o, or add --overwrite.")
-    counts: Counter[str] = Counter()
-    with Client(**given) as client, replacing(output) as path, path.open("w", encoding="utf-8") as lines:
-        for result in track(client.batch(read_pairs(file)), "Judging", unit="pairs"):
-            counts[result.label if isinstance(result, Verdict) else "errors"] += 1
-            print(json.dumps(result.to_json()), file=lines)
-    say(f"Wrote {counts.total()} rows to {output}: {', '.join(f'{n} {kind}' for kind, n in counts.most_common())}")
-    raise typer.Exit(2 if counts["errors"] else 0)
+    if scheduler and workers > 1:
+        raise InputError("A Dask cluster brings its own workers. Pass either --workers or --scheduler.")
+    if not scheduler and (tls_ca_file or tls_cert or tls_key):
+        raise InputError("The --tls options are for a Dask cluster. Add --scheduler tls://HOST:PORT.")
+    where = Cluster(scheduler, tls_ca_file, tls_cert, tls_key) if scheduler else workers
+    with Client(**given) as client:
+        summary = client.batch_file(file, output, reading=reading, format=format, workers=where, overwrite=overwrite)
+    counts = [f"{count:,} {label}" for label, count in summary.labels.items()]
+    counts.append(f"{summary.errors:,} {'error' if summary.errors == 1 else 'errors'}")
+    target = "stdout" if output == STDOUT else printable(output)
+    say(f"Wrote {summary.rows:,} {'row' if summary.rows == 1 else 'rows'} to {target}: {', '.join(counts)}")
+    raise typer.Exit(2 if summary.errors else 0)

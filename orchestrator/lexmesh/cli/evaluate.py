@@ -6,14 +6,18 @@ import typer
 
 from lexmesh.cli.options import JUDGING, Given, Json, with_settings
 from lexmesh.cli.output import print_json, print_table
+from lexmesh.cli.reading import COLUMNS, LABELS, with_reading
 from lexmesh.client import Client
 from lexmesh.evaluation import Report
+from lexmesh.readers import ReadOptions
 
 
 @with_settings(*JUDGING)
+@with_reading(*COLUMNS, *LABELS)
 def evaluate(
     given: Given,
-    file: Annotated[str, typer.Argument(help="Labelled pairs, or one of rte1-dev to rte3-test.")],
+    reading: ReadOptions,
+    file: Annotated[str, typer.Argument(help="Labelled pairs, - for stdin, or one of rte1-dev to rte3-test.")],
     ablate: Annotated[bool, typer.Option("--ablate", help="Also score without each resource and rule.")] = False,
     json: Json = False,
 ) -> None:
@@ -22,7 +26,7 @@ def evaluate(
     Example: lexmesh evaluate rte3-test --judge rules
     """
     with Client(**given) as client:
-        report = client.evaluate(file, ablate=ablate)
+        report = client.evaluate(file, ablate=ablate, reading=reading)
     if json:
         print_json(report.to_json())
     else:
@@ -30,7 +34,9 @@ def evaluate(
 
 
 def _print_report(report: Report) -> None:
-    print(f"{report.pairs} pairs, {report.judge} judge, {report.pairs_per_second} pairs/s\n")
+    is_timed = report.pairs_per_second is not None
+    speed = f"{report.pairs_per_second} pairs/s" if is_timed else "helped by the cache (--no-cache measures speed)"
+    print(f"{report.pairs} pairs, {report.judge} judge, {speed}\n")
     print(f"Accuracy, two-way    {report.two_way_accuracy:.2%}")
     if report.three_way_accuracy is not None:
         print(f"Accuracy, three-way  {report.three_way_accuracy:.2%}")

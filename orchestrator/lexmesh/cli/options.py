@@ -34,6 +34,9 @@ _SETTINGS: dict[str, Any] = {
         bool | None,
         typer.Option("--allow-degraded", help="Go on without a lookup resource that cannot be reached."),
     ],
+    "cache": Annotated[
+        bool | None, typer.Option("--cache/--no-cache", help="Reuse and keep verdicts, parses and scores. Default: on.")
+    ],
     "timeout": Annotated[float | None, typer.Option(metavar="SECONDS", help="For one remote call. Default: 600.")],
     "wikipedia_api": Annotated[
         str | None, typer.Option(metavar="URL", help="Send unknown names to this MediaWiki API. Default: never.")
@@ -45,7 +48,7 @@ _SETTINGS: dict[str, Any] = {
 }
 
 FINDING = ("mesh", "peer", "mdns")
-CALLING = ("lang", *FINDING, "use", "timeout", "wikipedia_api", "wikipedia_contact")
+CALLING = ("lang", *FINDING, "use", "cache", "timeout", "wikipedia_api", "wikipedia_contact")
 JUDGING = (*CALLING, "judge", "model", "allow_degraded")
 
 Given = dict[str, Any]
@@ -64,16 +67,22 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
                 given["use"] = _addresses(given["use"])
             command(given, **arguments)
 
-        own = list(inspect.signature(command).parameters.values())[1:]
-        added = [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_SETTINGS[name])
-            for name in shared
-        ]
-        run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
-        return run
+        first = next(iter(inspect.signature(command).parameters))
+        return with_options(run, {name: _SETTINGS[name] for name in shared}, instead_of=first)
 
     return decorate
+
+
+def with_options(command: Command, options: dict[str, Any], *, instead_of: str) -> Command:
+    """Have Typer see `options`, each None unless given, in place of one parameter of `command`."""
+    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != instead_of]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in options.items()
+    ]
+    command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
+    return command
 
 
 def _addresses(options: list[str] | None) -> dict[str, str] | None:

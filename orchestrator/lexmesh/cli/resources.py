@@ -59,6 +59,7 @@ def import_(
     name: Annotated[str, typer.Option(help="What to call the import. Default: the file's name.")] = "",
     licence: Annotated[str, typer.Option(help="The terms that `resources list` shows for it.")] = "",
     sheet: Annotated[str, typer.Option(help="The sheet to read, if a workbook has several.")] = "",
+    encoding: Annotated[str, typer.Option(help="Of a table that is not UTF-8, such as cp1252.")] = "",
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite another import of the same name.")] = False,
 ) -> None:
     """Add knowledge from a file, all of it or none. Running servers use it at once.
@@ -69,7 +70,9 @@ def import_(
     Example: lexmesh resources import acronyms ours.tsv
     """
     with Client(**given) as client:
-        added = client.import_resource(kind, file, name=name, licence=licence, sheet=sheet, replace=replace)
+        added = client.import_resource(
+            kind, file, name=name, licence=licence, sheet=sheet, encoding=encoding, replace=replace
+        )
     say(printable(f"Imported {added.name}: {added.entries:,} entries for {' and '.join(added.services)}."))
 
 

@@ -6,13 +6,17 @@ from typing import Annotated
 import typer
 
 from lexmesh.cli.options import CALLING, Given, with_settings
+from lexmesh.cli.reading import COLUMNS, LABELS, with_reading
 from lexmesh.client import Client
+from lexmesh.readers import ReadOptions
 
 
 @with_settings(*CALLING, "judge", "model")
+@with_reading(*COLUMNS, *LABELS)
 def train(
     given: Given,
-    files: Annotated[list[str], typer.Argument(help="Labelled pairs, or any of rte1-dev to rte3-test.")],
+    reading: ReadOptions,
+    files: Annotated[list[str], typer.Argument(help="Labelled pairs, - for stdin, or any of rte1-dev to rte3-test.")],
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write the model here, and do not use it."),
@@ -23,5 +27,5 @@ def train(
     Example: lexmesh train our-pairs.jsonl rte3-dev --judge rules
     """
     with Client(**given) as client:
-        path = client.train(*files, output=output)
+        path = client.train(*files, output=output, reading=reading)
     print(f"Wrote {path}" + ("" if output else ". Delete it to go back to the shipped model."))

@@ -71,7 +71,9 @@ def _knowledge(settings: Settings) -> list[str]:
         for path in home_dir().glob("imports/*/*.db"):
             known.append(f"the import {path.stem} (version {Store(path).resource.version})")
         for path in home_dir().glob("judges/*.json"):
-            known.append(f"the trained judge {path.stem} (version {hashlib.sha256(path.read_bytes()).hexdigest()[:12]})")
+            known.append(
+                f"the trained judge {path.stem} (version {hashlib.sha256(path.read_bytes()).hexdigest()[:12]})"
+            )
     return known
 
 

@@ -39,7 +39,9 @@ class ReadOptions:
 
     def columns(self) -> list[Column]:
         chosen = {column.name: getattr(self, f"{column.name}_column") for column in _COLUMNS}
-        columns = [one._replace(exact=chosen[one.name], required=one.required or bool(chosen[one.name])) for one in _COLUMNS]
+        columns = [
+            one._replace(exact=chosen[one.name], required=one.required or bool(chosen[one.name])) for one in _COLUMNS
+        ]
         return sorted(columns, key=lambda column: not column.exact)  # What the user chose is claimed first.
 
     def no_columns(self, name: str) -> InputError:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import IO, Any
 
 import ijson
@@ -36,16 +36,15 @@ def json_entries(file: Input, options: ReadOptions) -> Iterator[Entry]:
         return {name: keys[at] for name, at in find_columns(keys, lenient).items()}
 
     path = _path_of_pairs(file, is_pair)
-    has_pairs = False
-    for place, row in _lines(file) if path is None else _items(file, path, is_pair):
+    rows = partial(_lines, file) if path is None else partial(_items, file, path, is_pair)
+    if not any(isinstance(row, dict) and is_pair(tuple(row)) for _, row in rows()):
+        raise options.no_columns(file.name)
+    for place, row in rows():
         if isinstance(row, dict):
-            has_pairs = has_pairs or is_pair(tuple(row))
             yield Entry(place, {name: row[key] for name, key in chosen(tuple(row)).items()})
         else:
             fault = f"It is not JSON ({row})." if isinstance(row, Exception) else "It is not a JSON object."
             yield Entry(place, {}, f'{fault} Write {{"text": …, "hypothesis": …}}.')
-    if not has_pairs:
-        raise options.no_columns(file.name)
 
 
 def _parsed(line: str) -> Any:

@@ -14,7 +14,15 @@ KINDS = (*lab.COLUMNS, "dirt", "verbocean", "wikipedia")
 
 
 def import_file(
-    pack: Pack, kind: str, source: Source, *, name: str = "", licence: str = "", sheet: str = "", replace: bool = False
+    pack: Pack,
+    kind: str,
+    source: Source,
+    *,
+    name: str = "",
+    licence: str = "",
+    sheet: str = "",
+    encoding: str = "",
+    replace: bool = False,
 ) -> Store:
     if kind not in KINDS:
         raise InputError(f"There is no kind of import called {kind!r}. The kinds are: {', '.join(KINDS)}.")
@@ -41,4 +49,4 @@ def import_file(
         return install(target(path.name, NO_LICENCE), table.entries(table.read_table(path)))
     if kind == "verbocean":
         return install(target("VerbOcean", verbocean.LICENCE), verbocean.entries(path, pack))
-    return install(target(name if is_stream else path.name, NO_LICENCE), lab.entries(kind, source, sheet))
+    return install(target(name if is_stream else path.name, NO_LICENCE), lab.entries(kind, source, sheet, encoding))

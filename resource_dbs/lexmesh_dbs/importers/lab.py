@@ -49,10 +49,12 @@ _RELATIONS = {
 }
 
 
-def entries(kind: str, source: Source, sheet: str = "") -> Iterator[Entry]:
+def entries(kind: str, source: Source, sheet: str = "", encoding: str = "") -> Iterator[Entry]:
     """The links of a table. Bad lines are gathered and raised together, so that one pass can mend them."""
     faults = []
-    for line, values, problem in read_records(source, COLUMNS[kind], header_optional=True, sheet=sheet):
+    for line, values, problem in read_records(
+        source, COLUMNS[kind], header_optional=True, sheet=sheet, encoding=encoding
+    ):
         try:
             if problem:
                 raise InputError(problem)

@@ -9,10 +9,14 @@ from lexmesh_services.deadlines import check_deadline
 from lexmesh_services.nli import load_model
 
 
+def model_name(chosen: str, language: str) -> str:
+    return chosen or ("large" if language == "en" else "multilingual")
+
+
 class Neural(Service):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._name = setup.model or ("large" if setup.language == "en" else "multilingual")
+        self._name = model_name(setup.model, setup.language)
         self._model = load_model(self._name)
 
     def handle(self, request: ScoreRequest) -> ScoreResponse:

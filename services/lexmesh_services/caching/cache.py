@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
@@ -23,14 +23,18 @@ _is_bypassed = ContextVar("is_bypassed", default=False)
 class _Shape(NamedTuple):
     items: str  # The request's repeated field.
     results: str  # The response's, which has one result for each item.
-    most: int
+    check: Callable[[Any], None]  # The limits hold for the whole call, however little of it reaches the service.
+
+
+def _check_queries(queries: Sized) -> None:
+    limits.check_count(len(queries), "terms", limits.TERMS_PER_CALL)
 
 
 _SHAPES: dict[AnyContract, _Shape] = {
-    ENTAILMENT: _Shape("pairs", "verdicts", limits.PAIRS_PER_CALL),
-    PARSER: _Shape("texts", "trees", limits.PAIRS_PER_CALL),
-    NEURAL: _Shape("pairs", "scores", limits.PAIRS_PER_CALL),
-    **dict.fromkeys(LOOKUPS, _Shape("queries", "results", limits.TERMS_PER_CALL)),
+    ENTAILMENT: _Shape("pairs", "verdicts", limits.check_pairs),
+    PARSER: _Shape("texts", "trees", limits.check_texts),
+    NEURAL: _Shape("pairs", "scores", limits.check_pairs),
+    **dict.fromkeys(LOOKUPS, _Shape("queries", "results", _check_queries)),
 }
 
 
@@ -71,7 +75,8 @@ class Cache:
         if shape is None or is_bypassed() or getattr(request, "among", None):
             return handle(request)
         items = getattr(request, shape.items)
-        if not 0 < len(items) <= shape.most or (before := version()) is None:
+        shape.check(items)
+        if not items or (before := version()) is None:
             return handle(request)
 
         store = self._lookups if contract in LOOKUPS else self._results

@@ -123,8 +123,6 @@ class DiskStore:
                 say(f"Going on without the cache in {self.path.parent}: {error}")
 
 
-
-
 def _used_bytes(db: sqlite3.Connection) -> int:
     pages, free, size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in _SIZES)
     return int((pages - free) * size)

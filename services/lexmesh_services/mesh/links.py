@@ -8,6 +8,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from lexmesh_dbs.errors import InputError, MembershipError, UnavailableError
 from lexmesh_protos.v1.mesh_pb2 import GreetRequest
 from lexmesh_services import limits
+from lexmesh_services.caching.cache import BYPASS_HEADER, is_bypassed
 from lexmesh_services.contracts import GREET, Contract, Request, Response
 from lexmesh_services.mesh import certificates, logs, status
 from lexmesh_services.mesh.membership import Membership
@@ -119,7 +120,8 @@ class Link:
                 contract.path, contract.request.SerializeToString, contract.response.FromString
             )
             with logs.request() as request_id:
-                response: Response = method(request, seconds, metadata=((logs.REQUEST_ID_HEADER, request_id),))
+                headers = ((logs.REQUEST_ID_HEADER, request_id), *([BYPASS_HEADER] if is_bypassed() else []))
+                response: Response = method(request, seconds, metadata=headers)
         except grpc.RpcError as error:
             raise status.to_error(error, contract.name, self.address) from None
         except ValueError:  # What gRPC raises once another thread has closed the channel.

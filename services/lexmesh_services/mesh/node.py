@@ -11,6 +11,8 @@ from typing import Any, cast
 from lexmesh_dbs.errors import InputError
 from lexmesh_protos.v1.lookup_pb2 import LookupResponse
 from lexmesh_protos.v1.node_pb2 import DescribeResponse
+from lexmesh_services.caching.cache import Cache, bypassing
+from lexmesh_services.caching.versions import Versions
 from lexmesh_services.contracts import (
     LOOKUPS,
     AnyContract,
@@ -51,6 +53,7 @@ class Node:
         wikipedia: tuple[str, str] = ("", ""),
         fixed_language: bool = False,
         pooled: bool = False,
+        cache: Cache | None = None,
     ) -> None:
         self.local = tuple(local)
         self.setup = Setup(language, self, judge, model, wikipedia)
@@ -58,6 +61,7 @@ class Node:
             self.setup = dataclasses.replace(self.setup, pool=partial(PooledShelf, remote))
         self.meters = {contract: Meter(contract.name) for contract in self.local}
         self.remote = remote
+        self.cache, self.versions = cache, Versions(self.setup, self._has)
         self._fixed_language = fixed_language
         self._services: dict[tuple[AnyContract, str], Service] = {}
         self._starting: defaultdict[AnyContract, threading.Lock] = defaultdict(threading.Lock)
@@ -66,7 +70,8 @@ class Node:
         if self.remote is None or self._has(contract, self._language_of(request)):
             return self.handle(contract, request)
         check_deadline()
-        return self.remote.call(contract, request)
+        with bypassing(self.cache is None):
+            return self.remote.call(contract, request)
 
     def handle(self, contract: Contract[Request, Response], request: Request) -> Response:
         """Answer `request` in this process."""
@@ -77,9 +82,14 @@ class Node:
                 f"This {contract.name} service holds data for {self.setup.language!r}, and the call is in "
                 f"{language!r}. Check --lang, or point at a server of that language."
             )
-        service = self.service(contract, language)
+
+        def work(request: Request) -> Any:
+            service = self.service(contract, language)
+            return _look_up(service, request) if contract in LOOKUPS else service.handle(request)
+
+        version = partial(self.versions.of, contract, language, getattr(request, "judge", ""))
         with self.meters[contract].measuring(), logs.request():
-            return cast(Response, _look_up(service, request) if contract in LOOKUPS else service.handle(request))
+            return cast(Response, self.cache.answer(contract, request, version, work) if self.cache else work(request))
 
     def service(self, contract: AnyContract, language: str = "") -> Service:
         key = (contract, language if language and contract.is_basic else self.setup.language)

@@ -16,6 +16,7 @@ from grpc_reflection.v1alpha import reflection
 from lexmesh_dbs.errors import InputError, LexmeshError
 from lexmesh_protos.v1.mesh_pb2 import Gossip, GreetRequest, GreetResponse
 from lexmesh_protos.v1.node_pb2 import DescribeResponse
+from lexmesh_services.caching.cache import BYPASS_HEADER, bypassing
 from lexmesh_services.contracts import EXCHANGE, FETCH, GREET, NODE, READ, AnyContract
 from lexmesh_services.deadlines import deadline
 from lexmesh_services.mesh import logs, status
@@ -137,7 +138,7 @@ class Server:
             headers: dict[str, Any] = dict(context.invocation_metadata())
             caller = self.peers.membership.name_of(caller_id(context)) if self.peers else ""
             started, code = time.perf_counter(), grpc.StatusCode.OK
-            with logs.request(headers.get(logs.REQUEST_ID_HEADER, "")):
+            with logs.request(headers.get(logs.REQUEST_ID_HEADER, "")), bypassing(BYPASS_HEADER in headers.items()):
                 try:
                     with deadline(min(context.time_remaining(), LONGEST_CALL_S), context.is_active), meter.admission():
                         return handle(request)

@@ -2,6 +2,8 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from lexmesh_dbs.errors import LexmeshError
 from lexmesh_services.nli import layout
@@ -20,16 +22,27 @@ def load_model(name: str) -> NliModel:
     """
     with _registry_lock:
         lock = _locks[name]  # One for each name, so that a download holds up no other model.
-    with lock:
-        try:
-            prepared = prepare(name)
-            if name not in _loaded or _loaded[name][0] != prepared:
-                _loaded[name] = prepared, _open(name, prepared)
-        except LexmeshError as error:
-            raise type(error)(f"Cannot use the model {name!r}: {error}") from error
-        except OSError as error:
-            raise LexmeshError(f"Cannot use the model {name!r}: {error}.") from error
+    with lock, _naming(name):
+        prepared = prepare(name)
+        if name not in _loaded or _loaded[name][0] != prepared:
+            _loaded[name] = prepared, _open(name, prepared)
         return _loaded[name][1]
+
+
+def prepared_model(name: str) -> Prepared:
+    """The model `name` on disk, downloaded and converted but not loaded."""
+    with _naming(name):
+        return prepare(name)
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except LexmeshError as error:
+        raise type(error)(f"Cannot use the model {name!r}: {error}") from error
+    except OSError as error:
+        raise LexmeshError(f"Cannot use the model {name!r}: {error}.") from error
 
 
 def _open(name: str, prepared: Prepared) -> NliModel:

@@ -37,7 +37,8 @@ class Network:
     """A classifier of token sequences. Any number of threads may run it at once."""
 
     def __init__(self, graph: Path, classes: int) -> None:
-        self.cores: int = cpu_count()  # Heeds affinity and a container's quota.
+        share = os.environ.get("LEXMESH_CORES", "")  # For a process that has the machine in common with others.
+        self.cores: int = max(int(share), 1) if share.isdecimal() else cpu_count()  # That heeds a container's quota.
         self._session = open_session(graph)
         self._inputs = self._session.get_inputs()
         outputs = self._session.get_outputs()

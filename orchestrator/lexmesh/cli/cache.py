@@ -1,0 +1,17 @@
+"""`lexmesh cache`."""
+
+import typer
+
+from lexmesh.cli.output import printable
+from lexmesh_services.caching.stores import clear_disk, results_dir
+
+app = typer.Typer(no_args_is_help=True, help="Manage the cache of verdicts, parses and model scores.")
+
+
+@app.command()
+def clear() -> None:
+    """Delete your cached verdicts, parses and model scores. Downloads, stores and imports stay.
+
+    Example: lexmesh cache clear
+    """
+    print(f"Freed {clear_disk() / 1e6:,.1f} MB in {printable(str(results_dir()))}")
