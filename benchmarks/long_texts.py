@@ -40,7 +40,7 @@ def mean_seconds(client: Client, characters: int) -> float:
 
 
 def main() -> None:
-    with Client(model=sys.argv[1] if sys.argv[1:] else None) as client:
+    with Client(model=sys.argv[1] if sys.argv[1:] else None, cache=False) as client:
         client.entail("It is 3 km long.", "It is long.")
         short, long = mean_seconds(client, 10_000), mean_seconds(client, 100_000)
     print(f"{short:.1f} s and {long:.1f} s: ten times the text takes {long / short:.1f} times as long")

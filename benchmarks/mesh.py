@@ -52,8 +52,8 @@ def main() -> None:
     with ExitStack() as stack:
         os.environ["LEXMESH_HOME"] = stack.enter_context(tempfile.TemporaryDirectory())
         pids = [stack.enter_context(server(name, mesh)) for name in CONTRACTS if name != "neural"]
-        embedded = stack.enter_context(Client(judge="rules"))
-        meshed = stack.enter_context(Client(judge="rules", mesh=mesh))
+        embedded = stack.enter_context(Client(judge="rules", cache=False))
+        meshed = stack.enter_context(Client(judge="rules", mesh=mesh, cache=False))
         for client in (embedded, meshed):
             run(client, read_whole("rte3-dev")[:WARM_UP_PAIRS], ())
         rounds = [(run(embedded, pairs, ()), run(meshed, pairs, pids)) for _ in range(ROUNDS)]

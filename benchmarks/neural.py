@@ -8,9 +8,13 @@ The other interpreter runs this same file for the baseline, so each side imports
 """
 
 import argparse
+import atexit
 import json
+import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -42,6 +46,9 @@ class Run:
 def judge_labeller(judge: str, model: str) -> Labeller:
     from lexmesh import Client
 
+    # An empty cache, so that the run pays for filling it and gains nothing from an earlier one.
+    os.environ["LEXMESH_RESULTS"] = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, os.environ["LEXMESH_RESULTS"])
     client = Client(judge=judge, model=model)
     return lambda pairs: [result.to_json().get("label", "ERROR") for result in client.batch(pairs)]
 

@@ -3,7 +3,9 @@
 python benchmarks/rules.py [FILE]
 """
 
+import os
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable
 
@@ -29,9 +31,16 @@ def main() -> None:
     texts = [text for pair in pairs for text in (pair.text, pair.hypothesis)]
     pack = load_pack("en")
     nlp = spacy.load(spacy_model(pack.parser["model"], pack.model_package))
-    with Client(judge="rules") as client:
+    with tempfile.TemporaryDirectory() as results:
+        os.environ["LEXMESH_RESULTS"] = results
+        client = Client(judge="rules")
+
+        def judge() -> Iterable[object]:
+            client.clear_cache()  # Every round pays for filling the cache, and gains nothing from the last.
+            return client.batch(pairs)
+
         client.entail("It is 3 km long.", "It is long.")
-        rounds = [(seconds(lambda: nlp.pipe(texts)), seconds(lambda: client.batch(pairs))) for _ in range(ROUNDS)]
+        rounds = [(seconds(lambda: nlp.pipe(texts)), seconds(judge)) for _ in range(ROUNDS)]
     parsing, judging = map(min, zip(*rounds, strict=True))
     print(f"spaCy alone  {len(pairs) / parsing:6.1f} pairs/s")
     print(f"rules judge  {len(pairs) / judging:6.1f} pairs/s, {parsing / judging:.2f} of spaCy's speed")
