@@ -196,6 +196,11 @@ def _heading(cell: str) -> str:
     return "".join(filter(str.isalnum, fold(cell[:100])))
 
 
+def read_rows(source: Source) -> Iterator[Row]:
+    with opened(source) as table:
+        yield from _rows_in(table, "", lambda cells: False)
+
+
 def _rows_in(table: Input, sheet: str, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
     """The rows that are not blank. The content tells the format, since a pipe has no name."""
     is_workbook = table.rewound().read(len(ZIP)) == ZIP

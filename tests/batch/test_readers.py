@@ -105,6 +105,8 @@ def test_ids_and_languages_are_kept_and_bad_rows_are_placed(tmp_path):
         (json.dumps({"train": ROWS, "test": ROWS}), "both"),
         (json.dumps(ROWS)[:-5], "not sound JSON"),
         ("text,hypothesis\n", "no pairs"),
+        ("[]", "no pairs"),
+        ('{"text": "a" "hypothesis": "b"}', "neither JSON nor JSON Lines. Line 1"),
         (b"\x1f\x8b\x08", "compressed"),
     ],
 )

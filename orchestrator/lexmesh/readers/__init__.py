@@ -60,7 +60,7 @@ def read_whole(source: Source, options: ReadOptions | None = None) -> list[Pair]
 def _format(file: Input) -> str:
     """The content goes before the name, which a pipe lacks and people get wrong."""
     head, suffix = file.rewound().read(HEAD_CHARACTERS), Path(file.name).suffix.lower()
-    if head.startswith(ZIP):
+    if head.startswith(ZIP) or not head:
         return ".csv"
     for signatures, complaint in _SIGNATURES.items():
         if head.startswith(signatures):

@@ -38,7 +38,11 @@ def json_entries(file: Input, options: ReadOptions) -> Iterator[Entry]:
     path = _path_of_pairs(file, is_pair)
     rows = partial(_lines, file) if path is None else partial(_items, file, path, is_pair)
     if not any(isinstance(row, dict) and is_pair(tuple(row)) for _, row in rows()):
-        raise options.no_columns(file.name)
+        place, row = next(rows(), ("", None))
+        if isinstance(row, Exception):
+            raise InputError(f"{file.name} is neither JSON nor JSON Lines. {place}: {row}. Mend the file there.")
+        if place:
+            raise options.no_columns(file.name)
     for place, row in rows():
         if isinstance(row, dict):
             yield Entry(place, {name: row[key] for name, key in chosen(tuple(row)).items()})
@@ -49,7 +53,8 @@ def json_entries(file: Input, options: ReadOptions) -> Iterator[Entry]:
 
 def _parsed(line: str) -> Any:
     try:
-        return json.loads(line.lstrip("\ufeff"), parse_constant=lambda _: None)  # pandas writes NaN for nothing.
+        bare = line.lstrip("\ufeff").rstrip().removesuffix(",")  # As joined files and lines cut from a list have.
+        return json.loads(bare, parse_constant=lambda _: None)  # pandas writes NaN for nothing.
     except (ValueError, RecursionError) as error:
         return error
 
