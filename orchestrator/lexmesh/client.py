@@ -64,7 +64,7 @@ class Client:
 
     def entail(self, text: str, hypothesis: str, *, id: Id | None = None) -> Verdict:
         limits.check_pair(text, hypothesis)
-        return self._judge([Pair(text, hypothesis, id)], ())[0]
+        return _sure(self._judge([Pair(text, hypothesis, id)], ())[0])
 
     def batch(self, pairs: Iterable[Row], *, without: Sequence[str] = ()) -> Iterator[Verdict | Failure]:
         """A result for each pair, in order, reading `pairs` only a little ahead.
@@ -120,7 +120,7 @@ class Client:
         def run(*without: str) -> list[Verdict]:
             results = self.batch(pairs, without=without)
             title = f"Without {without[0]}" if without else "Judging"
-            return [one for one in track(results, title, unit="pairs", total=len(pairs)) if isinstance(one, Verdict)]
+            return list(map(_sure, track(results, title, unit="pairs", total=len(pairs))))
 
         with bypassing():
             self._judge(pairs[:1], ())  # Loading is no part of the speed.
@@ -255,7 +255,7 @@ class Client:
             language=settings.lang, allow_degraded=settings.allow_degraded, without=without, model=settings.model
         )
 
-    def _judge(self, pairs: Sequence[Pair], without: Sequence[str]) -> list[Verdict]:
+    def _judge(self, pairs: Sequence[Pair], without: Sequence[str]) -> list[Verdict | Failure]:
         """Each language's pairs go in a call of their own, and the verdicts come back in the order given."""
         languages = [pair.lang or self.settings.lang for pair in pairs]
         verdicts = {}
@@ -264,12 +264,23 @@ class Client:
             verdicts[language] = iter(self._judge_in(language, own, without))
         return [next(verdicts[language]) for language in languages]
 
-    def _judge_in(self, language: str, pairs: Sequence[Pair], without: Sequence[str]) -> list[Verdict]:
+    def _judge_in(self, language: str, pairs: Sequence[Pair], without: Sequence[str]) -> list[Verdict | Failure]:
         options = self._options(without)
         options.language = language
         request = entailment_pb2.EntailRequest(options=options, pairs=map(_message, pairs), judge=self.settings.judge)
-        verdicts = self._node.call(contracts.ENTAILMENT, request).verdicts
+        try:
+            verdicts = self._node.call(contracts.ENTAILMENT, request).verdicts
+        except InputError as error:
+            if language == self.settings.lang:
+                raise
+            return [Failure(pair.id, str(error)) for pair in pairs]  # Only these rows ask for that language.
         return [Verdict.read(verdict, pair.id) for verdict, pair in zip(verdicts, pairs, strict=True)]
+
+
+def _sure(result: Verdict | Failure) -> Verdict:
+    if isinstance(result, Failure):
+        raise InputError(f"Pair {result.id}: {result.error}")
+    return result
 
 
 def batches_of(rows: Iterable[Row]) -> Iterator[list[Pair | Failure]]:
