@@ -44,12 +44,16 @@ def dask(tmp_path_factory):
             stack.callback(process.kill)
             return process
 
-        start("scheduler", "--port=0")
+        scheduler = start("scheduler", "--port=0")
         workers = {name: start("worker", "--no-nanny", "--nthreads=1", f"--name={name}") for name in ("slow", "other")}
         security = distributed.Security(tls_ca_file=files["tls_ca_file"], tls_client_cert=files["tls_cert"])
         control = distributed.Client(scheduler_file=str(folder / "scheduler.json"), security=security, timeout=120)
         stack.enter_context(control)
         control.wait_for_workers(2, timeout=120)
+        sockets = [
+            one for child in (scheduler, *workers.values()) for one in psutil.Process(child.pid).net_connections()
+        ]
+        assert {one.laddr.ip for one in sockets if one.status == "LISTEN"} == {"127.0.0.1"}
         addresses = {about["name"]: address for address, about in control.scheduler_info()["workers"].items()}
         yield SimpleNamespace(
             cluster=Cluster(control.scheduler.address, **files),
