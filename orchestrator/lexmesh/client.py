@@ -22,7 +22,7 @@ from lexmesh_dbs import importers, inventory
 from lexmesh_dbs.dirt.rules import Thresholds
 from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.importers.files import import_file
-from lexmesh_dbs.packs import load_pack
+from lexmesh_dbs.packs import check_code, load_pack
 from lexmesh_dbs.progress import say, track
 from lexmesh_protos.v1 import entailment_pb2, lookup_pb2, transformation_pb2
 from lexmesh_services import contracts, limits
@@ -62,9 +62,12 @@ class Client:
         self._resources = ExitStack()
         self._node = self._resources.enter_context(nodes.client_node(self.settings))
 
-    def entail(self, text: str, hypothesis: str, *, id: Id | None = None) -> Verdict:
-        limits.check_pair(text, hypothesis)
-        return _sure(self._judge([Pair(text, hypothesis, id)], ())[0])
+    def entail(self, text: str, hypothesis: str, *, id: Id | None = None, lang: str | None = None) -> Verdict:
+        result = _checked(Pair(text, hypothesis, id, lang=lang))
+        verdict = self._judge([result], ())[0] if isinstance(result, Pair) else result
+        if isinstance(verdict, Failure):
+            raise InputError(verdict.error)
+        return verdict
 
     def batch(self, pairs: Iterable[Row], *, without: Sequence[str] = ()) -> Iterator[Verdict | Failure]:
         """A result for each pair, in order, reading `pairs` only a little ahead.
@@ -142,9 +145,13 @@ class Client:
         from lexmesh_services.judges.base import Example
         from lexmesh_services.judges.models import own_model_path, save_model
 
+        labelled = [_labelled(source, reading) for source in sources]
+        for pair in (pair for pairs, _, _ in labelled for pair in pairs):
+            if pair.lang and pair.lang != self.settings.lang:
+                raise InputError(f"Pair {pair.id} is in {pair.lang!r}. Train one language at a time, with --lang.")
         examples = [
             Example(_message(pair), frozenset(getattr(entailment_pb2, label) for label in right))
-            for pairs, gold, _ in (_labelled(source, reading) for source in sources)
+            for pairs, gold, _ in labelled
             for pair, right in zip(pairs, gold, strict=True)
         ]
         judge = make_judge(self.settings.judge or DEFAULT_JUDGE, self._node)
@@ -274,7 +281,10 @@ class Client:
             if language == self.settings.lang:
                 raise
             return [Failure(pair.id, str(error)) for pair in pairs]  # Only these rows ask for that language.
-        return [Verdict.read(verdict, pair.id) for verdict, pair in zip(verdicts, pairs, strict=True)]
+        return [
+            Failure(pair.id, verdict.error) if verdict.error else Verdict.read(verdict, pair.id)
+            for verdict, pair in zip(verdicts, pairs, strict=True)
+        ]
 
 
 def _sure(result: Verdict | Failure) -> Verdict:
@@ -305,6 +315,8 @@ def _checked(row: Row) -> Pair | Failure:
         pair = Pair(*row)
     try:
         limits.check_pair(pair.text, pair.hypothesis)
+        if pair.lang:
+            check_code(pair.lang)
     except InputError as error:
         return Failure(pair.id, str(error))
     return pair

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.packs import check_code
 from lexmesh_dbs.paths import home_dir
 from lexmesh_services.judges import check_judge
 from lexmesh_services.mesh.addresses import is_address
@@ -32,8 +33,7 @@ class Settings:
     wikipedia_contact: str = ""  # An email address or a URL, which Wikimedia asks of every client.
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})?", self.lang):
-            raise InputError(f"{self.lang!r} is not a language code. Pass one such as en to --lang.")
+        check_code(self.lang)
         if self.judge:
             check_judge(self.judge)
         if self.disk_cache_mb < 0:

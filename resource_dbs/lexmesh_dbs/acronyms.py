@@ -19,6 +19,17 @@ def is_acronym(word: str) -> bool:
     return capitals >= 2 and " " not in word and sum(map(str.isalnum, word)) <= min(2 * capitals, MOST_LETTERS)
 
 
+def is_caseless(word: str) -> bool:
+    """True in a script such as Chinese, where no capital tells a name or an acronym from a common word."""
+    return word.isalpha() and word.lower() == word.upper()
+
+
+def is_contraction(short: str, name: str) -> bool:
+    """True if `short` is some of the characters of `name`, in order, and not just a part of it: 北大, 北京大学."""
+    rest = iter(name)
+    return is_caseless(short) and len(short) > 1 and short not in name and all(one in rest for one in short)
+
+
 def abbreviates(acronym: str, name: str) -> bool:
     """True if the letters of `acronym` stand in `name` in order, and most of its words give their initial.
 

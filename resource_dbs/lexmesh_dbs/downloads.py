@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
 
-from lexmesh_dbs.errors import UnavailableError
+from lexmesh_dbs.errors import InputError, UnavailableError
 from lexmesh_dbs.paths import cache_dir, make_once
 from lexmesh_dbs.progress import bar, say
 
@@ -34,8 +34,8 @@ NLTK_DATA = Package(
     "d29646b53ef23631c7ce77058ef4523531b31b307e960c5225a4af2c0690ef3e",
     496,
 )
-# The archive unpacks to 3 GB and takes a minute to read, so one pass keeps all that a first run needs.
-USUAL_CORPORA = frozenset({"wordnet", "lin_thesaurus", "rte"})
+# The archive unpacks to 3 GB and takes a minute to read, so one pass keeps all that any language needs.
+USUAL_CORPORA = frozenset({"wordnet", "lin_thesaurus", "rte", "omw-1.4", "extended_omw"})
 
 
 @contextmanager
@@ -75,16 +75,20 @@ def downloaded(package: Package, folder: Path) -> Iterator[Path]:
         yield archive
 
 
-def spacy_model_folder(name: str, package: Package) -> Path:
+def spacy_model_folder(name: str, package: Package | None) -> Path:
     """Where the model `name` is installed, or else where its download goes."""
     spec = importlib.util.find_spec(name)
-    return Path(spec.origin).parent if spec and spec.origin else cache_dir() / "spacy" / f"{name}-{package.sha256[:8]}"
+    if spec and spec.origin:
+        return Path(spec.origin).parent
+    return cache_dir() / "spacy" / (f"{name}-{package.sha256[:8]}" if package else name)
 
 
-def spacy_model(name: str, package: Package) -> str | Path:
+def spacy_model(name: str, package: Package | None) -> str | Path:
     """What to pass to `spacy.load` for the model `name`."""
     if importlib.util.find_spec(name):
         return name
+    if package is None:
+        raise InputError(f"The spaCy model {name} is not installed. Install it, or give parser.package in pack.toml.")
 
     def unpack(target: Path) -> None:
         from rattler.package_streaming import extract
@@ -92,7 +96,9 @@ def spacy_model(name: str, package: Package) -> str | Path:
         contents = target.with_name("contents")
         with downloaded(package, target.parent) as archive:
             extract(archive, contents)
-        next(contents.glob(f"site-packages/{name}/{name}-*")).rename(target)
+        if not (model := next(contents.glob(f"site-packages/{name}/{name}-*"), None)):
+            raise InputError(f"{package.path} does not hold {name}. Check parser.model in pack.toml.")
+        model.rename(target)
 
     return make_once(spacy_model_folder(name, package), unpack)
 

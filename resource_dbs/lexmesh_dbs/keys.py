@@ -2,17 +2,35 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 _DOT_OUTSIDE_NUMBER = re.compile(r"(?<!\d)\.|\.(?!\d)")
 _SEPARATORS = str.maketrans("_-‐‑–’", "     '")
+_HAN = re.compile("[\u3400-\u9fff]")
+
+
+@cache
+def _simplified(character: str) -> str:
+    return str(chinese_converter("t2s").convert(character))
+
+
+@cache
+def chinese_converter(name: str) -> Any:
+    import opencc
+
+    return opencc.OpenCC(name)
 
 
 @lru_cache(maxsize=50_000)
 def fold(term: str) -> str:
-    """Drop case, diacritics, hyphens and the dots of abbreviations: "U.S." is "us", "Iași" is "iasi"."""
+    """Drop case, diacritics, hyphens and the dots of abbreviations: "U.S." is "us", "Iași" is "iasi".
+
+    Traditional Chinese is simplified, a character at a time so that a word has one key in any context.
+    """
     if not term.isascii():
         term = "".join(c for c in unicodedata.normalize("NFKD", term) if not unicodedata.combining(c))
+        term = _HAN.sub(lambda character: _simplified(character[0]), term)
     if "." in term:
         term = _DOT_OUTSIDE_NUMBER.sub("", term)
     return " ".join(term.casefold().translate(_SEPARATORS).split())

@@ -138,3 +138,7 @@ class Service:
 
     def resources(self) -> Sequence[node_pb2.ResourceDescription]:
         return ()
+
+    def note(self) -> str:
+        """What it lacks in its language."""
+        return ""

@@ -16,7 +16,7 @@ class BuiltIn:
     """A resource whose module, named after it, has a function `entries(pack)`."""
 
     title: str
-    licence: str
+    licence: str  # Empty if it differs by language, and the pack gives it.
     revision: int = 1  # Raise it when the module's output changes, and users' stores are rebuilt.
     reads: tuple[str, ...] = ()  # The files of the pack that its entries depend on.
 
@@ -27,6 +27,10 @@ BUILT_IN = {
     "dirt": BuiltIn("DIRT", "CC BY-SA 4.0", reads=("dirt.tsv",)),
     "geonames": BuiltIn("GeoNames", "CC BY 4.0"),
     "countries": BuiltIn("ISO 3166", "LGPL 2.1 (Debian's iso-codes)"),
+    "omw": BuiltIn("Open Multilingual Wordnet", "", reads=("sources.toml", "*.tab")),
+    "simplemma": BuiltIn("Simplemma", "MIT, with word lists under ODbL and CC BY-SA"),
+    "places": BuiltIn("GeoNames and CLDR", "CC BY 4.0, Unicode licence, LGPL 2.1", reads=("sources.toml",)),
+    "cedict": BuiltIn("CC-CEDICT", "CC BY-SA 4.0"),
     "grammar": BuiltIn("language pack", "MIT", reads=("words.toml",)),
 }
 
@@ -34,9 +38,11 @@ BUILT_IN = {
 def describe(pack: Pack, name: str) -> Resource:
     built_in = BUILT_IN[name]
     digest = hashlib.sha256(f"{name} {FORMAT_VERSION} {built_in.revision}".encode())
-    for file in built_in.reads:
-        digest.update((pack.folder / file).read_bytes())
-    return Resource(name, digest.hexdigest()[:12], pack.language, built_in.licence, built_in.title)
+    for pattern in built_in.reads:
+        for file in sorted(pack.folder.glob(pattern)):
+            digest.update(file.read_bytes())
+    licence = built_in.licence or pack.source(name).get("licence", "")
+    return Resource(name, digest.hexdigest()[:12], pack.language, licence, built_in.title)
 
 
 def store_path(resource: Resource) -> Path:

@@ -79,6 +79,13 @@ class Lookup(Service):
                 )
         return response
 
+    def note(self) -> str:
+        pack = load_pack(self.setup.language)
+        if self.shelf.built_in or not self.shelf.imported():
+            lack = f"No data for {pack.name}. Add some with `lexmesh resources import`."
+            return pack.notes.get(self.name, "" if self.shelf.built_in else lack)
+        return f"No data for {pack.name} but what was imported."
+
     def resources(self) -> list[ResourceDescription]:
         return [
             *(describe_store(store, self.name, imported=True) for store in self.own.imported()),

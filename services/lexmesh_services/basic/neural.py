@@ -7,21 +7,18 @@ from lexmesh_services import limits
 from lexmesh_services.contracts import Service, Setup
 from lexmesh_services.deadlines import check_deadline
 from lexmesh_services.nli import load_model
-
-
-def model_name(chosen: str, language: str) -> str:
-    return chosen or ("large" if language == "en" else "multilingual")
+from lexmesh_services.nli.presets import model_for
 
 
 class Neural(Service):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._name = model_name(setup.model, setup.language)
+        self._name = model_for(setup.language, setup.model)
         self._model = load_model(self._name)
 
     def handle(self, request: ScoreRequest) -> ScoreResponse:
         # A caller never chooses what a server downloads or loads.
-        if request.model not in ("", self._name):
+        if request.model and model_for(self.setup.language, request.model) != self._name:
             raise InputError(
                 f"The neural service runs the model {self._name!r}, and the call asks for {request.model!r}. "
                 "Leave out --model, or pass it to `lexmesh serve`."

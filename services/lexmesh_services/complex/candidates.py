@@ -17,7 +17,7 @@ from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.complex import intervals
 from lexmesh_services.complex.paths import apply_rule
-from lexmesh_services.complex.terms import Index, Places, terms
+from lexmesh_services.complex.terms import Index, Places, joined_words, terms
 from lexmesh_services.complex.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, Quantity, Tree, only
 
 UNMAPPED_FITNESS = -0.5
@@ -116,6 +116,10 @@ class Finder:
                 names = names or sorted({self._text.words[n].key for n in self._text.nodes if self._text.is_name(n)})
                 if near := process.extractOne(word.key, names, scorer=OSA.distance, score_cutoff=1):
                     leads[node].append(_Lead(only(node), index.places(near[0]), pb.MATCH_SPELLING))
+        for own_tokens, key in joined_words(hypothesis):
+            places = {sentence: whole for sentence, spans in index.places(key).items() if (whole := _single(spans))}
+            for token in own_tokens if places else ():
+                leads[token].append(_Lead(own_tokens, places, pb.MATCH_SAME))
         for own_tokens, key in self._initialisms():
             for token in own_tokens:
                 leads[token].append(_Lead(own_tokens, index.places(key), pb.MATCH_SPELLING))
@@ -306,6 +310,10 @@ def _best(candidates: list[Candidate]) -> list[Candidate]:
     opposed = {one.target for one in candidates if one.match == pb.MATCH_OPPOSITE}
     kept = (one for one in candidates if one.match != pb.MATCH_SIMILAR or one.target not in opposed)
     return heapq.nlargest(MOST_CANDIDATES, kept, key=lambda one: one.merit)
+
+
+def _single(spans: list[range]) -> list[range]:
+    return [span for span in spans if len(span) == 1]
 
 
 def _initials(tree: Tree) -> Iterator[tuple[str, range]]:

@@ -1,7 +1,8 @@
 """The entailment service."""
 
-from lexmesh_protos.v1.entailment_pb2 import EntailRequest, EntailResponse
+from lexmesh_protos.v1.entailment_pb2 import EntailRequest, EntailResponse, Verdict
 from lexmesh_services import limits
+from lexmesh_services.complex.foreign import wrong_language
 from lexmesh_services.contracts import Service
 from lexmesh_services.judges import make_judge
 
@@ -10,7 +11,10 @@ class Entailment(Service):
     def handle(self, request: EntailRequest) -> EntailResponse:
         limits.check_pairs(request.pairs)
         judge = make_judge(request.judge or self.setup.judge, self.setup.mesh)
-        verdicts = judge.judge(request.pairs, request.options)
+        errors = [wrong_language(pair.text, pair.hypothesis, request.options.language) for pair in request.pairs]
+        fit = [pair for pair, error in zip(request.pairs, errors, strict=True) if not error]
+        judged = iter(judge.judge(fit, request.options) if fit else ())
+        verdicts = [Verdict(error=error) if error else next(judged) for error in errors]
         for pair, verdict in zip(request.pairs, verdicts, strict=True):
-            verdict.id, verdict.judge = pair.id, judge.name
+            verdict.id, verdict.judge = pair.id, "" if verdict.error else judge.name
         return EntailResponse(verdicts=verdicts)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lexmesh_dbs.acronyms import is_acronym
+from lexmesh_dbs.acronyms import is_acronym, is_caseless
 from lexmesh_dbs.keys import fold
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
@@ -149,6 +149,7 @@ def _expand_forward(job: Job, term: Term, fact: Fact, service: LookupContract) -
         elif fact.relation == Relation.ABBREVIATED_AS or (service is BACKGROUND and is_acronym(fact.value)):
             # Tonga is TON, and no "ton".
             fits = any(is_acronym(job.text.quote(span)) or job.text.quote(span) == fact.value for span in spans)
+            fits |= is_caseless(fact.value)
         else:
             fits = True
         if fits:
@@ -179,7 +180,7 @@ def _suits_name(job: Job, term: Term, fact: Fact) -> bool:
     if fact.relation == Relation.STANDS_FOR:
         is_redefined = term.text in job.definitions and fact.source != DEFINED_HERE
         is_pronounced = term.is_name and len(term.text) > 3  # "Nato", but not "Al".
-        return (is_acronym(term.text) or is_pronounced) and not is_redefined
+        return (is_acronym(term.text) or is_pronounced or is_caseless(term.text)) and not is_redefined
     if fact.relation == Relation.ABBREVIATED_AS:
         return fold(job.definitions.get(fact.value, term.text)) == fold(term.text)
     return term.is_name or fact.value.islower()

@@ -32,7 +32,7 @@ def polarities(tree: Tree) -> list[Polarity]:
 
 def _own(tree: Tree, token: int) -> Polarity:
     words = tree.words
-    negated = uncertain = able = False
+    negated, uncertain, able = words[token].negated, False, False
     for child in tree.children[token]:
         word = words[child]
         if word.cue == pb.CUE_NEGATION:

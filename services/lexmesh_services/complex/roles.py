@@ -34,6 +34,7 @@ _ROLES = {
     "conj": AND,
     **dict.fromkeys(("acl", "acl:relcl", "advcl", "ccomp", "xcomp", "parataxis"), CLAUSE),
 }
+_CONTROLLING = (pb.CUE_AFFIRMS, pb.CUE_DENIES, pb.CUE_DOUBTS)
 _SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass")
 
 
@@ -72,6 +73,8 @@ def _understood_subjects(tree: Tree, token: int, subjects: dict[int, list[int]])
     word = tree.words[token]
     if word.relation == "acl":
         return [word.head]
+    if word.relation == "ccomp" and tree.words[word.head].cue in _CONTROLLING:  # Where subjects may be left out.
+        return subjects.get(word.head, [])
     if word.relation == "xcomp" or (word.relation == "advcl" and tree.words[word.head].cue == pb.CUE_DENIES):
         return tree.dependents(word.head, "obj") or subjects.get(word.head, [])
     is_predicate = word.pos in ("VERB", "ADJ") or tree.dependents(token, "cop")

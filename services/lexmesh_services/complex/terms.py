@@ -5,13 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lexmesh_dbs.acronyms import is_caseless
 from lexmesh_dbs.keys import fold
+from lexmesh_protos.v1.parser_pb2 import CUE_NEGATION
 from lexmesh_services.complex.tree import NOUNS, Tree, only
 
 MOST_PHRASE_TOKENS = 8
 MOST_WORDS_AFTER_VERB = 3
+MOST_JOINED_TOKENS = 4
+MOST_ENDING = 3  # In letters.
 
-_IN_A_COMPOUND = {"compound", "amod", "flat", "flat:name", "compound:nn"}
+_IN_A_COMPOUND = {"compound", "amod", "flat", "flat:name"}
 _DASHES = {"-", "‐", "‑", "–"}
 
 Places = dict[int, list[range]]  # Where something stands, by sentence.
@@ -87,11 +91,27 @@ def _noun_phrases(tree: Tree, noun: int) -> Iterator[Term]:
         modifiers = tree.text[words[start].start : words[noun].start]
         for last in {words[noun].lemma: 0, words[noun].form: 0} if is_name else (words[noun].lemma,):
             yield Term(modifiers + last, "", range(start, noun + 1), is_name)
+    if noun + 1 in tree.dependents(noun, "amod"):  # "atac cerebral"
+        rest = tree.text[words[noun].end : words[noun + 1].end]
+        for first in {words[noun].lemma: 0, words[noun].form: 0}:
+            yield Term(first + rest, "", range(noun, noun + 2), is_name)
     for complement in tree.dependents(noun, "nmod")[:1]:
         ends = (complement, *tree.dependents(complement, "conj")[:1]) if is_name else (complement,)
         for start, end in itertools.product({noun: 0, starts[-1]: 0}, ends):
             if 0 < end - start < MOST_PHRASE_TOKENS and (is_name or end - noun == 2):
                 yield Term(tree.quote(range(start, end + 1)), "", range(start, end + 1), is_name)
+
+
+def joined_words(tree: Tree) -> Iterator[tuple[range, str]]:
+    """Neighbours with no space between them, and their joint key. A segmenter cuts a word here and not there."""
+    if tree.text.isascii():
+        return
+    for first, word in enumerate(tree.words):
+        for last in range(first + 1, min(first + MOST_JOINED_TOKENS, len(tree.words))):
+            if not is_caseless(joined := tree.text[word.start : tree.words[last].end]):
+                break
+            if not any(other.cue == CUE_NEGATION for other in tree.words[first : last + 1]):
+                yield range(first, last + 1), fold(joined)
 
 
 class Index:
@@ -105,6 +125,8 @@ class Index:
         for token, spellings in enumerate(self._spellings):
             for key in spellings:
                 self._spans[key].append(only(token))
+        for tokens, key in joined_words(tree):
+            self._spans[key].append(tokens)
         for term in phrases:
             if (key := fold(term.text)) not in self._spellings[term.tokens.start]:
                 self._spans[key].append(term.tokens)
@@ -125,12 +147,24 @@ class Index:
     def first(self, key: str) -> range | None:
         return next((spans[0] for spans in self.places(key).values()), None)
 
+    def _spells(self, token: int, part: str) -> bool:
+        """A name is declined word by word, so "Uniunii Europene" is "Uniunea Europeană" by its lemmas."""
+        if part in self._spellings[token]:
+            return True
+        key = self._tree.words[token].key
+        is_declined = token in self._tree.entity_at and len(self._spellings[token]) > 1
+        return is_declined and part.startswith(key) and len(part) - len(key) <= MOST_ENDING
+
     def _phrase(self, parts: list[str]) -> Iterator[range]:
-        for first in self._spans.get(parts[0], ()) if len(parts) > 1 else ():
+        if len(parts) < 2:
+            return
+        stems = (parts[0][:-letters] for letters in range(1, MOST_ENDING + 1))
+        declined = [span for stem in stems for span in self._spans.get(stem, ()) if self._spells(span.start, parts[0])]
+        for first in (*self._spans.get(parts[0], ()), *declined):
             end = first.stop
             for part in parts[1:]:
                 end += end < len(self._spellings) and self._spellings[end] == {""}  # A hyphen or a dot.
-                if end >= len(self._spellings) or part not in self._spellings[end]:
+                if end >= len(self._spellings) or not self._spells(end, part):
                     break
                 end += 1
             else:

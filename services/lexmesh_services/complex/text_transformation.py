@@ -32,7 +32,7 @@ def transform(mesh: Caller, options: Options, lookups: Lookups, texts: Sequence[
 
     for message, tree in zip(messages, trees, strict=True):
         for index, (word, polarity) in enumerate(zip(tree.words, polarities(tree), strict=True)):
-            if polarity != ASSERTED:
+            if polarity != ASSERTED or word.negated:
                 message.tokens[index].negated, message.tokens[index].uncertain = polarity
             # The parser's lemma stands unless the lemmatizer knows the word and has never heard of that one.
             if (choices := known.get((word.form, word.pos))) and word.key not in map(fold, choices):

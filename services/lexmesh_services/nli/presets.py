@@ -11,6 +11,7 @@ class Preset:
     revision: str
     licence: str
     int8: bool  # Only where the labels were measured to agree with float32 on 98% of pairs.
+    english_only: bool = True
 
 
 PRESETS = {
@@ -37,5 +38,13 @@ PRESETS = {
         "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
         "MIT",
         int8=False,
+        english_only=False,
     ),
 }
+
+
+def model_for(language: str, chosen: str = "") -> str:
+    """The model that reads `language`. A choice among the English presets concerns English pairs alone."""
+    if language.partition("-")[0] == "en":
+        return chosen or "large"
+    return "multilingual" if not chosen or (chosen in PRESETS and PRESETS[chosen].english_only) else chosen

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-from lexmesh_dbs.acronyms import abbreviates, is_acronym
+from lexmesh_dbs.acronyms import abbreviates, is_acronym, is_contraction
 from lexmesh_dbs.builders.wordnet.senses import Sense, Senses, Synset, closure
 from lexmesh_dbs.keys import fold
 from lexmesh_dbs.store import Entry, Relation, both_ways
@@ -20,8 +20,9 @@ def entries(senses: Senses) -> Iterator[Entry]:
 
 
 def _acronyms(words: list[Sense]) -> Iterator[Entry]:
-    for (short, _), (long, rank) in itertools.permutations(words, 2):
-        if rank == 1 and is_acronym(short) and not is_acronym(long) and abbreviates(short, long):
+    for (short, _, is_name), (long, rank, _) in itertools.permutations(words, 2):
+        is_initials = is_acronym(short) and not is_acronym(long) and abbreviates(short, long)
+        if rank == 1 and (is_initials or (is_name and is_contraction(short, long))):
             yield from both_ways(Entry("acronyms", short, Relation.STANDS_FOR, long))
 
 

@@ -19,10 +19,7 @@ _EXCEPTION_FILES = {"NOUN": "noun.exc", "VERB": "verb.exc", "ADJ": "adj.exc", "A
 class Sense(NamedTuple):
     word: str
     rank: int  # 1 for the word's commonest meaning.
-
-    @property
-    def is_name(self) -> bool:
-        return self.word[0].isupper()
+    is_name: bool
 
 
 def likelihood(one: Sense, other: Sense) -> float:
@@ -54,12 +51,15 @@ class Senses:
         self._folder = folder
         self.frequency: Counter[tuple[str, str]] = Counter()  # Of a word and a tag, in tagged text.
         numbers = {}
+        uses: Counter[tuple[str, int]] = Counter()
         for line in (folder / "index.sense").read_text(encoding="utf-8").splitlines():
             key, offset, number, count = line.split()
             word, _, rest = key.partition("%")
             tag = _TAGS_IN_SENSE_KEYS[rest[0]]
             numbers[word, tag, int(offset)] = int(number)
             self.frequency[word.replace("_", " "), tag] += int(count)
+            uses[tag, int(offset)] += int(count)
+        self.uses = {synset: uses[TAGS[synset.pos()], synset.offset()] for synset in self.synsets}
 
         # Names are ranked apart from common words, or "Turkey" would come second to the bird.
         meanings = defaultdict(list)
@@ -70,11 +70,11 @@ class Senses:
         self._senses: dict[Synset, dict[str, Sense]] = defaultdict(dict)
         for (word, _), numbered in meanings.items():
             for rank, (_, synset) in enumerate(sorted(numbered), 1):
-                self._senses[synset][word] = Sense(word.replace("_", " "), rank)
+                self._senses[synset][word] = Sense(word.replace("_", " "), rank, word[0].isupper())
 
     def of(self, synset: Synset, most_rank: int = 99) -> list[Sense]:
         """The words of `synset`, less those of which it is too rare a meaning."""
-        return [sense for sense in self._senses[synset].values() if sense.rank <= most_rank]
+        return [sense for sense in self._senses.get(synset, {}).values() if sense.rank <= most_rank]
 
     def of_lemma(self, lemma: Any) -> Sense:
         return self._senses[lemma.synset()][lemma.name()]

@@ -1,7 +1,8 @@
 """Links between common words: synonyms, hypernyms, derivations, antonyms and entailments."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from lexmesh_dbs.builders.wordnet.senses import TAGS, Sense, Senses, Synset, closure, likelihood
 from lexmesh_dbs.keys import fold
@@ -13,20 +14,26 @@ STEP_FACTOR = 0.97  # For each level between a word and its hypernym.
 INDIRECT_FACTOR = 0.7  # For an antonym of a synonym.
 TOP_LEVELS = 3  # "Entity", "object" and their like are true of everything and say nothing.
 
+Link = tuple[str, Relation, Sense, Sense, float]  # With its service first, and a factor on its score last.
 
-def entries(senses: Senses) -> Iterator[Entry]:
+
+def entries(senses: Senses, of_lemmas: Callable[[Senses, Synset], Iterator[Link]]) -> Iterator[Entry]:
+    """The links between synsets, which hold in any language, and those that `of_lemmas` adds between words."""
     for synset in senses.synsets:
-        for service, relation, one, other, factor in _links(senses, synset):
+        links = itertools.chain(_synset_links(senses, synset), of_lemmas(senses, synset))
+        for service, relation, one, other, factor in links:
             score = round(likelihood(one, other) * factor, 2)
             if score >= LEAST_SCORE and fold(one.word) != fold(other.word):
                 tag = "PROPN" if one.is_name else TAGS[synset.pos()]
                 yield Entry(service, one.word, relation, other.word, score, tag)
 
 
-def _links(senses: Senses, synset: Synset) -> Iterator[tuple[str, Relation, Sense, Sense, float]]:
-    def common(synset: Synset, most_rank: int = MOST_RANK) -> list[Sense]:
-        return [sense for sense in senses.of(synset, most_rank) if not sense.is_name]
+def _common(senses: Senses, synset: Synset, most_rank: int = MOST_RANK) -> list[Sense]:
+    return [sense for sense in senses.of(synset, most_rank) if not sense.is_name]
 
+
+def _synset_links(senses: Senses, synset: Synset) -> Iterator[Link]:
+    common = partial(_common, senses)
     for one, other in itertools.permutations(common(synset, 99), 2):
         yield "synonyms", Relation.SYNONYM, one, other, 1
 
@@ -48,6 +55,9 @@ def _links(senses: Senses, synset: Synset) -> Iterator[tuple[str, Relation, Sens
         for one, other in itertools.product(usual, common(entailed)):
             yield "paraphrases", Relation.ENTAILS, one, other, STEP_FACTOR
 
+
+def english_links(senses: Senses, synset: Synset) -> Iterator[Link]:
+    common = partial(_common, senses)
     for lemma in synset.lemmas():
         one = senses.of_lemma(lemma)
         for derived in lemma.derivationally_related_forms() + lemma.pertainyms():
@@ -58,16 +68,16 @@ def _links(senses: Senses, synset: Synset) -> Iterator[tuple[str, Relation, Sens
             yield "antonyms", Relation.ANTONYM, one._replace(rank=1), opposite._replace(rank=1), 1
             for synonym in common(antonym.synset()):
                 yield "antonyms", Relation.ANTONYM, one, synonym, INDIRECT_FACTOR
-    for head in (synset, *_heads(synset)):
+    for head in (synset, *heads(synset)):
         for antonym in (antonym for lemma in head.lemmas() for antonym in lemma.antonyms()):
             for one in common(synset):
                 yield "antonyms", Relation.ANTONYM, one, senses.of_lemma(antonym), INDIRECT_FACTOR
 
 
-def _heads(synset: Synset) -> list[Synset]:
+def heads(synset: Synset) -> list[Synset]:
     """Adjectives have no hypernyms. They cluster round a head instead, as "huge" does round "large"."""
     return list(synset.similar_tos()) if synset.pos() == "s" else []
 
 
 def _more_general(synset: Synset) -> list[Synset]:
-    return [*synset.hypernyms(), *synset.instance_hypernyms(), *_heads(synset)]
+    return [*synset.hypernyms(), *synset.instance_hypernyms(), *heads(synset)]

@@ -9,6 +9,10 @@ from typing import NamedTuple
 MOST_PIECE_CHARACTERS = 4_000
 
 _PLAIN = str.maketrans("‘’“”„‐‑−", '\'\'"""---')
+# Full-width digits and letters, and the signs that belong to numbers. Chinese punctuation stays as it is.
+_PLAIN |= {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F) if chr(wide).isalnum() or chr(wide) in "＄％．／－"}
+# Chinese has no spaces, so a line break or a space beside one of its characters parts nothing.
+_UNSPACED = re.compile("[\u3001-\u303f\u3400-\u9fff\uff01-\uff0f\uff1a-\uff1f]")
 _NEEDS_NO_CLEANING = re.compile(r"[!-~]+(?: [!-~]+)*")
 _PARAGRAPH = re.compile(r"\S(?:\S|[^\S\n]|\n(?![^\S\n]*\n))*+")
 _CUTS = [re.compile(r".*(?:\w\w\w[.!?][\"')]? |[。！？])"), re.compile(r".* ")]
@@ -51,7 +55,8 @@ def _clean(text: str, offset: int) -> Piece:
     starts, ends = [], []
     for unit in _UNIT.finditer(text):
         if unit[0].isspace():
-            plain = " " if characters and characters[-1] != " " else ""
+            is_needed = characters and characters[-1] != " " and not _UNSPACED.match(characters[-1])
+            plain = " " if is_needed and not _UNSPACED.match(text, unit.end()) else ""
         else:
             plain = unicodedata.normalize("NFC", unit[0]).translate(_PLAIN) if unit[0].isprintable() else ""
         characters += plain

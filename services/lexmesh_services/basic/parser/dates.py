@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lexmesh_dbs.packs import Table
 from lexmesh_protos.v1.parser_pb2 import Interval
+from lexmesh_services.basic.parser.amounts import AmountReader
 from lexmesh_services.basic.parser.phrases import END, Phrases, any_of
 
 LEAP_YEAR = 2000  # For a date with no year, which may be 29 February.
@@ -29,13 +30,15 @@ def _numbered(names: Sequence[str]) -> Phrases[int]:
 
 
 class DateReader:
-    def __init__(self, table: Table, ordinals: Phrases[float]) -> None:
+    def __init__(self, table: Table, amounts: AmountReader) -> None:
         self._months = _numbered(table.get("months", ()))
         self._weekdays = _numbered(table.get("weekdays", ()))
-        self._ordinals = ordinals
+        self._amounts, ordinals = amounts, amounts.ordinals
+        in_words = f"(?:{amounts.numbers.pattern}|{amounts.scales.pattern}){{1,3}}"
         suffix = any_of(table.get("ordinal_suffixes", ""))
         fields = {
             "d": rf"(?P<d>[0-3]?\d){suffix}?",
+            "day": rf"(?P<d>[0-3]?\d|{in_words})",
             "m": r"(?P<m>[01]?\d)",
             "month": f"(?P<month>{self._months.pattern})",
             "y": r"(?P<y>[12]\d\d\d)",
@@ -72,11 +75,12 @@ class DateReader:
 
     def _readings(self, fields: dict[str, str | None]) -> list[Interval]:
         def number(name: str) -> int:
-            return int(fields.get(name) or 0)
+            amount = self._amounts.number(fields.get(name) or "", 0)
+            return int(amount.low * amount.scale) if amount else 0
 
         if decade := number("decade"):
             return [years(decade, decade + 9)]
-        if century := number("century") or int(self._ordinals.get(fields.get("ordinal") or "") or 0):
+        if century := number("century") or int(self._amounts.ordinals.get(fields.get("ordinal") or "") or 0):
             return [years(100 * century - 100, 100 * century)]
         year, month = number("y"), number("m") or self._months.get(fields.get("month") or "") or 0
         if not month:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from spacy.tokens import Token
+
 from lexmesh_dbs.packs import Table
 
 _NOMINAL = {"NOUN", "PROPN", "PRON", "NUM"}
@@ -15,6 +17,29 @@ class Scheme:
         self._promote: dict[str, str] = parser.get("promote", {})
         self._relations: dict[str, str] = parser.get("relations", {})
         self._copulas = set(parser.get("copulas", ()))
+        self._introduces: dict[str, str] = parser.get("introduces", {})
+        self._relabel: defaultdict[str, list[tuple[str, str, str]]] = defaultdict(list)
+        for context, narrower in parser.get("relabel", {}).items():
+            head, label, dependent = context.split()
+            self._relabel[label].append((head, dependent, narrower))
+
+    def narrow(self, tokens: Sequence[Token], tags: Sequence[str]) -> list[str]:
+        """The model's labels, made more exact by what stands at their ends and before them."""
+
+        def fits(wanted: str, token: Token) -> bool:
+            return wanted in ("*", tags[token.i], token.tag_, token.lemma_)
+
+        labels = [token.dep_ for token in tokens]
+        for token in tokens if self._relabel or self._introduces else ():
+            for head, dependent, narrower in self._relabel.get(token.dep_, ()):
+                if fits(head, token.head) and fits(dependent, token):
+                    labels[token.i] = narrower
+                    break
+            if role := self._introduces.get(token.dep_):
+                following = (one.i for one in token.head.lefts if one.i > token.i and tags[one.i] in _NOMINAL)
+                if (argument := next(following, None)) is not None:
+                    labels[argument] = role
+        return labels
 
     def convert(
         self, heads: Sequence[int], labels: Sequence[str], lemmas: Sequence[str], tags: Sequence[str]
@@ -27,11 +52,12 @@ class Scheme:
                 tree.labels[token] = self._relation(label, attached_to[token])
 
         # Prepositions first, so that in "is in Paris" the copula finds "Paris" and not "in" below it.
-        for token, label in enumerate(labels):
-            if (demoted := self._promote.get(label, "cop")) != "cop":
+        for token in range(len(labels)):
+            while (demoted := self._promote.get(tree.labels[token], "cop")) != "cop":  # Twice in "ist gebaut worden".
                 if tree.labels[tree.heads[token]] == "obl" and demoted == "mark":
                     tree.labels[tree.heads[token]] = "advcl"
-                tree.promote(token, demoted)
+                if not tree.promote(token, demoted):
+                    break
                 while tree.labels[token] == "obl" and tags[tree.heads[token]] == "ADP":  # "out of Paris"
                     if not tree.promote(token, demoted):
                         break

@@ -27,10 +27,11 @@ def _normal(phrase: str) -> str:
 class Phrases(Generic[T]):
     """Phrases with a meaning each."""
 
-    def __init__(self, meanings: Mapping[str, T]) -> None:
+    def __init__(self, meanings: Mapping[str, T], *, glued: bool = False) -> None:
+        """If `glued`, a phrase may be followed by more letters."""
         self._meanings = {_normal(phrase): meaning for phrase, meaning in meanings.items()}
         self.pattern = any_of(meanings)
-        self._ahead = re.compile(f"[ -]?({self.pattern}){END}", re.IGNORECASE)
+        self._ahead = re.compile(f"[ -]?({self.pattern}){'' if glued else END}", re.IGNORECASE)
         self._behind = re.compile(f"{START}({self.pattern}) ?$", re.IGNORECASE)
         self._longest = max(map(len, meanings), default=0) + 1
 
@@ -48,3 +49,8 @@ class Phrases(Generic[T]):
         match = self._behind.search(text, max(0, position - self._longest), position)
         meaning = self.get(match[1]) if match else None
         return (meaning, match.start()) if match and meaning is not None else None
+
+
+def listed(phrases: str, *, glued: bool = False) -> Phrases[bool]:
+    """Phrases that need only be found."""
+    return Phrases(dict.fromkeys(phrases.split("|"), True), glued=glued)

@@ -3,13 +3,14 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lexmesh_dbs.packs import Table
 from lexmesh_protos.v1.parser_pb2 import Interval
 from lexmesh_services.basic.parser.amounts import Amount, AmountReader
 from lexmesh_services.basic.parser.dates import Date, DateReader, years
-from lexmesh_services.basic.parser.phrases import START, Phrases
+from lexmesh_services.basic.parser.phrases import START, Phrases, any_of, listed
+from lexmesh_services.basic.parser.spelling import unmarked
 
 APPROXIMATION = 0.1  # "About 100" is content with 90 to 110.
 
@@ -29,6 +30,10 @@ class Found(NamedTuple):
         counts = any(relation in ("nummod", "amod") for relation in relations)
         if (self.must_count and not counts) or (len(tags) == 1 and tags[0] in ("AUX", "VERB")):  # "may"
             return []
+        if self.must_count and self.readings[0].low >= 1 and tags[0] in ("ADJ", "DET"):  # "Nouă" is also "new".
+            return []
+        if self.readings[0].dimension == "day-of-year" and list(tags) == ["ADV"]:  # "Mai" is also "more".
+            return []
         if self.readings[0].dimension == "ordinal" and list(tags) == ["NOUN"] and not counts:  # "a second"
             return []
         if self.readings[0].dimension == "date" and not counts:
@@ -38,19 +43,26 @@ class Found(NamedTuple):
 
 class QuantityReader:
     def __init__(self, table: Table) -> None:
+        table = _unmarked(table)
         self._amounts = AmountReader(table)
-        self._dates = DateReader(table, self._amounts.ordinals)
+        self._dates = DateReader(table, self._amounts)
+        digits = table.get("digits", {})
+        self._digits = str.maketrans({word: str(digit) for word, digit in digits.items()})
+        self._digit_run = re.compile(f"{any_of(digits)}{{3,}}") if digits else None
         self._starts = re.compile(
             rf"{START}(?<!\d[.,:/])(?:{self._amounts.starts}|{self._dates.starts})", re.IGNORECASE
         )
         self._not_alone = set(table.get("not_alone", "").split("|"))
         self._ranges = [template.split("{}")[:2] for template in table.get("ranges", ())]
-        self._not_before_range = Phrases(dict.fromkeys(table.get("not_before_range", "").split("|"), True))
+        self._not_before_range = listed(table.get("not_before_range", ""))
         bounds = {word: kind for kind, words in table.get("bounds", {}).items() for word in words.split("|")}
         self._leading = Phrases({word: kind for word, kind in bounds.items() if word[0] != "+"})
         self._trailing = Phrases({word[1:]: kind for word, kind in bounds.items() if word[0] == "+"})
 
     def read(self, text: str) -> Iterator[Found]:
+        text = unmarked(text)
+        if self._digit_run:
+            text = self._digit_run.sub(lambda run: run[0].translate(self._digits), text)
         atoms = list(self._atoms(text))[::-1]
         taken = 0
         while atoms:
@@ -108,6 +120,15 @@ class QuantityReader:
         if not readings or (kind == "about" and found.readings[0].dimension in _TIMES):
             return found
         return wider._replace(readings=readings, must_count=False)
+
+
+def _unmarked(value: Any) -> Any:
+    """A pack's table without diacritics, so that it fits a text that is typed with or without them."""
+    if isinstance(value, dict):
+        return {unmarked(key): _unmarked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_unmarked, value))
+    return unmarked(value) if isinstance(value, str) else value
 
 
 def _readings(text: str, atom: Amount | Date) -> list[Interval]:

@@ -6,16 +6,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import spacy
-from spacy.tokens import Doc
+from google.protobuf import json_format
+from spacy.tokens import Doc, Token
 
+from lexmesh_dbs.acronyms import is_caseless
 from lexmesh_dbs.downloads import spacy_model
-from lexmesh_dbs.packs import load_pack
+from lexmesh_dbs.packs import Pack, load_pack
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.node_pb2 import ResourceDescription
 from lexmesh_services import limits
 from lexmesh_services.basic.parser.cleaning import Piece, pieces
 from lexmesh_services.basic.parser.dependencies import Scheme
-from lexmesh_services.basic.parser.quantities import QuantityReader
+from lexmesh_services.basic.parser.quantities import Found, QuantityReader
+from lexmesh_services.basic.parser.spelling import Speller
 from lexmesh_services.basic.parser.words import Words
 from lexmesh_services.contracts import Service, Setup
 from lexmesh_services.deadlines import check_deadline
@@ -31,13 +34,18 @@ class Parser(Service):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._pack = pack = load_pack(setup.language)
-        self._nlp = spacy.load(spacy_model(pack.parser["model"], pack.model_package))
+        self._words = Words(pack)
+        self._phrasebook = _phrasebook(pack)
+        try:
+            self._nlp = spacy.load(spacy_model(pack.parser["model"], pack.model_package))
+        except (OSError, ImportError, AttributeError) as error:
+            raise pack.fault("pack", "parser.model", f"spaCy cannot load it ({error})") from error
         self._lock = threading.Lock()  # A memory zone belongs to the whole pipeline.
         self._scheme = Scheme(pack.parser)
-        self._words = Words(pack.words)
+        self._speller = Speller(pack.parser, self._nlp.vocab)
         self._quantities = QuantityReader(pack.quantities)
-        self._phrasebook = pb.Phrasebook(**pack.table("phrasebook"))
-        self._entity_kinds: dict[str, str] = pack.parser["entities"]
+        self._entity_kinds: dict[str, str] = pack.parser.get("entities", {})
+        self._tags: dict[str, str] = pack.parser.get("tags", {})
 
     def handle(self, request: pb.ParseRequest) -> pb.ParseResponse:
         limits.check_texts(request.texts)
@@ -45,7 +53,7 @@ class Parser(Service):
         work: list[tuple[pb.Tree, Piece]] = []
         for text in request.texts:
             tree = response.trees.add(text=text)
-            work += ((tree, piece) for piece in pieces(text))
+            work += ((tree, piece._replace(text=self._speller.respell(piece.text))) for piece in pieces(text))
         for batch in limits.batches(work, lambda item: len(item[1].text), BATCH_CHARACTERS, BATCH_PIECES):
             check_deadline()
             # The zone frees the new words, which spaCy would otherwise keep for ever.
@@ -66,17 +74,23 @@ class Parser(Service):
             )
         ]
 
+    def note(self) -> str:
+        return self._pack.notes.get("parser", "")
+
     def _append(self, tree: pb.Tree, piece: Piece, doc: Doc) -> None:
         """Add the parse of one piece to the tree of its text."""
         words, base = self._words, len(tree.tokens)
         tokens = list(doc)
         forms = [token.text for token in tokens]
         starts = [token.idx for token in tokens]
-        tags = [token.pos_ for token in tokens]
-        lemmas = [words.lemma(token.lemma_ or token.text, tag) for token, tag in zip(tokens, tags, strict=True)]
-        heads, relations = self._scheme.convert(
-            [token.head.i for token in tokens], [token.dep_ for token in tokens], lemmas, tags
-        )
+        tags = [self._tag(token) if self._tags else token.pos_ for token in tokens]
+        lemmas = list(map(words.lemma, forms, (token.lemma_ for token in tokens), tags))
+        labels = self._scheme.narrow(tokens, tags)
+        heads, relations = self._scheme.convert([token.head.i for token in tokens], labels, lemmas, tags)
+        if self._pack.parser.get("particles_are_prefixes"):
+            for particle in (index for index, relation in enumerate(relations) if relation == "compound:prt"):
+                lemmas[heads[particle]] = lemmas[particle] + lemmas[heads[particle]]
+                relations[particle] = "mark"
 
         names = list(self._names(doc, tags))
         in_names = {index for start, end, _ in names for index in range(start, end)}
@@ -85,6 +99,8 @@ class Parser(Service):
         overrides = dict(words.cues_of_phrases(forms))
         for found in self._quantities.read(piece.text):
             span = range(bisect.bisect_right(starts, found.start) - 1, bisect.bisect_left(starts, found.end))
+            if _is_inside_a_word(found, tokens[span.start], tokens[span.stop - 1]):
+                continue
             readings = found.readings_given([tags[i] for i in span], [relations[i] for i in span])
             # "Apollo 11" counts nothing, but "5 GB" is a size even if it was taken for a name.
             if readings and (readings[0].unit not in ("", "count", "ordinal") or not in_names.issuperset(span)):
@@ -93,8 +109,11 @@ class Parser(Service):
 
         tree.sentence_starts.extend(base + sentence.start for sentence in doc.sents)
         for index, token in enumerate(tokens):
-            lemma, tag = lemmas[index], tags[index]
+            denied = words.denied(lemmas[index], relations[index])
+            lemma, tag = denied or lemmas[index], tags[index]
             cue = pb.CUE_UNSPECIFIED if tag == "PROPN" else words.cue(lemma, tag)
+            if cue == pb.CUE_FUTURE and relations[index] == "aux:pass":  # German has one verb for both.
+                cue = pb.CUE_UNSPECIFIED
             if not cue and tag in ("ADJ", "ADV") and "Degree=Sup" in token.morph:
                 cue = pb.CUE_SUPERLATIVE
             tree.tokens.add(
@@ -106,12 +125,41 @@ class Parser(Service):
                 relation=relations[index],
                 stop=words.is_stop(lemma, tag, relations[index], overrides.get(index) or cue),
                 cue=overrides.get(index, cue),
+                negated=bool(denied),
                 plural=tag in ("NOUN", "PROPN") and "Number=Plur" in token.morph,
                 participle=tag == "VERB" and "VerbForm=Part" in token.morph and "Tense=Pres" not in token.morph,
             )
 
+    def _tag(self, token: Token) -> str:
+        return next((tag for start, tag in self._tags.items() if token.tag_.startswith(start)), token.pos_)
+
     def _names(self, doc: Doc, tags: list[str]) -> Iterator[tuple[int, int, str]]:
         for entity in doc.ents:
             inner = [i for i in range(entity.start, entity.end) if tags[i] not in _NOT_AT_THE_EDGE_OF_A_NAME]
-            if inner and (kind := self._entity_kinds.get(entity.label_)):
+            if inner and (kind := self._entity_kinds.get(entity.label_)) and self._is_credible(doc, inner, tags):
                 yield inner[0], inner[-1] + 1, kind
+
+    def _is_credible(self, doc: Doc, name: list[int], tags: list[str]) -> bool:
+        needed = self._pack.parser.get("names_need")
+        if not needed or any(tags[index] == "PROPN" for index in name):
+            return True
+        capitals = [index for index in name if doc[index].text[0].isupper() and not doc[index].is_sent_start]
+        return bool(capitals) and (needed == "tag or capital" or len(name) > 1)
+
+
+def _is_inside_a_word(found: Found, first: Token, last: Token) -> bool:
+    """Without spaces, a numeral may be a mere syllable: 统一 is "unite", and 十分 is "very"."""
+    if not (is_caseless(first.text) and is_caseless(last.text)) or found.readings[0].dimension != "count":
+        return is_caseless(first.text) and first.pos_ in ("PROPN", "VERB") and found.start > first.idx
+    is_part = found.start > first.idx or found.end < last.idx + len(last)
+    return is_part and "NUM" not in (first.pos_, last.pos_)
+
+
+def _phrasebook(pack: Pack) -> pb.Phrasebook:
+    phrasebook = pb.Phrasebook()
+    for key, value in pack.table("phrasebook").items():
+        try:
+            json_format.ParseDict({key: value}, phrasebook)
+        except json_format.ParseError as error:
+            raise pack.fault("phrasebook", key, str(error).splitlines()[0].rstrip(".")) from error
+    return phrasebook

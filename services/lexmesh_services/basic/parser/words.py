@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lexmesh_dbs.keys import fold
-from lexmesh_dbs.packs import Table
+from lexmesh_dbs.packs import Pack
 from lexmesh_protos.v1 import parser_pb2 as pb
 
 _FUNCTION_TAGS = {"ADP", "AUX", "CCONJ", "DET", "INTJ", "PART", "PRON", "PUNCT", "SCONJ", "SPACE", "SYM"}
@@ -20,10 +20,16 @@ def _key(entry: str) -> tuple[str, str]:
 class Words:
     """One language's closed word classes."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, pack: Pack) -> None:
+        table = pack.words
+        for name in table.get("cues", {}):
+            if f"CUE_{name.upper()}" not in pb.Cue.DESCRIPTOR.values_by_name:
+                raise pack.fault("words", f"cues.{name}", "parser.proto has no such Cue")
+        self._denials: dict[str, str] = table.get("denials", {})
         self._lemmas: dict[tuple[str, str], str] = {
             _key(entry): lemma for entry, lemma in table.get("lemmas", {}).items()
         }
+        self._respelt = {key for key, _ in self._lemmas}
         self._stop = set(map(_key, table.get("stop", "").split()))
         self._content = set(map(_key, table.get("content", "").split()))
         self._cues: dict[tuple[str, str], pb.Cue] = {
@@ -35,9 +41,16 @@ class Words:
         self._phrases = {tuple(words.split()): cue for (words, _), cue in (self._cues | plain).items() if " " in words}
         self._phrase_starts = {phrase[0] for phrase in self._phrases}
 
-    def lemma(self, lemma: str, tag: str) -> str:
-        key = fold(lemma)
-        return self._lemmas.get((key, tag)) or self._lemmas.get((key, ""), lemma)
+    def lemma(self, form: str, lemma: str, tag: str) -> str:
+        for key in (fold(form), fold(lemma)):
+            if key in self._respelt and (own := self._lemmas.get((key, tag)) or self._lemmas.get((key, ""))):
+                return own
+        # Some models spell an acronym out, and some give punctuation a lemma of dashes.
+        return form if not lemma or tag == "PUNCT" or ("_" in lemma and "_" not in form) else lemma
+
+    def denied(self, lemma: str, relation: str) -> str | None:
+        """What a word such as 没有 ("have not") denies, unless it only negates its head."""
+        return None if relation in _FUNCTION_RELATIONS or relation == "advmod" else self._denials.get(lemma)
 
     def cue(self, lemma: str, tag: str) -> pb.Cue:
         key = fold(lemma)

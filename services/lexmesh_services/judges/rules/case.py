@@ -56,7 +56,11 @@ class Case:
     def spare(self) -> set[int]:
         """The nodes of the aligned sentences that nothing in the hypothesis went to."""
         words = self.text.words
-        spans = [(m.message.text.start, m.message.text.end) for m in self.mapped if " " in m.message.text.text]
+        spans = [
+            (span.start, span.end)
+            for mapped in self.mapped
+            if " " in (span := mapped.message.text).text or not span.text.isascii()
+        ]
         return {
             token
             for sentence in self.sentences

@@ -1,0 +1,26 @@
+"""Inflected forms and their lemmas, from Simplemma's dictionaries."""
+
+from collections.abc import Iterator, Mapping
+
+from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+
+from lexmesh_dbs.packs import Pack
+from lexmesh_dbs.store import Entry, Relation
+
+FURTHER_SCORE = 0.5
+
+
+def dictionary(pack: Pack) -> Mapping[str, str]:
+    try:
+        return DefaultDictionaryFactory().get_dictionary(pack.base_language)
+    except ValueError:
+        raise pack.fault("pack", "resources", f"Simplemma has no dictionary of {pack.name}") from None
+
+
+def entries(pack: Pack) -> Iterator[Entry]:
+    """A form has one lemma there, which for a participle may be an adjective. That leads on to the verb."""
+    lemmas = dictionary(pack)
+    for form, lemma in lemmas.items():
+        yield Entry("lemmatizer", form, Relation.LEMMA, lemma)
+        if (further := lemmas.get(lemma, lemma)) != lemma:
+            yield Entry("lemmatizer", form, Relation.LEMMA, further, FURTHER_SCORE)
