@@ -27,17 +27,17 @@ def entries(pack: Pack) -> Iterator[Entry]:
         people[key] += weight
         for container in containers:
             inside[key][container] += weight
-    # GeoNames lists towns. England is one, in Arkansas, so the meaning that WordNet knows gets a share too.
-    famous = Store(built_store(pack, "wordnet")).find("background", people)
+    return links_by_share(people, inside, Store(built_store(pack, "wordnet")))
+
+
+def links_by_share(people: Counter[str], inside: Mapping[str, Counter[str]], wordnet: Store | None) -> Iterator[Entry]:
+    # GeoNames lists towns. England is one, in Arkansas, so the meaning that a wordnet knows gets a share too.
+    famous = wordnet.find("background", people) if wordnet else []
     for key in {entry.term for entry in famous}:
         people[key] += FAMOUS_POPULATION
     for entry in famous:
         if entry.relation == Relation.IN and entry.value in inside[entry.term]:
             inside[entry.term][entry.value] += FAMOUS_POPULATION
-    return links_by_share(people, inside)
-
-
-def links_by_share(people: Counter[str], inside: Mapping[str, Counter[str]]) -> Iterator[Entry]:
     for key, counts in inside.items():
         for container, population in counts.items():
             if (share := population / people[key]) >= LEAST_SHARE and fold(container) != key:

@@ -14,6 +14,7 @@ from lexmesh_dbs.store import Entry
 
 CORPORA = ("omw-1.4", "extended_omw")
 LEAST_LETTERS = 4  # Of a content word in a phrase that has lost its spaces. Shorter ones fit anywhere.
+UNKNOWN_NAME_COST = 3  # In known words.
 
 
 def entries(pack: Pack) -> Iterator[Entry]:
@@ -45,15 +46,16 @@ def _spaced(word: str, known: Mapping[str, str], small_words: Collection[str]) -
     """`word` as the fewest known words, if it is not one itself. Some wordnets were published without spaces."""
     if not word.isalpha() or word.isupper() or word in known or word.lower() in known:
         return word
-    best: dict[int, list[str]] = {0: []}
+    best: dict[int, tuple[int, list[str]]] = {0: (0, [])}  # The cheapest way to each position.
     for end, start in ((end, start) for end in range(1, len(word) + 1) for start in range(end)):
         piece = word[start:end]
-        is_whole_name = piece.istitle() and start > 0 and not word[end : end + 1].islower()
-        is_known = len(piece) >= LEAST_LETTERS and (piece in known or piece.lower() in known or is_whole_name)
-        fits = start in best and (piece.islower() or piece.istitle()) and (is_known or piece in small_words)
-        if fits and (end not in best or len(best[start]) + 1 < len(best[end])):
-            best[end] = [*best[start], piece]
-    pieces = best.get(len(word))
+        if start not in best or not (piece.islower() or piece.istitle()):
+            continue
+        is_known = piece in small_words or (len(piece) >= LEAST_LETTERS and (piece in known or piece.lower() in known))
+        if is_known or (piece.istitle() and start > 0 and not word[end : end + 1].islower()):
+            way = (best[start][0] + (1 if is_known else UNKNOWN_NAME_COST), [*best[start][1], piece])
+            best[end] = min(way, best.get(end, way))
+    _, pieces = best.get(len(word), (0, []))
     if pieces and pieces[-1] not in small_words and pieces[0] not in small_words:
         return " ".join(pieces)
     return "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in itertools.pairwise(f" {word}"))

@@ -50,7 +50,7 @@ def _plainly_in(sample: str, code: str) -> str | None:
     prose = _NOT_PROSE.sub(" ", _QUOTATION.sub(" ", sample))
     own = _own_words(code).findall(prose)
     if len(own) >= LEAST_OWN_WORDS:
-        prose = " ".join(own) if _IDEOGRAPH.search(prose) or sum(map(len, own)) < sum(map(str.isalpha, prose)) else prose
+        prose = " ".join(own)
     is_enough = sum(map(str.isalpha, prose)) >= LEAST_LETTERS or len(_IDEOGRAPH.findall(prose)) >= LEAST_IDEOGRAPHS
     if not is_enough or not _may_differ(prose, code):
         return None
@@ -58,7 +58,10 @@ def _plainly_in(sample: str, code: str) -> str | None:
 
     ranked: list[tuple[str, float]] = py3langid.rank(prose)
     best, score = ranked[0]
-    return best if score - dict(ranked).get(code, score) >= LEAST_MARGIN else None
+    if score - dict(ranked).get(code, score) < LEAST_MARGIN:
+        return None
+    with_names: str = py3langid.classify(sample)[0]  # Close languages are told apart better by all the words.
+    return best if with_names == code else with_names
 
 
 @cache

@@ -45,7 +45,9 @@ class Translated(Senses):
         senses: dict[Synset, dict[str, Sense]] = defaultdict(dict)
         for (word, _, is_name), counts in votes.items():
             ranked = sorted(counts.items(), key=lambda item: usualness(*item), reverse=True)
-            for rank, (synset, _) in enumerate(ranked, 1):
+            # A name that two things have with equal right is the usual name of neither: "America".
+            is_ambiguous = is_name and len(ranked) > 1 and ranked[0][1] <= max(files for _, files in ranked[1:])
+            for rank, (synset, _) in enumerate(ranked, 1 + is_ambiguous):
                 senses[synset][word] = Sense(word, rank, is_name)
         self._senses = senses
         self.synsets = list(senses)

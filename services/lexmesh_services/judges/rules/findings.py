@@ -244,8 +244,10 @@ def direction(case: Case) -> Iterator[Objection]:
 
 
 def _is_a_location(case: Case, target: int) -> bool:
-    is_attribute = case.text.words[target].relation in ("compound", "amod", "appos", "conj")
-    return is_attribute or case.text.has_cue(target, parser_pb2.CUE_LOCATIVE)
+    word = case.text.words[target]
+    is_attribute = word.relation in ("compound", "amod", "appos", "conj")
+    is_governed = word.relation == "obj" and case.text.words[word.head].cue == parser_pb2.CUE_LOCATIVE
+    return is_attribute or is_governed or case.text.has_cue(target, parser_pb2.CUE_LOCATIVE)
 
 
 def restriction(case: Case) -> Iterator[Objection]:
