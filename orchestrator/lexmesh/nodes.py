@@ -3,9 +3,11 @@
 import dataclasses
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from typing import Any
 
 from lexmesh.settings import Settings
 from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.packs import check_code
 from lexmesh_services.caching.cache import Cache
 from lexmesh_services.contracts import AnyContract
 from lexmesh_services.judges import DEFAULT_JUDGE, NEURAL_JUDGES
@@ -29,7 +31,7 @@ def _peers(settings: Settings, *, explore: bool = True) -> Peers:
     return Peers(membership, seeds, mdns=explore and settings.mdns, explore=explore)
 
 
-def _node(settings: Settings, local: Sequence[AnyContract], peers: Peers | None, **options: bool) -> Node:
+def _node(settings: Settings, local: Sequence[AnyContract], peers: Peers | None, **options: Any) -> Node:
     return Node(
         local,
         Remote(peers, settings.use, settings.timeout) if peers else None,
@@ -73,17 +75,21 @@ def serving(
     *,
     plaintext: bool = False,
     shared: Collection[str] = (),
+    more_languages: Sequence[str] = (),
 ) -> Iterator[Server]:
     """A running server of the named services, or of all. Those that it lacks, it finds on its mesh."""
     left_out = {*settings.use, *(() if (settings.judge or DEFAULT_JUDGE) in NEURAL_JUDGES else ("neural",))}
     names = services or [name for name in CONTRACTS if name not in left_out]
     local = [contract_named(name) for name in dict.fromkeys(names)]
+    languages = list(dict.fromkeys([settings.lang, *more_languages]))
+    for language in languages:
+        check_code(language)
     if plaintext and (shared or not Membership.of(settings.mesh or DEFAULT_MESH).is_personal):
         raise InputError("--plaintext would open the mesh to every account here. Leave out --mesh and --share.")
     with ExitStack() as stack:
         peers = stack.enter_context(closing(_peers(settings)))
         settings = dataclasses.replace(settings, disk_cache_mb=0)  # Callers' text stays in memory.
-        node = _node(settings, local, peers, fixed_language=True, pooled=not plaintext)
+        node = _node(settings, local, peers, languages=languages, pooled=not plaintext)
         server = Server(node, None if plaintext else peers, host, port, shared)
         stack.callback(server.stop)
         server.start(announce=settings.mdns)

@@ -50,22 +50,25 @@ def serve(
         typer.Option(help="Of the JSON log on stdout. Default: info, or warning on a terminal."),
     ] = None,
 ) -> None:
-    """Run services and announce them on a mesh, until Ctrl-C or SIGTERM.
+    """Run services and announce them on a mesh, until Ctrl-C or SIGTERM. --lang may list several: en,ro,zh.
 
     Example: lexmesh serve parser lemmatizer --mesh lab --host 0.0.0.0
     """
-    settings = Settings.load(**given)
+    first, *more = map(str.strip, (given["lang"] or "").split(","))
+    settings = Settings.load(**given | {"lang": first or None})
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # While loading, there is nothing to drain.
     with (
         logs.logging_to(sys.stdout.fileno(), log_level or ("warning" if sys.stdout.isatty() else "info")),
-        nodes.serving(settings, services or (), host, port, plaintext=plaintext, shared=share or ()) as server,
+        nodes.serving(
+            settings, services or (), host, port, plaintext=plaintext, shared=share or (), more_languages=more
+        ) as server,
     ):
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         names = ", ".join(services or ["every service"])
         where = f"in the mesh {server.peers.membership.mesh}" if server.peers else "in plaintext and unannounced"
-        say(f"Serving {names} ({settings.lang}) at {' and '.join(server.addresses)}, {where}")
+        say(f"Serving {names} ({', '.join(server.node.languages)}) at {' and '.join(server.addresses)}, {where}")
         if server.peers:
             _advise(server, server.peers)
         stop.wait()
@@ -146,7 +149,7 @@ def _row(one: Sighting) -> list[object]:
         one.running + one.queued if one.healthy else "",
         f"{one.requests:,}",
         "" if one.latency_ms is None else f"{one.latency_ms:,.0f}",
-        ", ".join(map(_resource, one.resources)),
+        ". ".join(filter(None, [", ".join(map(_resource, one.resources)), one.note])),
     ]
 
 

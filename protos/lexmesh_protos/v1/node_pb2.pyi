@@ -35,18 +35,20 @@ class DescribeResponse(_message.Message):
     def __init__(self, version: _Optional[str] = ..., mesh: _Optional[str] = ..., services: _Optional[_Iterable[_Union[ServiceDescription, _Mapping]]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., id: _Optional[str] = ..., member: _Optional[str] = ..., host: _Optional[str] = ..., addresses: _Optional[_Iterable[str]] = ..., started_at: _Optional[float] = ..., described_at: _Optional[float] = ...) -> None: ...
 
 class ServiceDescription(_message.Message):
-    __slots__ = ("name", "language", "resources", "calls", "load")
+    __slots__ = ("name", "language", "resources", "calls", "load", "note")
     NAME_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_FIELD_NUMBER: _ClassVar[int]
     CALLS_FIELD_NUMBER: _ClassVar[int]
     LOAD_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
     name: str
     language: str
     resources: _containers.RepeatedCompositeFieldContainer[ResourceDescription]
     calls: _containers.RepeatedScalarFieldContainer[str]
     load: Load
-    def __init__(self, name: _Optional[str] = ..., language: _Optional[str] = ..., resources: _Optional[_Iterable[_Union[ResourceDescription, _Mapping]]] = ..., calls: _Optional[_Iterable[str]] = ..., load: _Optional[_Union[Load, _Mapping]] = ...) -> None: ...
+    note: str
+    def __init__(self, name: _Optional[str] = ..., language: _Optional[str] = ..., resources: _Optional[_Iterable[_Union[ResourceDescription, _Mapping]]] = ..., calls: _Optional[_Iterable[str]] = ..., load: _Optional[_Union[Load, _Mapping]] = ..., note: _Optional[str] = ...) -> None: ...
 
 class Load(_message.Message):
     __slots__ = ("running", "queued", "requests", "errors", "refused", "total_seconds", "latency")

@@ -47,7 +47,7 @@ def _spaced(word: str, known: Mapping[str, str], small_words: Collection[str]) -
     if not word.isalpha() or word.isupper() or word in known or word.lower() in known:
         return word
     best: dict[int, tuple[int, list[str]]] = {0: (0, [])}  # The cheapest way to each position.
-    for end, start in ((end, start) for end in range(1, len(word) + 1) for start in range(end)):
+    for start, end in itertools.combinations(range(len(word) + 1), 2):
         piece = word[start:end]
         if start not in best or not (piece.islower() or piece.istitle()):
             continue

@@ -81,9 +81,9 @@ class Lookup(Service):
 
     def note(self) -> str:
         pack = load_pack(self.setup.language)
-        if self.shelf.built_in or not self.shelf.imported():
+        if self.own.built_in or not self.own.imported():
             lack = f"No data for {pack.name}. Add some with `lexmesh resources import`."
-            return pack.notes.get(self.name, "" if self.shelf.built_in else lack)
+            return pack.notes.get(self.name, "" if self.own.built_in else lack)
         return f"No data for {pack.name} but what was imported."
 
     def resources(self) -> list[ResourceDescription]:

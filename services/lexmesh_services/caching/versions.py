@@ -76,10 +76,10 @@ class Versions:
         return ""
 
     def _model_version(self, language: str) -> tuple[str, str]:
-        from lexmesh_services.basic.neural import model_name
+        from lexmesh_services.nli.presets import model_for
         from lexmesh_services.nli.loading import prepared_model
 
-        name = model_name(self._setup.model, language)
+        name = model_for(language, self._setup.model)
         return name, prepared_model(name).version
 
     def _open_shelf(self, service: str, language: str) -> Sources:

@@ -16,7 +16,9 @@ LEAST_IDEOGRAPHS = 5
 LEAST_OWN_WORDS = 2  # In the script asked for. With so many, whatever is in other scripts is being quoted.
 LEAST_MARGIN = 12.0  # Between the log-probabilities of the likeliest language and the one asked for.
 
-_QUOTATION = re.compile(r"\"[^\"]*\"|“[^“”]*”|„[^„”“]*[”“]|«[^«»]*»|「[^「」]*」|《[^《》]*》|(?<!\w)['‘][^'‘’]*['’](?!\w)")
+_QUOTATION = re.compile(
+    r"\"[^\"]*\"|“[^“”]*”|„[^„”“]*[”“]|«[^«»]*»|「[^「」]*」|《[^《》]*》|(?<!\w)['‘][^'‘’]*['’](?!\w)"
+)
 _NOT_PROSE = regex.compile(r"(?<![\p{L}'’-])\p{Lu}[\p{LC}'’-]*|[!-~]*[\d@/_=][!-~]*|\p{C}")
 _IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _SCRIPTS = {"Hans": ["Han"], "Hant": ["Han"], "Jpan": ["Han", "Hira", "Kana"], "Kore": ["Hang", "Han"]}
@@ -26,7 +28,9 @@ def wrong_language(text: str, hypothesis: str, asked: str) -> str:
     """A message for the user, or nothing if the pair may well be in the language `asked`."""
     code = asked.partition("-")[0]
     text, hypothesis = text[:SAMPLE_CHARACTERS], hypothesis[:SAMPLE_CHARACTERS]
-    suspects = {part: sample for part, sample in (("text", text), ("hypothesis", hypothesis)) if _may_differ(sample, code)}
+    suspects = {
+        part: sample for part, sample in (("text", text), ("hypothesis", hypothesis)) if _may_differ(sample, code)
+    }
     if len(suspects) == 2:  # Two short sentences may be plain together.
         suspects = {"pair": f"{text}\n{hypothesis}", **suspects}
     for part, sample in suspects.items():

@@ -3,7 +3,7 @@
 import dataclasses
 import threading
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
 from importlib.metadata import version
 from typing import Any, cast
@@ -38,7 +38,7 @@ class Node:
     """Routes each call to a local service or to `remote`. Both get the very same message.
 
     Local services start on first use. An embedded node starts a basic service for whatever
-    language is asked for, and one with `fixed_language` for its own alone. If `pooled`, its
+    language is asked for, and one with `languages` for those alone. If `pooled`, its
     lookup services also answer from the resources of the rest of the mesh.
     """
 
@@ -51,7 +51,7 @@ class Node:
         judge: str,
         model: str = "",
         wikipedia: tuple[str, str] = ("", ""),
-        fixed_language: bool = False,
+        languages: Sequence[str] = (),
         pooled: bool = False,
         cache: Cache | None = None,
     ) -> None:
@@ -62,7 +62,7 @@ class Node:
         self.meters = {contract: Meter(contract.name) for contract in self.local}
         self.remote = remote
         self.cache, self.versions = cache, Versions(self.setup, self._has)
-        self._fixed_language = fixed_language
+        self.languages = tuple(languages)
         self._services: dict[tuple[AnyContract, str], Service] = {}
         self._starting: defaultdict[AnyContract, threading.Lock] = defaultdict(threading.Lock)
 
@@ -79,8 +79,9 @@ class Node:
         language = self._language_of(request)
         if not self._has(contract, language):
             raise InputError(
-                f"This {contract.name} service holds data for {self.setup.language!r}, and the call is in "
-                f"{language!r}. Check --lang, or point at a server of that language."
+                f"This {contract.name} service holds data for {', '.join(map(repr, self.languages))}, and the call is "
+                f"in {language!r}. One language's words are not in another's resources, so mixing them would give "
+                "wrong verdicts. Check --lang, or point at a server of that language."
             )
 
         def work(request: Request) -> Any:
@@ -99,20 +100,29 @@ class Node:
                     self._services[key] = start_service(contract, dataclasses.replace(self.setup, language=key[1]))
         return self._services[key]
 
+    def services(self) -> list[tuple[AnyContract, Service]]:
+        """Every local service, started. A basic one is there once for each language."""
+        return [
+            (contract, self.service(contract, language))
+            for contract in self.local
+            for language in (self.languages if contract.is_basic else ()) or [self.setup.language]
+        ]
+
     def describe(self) -> DescribeResponse:
         description = DescribeResponse(version=VERSION, limits=LIMITS)
-        for contract in self.local:
+        for contract, service in self.services():
             description.services.add(
                 name=contract.name,
-                language=self.setup.language,
-                resources=self.service(contract).resources(),
+                language=service.setup.language,
+                resources=service.resources(),
+                note=service.note(),
                 calls=[called.name for called in contract.calls],
                 load=self.meters[contract].read(),
             )
         return description
 
     def _has(self, contract: AnyContract, language: str) -> bool:
-        is_foreign = contract.is_basic and self._fixed_language and language != self.setup.language
+        is_foreign = contract.is_basic and self.languages and language not in self.languages
         return contract in self.local and not is_foreign
 
     def _language_of(self, request: Any) -> str:

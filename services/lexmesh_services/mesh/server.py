@@ -73,8 +73,7 @@ class Server:
 
     def start(self, *, announce: bool = True) -> None:
         """Load every service, then open the port and tell the mesh."""
-        for contract in self.node.local:
-            self.node.service(contract)
+        self.node.services()
         self._resources.check_shared()
         for name in self._names:
             self._health.set(name, health_pb2.HealthCheckResponse.SERVING)

@@ -29,7 +29,7 @@ class Resources:
         self._hashing = threading.Lock()
 
     def check_shared(self) -> None:
-        served = self._imports(self._node.setup.language)
+        served = {name: None for language in self._node.languages for name in self._imports(language)}
         if missing := sorted(self._shared - served.keys()):
             raise InputError(
                 f"Cannot share {missing[0]!r}: these services read no import of that name. "
@@ -84,7 +84,7 @@ class Resources:
             return self._hashes[name][1]
 
     def _shelves(self, language: str) -> list[Shelf]:
-        services = (self._node.service(contract) for contract in self._node.local if contract in LOOKUPS)
+        services = (service for contract, service in self._node.services() if contract in LOOKUPS)
         return [shelf for service in services if (shelf := cast(Lookup, service).own).language == language]
 
     def _imports(self, language: str) -> dict[str, Store]:

@@ -25,6 +25,7 @@ class Sighting(NamedTuple):
     requests: int
     errors: int
     refused: int
+    note: str  # What it lacks in this language.
 
 
 def survey(peers: Peers) -> list[Sighting]:
@@ -68,4 +69,5 @@ def _sight(peer: Peer, service: ServiceDescription, everyone: list[Peer], peers:
         requests=load.requests,
         errors=load.errors,
         refused=load.refused,
+        note=service.note,
     )

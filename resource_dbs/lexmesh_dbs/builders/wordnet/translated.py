@@ -4,7 +4,6 @@ import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from os.path import commonprefix
 from pathlib import Path
 
 from lexmesh_dbs.builders.wordnet.senses import TAGS, Sense, Senses, Synset
@@ -64,5 +63,5 @@ def carried_links(senses: Senses, synset: Synset) -> Iterator[Link]:
     related = (lemma.derivationally_related_forms() + lemma.pertainyms() for lemma in synset.lemmas())
     for derived in {lemma.synset() for lemmas in related for lemma in lemmas}:
         for one, other in itertools.product(own, senses.of(derived, MOST_RANK)):
-            if len(commonprefix([one.word.lower(), other.word.lower()])) >= LEAST_STEM:
+            if one.word[:LEAST_STEM].lower() == other.word[:LEAST_STEM].lower():
                 yield "synonyms", Relation.DERIVATION, one, other, 1

@@ -86,7 +86,11 @@ class AmountReader:
         words = (self.numbers, self.scales, self._vague, self._fractions, self.ordinals, self._prefixes)
         # Where an amount can start, so that `read` need not be tried at every word.
         self.starts = "|".join(
-            [rf"(?<!\d){decimal}?\d", self._minus.pattern, *(phrases.pattern + ("" if glued else END) for phrases in words)]
+            [
+                rf"(?<!\d){decimal}?\d",
+                self._minus.pattern,
+                *(phrases.pattern + ("" if glued else END) for phrases in words),
+            ]
         )
 
     def read(self, text: str, start: int) -> Amount | None:

@@ -105,6 +105,7 @@ class Parser(Service):
             # "Apollo 11" counts nothing, but "5 GB" is a size even if it was taken for a name.
             if readings and (readings[0].unit not in ("", "count", "ordinal") or not in_names.issuperset(span)):
                 tree.quantities.add(start=base + span.start, end=base + span.stop, readings=readings)
+                _hang_bound_on_number(span, heads, relations)
                 overrides.update(dict.fromkeys(span, pb.CUE_UNSPECIFIED))
 
         tree.sentence_starts.extend(base + sentence.start for sentence in doc.sents)
@@ -153,6 +154,15 @@ def _is_inside_a_word(found: Found, first: Token, last: Token) -> bool:
         return is_caseless(first.text) and first.pos_ in ("PROPN", "VERB") and found.start > first.idx
     is_part = found.start > first.idx or found.end < last.idx + len(last)
     return is_part and "NUM" not in (first.pos_, last.pos_)
+
+
+def _hang_bound_on_number(quantity: range, heads: list[int], relations: list[str]) -> None:
+    """A bound may be a verb, as 超过 is, and then the model makes it govern what is counted."""
+    bound = quantity.start
+    number = next((token for token in quantity if relations[token] == "nummod"), bound)
+    counted = heads[number]
+    if number != bound and counted not in quantity and heads[counted] == bound and relations[bound] == "ccomp":
+        heads[counted], heads[bound], relations[bound] = heads[bound], number, "advmod"
 
 
 def _phrasebook(pack: Pack) -> pb.Phrasebook:
