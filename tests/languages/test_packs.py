@@ -75,6 +75,17 @@ def test_a_small_town_does_not_speak_for_a_famous_name(clients):
     assert "Africa" not in [fact.value for fact in clients["ro"].lookup("background", "SUA") if fact.score >= 0.5]
 
 
+def test_a_loose_translation_does_not_make_two_places_one(clients):
+    assert "美洲" not in [fact.value for fact in clients["zh"].lookup("background", "美国")]
+
+
+def test_a_chinese_text_may_define_its_own_acronym(clients):
+    assert (
+        clients["zh"].entail("北方伦理委员会（NEB）批准了研究。NEB今天开会。", "北方伦理委员会今天开会。").label
+        == "ENTAILMENT"
+    )
+
+
 def test_an_import_in_traditional_characters_meets_simplified_text(home, tmp_path):
     (tmp_path / "lab.tsv").write_text("鳳凰號\t紅龍號\n", "utf-8")
     with Client(lang="zh", judge="rules") as client:
@@ -95,7 +106,7 @@ def test_an_import_in_traditional_characters_meets_simplified_text(home, tmp_pat
     ],
 )
 def test_wikipedia_definitions_are_read(lang, title, text, claims):
-    found = {(claim.relation, claim.name) for claim in Reader(load_pack(lang)).claims(Page(title, "", text))}
+    found = {(claim.relation, claim.name) for claim in Reader(load_pack(lang)).claims(Page(title, text))}
     assert found >= claims if claims else not found
 
 

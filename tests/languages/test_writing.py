@@ -76,7 +76,7 @@ def test_tokens_stay_in_order_inside_any_text(node, lang, text):
         ("zh", "花了３０，０００元。", "money:CNY", 30_000),
         ("zh", "它重5千克。", "[mass]", 5),
         ("zh", "增长了百分之十二点五。", "percent", 12.5),
-        ("zh", "这是第二十三届会议。", "ordinal", 23),
+        ("zh", "他得了第二十三名。", "ordinal", 23),
     ],
 )
 def test_numbers_are_read(node, lang, text, dimension, value):

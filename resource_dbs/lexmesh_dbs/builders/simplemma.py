@@ -22,5 +22,7 @@ def entries(pack: Pack) -> Iterator[Entry]:
     lemmas = dictionary(pack)
     for form, lemma in lemmas.items():
         yield Entry("lemmatizer", form, Relation.LEMMA, lemma)
-        if (further := lemmas.get(lemma, lemma)) != lemma:
+        chain = [lemma]
+        while (further := lemmas.get(chain[-1], lemma)) not in chain:
+            chain.append(further)
             yield Entry("lemmatizer", form, Relation.LEMMA, further, FURTHER_SCORE)

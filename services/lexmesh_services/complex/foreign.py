@@ -21,6 +21,7 @@ _QUOTATION = re.compile(
 )
 _NOT_PROSE = regex.compile(r"(?<![\p{L}'’-])\p{Lu}[\p{LC}'’-]*|[!-~]*[\d@/_=][!-~]*|\p{C}")
 _IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
+_FULL_WIDTH_STOPS = set("。，！？")  # A sentence in ideographs has one, and a name has none.
 _SCRIPTS = {"Hans": ["Han"], "Hant": ["Han"], "Jpan": ["Han", "Hira", "Kana"], "Kore": ["Hang", "Han"]}
 
 
@@ -53,7 +54,7 @@ def _may_differ(sample: str, code: str) -> bool:
 def _plainly_in(sample: str, code: str) -> str | None:
     prose = _NOT_PROSE.sub(" ", _QUOTATION.sub(" ", sample))
     own = _own_words(code).findall(prose)
-    if len(own) >= LEAST_OWN_WORDS:
+    if len(own) >= LEAST_OWN_WORDS or (own and _FULL_WIDTH_STOPS.isdisjoint(prose)):
         prose = " ".join(own)
     is_enough = sum(map(str.isalpha, prose)) >= LEAST_LETTERS or len(_IDEOGRAPH.findall(prose)) >= LEAST_IDEOGRAPHS
     if not is_enough or not _may_differ(prose, code):

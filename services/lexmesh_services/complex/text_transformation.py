@@ -1,8 +1,9 @@
 """The text transformation service."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
-from lexmesh_dbs.acronyms import defined_acronyms
+from lexmesh_dbs.acronyms import defined_acronyms, is_acronym, is_caseless, is_contraction
 from lexmesh_dbs.keys import fold
 from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.transformation_pb2 import Options, TextRequest, TextResponse
@@ -12,6 +13,8 @@ from lexmesh_services.complex.lookups import Lookups
 from lexmesh_services.complex.polarity import ASSERTED, polarities
 from lexmesh_services.complex.tree import Tree, Word
 from lexmesh_services.contracts import LEMMATIZER, PARSER, Caller, Service
+
+_SHORT_FORM = re.compile(r"\s?[(（](\w+)[)）]")
 
 
 class TextTransformation(Service):
@@ -39,12 +42,24 @@ def transform(mesh: Caller, options: Options, lookups: Lookups, texts: Sequence[
                 message.tokens[index].lemma = choices[0]
         for head, role, dependent in roles.edges(tree):
             message.edges.add(head=head, role=role, dependent=dependent)
-        for acronym, meaning in dict.fromkeys(defined_acronyms(tree.text)):
+        for acronym, meaning in dict.fromkeys([*defined_acronyms(tree.text), *_defined_without_spaces(tree)]):
             message.definitions.add(acronym=acronym, meaning=meaning)
     by_text = dict(zip(distinct, messages, strict=True))
     return [by_text[text] for text in texts]
 
 
+def _defined_without_spaces(tree: Tree) -> Iterator[tuple[str, str]]:
+    """Where neither spaces nor capitals show where a name starts, the parser's entities do."""
+    for entity in () if tree.text.isascii() else tree.entities:
+        name = tree.quote(entity.tokens)
+        short = _SHORT_FORM.match(tree.text, tree.words[entity.tokens[-1]].end)
+        if short and is_caseless(name) and (is_acronym(short[1]) or is_contraction(short[1], name)):
+            yield short[1], name
+
+
 def _may_be_inflected(word: Word) -> bool:
     """Parsers guess the lemmas of regular forms from their endings. Irregular ones they look up."""
-    return not word.stop and (word.pos == "VERB" or word.plural) and fold(word.form)[:3] == word.key[:3]
+    is_passed_over = word.pos == "NOUN" and word.lemma.istitle()  # For its capital, by some parsers.
+    return (
+        not word.stop and (word.pos == "VERB" or word.plural or is_passed_over) and fold(word.form)[:3] == word.key[:3]
+    )

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from lexmesh_dbs.builders.wordnet.senses import TAGS, Sense, Senses, Synset
-from lexmesh_dbs.builders.wordnet.words import INDIRECT_FACTOR, MOST_RANK, Link, heads
+from lexmesh_dbs.builders.wordnet.words import MOST_RANK, Link, heads
 from lexmesh_dbs.store import Relation
 
+INDIRECT_FACTOR = 0.6  # For an antonym of a near synonym. Lower than in English, as translation blurs both.
 LEAST_STEM = 4  # In letters. Words that share less are not derived from each other, whatever their translations are.
 
 
@@ -42,7 +43,9 @@ class Translated(Senses):
             return (1 + self.uses[synset]) * 4.0**files, -min(sense.rank for sense in self.of(synset))
 
         senses: dict[Synset, dict[str, Sense]] = defaultdict(dict)
-        for (word, _, is_name), counts in votes.items():
+        for (word, tag, is_name), counts in votes.items():
+            if is_name and tag == "ADJ" and (word, "NOUN", True) in votes:  # A place is not its own demonym.
+                continue
             ranked = sorted(counts.items(), key=lambda item: usualness(*item), reverse=True)
             # A name that two things have with equal right is the usual name of neither: "America".
             is_ambiguous = is_name and len(ranked) > 1 and ranked[0][1] <= max(files for _, files in ranked[1:])
