@@ -15,7 +15,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 # Each is None unless given, so that the settings file can supply it.
 _SETTINGS: dict[str, Any] = {
-    "lang": Annotated[str | None, typer.Option(metavar="CODE", help="The language: en (the default), ro, zh or your own.")],
+    "lang": Annotated[
+        str | None, typer.Option(metavar="CODE", help="The language: en (the default), ro, zh or your own.")
+    ],
     "judge": Annotated[str | None, typer.Option(metavar="NAME", help=f"How to decide: {', '.join(JUDGES)}.")],
     "model": Annotated[
         str | None, typer.Option(metavar="NAME", help="large (the default), base, xsmall, a hub name or a folder.")

@@ -76,8 +76,8 @@ class Versions:
         return ""
 
     def _model_version(self, language: str) -> tuple[str, str]:
-        from lexmesh_services.nli.presets import model_for
         from lexmesh_services.nli.loading import prepared_model
+        from lexmesh_services.nli.presets import model_for
 
         name = model_for(language, self._setup.model)
         return name, prepared_model(name).version

@@ -74,6 +74,7 @@ def _own_words(code: str) -> regex.Pattern[str]:
     from babel.core import get_global
 
     _, script, _ = get_global("likely_subtags").get(code, "und_Latn_ZZ").split("_")
+    script = "Latn" if script.startswith("Lat") else script  # Unicode does not set Fraktur or Gaelic type apart.
     letters = "".join(rf"\p{{{name}}}" for name in _SCRIPTS.get(script, [script]))
     return regex.compile(f"[{letters}]" if script in _SCRIPTS else rf"[{letters}\p{{M}}]+")
 
