@@ -53,6 +53,11 @@ def test_any_text_gives_a_tree_whose_tokens_are_in_order(node, text):
     assert [word.start for word in words] == sorted(word.start for word in words)
 
 
+def test_a_ruler_is_one_mark():
+    (piece,) = pieces(f"Title {'=-' * 500} End")
+    assert (piece.text, piece.ends[6], piece.starts[8]) == ("Title = End", 1006, 1007)
+
+
 def test_a_long_paragraph_is_cut_between_sentences():
     cut = [piece.text for piece in pieces("The ferry left the harbour at dawn. " * 500)]
     assert all(len(piece) <= MOST_PIECE_CHARACTERS and piece.strip().endswith("dawn.") for piece in cut)

@@ -16,8 +16,10 @@ _UNSPACED = re.compile("[\u3001-\u303f\u3400-\u9fff\uff01-\uff0f\uff1a-\uff1f]")
 _NEEDS_NO_CLEANING = re.compile(r"[!-~]+(?: [!-~]+)*")
 _PARAGRAPH = re.compile(r"\S(?:\S|[^\S\n]|\n(?![^\S\n]*\n))*+")
 _CUTS = [re.compile(r".*(?:\w\w\w[.!?][\"')]? |[。！？])"), re.compile(r".* ")]
-# A letter with its combining marks, a run of white space, or any other character.
-_UNIT = re.compile(r"\s+|.[\u0300-\u036f]*", re.DOTALL)
+# A line of dashes or the like counts as its first mark. spaCy's tokenizer takes the square of its length.
+_RULER = re.compile(r"[!-/:-@\[-`{-~]{16,}")
+# A run of white space, a ruler, or any other character with its combining marks.
+_UNIT = re.compile(rf"\s+|{_RULER.pattern}|.[\u0300-\u036f]*", re.DOTALL)
 
 
 class Piece(NamedTuple):
@@ -49,7 +51,7 @@ def pieces(text: str) -> Iterator[Piece]:
 
 
 def _clean(text: str, offset: int) -> Piece:
-    if _NEEDS_NO_CLEANING.fullmatch(text):
+    if _NEEDS_NO_CLEANING.fullmatch(text) and not _RULER.search(text):
         return Piece(text, range(offset, offset + len(text)), range(offset + 1, offset + len(text) + 1))
     characters: list[str] = []
     starts, ends = [], []
@@ -57,6 +59,8 @@ def _clean(text: str, offset: int) -> Piece:
         if unit[0].isspace():
             is_needed = characters and characters[-1] != " " and not _UNSPACED.match(characters[-1])
             plain = " " if is_needed and not _UNSPACED.match(text, unit.end()) else ""
+        elif _RULER.match(unit[0]):
+            plain = unit[0][0]
         else:
             plain = unicodedata.normalize("NFC", unit[0]).translate(_PLAIN) if unit[0].isprintable() else ""
         characters += plain
