@@ -7,6 +7,7 @@ with Client(judge="rules") as client:
 """
 
 from lexmesh.aio import AsyncClient
+from lexmesh.answers.results import Answer, Status, Validation
 from lexmesh.client import Client
 from lexmesh.jobs.run import Summary
 from lexmesh.jobs.workers import Cluster
@@ -23,6 +24,7 @@ from lexmesh_dbs.errors import (
 )
 
 __all__ = [
+    "Answer",
     "AsyncClient",
     "Client",
     "Cluster",
@@ -36,7 +38,9 @@ __all__ = [
     "OverloadedError",
     "Pair",
     "ReadOptions",
+    "Status",
     "Summary",
     "UnavailableError",
+    "Validation",
     "Verdict",
 ]

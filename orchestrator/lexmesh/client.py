@@ -12,6 +12,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from lexmesh import evaluation, mining, nodes
+from lexmesh.answers import files as answer_files
+from lexmesh.answers.calls import Answering
+from lexmesh.answers.index import Indexed
+from lexmesh.answers.questions import checked
+from lexmesh.answers.results import Answer, Instance, Validation
 from lexmesh.jobs.run import Summary, run_job
 from lexmesh.jobs.workers import Cluster
 from lexmesh.pairs import Labelled, Pair, labelled
@@ -159,6 +164,37 @@ class Client:
         save_model(path, judge.name, judge.train(examples, self._options(())))
         return path
 
+    def validate(self, questions: Iterable[Mapping[str, Any]]) -> list[Validation | Failure]:
+        """Mark each question's candidates. One that cannot be judged gives a `Failure`, and the rest go on.
+
+        A question has "question", "candidates" and perhaps "id" and "lang". A candidate has "answer",
+        "text" and perhaps "id".
+        """
+        if isinstance(questions, str | os.PathLike | Mapping):
+            raise InputError("Pass a list of questions, even for one. For a file, call validate_file.")
+        rows = (checked(row, number) for number, row in enumerate(questions, 1))
+        return [result for _, result in self._answering().validate(rows)]
+
+    def validate_file(
+        self, source: Source, output: Source, *, format: str = "", encoding: str = "", overwrite: bool = False
+    ) -> answer_files.Summary:
+        """Validate a file of JSON Lines or AVE XML into JSON Lines or AVE's lines, and score it on its gold marks."""
+        validate = self._answering().validate
+        return answer_files.validate_file(validate, source, output, format, encoding, overwrite=overwrite)
+
+    def index(self, *paths: Source, index: Source | None = None) -> Indexed:
+        """Index text files, folders and Wikipedia dumps for `ask`. Files that have been deleted are dropped."""
+        with self._answering().index(index, create=True) as opened:
+            return opened.update(list(map(Path, paths)))
+
+    def ask(self, question: str, *, index: Source | None = None, without: Sequence[str] = ()) -> Answer | None:
+        """The best supported answer in the index, if any. `without` may name "entailment" or a lookup service."""
+        return self._answering(without).ask(question, index)
+
+    def relations(self, text: str, template: str) -> list[Instance]:
+        """The pairs of entities in `text` for which a template such as "{PERSON} was born in {PLACE}" holds."""
+        return self._answering().relations(text, template)
+
     def lookup(self, kind: str, term: str, *, pos: str = "") -> list[Fact]:
         """What one basic service knows about `term`, the best scored first."""
         if kind not in LOOKUP_KINDS:
@@ -255,6 +291,9 @@ class Client:
             with suppress(InputError):  # Judging will report it.
                 versions.append(self._node.versions.of(contracts.ENTAILMENT, language) or "")
         return " ".join(versions) if all(versions) else ""
+
+    def _answering(self, without: Sequence[str] = ()) -> Answering:
+        return Answering(self._node, self._options(without), self.settings.judge)
 
     def _options(self, without: Sequence[str]) -> transformation_pb2.Options:
         settings = self.settings

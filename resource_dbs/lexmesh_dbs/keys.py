@@ -5,9 +5,11 @@ import unicodedata
 from functools import cache, lru_cache
 from typing import Any
 
+HAN = "\u3400-\u9fff"  # Chinese characters, as a range for a regular expression.
+
 _DOT_OUTSIDE_NUMBER = re.compile(r"(?<!\d)\.|\.(?!\d)")
 _SEPARATORS = str.maketrans("_-‐‑–’", "     '")
-_HAN = re.compile("[\u3400-\u9fff]")
+_HAN = re.compile(f"[{HAN}]")
 
 
 @cache

@@ -180,7 +180,7 @@ class _Wikipedia(_Table):
     ] = {}
 
 
-# The phrasebook is a message of the parser's contract, and is checked as one.
+# phrasebook.toml and questions.toml are messages of the parser's contract, and are checked as such.
 FILES: dict[str, type[BaseModel]] = {
     "pack.toml": _Pack,
     "words.toml": _Words,

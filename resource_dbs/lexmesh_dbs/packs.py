@@ -89,7 +89,9 @@ def _load(folder: Path) -> Pack:
     if folder.parent != BUILT_IN:  # Those are checked by a test, which spares every run the time.
         check_pack(folder)
     settings = _read(folder / "pack.toml")
-    contents = b"".join(path.read_bytes() for path in sorted(folder.iterdir()) if path.is_file())
+    # No store or cached result is made from the question patterns, so editing them rebuilds nothing.
+    files = [path for path in sorted(folder.iterdir()) if path.is_file() and path.name != "questions.toml"]
+    contents = b"".join(path.read_bytes() for path in files)
     return Pack(
         language=folder.name,
         name=settings["name"],

@@ -7,6 +7,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from google.protobuf.message import Message
 
 from lexmesh_protos.v1 import (
+    answers_pb2,
     entailment_pb2,
     fitness_pb2,
     lookup_pb2,
@@ -101,6 +102,14 @@ ENTAILMENT = Contract(
     entailment_pb2.EntailRequest,
     entailment_pb2.EntailResponse,
     calls=(TEXT_TRANSFORMATION, HYPOTHESIS_TRANSFORMATION, FITNESS, NEURAL),
+)
+ANSWERS = Contract(
+    "answers",
+    "Answers",
+    "Answer",
+    answers_pb2.AnswerRequest,
+    answers_pb2.AnswerResponse,
+    calls=(PARSER, TEXT_TRANSFORMATION, SYNONYMS, BACKGROUND, ENTAILMENT),
 )
 
 

@@ -13,6 +13,8 @@ T = TypeVar("T")
 TEXT_CHARACTERS = 200_000
 HYPOTHESIS_CHARACTERS = 10_000
 TERM_CHARACTERS = 1_000
+QUESTION_CHARACTERS = 1_000  # Also of an answer, and of the template of a relation.
+QUESTION_WITH_TEXTS_CHARACTERS = 2_000_000  # One question goes in one message.
 PAIRS_PER_CALL = 1_000
 TERMS_PER_CALL = 10_000
 MESSAGE_BYTES = 16 * 2**20
@@ -35,6 +37,10 @@ def is_blank(value: str) -> bool:
     return not value[:1].isalnum() and not any(c.isprintable() and not c.isspace() for c in value)
 
 
+def is_unicode(value: str) -> bool:
+    return value.isascii() or not _SURROGATE.search(value)
+
+
 def is_term(value: str) -> bool:
     return len(value) <= TERM_CHARACTERS and not is_blank(value)
 
@@ -48,7 +54,7 @@ def check_string(value: object, what: str, most: int) -> None:
         )
     if is_blank(value):
         raise InputError(f"The {what} is blank. Give at least one word.")
-    if not value.isascii() and _SURROGATE.search(value):
+    if not is_unicode(value):
         raise InputError(f"The {what} holds bytes that are not valid Unicode. Save or pass it as UTF-8.")
 
 
@@ -69,6 +75,15 @@ def check_pairs(pairs: Sequence[Pair]) -> None:
             check_pair(pair.text, pair.hypothesis)
         except InputError as error:
             raise InputError(f"Pair {number}: {error}" if len(pairs) > 1 else error) from None
+
+
+def check_question(question: str, candidates: Sequence[tuple[str, str]]) -> None:
+    """`candidates` are answers with their texts."""
+    check_string(question, "question", QUESTION_CHARACTERS)
+    check_count(len(candidates), "candidates", PAIRS_PER_CALL)
+    for number, (answer, text) in enumerate(candidates, 1):
+        check_string(answer, f"answer of candidate {number}", QUESTION_CHARACTERS)
+        check_string(text, f"text of candidate {number}", TEXT_CHARACTERS)
 
 
 def check_texts(texts: Sequence[str]) -> None:

@@ -20,6 +20,7 @@ _CLASSES: dict[Contract[Any, Any], str] = {
     contracts.HYPOTHESIS_TRANSFORMATION: "complex.hypothesis_transformation:HypothesisTransformation",
     contracts.FITNESS: "complex.global_fitness:GlobalFitness",
     contracts.ENTAILMENT: "complex.entailment:Entailment",
+    contracts.ANSWERS: "complex.answers.service:Answers",
 }
 
 CONTRACTS = {contract.name: contract for contract in _CLASSES}

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.cli import batch, cache, entail, evaluate, lookup, mesh, mine, pull, resources, serve, train
+from lexmesh.cli import answers, batch, cache, entail, evaluate, lookup, mesh, mine, pull, resources, serve, train
 from lexmesh.cli.output import printable
 from lexmesh_dbs.errors import InputError, LexmeshError
 
@@ -18,6 +18,10 @@ for command in (
     batch.batch,
     evaluate.evaluate,
     train.train,
+    answers.validate,
+    answers.index,
+    answers.ask,
+    answers.relations,
     lookup.lookup,
     serve.serve,
     serve.services,

@@ -99,7 +99,8 @@ def check_output(source: Source, output: Source, *, overwrite: bool) -> None:
 
 
 @contextmanager
-def open_output(output: Source, job: Identity, *, overwrite: bool) -> Iterator[Output]:
+def open_output(output: Source, job: Identity | None, *, overwrite: bool) -> Iterator[Output]:
+    """With no `job`, an interrupted run leaves nothing to resume."""
     with ExitStack() as stack:
         if output == STDOUT:
             yield Output(sys.stdout.buffer)
@@ -114,7 +115,7 @@ def _is_stream(path: Path) -> bool:
 
 
 @contextmanager
-def _file_output(path: Path, job: Identity, *, overwrite: bool) -> Iterator[Output]:
+def _file_output(path: Path, job: Identity | None, *, overwrite: bool) -> Iterator[Output]:
     path = path.resolve() if path.is_symlink() else path
     folder = path.with_name(f"{path.name}.partial")
     if folder.exists() and not (folder.is_dir() and {part.name for part in folder.iterdir()} <= set(_PARTS)):
@@ -126,8 +127,10 @@ def _file_output(path: Path, job: Identity, *, overwrite: bool) -> Iterator[Outp
         raise InputError(f"Another job is writing {path}. Wait for it, or pass another file to -o.") from None
     with lock:
         try:
-            with (folder / _RESULTS).open("ab") as file:
-                yield _Resumable(file, folder, job, overwrite=overwrite)
+            if job is None and (folder / _STATE).exists():
+                raise InputError(f"{folder} holds an unfinished batch. Delete it, or pass another file to -o.")
+            with (folder / _RESULTS).open("wb" if job is None else "ab") as file:
+                yield Output(file) if job is None else _Resumable(file, folder, job, overwrite=overwrite)
         except BaseException:
             if not (folder / _STATE).exists():
                 shutil.rmtree(folder, ignore_errors=True)
@@ -137,5 +140,5 @@ def _file_output(path: Path, job: Identity, *, overwrite: bool) -> Iterator[Outp
                 raise InputError(f"{path} appeared while the job ran. Move it and run again, or add --overwrite.")
             shutil.copymode(path, folder / _RESULTS)
         (folder / _RESULTS).replace(path)
-        (folder / _STATE).unlink()
+        (folder / _STATE).unlink(missing_ok=True)
     shutil.rmtree(folder, ignore_errors=True)

@@ -36,7 +36,7 @@ def json_entries(file: Input, options: ReadOptions) -> Iterator[Entry]:
         return {name: keys[at] for name, at in find_columns(keys, lenient).items()}
 
     path = _path_of_pairs(file, is_pair)
-    rows = partial(_lines, file) if path is None else partial(_items, file, path, is_pair)
+    rows = partial(json_lines, file) if path is None else partial(_items, file, path, is_pair)
     if not any(isinstance(row, dict) and is_pair(tuple(row)) for _, row in rows()):
         place, row = next(rows(), ("", None))
         if isinstance(row, Exception):
@@ -51,7 +51,7 @@ def json_entries(file: Input, options: ReadOptions) -> Iterator[Entry]:
             yield Entry(place, {}, f'{fault} Write {{"text": …, "hypothesis": …}}.')
 
 
-def _parsed(line: str) -> Any:
+def parsed_json(line: str) -> Any:
     try:
         bare = line.lstrip("\ufeff").rstrip().removesuffix(",")  # As joined files and lines cut from a list have.
         return json.loads(bare, parse_constant=lambda _: None)  # pandas writes NaN for nothing.
@@ -59,16 +59,16 @@ def _parsed(line: str) -> Any:
         return error
 
 
-def _lines(file: Input) -> Iterator[tuple[str, Any]]:
+def json_lines(file: Input) -> Iterator[tuple[str, Any]]:
     with file.text() as lines:
-        yield from ((f"Line {number}", _parsed(line)) for number, line in enumerate(lines, 1) if line.strip())
+        yield from ((f"Line {number}", parsed_json(line)) for number, line in enumerate(lines, 1) if line.strip())
 
 
 def _path_of_pairs(file: Input, is_pair: IsPair) -> str | None:
     """Where a document keeps its pairs, or None for JSON Lines."""
     with file.text() as text:
         first = next(filter(str.strip, iter(lambda: text.readline(FIRST_LINE_CHARACTERS), "")), "").strip()
-    if isinstance(row := _parsed(first), dict) and is_pair(tuple(row)):
+    if isinstance(row := parsed_json(first), dict) and is_pair(tuple(row)):
         return None
     with file.text() as text, suppress(ijson.JSONError):
         for path, _, keys in _with_keys(itertools.islice(_events(text), SAMPLE_EVENTS)):

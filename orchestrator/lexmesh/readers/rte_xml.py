@@ -13,28 +13,33 @@ from lexmesh_dbs.tables import Input
 
 
 def xml_entries(file: Input, options: ReadOptions) -> Iterator[Entry]:
+    for number, pair in enumerate(xml_elements(file, "pair", "RTE XML", options.encoding), 1):
+        yield _entry(pair, f"Pair {number}", options)
+
+
+def xml_elements(file: Input, tag: str, format: str, encoding: str) -> Iterator[Element]:
+    """Each element called `tag`. The file's own declaration gives its encoding, unless the user named one."""
     try:
-        with file.text() if options.encoding else nullcontext(file.rewound()) as stream:
-            for number, pair in enumerate(_pairs(stream), 1):
-                yield _entry(pair, f"Pair {number}", options)
+        with file.text() if encoding else nullcontext(file.rewound()) as stream:
+            yield from _elements(stream, tag)
     except DefusedXmlException as error:
         raise InputError(
-            f"{file.name} is not RTE XML: it declares an entity, and those are never expanded. Write the text out."
+            f"{file.name} is not {format}: it declares an entity, and those are never expanded. Write the text out."
         ) from error
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise InputError(
-            f"{file.name} is not RTE XML: {error}. Mend the file there, or name its encoding with --encoding."
+            f"{file.name} is not {format}: {error}. Mend the file there, or name its encoding with --encoding."
         ) from error
 
 
-def _pairs(stream: Any) -> Iterator[Element]:
+def _elements(stream: Any, tag: str) -> Iterator[Element]:
     ancestors: list[Element] = []
     for event, element in ElementTree.iterparse(stream, ("start", "end")):
         if event == "start":
             ancestors.append(element)
             continue
         ancestors.pop()
-        if _name(element.tag) == "pair":
+        if _name(element.tag) == tag:
             yield element
             if ancestors:
                 ancestors[-1].remove(element)  # Or the tree would grow with the file.

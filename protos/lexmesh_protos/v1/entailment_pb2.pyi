@@ -1,5 +1,6 @@
 from lexmesh_protos.v1 import fitness_pb2 as _fitness_pb2
 from lexmesh_protos.v1 import lookup_pb2 as _lookup_pb2
+from lexmesh_protos.v1 import parser_pb2 as _parser_pb2
 from lexmesh_protos.v1 import transformation_pb2 as _transformation_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -22,14 +23,16 @@ CONTRADICTION: Label
 UNKNOWN: Label
 
 class EntailRequest(_message.Message):
-    __slots__ = ("options", "pairs", "judge")
+    __slots__ = ("options", "pairs", "judge", "texts")
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     PAIRS_FIELD_NUMBER: _ClassVar[int]
     JUDGE_FIELD_NUMBER: _ClassVar[int]
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
     options: _transformation_pb2.Options
     pairs: _containers.RepeatedCompositeFieldContainer[_transformation_pb2.Pair]
     judge: str
-    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ...) -> None: ...
+    texts: _containers.RepeatedCompositeFieldContainer[_parser_pb2.Tree]
+    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ...) -> None: ...
 
 class EntailResponse(_message.Message):
     __slots__ = ("verdicts",)

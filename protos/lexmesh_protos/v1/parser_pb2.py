@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1elexmesh_protos/v1/parser.proto\x12\nlexmesh.v1\"H\n\x0cParseRequest\x12\x10\n\x08language\x18\x01 \x01(\t\x12\r\n\x05texts\x18\x02 \x03(\t\x12\x17\n\x0fwith_phrasebook\x18\x03 \x01(\x08\"\\\n\rParseResponse\x12\x1f\n\x05trees\x18\x01 \x03(\x0b\x32\x10.lexmesh.v1.Tree\x12*\n\nphrasebook\x18\x02 \x01(\x0b\x32\x16.lexmesh.v1.Phrasebook\"l\n\nPhrasebook\x12\x30\n\x05\x66\x61\x63ts\x18\x01 \x03(\x0b\x32!.lexmesh.v1.Phrasebook.FactsEntry\x1a,\n\nFactsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xee\x01\n\x04Tree\x12\x0c\n\x04text\x18\x01 \x01(\t\x12!\n\x06tokens\x18\x02 \x03(\x0b\x32\x11.lexmesh.v1.Token\x12\x17\n\x0fsentence_starts\x18\x03 \x03(\x05\x12$\n\x08\x65ntities\x18\x04 \x03(\x0b\x32\x12.lexmesh.v1.Entity\x12(\n\nquantities\x18\x05 \x03(\x0b\x32\x14.lexmesh.v1.Quantity\x12\x1f\n\x05\x65\x64ges\x18\x06 \x03(\x0b\x32\x10.lexmesh.v1.Edge\x12+\n\x0b\x64\x65\x66initions\x18\x07 \x03(\x0b\x32\x16.lexmesh.v1.Definition\"\xd3\x01\n\x05Token\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12\r\n\x05lemma\x18\x03 \x01(\t\x12\x0b\n\x03pos\x18\x04 \x01(\t\x12\x0c\n\x04head\x18\x05 \x01(\x05\x12\x10\n\x08relation\x18\x06 \x01(\t\x12\x0c\n\x04stop\x18\x07 \x01(\x08\x12\x1c\n\x03\x63ue\x18\x08 \x01(\x0e\x32\x0f.lexmesh.v1.Cue\x12\x0e\n\x06plural\x18\t \x01(\x08\x12\x0f\n\x07negated\x18\n \x01(\x08\x12\x11\n\tuncertain\x18\x0b \x01(\x08\x12\x12\n\nparticiple\x18\x0c \x01(\x08\"2\n\x06\x45ntity\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12\x0c\n\x04kind\x18\x03 \x01(\t\"N\n\x08Quantity\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12&\n\x08readings\x18\x03 \x03(\x0b\x32\x14.lexmesh.v1.Interval\"n\n\x08Interval\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\x12\x11\n\ttolerance\x18\x04 \x01(\x01\x12\x13\n\x0b\x61pproximate\x18\x05 \x01(\x08\x12\x0c\n\x04unit\x18\x06 \x01(\t\"5\n\x04\x45\x64ge\x12\x0c\n\x04head\x18\x01 \x01(\x05\x12\x11\n\tdependent\x18\x02 \x01(\x05\x12\x0c\n\x04role\x18\x03 \x01(\t\".\n\nDefinition\x12\x0f\n\x07\x61\x63ronym\x18\x01 \x01(\t\x12\x0f\n\x07meaning\x18\x02 \x01(\t*\xc2\x03\n\x03\x43ue\x12\x13\n\x0f\x43UE_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x43UE_NEGATION\x10\x01\x12\r\n\tCUE_MODAL\x10\x02\x12\x0f\n\x0b\x43UE_ABILITY\x10\x03\x12\x0e\n\nCUE_FUTURE\x10\x04\x12\x11\n\rCUE_CONDITION\x10\x05\x12\x12\n\x0e\x43UE_INFINITIVE\x10\x06\x12\x0e\n\nCUE_DENIES\x10\x07\x12\x0e\n\nCUE_DOUBTS\x10\x08\x12\x0f\n\x0b\x43UE_AFFIRMS\x10\t\x12\x11\n\rCUE_UNIVERSAL\x10\n\x12\x10\n\x0c\x43UE_RELATIVE\x10\x0b\x12\x16\n\x12\x43UE_PRONOUN_PERSON\x10\x0c\x12\x15\n\x11\x43UE_PRONOUN_THING\x10\r\x12\x16\n\x12\x43UE_PRONOUN_PLURAL\x10\x0e\x12\x10\n\x0c\x43UE_LOCATIVE\x10\x0f\x12\r\n\tCUE_LIGHT\x10\x10\x12\x0e\n\nCUE_MUTUAL\x10\x11\x12\x10\n\x0c\x43UE_CONTRAST\x10\x12\x12\x13\n\x0f\x43UE_ALTERNATIVE\x10\x13\x12\x0f\n\x0b\x43UE_SUPPORT\x10\x14\x12\x11\n\rCUE_PRIVATIVE\x10\x15\x12\x13\n\x0f\x43UE_SUPERLATIVE\x10\x16\x12\x0f\n\x0b\x43UE_EXAMPLE\x10\x17\x32\x46\n\x06Parser\x12<\n\x05Parse\x12\x18.lexmesh.v1.ParseRequest\x1a\x19.lexmesh.v1.ParseResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1elexmesh_protos/v1/parser.proto\x12\nlexmesh.v1\"H\n\x0cParseRequest\x12\x10\n\x08language\x18\x01 \x01(\t\x12\r\n\x05texts\x18\x02 \x03(\t\x12\x17\n\x0fwith_phrasebook\x18\x03 \x01(\x08\"\\\n\rParseResponse\x12\x1f\n\x05trees\x18\x01 \x03(\x0b\x32\x10.lexmesh.v1.Tree\x12*\n\nphrasebook\x18\x02 \x01(\x0b\x32\x16.lexmesh.v1.Phrasebook\"\x9c\x01\n\nPhrasebook\x12\x30\n\x05\x66\x61\x63ts\x18\x01 \x03(\x0b\x32!.lexmesh.v1.Phrasebook.FactsEntry\x12.\n\tquestions\x18\x02 \x01(\x0b\x32\x1b.lexmesh.v1.QuestionGrammar\x1a,\n\nFactsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xd8\x02\n\x0fQuestionGrammar\x12-\n\x08patterns\x18\x01 \x03(\x0b\x32\x1b.lexmesh.v1.QuestionPattern\x12\x10\n\x08\x66\x61llback\x18\x02 \x01(\t\x12\x0e\n\x06\x64\x65nial\x18\x03 \x01(\t\x12\x0b\n\x03yes\x18\x04 \x01(\t\x12\n\n\x02no\x18\x05 \x01(\t\x12\x11\n\tfull_stop\x18\x06 \x01(\t\x12\x10\n\x08unspaced\x18\x07 \x01(\x08\x12\x35\n\x05types\x18\x08 \x03(\x0b\x32&.lexmesh.v1.QuestionGrammar.TypesEntry\x12\x13\n\x0btransparent\x18\t \x01(\t\x12(\n\tinversion\x18\n \x01(\x0b\x32\x15.lexmesh.v1.Inversion\x12\x12\n\nverb_first\x18\x0b \x01(\x08\x1a,\n\nTypesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xe2\x01\n\x0fQuestionPattern\x12\r\n\x05match\x18\x01 \x01(\t\x12\x0f\n\x07\x65xpects\x18\x02 \x01(\t\x12\x0c\n\x04\x66ill\x18\x03 \x01(\t\x12\x15\n\rreplaces_noun\x18\x04 \x01(\x08\x12\x35\n\x05links\x18\x05 \x03(\x0b\x32&.lexmesh.v1.QuestionPattern.LinksEntry\x12\x11\n\tstatement\x18\x06 \x01(\t\x12\x12\n\nkept_links\x18\x07 \x01(\t\x1a,\n\nLinksEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xdd\x02\n\tInversion\x12\x13\n\x0b\x61uxiliaries\x18\x01 \x01(\t\x12\x0f\n\x07\x63opulas\x18\x02 \x01(\t\x12\x33\n\x07support\x18\x03 \x03(\x0b\x32\".lexmesh.v1.Inversion.SupportEntry\x12\x10\n\x08negation\x18\x04 \x01(\t\x12=\n\x0c\x63ontractions\x18\x05 \x03(\x0b\x32\'.lexmesh.v1.Inversion.ContractionsEntry\x12\x11\n\texpletive\x18\x06 \x01(\t\x12\x13\n\x0b\x63omplements\x18\x07 \x01(\t\x1aG\n\x0cSupportEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.lexmesh.v1.Conjugation:\x02\x38\x01\x1a\x33\n\x11\x43ontractionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"A\n\x0b\x43onjugation\x12\x11\n\tirregular\x18\x01 \x01(\t\x12\x10\n\x08prefixes\x18\x02 \x01(\t\x12\r\n\x05rules\x18\x03 \x03(\t\"\xee\x01\n\x04Tree\x12\x0c\n\x04text\x18\x01 \x01(\t\x12!\n\x06tokens\x18\x02 \x03(\x0b\x32\x11.lexmesh.v1.Token\x12\x17\n\x0fsentence_starts\x18\x03 \x03(\x05\x12$\n\x08\x65ntities\x18\x04 \x03(\x0b\x32\x12.lexmesh.v1.Entity\x12(\n\nquantities\x18\x05 \x03(\x0b\x32\x14.lexmesh.v1.Quantity\x12\x1f\n\x05\x65\x64ges\x18\x06 \x03(\x0b\x32\x10.lexmesh.v1.Edge\x12+\n\x0b\x64\x65\x66initions\x18\x07 \x03(\x0b\x32\x16.lexmesh.v1.Definition\"\xd3\x01\n\x05Token\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12\r\n\x05lemma\x18\x03 \x01(\t\x12\x0b\n\x03pos\x18\x04 \x01(\t\x12\x0c\n\x04head\x18\x05 \x01(\x05\x12\x10\n\x08relation\x18\x06 \x01(\t\x12\x0c\n\x04stop\x18\x07 \x01(\x08\x12\x1c\n\x03\x63ue\x18\x08 \x01(\x0e\x32\x0f.lexmesh.v1.Cue\x12\x0e\n\x06plural\x18\t \x01(\x08\x12\x0f\n\x07negated\x18\n \x01(\x08\x12\x11\n\tuncertain\x18\x0b \x01(\x08\x12\x12\n\nparticiple\x18\x0c \x01(\x08\"2\n\x06\x45ntity\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12\x0c\n\x04kind\x18\x03 \x01(\t\"N\n\x08Quantity\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12&\n\x08readings\x18\x03 \x03(\x0b\x32\x14.lexmesh.v1.Interval\"n\n\x08Interval\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\x12\x11\n\ttolerance\x18\x04 \x01(\x01\x12\x13\n\x0b\x61pproximate\x18\x05 \x01(\x08\x12\x0c\n\x04unit\x18\x06 \x01(\t\"5\n\x04\x45\x64ge\x12\x0c\n\x04head\x18\x01 \x01(\x05\x12\x11\n\tdependent\x18\x02 \x01(\x05\x12\x0c\n\x04role\x18\x03 \x01(\t\".\n\nDefinition\x12\x0f\n\x07\x61\x63ronym\x18\x01 \x01(\t\x12\x0f\n\x07meaning\x18\x02 \x01(\t*\xc2\x03\n\x03\x43ue\x12\x13\n\x0f\x43UE_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x43UE_NEGATION\x10\x01\x12\r\n\tCUE_MODAL\x10\x02\x12\x0f\n\x0b\x43UE_ABILITY\x10\x03\x12\x0e\n\nCUE_FUTURE\x10\x04\x12\x11\n\rCUE_CONDITION\x10\x05\x12\x12\n\x0e\x43UE_INFINITIVE\x10\x06\x12\x0e\n\nCUE_DENIES\x10\x07\x12\x0e\n\nCUE_DOUBTS\x10\x08\x12\x0f\n\x0b\x43UE_AFFIRMS\x10\t\x12\x11\n\rCUE_UNIVERSAL\x10\n\x12\x10\n\x0c\x43UE_RELATIVE\x10\x0b\x12\x16\n\x12\x43UE_PRONOUN_PERSON\x10\x0c\x12\x15\n\x11\x43UE_PRONOUN_THING\x10\r\x12\x16\n\x12\x43UE_PRONOUN_PLURAL\x10\x0e\x12\x10\n\x0c\x43UE_LOCATIVE\x10\x0f\x12\r\n\tCUE_LIGHT\x10\x10\x12\x0e\n\nCUE_MUTUAL\x10\x11\x12\x10\n\x0c\x43UE_CONTRAST\x10\x12\x12\x13\n\x0f\x43UE_ALTERNATIVE\x10\x13\x12\x0f\n\x0b\x43UE_SUPPORT\x10\x14\x12\x11\n\rCUE_PRIVATIVE\x10\x15\x12\x13\n\x0f\x43UE_SUPERLATIVE\x10\x16\x12\x0f\n\x0b\x43UE_EXAMPLE\x10\x17\x32\x46\n\x06Parser\x12<\n\x05Parse\x12\x18.lexmesh.v1.ParseRequest\x1a\x19.lexmesh.v1.ParseResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,30 +33,54 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_PHRASEBOOK_FACTSENTRY']._loaded_options = None
   _globals['_PHRASEBOOK_FACTSENTRY']._serialized_options = b'8\001'
-  _globals['_CUE']._serialized_start=1127
-  _globals['_CUE']._serialized_end=1577
+  _globals['_QUESTIONGRAMMAR_TYPESENTRY']._loaded_options = None
+  _globals['_QUESTIONGRAMMAR_TYPESENTRY']._serialized_options = b'8\001'
+  _globals['_QUESTIONPATTERN_LINKSENTRY']._loaded_options = None
+  _globals['_QUESTIONPATTERN_LINKSENTRY']._serialized_options = b'8\001'
+  _globals['_INVERSION_SUPPORTENTRY']._loaded_options = None
+  _globals['_INVERSION_SUPPORTENTRY']._serialized_options = b'8\001'
+  _globals['_INVERSION_CONTRACTIONSENTRY']._loaded_options = None
+  _globals['_INVERSION_CONTRACTIONSENTRY']._serialized_options = b'8\001'
+  _globals['_CUE']._serialized_start=2171
+  _globals['_CUE']._serialized_end=2621
   _globals['_PARSEREQUEST']._serialized_start=46
   _globals['_PARSEREQUEST']._serialized_end=118
   _globals['_PARSERESPONSE']._serialized_start=120
   _globals['_PARSERESPONSE']._serialized_end=212
-  _globals['_PHRASEBOOK']._serialized_start=214
-  _globals['_PHRASEBOOK']._serialized_end=322
-  _globals['_PHRASEBOOK_FACTSENTRY']._serialized_start=278
-  _globals['_PHRASEBOOK_FACTSENTRY']._serialized_end=322
-  _globals['_TREE']._serialized_start=325
-  _globals['_TREE']._serialized_end=563
-  _globals['_TOKEN']._serialized_start=566
-  _globals['_TOKEN']._serialized_end=777
-  _globals['_ENTITY']._serialized_start=779
-  _globals['_ENTITY']._serialized_end=829
-  _globals['_QUANTITY']._serialized_start=831
-  _globals['_QUANTITY']._serialized_end=909
-  _globals['_INTERVAL']._serialized_start=911
-  _globals['_INTERVAL']._serialized_end=1021
-  _globals['_EDGE']._serialized_start=1023
-  _globals['_EDGE']._serialized_end=1076
-  _globals['_DEFINITION']._serialized_start=1078
-  _globals['_DEFINITION']._serialized_end=1124
-  _globals['_PARSER']._serialized_start=1579
-  _globals['_PARSER']._serialized_end=1649
+  _globals['_PHRASEBOOK']._serialized_start=215
+  _globals['_PHRASEBOOK']._serialized_end=371
+  _globals['_PHRASEBOOK_FACTSENTRY']._serialized_start=327
+  _globals['_PHRASEBOOK_FACTSENTRY']._serialized_end=371
+  _globals['_QUESTIONGRAMMAR']._serialized_start=374
+  _globals['_QUESTIONGRAMMAR']._serialized_end=718
+  _globals['_QUESTIONGRAMMAR_TYPESENTRY']._serialized_start=674
+  _globals['_QUESTIONGRAMMAR_TYPESENTRY']._serialized_end=718
+  _globals['_QUESTIONPATTERN']._serialized_start=721
+  _globals['_QUESTIONPATTERN']._serialized_end=947
+  _globals['_QUESTIONPATTERN_LINKSENTRY']._serialized_start=903
+  _globals['_QUESTIONPATTERN_LINKSENTRY']._serialized_end=947
+  _globals['_INVERSION']._serialized_start=950
+  _globals['_INVERSION']._serialized_end=1299
+  _globals['_INVERSION_SUPPORTENTRY']._serialized_start=1175
+  _globals['_INVERSION_SUPPORTENTRY']._serialized_end=1246
+  _globals['_INVERSION_CONTRACTIONSENTRY']._serialized_start=1248
+  _globals['_INVERSION_CONTRACTIONSENTRY']._serialized_end=1299
+  _globals['_CONJUGATION']._serialized_start=1301
+  _globals['_CONJUGATION']._serialized_end=1366
+  _globals['_TREE']._serialized_start=1369
+  _globals['_TREE']._serialized_end=1607
+  _globals['_TOKEN']._serialized_start=1610
+  _globals['_TOKEN']._serialized_end=1821
+  _globals['_ENTITY']._serialized_start=1823
+  _globals['_ENTITY']._serialized_end=1873
+  _globals['_QUANTITY']._serialized_start=1875
+  _globals['_QUANTITY']._serialized_end=1953
+  _globals['_INTERVAL']._serialized_start=1955
+  _globals['_INTERVAL']._serialized_end=2065
+  _globals['_EDGE']._serialized_start=2067
+  _globals['_EDGE']._serialized_end=2120
+  _globals['_DEFINITION']._serialized_start=2122
+  _globals['_DEFINITION']._serialized_end=2168
+  _globals['_PARSER']._serialized_start=2623
+  _globals['_PARSER']._serialized_end=2693
 # @@protoc_insertion_point(module_scope)

@@ -77,7 +77,7 @@ class ParseResponse(_message.Message):
     def __init__(self, trees: _Optional[_Iterable[_Union[Tree, _Mapping]]] = ..., phrasebook: _Optional[_Union[Phrasebook, _Mapping]] = ...) -> None: ...
 
 class Phrasebook(_message.Message):
-    __slots__ = ("facts",)
+    __slots__ = ("facts", "questions")
     class FactsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -86,8 +86,110 @@ class Phrasebook(_message.Message):
         value: str
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     FACTS_FIELD_NUMBER: _ClassVar[int]
+    QUESTIONS_FIELD_NUMBER: _ClassVar[int]
     facts: _containers.ScalarMap[str, str]
-    def __init__(self, facts: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    questions: QuestionGrammar
+    def __init__(self, facts: _Optional[_Mapping[str, str]] = ..., questions: _Optional[_Union[QuestionGrammar, _Mapping]] = ...) -> None: ...
+
+class QuestionGrammar(_message.Message):
+    __slots__ = ("patterns", "fallback", "denial", "yes", "no", "full_stop", "unspaced", "types", "transparent", "inversion", "verb_first")
+    class TypesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    PATTERNS_FIELD_NUMBER: _ClassVar[int]
+    FALLBACK_FIELD_NUMBER: _ClassVar[int]
+    DENIAL_FIELD_NUMBER: _ClassVar[int]
+    YES_FIELD_NUMBER: _ClassVar[int]
+    NO_FIELD_NUMBER: _ClassVar[int]
+    FULL_STOP_FIELD_NUMBER: _ClassVar[int]
+    UNSPACED_FIELD_NUMBER: _ClassVar[int]
+    TYPES_FIELD_NUMBER: _ClassVar[int]
+    TRANSPARENT_FIELD_NUMBER: _ClassVar[int]
+    INVERSION_FIELD_NUMBER: _ClassVar[int]
+    VERB_FIRST_FIELD_NUMBER: _ClassVar[int]
+    patterns: _containers.RepeatedCompositeFieldContainer[QuestionPattern]
+    fallback: str
+    denial: str
+    yes: str
+    no: str
+    full_stop: str
+    unspaced: bool
+    types: _containers.ScalarMap[str, str]
+    transparent: str
+    inversion: Inversion
+    verb_first: bool
+    def __init__(self, patterns: _Optional[_Iterable[_Union[QuestionPattern, _Mapping]]] = ..., fallback: _Optional[str] = ..., denial: _Optional[str] = ..., yes: _Optional[str] = ..., no: _Optional[str] = ..., full_stop: _Optional[str] = ..., unspaced: _Optional[bool] = ..., types: _Optional[_Mapping[str, str]] = ..., transparent: _Optional[str] = ..., inversion: _Optional[_Union[Inversion, _Mapping]] = ..., verb_first: _Optional[bool] = ...) -> None: ...
+
+class QuestionPattern(_message.Message):
+    __slots__ = ("match", "expects", "fill", "replaces_noun", "links", "statement", "kept_links")
+    class LinksEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    MATCH_FIELD_NUMBER: _ClassVar[int]
+    EXPECTS_FIELD_NUMBER: _ClassVar[int]
+    FILL_FIELD_NUMBER: _ClassVar[int]
+    REPLACES_NOUN_FIELD_NUMBER: _ClassVar[int]
+    LINKS_FIELD_NUMBER: _ClassVar[int]
+    STATEMENT_FIELD_NUMBER: _ClassVar[int]
+    KEPT_LINKS_FIELD_NUMBER: _ClassVar[int]
+    match: str
+    expects: str
+    fill: str
+    replaces_noun: bool
+    links: _containers.ScalarMap[str, str]
+    statement: str
+    kept_links: str
+    def __init__(self, match: _Optional[str] = ..., expects: _Optional[str] = ..., fill: _Optional[str] = ..., replaces_noun: _Optional[bool] = ..., links: _Optional[_Mapping[str, str]] = ..., statement: _Optional[str] = ..., kept_links: _Optional[str] = ...) -> None: ...
+
+class Inversion(_message.Message):
+    __slots__ = ("auxiliaries", "copulas", "support", "negation", "contractions", "expletive", "complements")
+    class SupportEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Conjugation
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Conjugation, _Mapping]] = ...) -> None: ...
+    class ContractionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    AUXILIARIES_FIELD_NUMBER: _ClassVar[int]
+    COPULAS_FIELD_NUMBER: _ClassVar[int]
+    SUPPORT_FIELD_NUMBER: _ClassVar[int]
+    NEGATION_FIELD_NUMBER: _ClassVar[int]
+    CONTRACTIONS_FIELD_NUMBER: _ClassVar[int]
+    EXPLETIVE_FIELD_NUMBER: _ClassVar[int]
+    COMPLEMENTS_FIELD_NUMBER: _ClassVar[int]
+    auxiliaries: str
+    copulas: str
+    support: _containers.MessageMap[str, Conjugation]
+    negation: str
+    contractions: _containers.ScalarMap[str, str]
+    expletive: str
+    complements: str
+    def __init__(self, auxiliaries: _Optional[str] = ..., copulas: _Optional[str] = ..., support: _Optional[_Mapping[str, Conjugation]] = ..., negation: _Optional[str] = ..., contractions: _Optional[_Mapping[str, str]] = ..., expletive: _Optional[str] = ..., complements: _Optional[str] = ...) -> None: ...
+
+class Conjugation(_message.Message):
+    __slots__ = ("irregular", "prefixes", "rules")
+    IRREGULAR_FIELD_NUMBER: _ClassVar[int]
+    PREFIXES_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    irregular: str
+    prefixes: str
+    rules: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, irregular: _Optional[str] = ..., prefixes: _Optional[str] = ..., rules: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Tree(_message.Message):
     __slots__ = ("text", "tokens", "sentence_starts", "entities", "quantities", "edges", "definitions")

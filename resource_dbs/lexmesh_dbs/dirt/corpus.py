@@ -14,11 +14,11 @@ TEXT_SUFFIXES = (".txt", ".md")  # What is read of a folder.
 
 def corpus_files(sources: Sequence[Path]) -> list[Path]:
     """Each file once. All text is read through first, so that a bad file cannot end hours of parsing."""
-    files = list({file.resolve(): file for source in sources for file in _files(source)}.values())
+    files = list({file.resolve(): file for source in sources for file in text_files(source)}.values())
     if not files:
         raise InputError("There is nothing to mine. Name a text file or a folder.")
     for path in files:
-        if not _is_dump(path) and not _is_text(path):
+        if not is_dump(path) and not is_text(path):
             raise InputError(f"{path} is not plain UTF-8 text. Unpack it, or save it as UTF-8 text.")
     return files
 
@@ -30,33 +30,33 @@ def passages(files: Sequence[Path], pack: Pack) -> Iterator[str]:
             yield passage
 
 
-def _files(source: Path) -> list[Path]:
+def text_files(source: Path, *, required: bool = True) -> list[Path]:
     if source.is_file():
         return [source]
-    if not source.is_dir():
-        raise InputError(f"There is no file or folder {source}. Check the path. A pipe cannot be mined.")
+    if required and not source.is_dir():
+        raise InputError(f"There is no file or folder {source}. Check the path. A pipe cannot be read.")
     visible = [
         path
         for path in sorted(source.rglob("*"))
         if path.is_file() and not any(part.startswith(".") for part in path.relative_to(source).parts)
     ]
     texts = [path for path in visible if path.suffix.lower() in TEXT_SUFFIXES]
-    if not texts:
+    if required and not texts:
         raise InputError(f"{source} holds no {' or '.join(TEXT_SUFFIXES)} file. Name the files themselves.")
     if skipped := len(visible) - len(texts):
         say(f"Files left out of a folder, as they do not end in {' or '.join(TEXT_SUFFIXES)}: {skipped:,}")
     return texts
 
 
-def _is_dump(path: Path) -> bool:
+def is_dump(path: Path) -> bool:
     """Wikimedia names the parts of a large dump like "pages-articles1.xml-p1p41242.bz2"."""
     suffixes = [suffix.lower() for suffix in path.suffixes]
     return any(suffix.startswith(".xml") for suffix in suffixes) and suffixes[-1] not in TEXT_SUFFIXES
 
 
-def _is_text(path: Path) -> bool:
+def is_text(path: Path) -> bool:
     try:
-        return not any("\0" in paragraph for paragraph in _paragraphs(path))
+        return not any("\0" in paragraph for paragraph in paragraphs(path))
     except UnicodeDecodeError:
         return False
 
@@ -64,17 +64,17 @@ def _is_text(path: Path) -> bool:
 def _read(files: Sequence[Path], pack: Pack) -> Iterator[str]:
     from lexmesh_dbs.wikipedia.dump import article_texts
 
-    for dump in filter(_is_dump, files):
+    for dump in filter(is_dump, files):
         for paragraph in (line for article in article_texts(dump, pack) for line in article.splitlines()):
             yield from (paragraph[at : at + PASSAGE_CHARACTERS] for at in range(0, len(paragraph), PASSAGE_CHARACTERS))
-    texts = [path for path in files if not _is_dump(path)]
+    texts = [path for path in files if not is_dump(path)]
     with bar("Parsing", total=sum(path.stat().st_size for path in texts)) as progress:
-        for paragraph in (paragraph for path in texts for paragraph in _paragraphs(path)):
+        for paragraph in (paragraph for path in texts for paragraph in paragraphs(path)):
             progress.update(len(paragraph.encode()))
             yield paragraph
 
 
-def _paragraphs(path: Path) -> Iterator[str]:
+def paragraphs(path: Path) -> Iterator[str]:
     """What stands between blank lines. A longer run is cut, at the end of a line if it has any."""
     passage = ""
     with path.open(encoding="utf-8-sig") as file:

@@ -41,12 +41,16 @@ def pages(path: Path) -> Iterator[Page]:
             ) from error
 
 
-def article_texts(path: Path, pack: Pack) -> Iterator[str]:
-    """The prose of each article, a paragraph to a line, without headings, lists, tables or notes."""
+def articles(path: Path, pack: Pack) -> Iterator[tuple[str, str]]:
+    """The title and the prose of each article, a paragraph to a line, without headings, lists, tables or notes."""
     markup = Markup(pack.table("wikipedia"))
     for page in pages(path):
         if not page.redirect and (text := markup.prose(page.text)):
-            yield text
+            yield page.title, text
+
+
+def article_texts(path: Path, pack: Pack) -> Iterator[str]:
+    return (text for _, text in articles(path, pack))
 
 
 def _parse(file: IO[bytes]) -> Iterator[Page]:

@@ -3,6 +3,7 @@
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest, EntailResponse, Verdict
 from lexmesh_services import limits
 from lexmesh_services.complex.foreign import wrong_language
+from lexmesh_services.complex.pipeline import Transformed
 from lexmesh_services.contracts import Service
 from lexmesh_services.judges import make_judge
 
@@ -10,7 +11,7 @@ from lexmesh_services.judges import make_judge
 class Entailment(Service):
     def handle(self, request: EntailRequest) -> EntailResponse:
         limits.check_pairs(request.pairs)
-        judge = make_judge(request.judge or self.setup.judge, self.setup.mesh)
+        judge = make_judge(request.judge or self.setup.judge, Transformed(self.setup.mesh, request.texts))
         errors = [wrong_language(pair.text, pair.hypothesis, request.options.language) for pair in request.pairs]
         fit = [pair for pair, error in zip(request.pairs, errors, strict=True) if not error]
         judged = iter(judge.judge(fit, request.options) if fit else ())

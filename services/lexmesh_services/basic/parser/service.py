@@ -1,6 +1,7 @@
 """The parser service."""
 
 import bisect
+import re
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -167,9 +168,13 @@ def _hang_bound_on_number(quantity: range, heads: list[int], relations: list[str
 
 def _phrasebook(pack: Pack) -> pb.Phrasebook:
     phrasebook = pb.Phrasebook()
-    for key, value in pack.table("phrasebook").items():
-        try:
-            json_format.ParseDict({key: value}, phrasebook)
-        except json_format.ParseError as error:
-            raise pack.fault("phrasebook", key, str(error).splitlines()[0].rstrip(".")) from error
+    grammar = phrasebook.questions
+    for name, message in (("phrasebook", phrasebook), ("questions", grammar)):
+        for key, value in pack.table(name).items():
+            try:
+                json_format.ParseDict({key: value}, message)
+                for pattern in (grammar.yes, grammar.no, *(one.match for one in grammar.patterns)):
+                    re.compile(pattern)
+            except (json_format.ParseError, re.error) as error:
+                raise pack.fault(name, key, str(error).splitlines()[0].rstrip(".")) from error
     return phrasebook

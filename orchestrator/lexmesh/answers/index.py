@@ -1,0 +1,211 @@
+"""A private full-text index of a user's documents, in SQLite FTS5.
+
+FTS5 knows no language but English and cannot split Chinese, so it is given terms that are ready made:
+folded lemmas, and each Chinese character alone. A Chinese word is then looked for as a phrase.
+"""
+
+import hashlib
+import re
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from lexmesh.results import Result
+from lexmesh_dbs.dirt.corpus import is_dump, is_text, paragraphs, text_files
+from lexmesh_dbs.errors import InputError, LexmeshError
+from lexmesh_dbs.keys import HAN, fold
+from lexmesh_dbs.packs import load_pack
+from lexmesh_dbs.paths import home_dir
+from lexmesh_dbs.progress import say, track
+from lexmesh_services import limits
+
+FORMAT_VERSION = 1  # Kept in the file's `user_version`.
+APPLICATION_ID = int.from_bytes(b"lxQA")  # Tells an index from any other SQLite file that a user may name.
+PASSAGE_CHARACTERS = 2_000
+PASSAGES_PER_BATCH = 500
+BATCH_CHARACTERS = 500_000
+BUSY_TIMEOUT_S = 10
+
+_TERM = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
+_PASSAGE = re.compile(
+    rf"(?s).{{1,{PASSAGE_CHARACTERS}}}(?:\Z|[.!?]\s|[。！？\n])|.{{1,{PASSAGE_CHARACTERS}}}\s|.{{1,{PASSAGE_CHARACTERS}}}"
+)
+_UNWRAPPED = re.compile(r"(?m)^(.{200,}\n)")  # So long a line is a paragraph, with or without a blank one after it.
+_SCHEMA = f"""
+    PRAGMA journal_mode = WAL;
+    BEGIN IMMEDIATE;
+    PRAGMA application_id = {APPLICATION_ID};
+    PRAGMA user_version = {FORMAT_VERSION};
+    CREATE TABLE IF NOT EXISTS about (language TEXT UNIQUE);
+    CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, digest BLOB);
+    CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, file INTEGER, title TEXT, text TEXT);
+    CREATE INDEX IF NOT EXISTS passages_by_file ON passages (file);
+    CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(terms, tokenize = 'ascii');
+"""
+
+Lemmatize = Callable[[Collection[str]], Mapping[str, str]]
+
+
+class Passage(NamedTuple):
+    source: str
+    title: str
+    text: str
+
+    @property
+    def titled(self) -> str:
+        """An article's paragraphs often leave its subject unnamed."""
+        return f"{self.title}\n\n{self.text}" if self.title else self.text
+
+
+@dataclass(frozen=True)
+class Indexed(Result):
+    """What a run changed, in files, and what the index holds after it."""
+
+    index: str
+    added: int
+    updated: int
+    removed: int
+    unchanged: int
+    skipped: int  # Not UTF-8 text.
+    passages: int
+
+
+def default_path(language: str) -> Path:
+    return home_dir() / "indexes" / f"{language}.sqlite"
+
+
+@contextmanager
+def open_index(path: Path, language: str, lemmatize: Lemmatize, *, create: bool = False) -> Iterator["Index"]:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Pass a file to --index.")
+    is_new = not path.exists() or not path.stat().st_size
+    if is_new and not create:
+        raise InputError(
+            f"There is no index at {path}. Make one with `lexmesh index PATH`, or check --lang and --index."
+        )
+    if is_new:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        path.chmod(0o600)  # SQLite gives its journal the same mode.
+    try:
+        with closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S)) as db:
+            if is_new:
+                db.executescript(_SCHEMA)
+                db.execute("INSERT OR IGNORE INTO about VALUES (?)", (language,))
+                db.commit()
+            _check(db, path, language)
+            yield Index(db, path, language, lemmatize)
+    except sqlite3.OperationalError as error:
+        raise LexmeshError(
+            f"Cannot use {path}: {error}. Check the disk, and that no other `lexmesh index` runs."
+        ) from error
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{path} is not a sound lexmesh index. Pass another file to --index.") from error
+
+
+def _check(db: sqlite3.Connection, path: Path, language: str) -> None:
+    if db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
+        raise sqlite3.DatabaseError
+    if db.execute("PRAGMA user_version").fetchone() != (FORMAT_VERSION,):
+        raise InputError(f"{path} was made by another version of lexmesh. Upgrade, or delete it and index again.")
+    if (own := db.execute("SELECT language FROM about").fetchone()[0]) != language:
+        raise InputError(f"{path} holds documents in {own!r}. Pass --lang {own}, or another file to --index.")
+
+
+class Index:
+    def __init__(self, db: sqlite3.Connection, path: Path, language: str, lemmatize: Lemmatize) -> None:
+        self._db, self._path, self._language, self._lemmatize = db, path, language, lemmatize
+
+    def update(self, sources: Sequence[Path]) -> Indexed:
+        """Take in the files that `sources` name, and drop any that is gone. Each file changes whole or not at all."""
+        self._db.execute("PRAGMA secure_delete = ON")
+        known = {Path(path): digest for path, digest in self._db.execute("SELECT path, digest FROM files")}
+        # A source that was indexed before may since have been deleted, or emptied.
+        files = dict.fromkeys(
+            file.resolve()
+            for source in sources
+            for file in text_files(source, required=not any(one.is_relative_to(source.resolve()) for one in known))
+        )
+        # People delete a dump once it is indexed, and hours of work must not go with it unless they name it.
+        named = {source.resolve() for source in sources}
+        gone = [path for path in known if not path.is_file() and (path in named or not is_dump(path))]
+        counts = dict.fromkeys(("added", "updated", "unchanged", "skipped"), 0)
+        for path in gone:
+            with self._db:
+                self._remove(path)
+        for path in track(files, "Indexing", unit="files", total=len(files)):
+            with self._db:
+                counts[self._take(path, known.get(path))] += 1
+        (passages,) = self._db.execute("SELECT count(*) FROM passages").fetchone()
+        return Indexed(index=str(self._path), removed=len(gone), passages=passages, **counts)
+
+    def search(self, words: Iterable[str], most: int) -> list[Passage]:
+        """The passages that hold most of `words`, by BM25. Only letters and digits reach the query, and in quotes."""
+        phrases = dict.fromkeys(part for terms in self._terms(list(words)) for part in _parts(terms))
+        if not phrases:
+            return []
+        rows = self._db.execute(
+            """SELECT path, title, text
+               FROM (SELECT rowid, rank FROM search WHERE search MATCH ? ORDER BY rank LIMIT ?) AS found
+               JOIN passages ON passages.id = found.rowid JOIN files ON files.id = file ORDER BY found.rank""",
+            (" OR ".join(f'"{phrase}"' for phrase in phrases), most),
+        )
+        return list(map(Passage._make, rows))
+
+    def _take(self, path: Path, earlier: bytes | None) -> str:
+        if not limits.is_unicode(str(path)):
+            say(f"Left out, as its name is not UTF-8: {str(path)!r}")
+            return "skipped"
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").digest()
+        if digest == earlier:
+            return "unchanged"
+        self._remove(path)
+        if not is_dump(path) and not is_text(path):
+            say(f"Left out, as it is not plain UTF-8 text: {str(path)!r}")
+            return "skipped"
+        number = self._db.execute("INSERT INTO files (path, digest) VALUES (?, ?)", (str(path), digest)).lastrowid
+        for batch in limits.batches(
+            self._passages(path), lambda one: len(one.text), BATCH_CHARACTERS, PASSAGES_PER_BATCH
+        ):
+            for (_, title, text), terms in zip(
+                batch, self._terms([one.titled for one in batch]), strict=True
+            ):
+                row = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?)", (number, title, text)).lastrowid
+                self._db.execute("INSERT INTO search (rowid, terms) VALUES (?, ?)", (row, " ".join(terms)))
+        return "added" if earlier is None else "updated"
+
+    def _remove(self, path: Path) -> None:
+        own = "file = (SELECT id FROM files WHERE path = ?)"
+        self._db.execute(f"DELETE FROM search WHERE rowid IN (SELECT id FROM passages WHERE {own})", (str(path),))
+        self._db.execute(f"DELETE FROM passages WHERE {own}", (str(path),))
+        self._db.execute("DELETE FROM files WHERE path = ?", (str(path),))
+
+    def _passages(self, path: Path) -> Iterator[Passage]:
+        from lexmesh_dbs.wikipedia.dump import articles
+
+        if is_dump(path):
+            found = articles(path, load_pack(self._language))
+            blocks = ((title, line) for title, prose in found for line in prose.splitlines())
+        else:
+            blocks = (("", part) for paragraph in paragraphs(path) for part in _UNWRAPPED.split(paragraph))
+        for title, block in blocks:
+            yield from (
+                Passage(str(path), title, part.strip()) for part in _PASSAGE.findall(block) if _TERM.search(part)
+            )
+
+    def _terms(self, texts: Sequence[str]) -> list[list[str]]:
+        split = [[term for chunk in text.split() for term in _TERM.findall(fold(chunk))] for text in texts]
+        lemmas = self._lemmatize({term for terms in split for term in terms if len(term) > 1 and term.isalpha()})
+        return [
+            ["".join(_TERM.findall(fold(lemmas[term]))) if term in lemmas else term for term in terms]
+            for terms in split
+        ]
+
+
+def _parts(terms: list[str]) -> list[str]:
+    """Phrases of at most two terms, since a text may word or segment a longer one otherwise."""
+    return [" ".join(terms[at : at + 2]) for at in range(max(len(terms) - 1, bool(terms)))]

@@ -1,0 +1,143 @@
+"""`lexmesh validate`, `index`, `ask` and `relations`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lexmesh.answers.figures import Figures
+from lexmesh.cli.options import CALLING, JUDGING, Given, Json, with_settings
+from lexmesh.cli.output import print_json, print_table, printable
+from lexmesh.client import Client
+from lexmesh.jobs.outputs import STDOUT
+from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.progress import say
+from lexmesh_dbs.tables import STDIN, opened
+from lexmesh_services.limits import TEXT_CHARACTERS
+
+IndexFile = Annotated[
+    Path | None, typer.Option("--index", metavar="FILE", help="The index. Default: the language's, in LEXMESH_HOME.")
+]
+
+
+@with_settings(*JUDGING)
+def validate(
+    given: Given,
+    file: Annotated[str, typer.Argument(help="Questions with candidates, in JSON Lines or AVE XML; - for stdin.")],
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="FILE", help="Where to write. Default: stdout.")
+    ] = STDOUT,
+    format: Annotated[
+        str, typer.Option(metavar="jsonl|ave", help="Default: ave if the output ends in .ave or .txt.")
+    ] = "",
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace earlier results.")] = False,
+    encoding: Annotated[str, typer.Option(metavar="NAME", help="The file's, if it is not UTF-8.")] = "",
+    json: Annotated[bool, typer.Option("--json", help="With -o, print the counts and figures as JSON.")] = False,
+) -> None:
+    """Mark each candidate answer SELECTED, VALIDATED or REJECTED, and score the marks if the file has gold ones.
+
+    A question that cannot be judged gets an error record, and exit status 2.
+
+    Example: lexmesh validate questions.jsonl -o marks.jsonl
+    """
+    if json and output == STDOUT:
+        raise InputError("--json prints the figures, so the results need a file. Add -o FILE.")
+    with Client(**given) as client:
+        summary = client.validate_file(file, output, format=format, encoding=encoding, overwrite=overwrite)
+    target = "stdout" if output == STDOUT else printable(output)
+    counts = f"Questions: {summary.questions:,}, answered: {summary.selected:,}, errors: {summary.errors:,}"
+    say(f"Wrote to {target}. {counts}")
+    if json:
+        print_json(summary.to_json())
+    elif summary.figures:
+        (say if output == STDOUT else print)(_report(summary.figures))
+    raise typer.Exit(2 if summary.errors else 0)
+
+
+def _report(figures: Figures) -> str:
+    unanswerable = figures.questions - figures.answerable
+    return (
+        f"precision        {figures.precision:.3f}\n"
+        f"recall           {figures.recall:.3f}\n"
+        f"F                {figures.f:.3f}\n"
+        f"qa_accuracy      {figures.qa_accuracy:.3f}  "
+        f"({figures.selected_correctly:,} of the {figures.answerable:,} with a right candidate)\n"
+        f"qa_rej_accuracy  {figures.qa_rej_accuracy:.3f}  "
+        f"({figures.rejected_correctly:,} of the {unanswerable:,} with none)"
+    )
+
+
+@with_settings(*CALLING)
+def index(
+    given: Given,
+    paths: Annotated[list[Path], typer.Argument(help="Text files, folders of .txt and .md files, or Wikipedia dumps.")],
+    index: IndexFile = None,
+    json: Json = False,
+) -> None:
+    """Index documents for `lexmesh ask`. Run it again to pick up changed and deleted files.
+
+    Example: lexmesh index notes/ rowiki-latest-pages-articles.xml.bz2
+    """
+    with Client(**given) as client:
+        done = client.index(*paths, index=index)
+    if json:
+        print_json(done.to_json())
+    else:
+        counts = (f"{getattr(done, name):,} {name}" for name in ("added", "updated", "removed", "unchanged", "skipped"))
+        print(f"Files: {', '.join(counts)}. Passages in {printable(done.index)}: {done.passages:,}")
+    raise typer.Exit(2 if done.skipped else 0)
+
+
+@with_settings(*JUDGING)
+def ask(
+    given: Given,
+    question: Annotated[str, typer.Argument(help="A question with a short answer: who, when, where, how many, which.")],
+    index: IndexFile = None,
+    json: Json = False,
+) -> None:
+    """Answer a question from the indexed documents, with the sentence and its source.
+
+    Example: lexmesh ask "Where was Marie Curie born?"
+    """
+    with Client(**given) as client:
+        found = client.ask(question, index=index)
+    if json:
+        print_json(found.to_json() if found else {"answer": None})
+    elif not found:
+        print("No answer found: nothing in the index supports one.")
+    else:
+        print(f"{printable(found.answer)}  (score {found.score:.2f})\n")
+        print(f"Sentence  {printable(found.sentence)}")
+        print(f"Source    {printable(', '.join(filter(None, (found.source, found.title))))}")
+
+
+@with_settings(*JUDGING)
+def relations(
+    given: Given,
+    text: Annotated[str, typer.Argument(help="The text, or - for stdin.")],
+    template: Annotated[
+        str, typer.Argument(help="With two of {PERSON}, {ORGANISATION}, {PLACE}, {NAME}, {DATE}, {NUMBER}.")
+    ],
+    json: Json = False,
+) -> None:
+    """List the pairs of entities in a text for which a relation holds.
+
+    Example: lexmesh relations "Curie, a native of Warsaw, died in Passy." "{PERSON} was born in {PLACE}"
+    """
+    if text == STDIN:
+        with opened(STDIN) as file, file.text() as stream:
+            text = stream.read(TEXT_CHARACTERS + 1)
+        if len(text) > TEXT_CHARACTERS:
+            raise InputError(f"The text has over {TEXT_CHARACTERS:,} characters. Split it.")
+    with Client(**given) as client:
+        found = client.relations(text, template)
+    if json:
+        print_json([one.to_json() for one in found])
+    elif found:
+        rows = (
+            (one.first.text, one.second.text, f"{one.confidence:.2f}", " … ".join(s.text for s in one.evidence))
+            for one in found
+        )
+        print_table(["First", "Second", "Confidence>", "Evidence"], rows)
+    else:
+        print("The relation holds for no pair in the text.")

@@ -1,0 +1,1 @@
+"""Entailment applied to question answering: Iftene's chapter 5, and Wang's chapter VI."""

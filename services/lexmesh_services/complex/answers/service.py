@@ -1,0 +1,35 @@
+"""The answers service."""
+
+from lexmesh_dbs.errors import InputError
+from lexmesh_protos.v1.answers_pb2 import AnswerRequest, AnswerResponse
+from lexmesh_services import limits
+from lexmesh_services.complex.answers.inquiry import Inquiry
+from lexmesh_services.complex.answers.relations import check_relations, slots_of
+from lexmesh_services.complex.answers.validation import validate
+from lexmesh_services.contracts import Service
+
+
+class Answers(Service):
+    def handle(self, request: AnswerRequest) -> AnswerResponse:
+        _check(request)
+        inquiry = Inquiry(self.setup.mesh, request.options, request.judge)
+        return AnswerResponse(
+            validations=validate(inquiry, request.questions, with_keywords=request.with_keywords),
+            relations=check_relations(inquiry, request.relations),
+            degraded=inquiry.degraded,
+        )
+
+
+def _check(request: AnswerRequest) -> None:
+    questions, relations = request.questions, request.relations
+    limits.check_count(len(questions) + len(relations), "questions and relations", limits.PAIRS_PER_CALL)
+    cited = sum(len(question.candidates) + len(question.passages) for question in questions)
+    limits.check_count(cited, "candidates and passages", limits.PAIRS_PER_CALL)
+    for question in questions:
+        limits.check_question(question.question, [(one.answer, one.text) for one in question.candidates])
+        if question.candidates and question.passages:
+            raise InputError("A question has both candidates and passages. Send it once with each.")
+        limits.check_texts(question.passages)
+    for relation in relations:
+        limits.check_string(relation.text, "text", limits.TEXT_CHARACTERS)
+        slots_of(relation.template)
