@@ -9,7 +9,7 @@ import sys
 from lexmesh import AsyncClient, Label
 
 PASSAGES = [
-    "The Danube rises in the Black Forest. It flows through ten countries.",
+    "The Danube rises in the Black Forest. The Danube flows through ten countries.",
     "The Danube Delta lies in Romania. Pelicans nest in the delta.",
 ]
 GENERATED = [

@@ -171,9 +171,7 @@ class Index:
         for batch in limits.batches(
             self._passages(path), lambda one: len(one.text), BATCH_CHARACTERS, PASSAGES_PER_BATCH
         ):
-            for (_, title, text), terms in zip(
-                batch, self._terms([one.titled for one in batch]), strict=True
-            ):
+            for (_, title, text), terms in zip(batch, self._terms([one.titled for one in batch]), strict=True):
                 row = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?)", (number, title, text)).lastrowid
                 self._db.execute("INSERT INTO search (rowid, terms) VALUES (?, ?)", (row, " ".join(terms)))
         return "added" if earlier is None else "updated"

@@ -91,7 +91,7 @@ def _statement(asked: Asked, answer: Mention) -> str:
     if following < asked.end and words[following].pos == "CCONJ":  # "How and when…?"
         return ""
 
-    while start and (words[start - 1].pos == "ADP" or words[start - 1].relation == "case" and start == 1):
+    while start and (words[start - 1].pos == "ADP" or (words[start - 1].relation == "case" and start == 1)):
         start -= 1
     preposition = asked.quote(start, asked.asking.start)
     is_adverbial = bool(pattern.links or preposition)
@@ -141,7 +141,12 @@ def _link(asked: Asked, answer: Mention, preposition: str) -> str:
 
 def _shape(answer: Mention) -> str:
     words = answer.words
-    if words and words[0].pos in VERBS and not answer.wording.istitle() and words[0].relation not in ("amod", "compound"):
+    if (
+        words
+        and words[0].pos in VERBS
+        and not answer.wording.istitle()
+        and words[0].relation not in ("amod", "compound")
+    ):
         is_gerund = not words[0].participle and words[0].form != words[0].lemma and words[0].relation in _NOT_FINITE
         return "phrase" if is_gerund else "verb"
     if any(word.relation.startswith("nsubj") and word.head in answer.tokens for word in words):

@@ -113,7 +113,9 @@ class Text:
         for stem, weight in weights.items():
             places = self.places.get(stem, [])
             before, after = bisect.bisect_left(places, tokens.start), bisect.bisect_left(places, tokens.stop)
-            total += weight * max(map(pull, places[:before][-1:] + places[after : after + 1]), default=0)
+            is_unit = any(self.tree.words[i].pos == "NOUN" and i in self.tree.quantity_at for i in places[before:after])
+            nearest = places[max(before - 1, 0) : before] + places[after : after + 1]
+            total += weight * (1 if is_unit else max(map(pull, nearest), default=0))
         return total
 
     def sentences_for(self, tokens: range, weights: dict[str, float]) -> list[int]:

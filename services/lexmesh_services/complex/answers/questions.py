@@ -84,10 +84,11 @@ class Asked:
         elif stop == start < self.end and words[stop].relation == "cop":
             stop = self.end
         for is_noun, run in itertools.groupby(range(start, stop), key=lambda i: words[i].pos in NOUNS):
-            *_, last = run
-            is_modifier = words[last].relation in ("nmod:poss", "compound") and words[last].head in range(last, stop)
-            if is_noun and not is_modifier and words[last].key not in fold(self.grammar.transparent).split():
-                return last if words[last].pos == "NOUN" else None
+            tokens = list(run)
+            head = self.tree.head_of(range(tokens[0], tokens[-1] + 1))
+            is_modifier = words[head].relation in ("nmod:poss", "compound") and words[head].head in range(head, stop)
+            if is_noun and not is_modifier and words[head].key not in fold(self.grammar.transparent).split():
+                return head if words[head].pos == "NOUN" else None
         return None
 
 

@@ -72,13 +72,16 @@ def _filled(template: str, tree: Tree, trial: _Trial) -> str:
 
 
 def _trials(text: Text, relation: pb.Relation) -> list[_Trial]:
-    """The ordered pairs that one sentence speaks of, by name or by pronoun, or two sentences in a row."""
+    """The ordered pairs that one sentence speaks of, by name or by pronoun.
+
+    A sentence that names nobody for the first slot may go on about those of the one before: "The chemist was born in…".
+    """
     tree = text.tree
     firsts, seconds = (_by_sentence(tree, slot) for slot in slots_of(relation.template))
     found = (
         _Trial(first, second, tuple(sorted({here, near, *map(tree.sentence_of, (first.start, second.start))})))
         for here in sorted(firsts)
-        for near in (here, here - 1, here + 1)
+        for near in ((here,) if here + 1 in firsts else (here, here + 1))
         for first, second in itertools.product(firsts[here], seconds.get(near, ()))
         if fold(tree.quote(first)) != fold(tree.quote(second))
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lexmesh_dbs.keys import fold
 from lexmesh_protos.v1 import answers_pb2 as pb
+from lexmesh_protos.v1 import entailment_pb2
 from lexmesh_protos.v1.entailment_pb2 import Verdict
 from lexmesh_protos.v1.parser_pb2 import CUE_ALTERNATIVE
 from lexmesh_services.complex.answers import decision
@@ -84,7 +85,10 @@ def validate(inquiry: Inquiry, questions: Sequence[pb.Question], *, with_keyword
     validations = []
     for kind, own in zip(expected, proposals, strict=True):
         results = [next(assessed) for _ in own]
-        candidates, errors = [candidate for candidate, _ in results], [error for _, error in results if error is not None]
+        candidates, errors = (
+            [candidate for candidate, _ in results],
+            [error for _, error in results if error is not None],
+        )
         decision.mark(candidates)
         # One text in another language supports nothing. If all are, it is the caller's setting that is wrong.
         error = errors[0] if errors and all(errors) else ""
@@ -132,7 +136,9 @@ def _likeliest(found: Sequence[Proposal], kinds: Kinds) -> list[Proposal]:
     return list(best.values())[:MOST_JUDGED]
 
 
-def _assess(inquiry: Inquiry, proposals: Sequence[Proposal], kinds: Kinds) -> Iterator[tuple[pb.Assessment, str | None]]:
+def _assess(
+    inquiry: Inquiry, proposals: Sequence[Proposal], kinds: Kinds
+) -> Iterator[tuple[pb.Assessment, str | None]]:
     """For each, its assessment with no mark yet and, if it went to the judge, its verdict's error."""
     hypotheses = [hypothesis(one.asked, one.answer) for one in proposals]
     pairs = {
@@ -148,9 +154,7 @@ def _assess(inquiry: Inquiry, proposals: Sequence[Proposal], kinds: Kinds) -> It
 
 def _assessment(proposal: Proposal, statement: Hypothesis, verdict: Verdict | None, kinds: Kinds) -> pb.Assessment:
     tree, signs, expected = proposal.text.tree, proposal.signs(kinds), kinds.expected(proposal.asked)
-    support = None
-    if verdict:
-        support = verdict.probabilities.contradiction if statement.denies else verdict.probabilities.entailment
+    support = _support(verdict, statement) if verdict else None
     assessment = pb.Assessment(
         answer=proposal.answer.wording,
         hypothesis=statement.wording,
@@ -165,6 +169,15 @@ def _assessment(proposal: Proposal, statement: Hypothesis, verdict: Verdict | No
     elif verdict:
         assessment.evidence.extend(verdict.evidence)
     return assessment
+
+
+def _support(verdict: Verdict, statement: Hypothesis) -> float:
+    """The judge's probability for the hypothesis, kept on the side of the threshold that its label is on."""
+    if statement.denies:
+        holds, chance = verdict.label == entailment_pb2.CONTRADICTION, verdict.probabilities.contradiction
+    else:
+        holds, chance = verdict.label == entailment_pb2.ENTAILMENT, verdict.probabilities.entailment
+    return max(chance, decision.THRESHOLD) if holds else min(chance, decision.THRESHOLD - 0.01)
 
 
 def _keywords(inquiry: Inquiry, questions: Sequence[Asked]) -> Iterator[list[pb.Keyword]]:
