@@ -29,11 +29,12 @@ from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.importers.files import import_file
 from lexmesh_dbs.packs import check_code, load_pack
 from lexmesh_dbs.progress import say, track
-from lexmesh_protos.v1 import entailment_pb2, lookup_pb2, transformation_pb2
+from lexmesh_protos.v1 import entailment_pb2, lookup_pb2, parser_pb2, transformation_pb2
 from lexmesh_services import contracts, limits
 from lexmesh_services.caching.cache import Cache, bypassing
 from lexmesh_services.caching.stores import clear_disk
 from lexmesh_services.judges import DEFAULT_JUDGE, NEURAL_JUDGES, make_judge
+from lexmesh_services.mesh.node import Node
 from lexmesh_services.mesh.pulling import pull
 from lexmesh_services.mesh.survey import Sighting, survey
 
@@ -66,6 +67,13 @@ class Client:
         self.settings = Settings.load(config, **settings)
         self._resources = ExitStack()
         self._node = self._resources.enter_context(nodes.client_node(self.settings))
+
+    @classmethod
+    def of_node(cls, node: Node, settings: Settings) -> Self:
+        """A client of a node that something else runs and closes, such as a server."""
+        client = cls.__new__(cls)
+        client.settings, client._resources, client._node = settings, ExitStack(), node
+        return client
 
     def entail(self, text: str, hypothesis: str, *, id: Id | None = None, lang: str | None = None) -> Verdict:
         result = _checked(Pair(text, hypothesis, id, lang=lang))
@@ -138,6 +146,7 @@ class Client:
             verdicts = run()
         is_timed = cache.hits - hits <= len(pairs) * REPEATED_SHARE
         report = evaluation.score(verdicts, gold, time.perf_counter() - started if is_timed else None)
+        report.outcomes.extend(map(evaluation.Outcome, pairs, gold, verdicts))
         for component in make_judge(report.judge, self._node).components if ablate else ():
             accuracy = evaluation.two_way_accuracy(run(component), gold)
             report.ablation.append(evaluation.ablation(component, accuracy, report.two_way_accuracy))
@@ -208,6 +217,11 @@ class Client:
         if response.degraded:
             say(f"Answered without {', '.join(map(repr, response.degraded))}, which cannot be reached")
         return list(map(Fact.read, response.results[0].facts))
+
+    def trees(self, *texts: str) -> Sequence[parser_pb2.Tree]:
+        """The dependency trees of each text, as the judges see them."""
+        request = transformation_pb2.TextRequest(options=self._options(()), texts=texts)
+        return self._node.call(contracts.TEXT_TRANSFORMATION, request).trees
 
     def mine(
         self,

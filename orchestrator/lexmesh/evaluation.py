@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import Any, NamedTuple
 
-from lexmesh.pairs import Gold, is_three_way
+from lexmesh.pairs import Gold, Pair, is_three_way
 from lexmesh.results import DIGITS, Label, Result, Verdict
 
 NOT_ENTAILMENT = "NOT_ENTAILMENT"
@@ -29,6 +30,12 @@ class Ablation(Result):
     weighted_relevance: float  # The contribution as a share of the full system's accuracy.
 
 
+class Outcome(NamedTuple):
+    pair: Pair
+    gold: Gold
+    verdict: Verdict
+
+
 @dataclass(frozen=True)
 class Report(Result):
     judge: str
@@ -40,6 +47,10 @@ class Report(Result):
     confusion: dict[str, dict[str, int]]  # By gold label, then by verdict.
     pairs_per_second: float | None  # None where the cache did part of the work.
     ablation: list[Ablation] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list, repr=False)  # Of every pair. Not in the JSON.
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in super().to_json().items() if name != "outcomes"}
 
 
 def _rounded(figure: float) -> float:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.cli.options import JUDGING, Given, Json, with_settings
+from lexmesh.cli.options import JUDGING, Given, Html, Json, with_settings
 from lexmesh.cli.output import print_json, print_table
 from lexmesh.cli.reading import COLUMNS, LABELS, with_reading
 from lexmesh.client import Client
@@ -20,6 +20,7 @@ def evaluate(
     file: Annotated[str, typer.Argument(help="Labelled pairs, - for stdin, or one of rte1-dev to rte3-test.")],
     ablate: Annotated[bool, typer.Option("--ablate", help="Also score without each resource and rule.")] = False,
     json: Json = False,
+    html: Html = None,
 ) -> None:
     """Score a judge against gold labels.
 
@@ -31,6 +32,10 @@ def evaluate(
         print_json(report.to_json())
     else:
         _print_report(report)
+    if html:
+        from lexmesh.web.files import write_report
+
+        write_report(html, report, file, client.settings.lang)
 
 
 def _print_report(report: Report) -> None:

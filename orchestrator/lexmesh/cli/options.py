@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +12,20 @@ import typer
 from lexmesh_dbs.errors import InputError
 from lexmesh_services.judges import JUDGES
 
+
+def _check_page(path: Path | None) -> Path | None:
+    """Before the work, which may be long. The suffix keeps a slip from overwriting the file of pairs."""
+    if path and (path.suffix.lower() not in (".html", ".htm") or path.is_dir()):
+        raise InputError(f"--html writes a web page, and {path} is not named like one. Pass a FILE.html.")
+    if path and not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise InputError(f"There is no folder {path.parent} that you can write in. Pass --html another path.")
+    return path
+
+
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Html = Annotated[
+    Path | None, typer.Option(metavar="FILE", callback=_check_page, help="Also write one self-contained web page.")
+]
 
 # Each is None unless given, so that the settings file can supply it.
 _SETTINGS: dict[str, Any] = {

@@ -5,7 +5,9 @@ import sys
 import threading
 import time
 from collections import defaultdict
+from contextlib import ExitStack, closing
 from json import dumps
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -17,7 +19,7 @@ from lexmesh import nodes
 from lexmesh.cli.options import CALLING, FINDING, Given, Json, with_settings
 from lexmesh.cli.output import console, make_table, print_json, printable
 from lexmesh.settings import Settings
-from lexmesh_dbs.errors import UnavailableError
+from lexmesh_dbs.errors import InputError, UnavailableError
 from lexmesh_dbs.progress import say
 from lexmesh_services.mesh import logs
 from lexmesh_services.mesh.addresses import LOOPBACK, is_loopback
@@ -45,6 +47,17 @@ def serve(
     plaintext: Annotated[
         bool, typer.Option("--plaintext", help="For tools such as grpcurl. Loopback only, and not announced.")
     ] = False,
+    http_port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="Also serve the web console and the HTTP API on this port.")
+    ] = None,
+    http_host: Annotated[
+        str, typer.Option(metavar="HOST", help="Their address. Any but loopback needs TLS and a token.")
+    ] = LOOPBACK,
+    http_token_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Holds the token that HTTP callers must show.")
+    ] = None,
+    http_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="A PEM certificate chain, for HTTPS.")] = None,
+    http_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
     log_level: Annotated[
         Literal["info", "warning", "error"] | None,
         typer.Option(help="Of the JSON log on stdout. Default: info, or warning on a terminal."),
@@ -57,18 +70,32 @@ def serve(
     first, *more = map(str.strip, (given["lang"] or "").split(","))
     settings = Settings.load(**given | {"lang": first or None})
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # While loading, there is nothing to drain.
-    with (
-        logs.logging_to(sys.stdout.fileno(), log_level or ("warning" if sys.stdout.isatty() else "info")),
-        nodes.serving(
-            settings, services or (), host, port, plaintext=plaintext, shared=share or (), more_languages=more
-        ) as server,
-    ):
+    with ExitStack() as stack:
+        website = None
+        if http_port is not None:
+            from lexmesh.web.site import Site
+
+            website = stack.enter_context(closing(Site(http_host, http_port, http_token_file, http_cert, http_key)))
+        elif http_host != LOOPBACK or http_token_file or http_cert or http_key:
+            raise InputError("The other --http options need --http-port. Pass that too.")
+        level = log_level or ("warning" if sys.stdout.isatty() else "info")
+        stack.enter_context(logs.logging_to(sys.stdout.fileno(), level))
+        server = stack.enter_context(
+            nodes.serving(
+                settings, services or (), host, port, plaintext=plaintext, shared=share or (), more_languages=more
+            )
+        )
+        if website:
+            stack.enter_context(website.serving(server, settings))
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
         names = ", ".join(services or ["every service"])
         where = f"in the mesh {server.peers.membership.mesh}" if server.peers else "in plaintext and unannounced"
         say(f"Serving {names} ({', '.join(server.node.languages)}) at {' and '.join(server.addresses)}, {where}")
+        if website:
+            who = "whoever has the token" if website.token else "every account on this machine"
+            say(f"The console and the HTTP API are at {website.url}, open to {who}")
         if server.peers:
             _advise(server, server.peers)
         stop.wait()

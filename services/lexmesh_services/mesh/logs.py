@@ -11,9 +11,12 @@ import queue
 import re
 import secrets
 import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+
+from lexmesh_dbs.errors import LexmeshError
 
 REQUEST_ID_HEADER = "x-request-id"
 MOST_WAITING_LINES = 10_000
@@ -40,6 +43,13 @@ def event(level: int, name: str, **fields: object) -> None:
         now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
         line = {"time": now, "level": logging.getLevelName(level).lower(), "event": name}
         _log.log(level, "%s", json.dumps(line | ({"request_id": id} if (id := _request_id.get()) else {}) | fields))
+
+
+def fault(error: Exception, service: str) -> LexmeshError:
+    """Log where an unforeseen error arose, and return what the caller is told instead of it."""
+    place = [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
+    event(logging.ERROR, "fault", service=service, error=type(error).__name__, place=place)
+    return LexmeshError(f"The {service} service failed. Its log says where.")
 
 
 class _Writer(logging.Handler):

@@ -3,7 +3,6 @@
 import logging
 import socket
 import time
-import traceback
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -170,10 +169,7 @@ class Server:
 def _presentable(error: Exception, contract: AnyContract) -> LexmeshError:
     if isinstance(error, LexmeshError):
         return error
-    # The exception's own message may quote the caller's text, so only its place is logged.
-    place = [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
-    logs.event(logging.ERROR, "fault", service=contract.name, error=type(error).__name__, place=place)
-    return LexmeshError(f"The {contract.name} service failed. Its log says where.")
+    return logs.fault(error, contract.name)
 
 
 def _greet(peers: Peers, request: GreetRequest, context: grpc.ServicerContext) -> GreetResponse:

@@ -34,7 +34,11 @@ def survey(peers: Peers) -> list[Sighting]:
     found = peers.all()
     if not found:
         peers.check_reached()
-    sightings = [_sight(peer, service, found, peers) for peer in found for service in peer.node.services]
+    return sightings_of(found, peers)
+
+
+def sightings_of(servers: list[Peer], peers: Peers) -> list[Sighting]:
+    sightings = [_sight(peer, service, servers, peers) for peer in servers for service in peer.node.services]
     return sorted(sightings, key=lambda one: one[:4])
 
 
@@ -58,7 +62,7 @@ def _sight(peer: Peer, service: ServiceDescription, everyone: list[Peer], peers:
         service=service.name,
         language=service.language,
         address=peer.address,
-        healthy=peer.link is not None,
+        healthy=peer.round_trip_s is not None,
         host=peer.node.host,
         member=peers.membership.name_of(peer.node.member),
         resources=resources,

@@ -38,11 +38,11 @@ class View:
         everyone = [*self.nodes.values(), *([me] if me else [])]
         for node in list(filter(is_dead, self.nodes.values())):
             is_stale = now - node.described_at > MOURNING_S and not _imports(node)
-            if is_stale or any(_succeeds(other, node) for other in everyone):
+            if is_stale or any(succeeds(other, node) for other in everyone):
                 self.bury([node.id])
 
 
-def _succeeds(new: Description, old: Description) -> bool:
+def succeeds(new: Description, old: Description) -> bool:
     """True if `new` is `old` started again. A container comes back under another host name."""
     return (
         new.member == old.member

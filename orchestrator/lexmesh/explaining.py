@@ -1,0 +1,50 @@
+"""A verdict's grounds in words, the same on a terminal and on a page."""
+
+import itertools
+from statistics import fmean
+from typing import NamedTuple
+
+from lexmesh.results import Fact, Mapping, Span
+
+_WITHOUT_A_FACT = {
+    "none": "not found",
+    "same": "the same",
+    "spelling": "another spelling",
+    "implies": "quantities: implies it",
+    "weaker": "quantities: need not imply it",
+    "opposite": "quantities: excludes it",
+}
+
+
+class Link(NamedTuple):
+    """Where a word of the hypothesis went, or a name that was mapped as a whole."""
+
+    hypothesis: Span
+    text: Span | None
+    kind: str  # The service whose fact joins the two, or else none, same, spelling or quantity.
+    through: str
+    local_fitness: float
+    extended_local_fitness: float
+
+
+def statement(fact: Fact) -> str:
+    if fact.pattern:
+        return f"{fact.pattern} ≈ {fact.rewrite}"
+    return f"{fact.term} → {fact.relation.replace('_', ' ')} → {fact.value}"
+
+
+def links(alignment: list[Mapping]) -> list[Link]:
+    groups = itertools.groupby(alignment, key=lambda mapping: (mapping.hypothesis, mapping.text))
+    return [_link(list(mappings)) for _, mappings in groups]
+
+
+def _link(mappings: list[Mapping]) -> Link:
+    first = mappings[0]
+    if first.fact:
+        caveat = ", the wrong way round" if first.match == "weaker" else ""
+        through = f"{first.fact.source}: {first.fact.relation.replace('_', ' ')}{caveat}"
+    else:
+        through = _WITHOUT_A_FACT[first.match]
+    kind = first.service or (first.match if first.match in ("none", "same", "spelling") else "quantity")
+    extended = fmean(mapping.extended_local_fitness for mapping in mappings)
+    return Link(first.hypothesis, first.text, kind, through, first.local_fitness, extended)

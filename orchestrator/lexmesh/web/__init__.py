@@ -1,0 +1,1 @@
+"""The web console, the HTTP API, and the pages that `--html` writes."""

@@ -1,0 +1,91 @@
+"""The JSON API and the probes. Results have the shapes that the commands print with --json."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Depends, Request
+from fastapi.responses import PlainTextResponse
+from fastapi.security import HTTPBearer
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from pydantic import create_model
+
+from lexmesh.results import Fact, Failure, Verdict
+from lexmesh.web import bodies
+from lexmesh.web.backend import Backend, Served
+from lexmesh.web.errors import Json, described
+from lexmesh_dbs.errors import UnavailableError
+from lexmesh_services.mesh.survey import Sighting
+
+# It only describes the token. The guard is what checks it.
+_TOKEN = Depends(HTTPBearer(auto_error=False, description="Needed if the server has --http-token-file."))
+_REFUSALS = described({401: "The token is missing or wrong.", 403: "The Host or the Origin is foreign."})
+FAILURES = described(
+    {
+        400: "The body is not JSON.",
+        408: "The body came too slowly.",
+        413: "The body is over 16 MiB.",
+        422: "The input is blank, past a limit or of the wrong shape, or asks for what the mesh does not run.",
+        429: "The queue is full. Try again after Retry-After seconds.",
+        503: "A service that is needed cannot be reached.",
+        504: "The work ran past the server's --timeout.",
+    }
+)
+_Service = create_model("Service", **{name: (kind, ...) for name, kind in Sighting.__annotations__.items()})  # type: ignore[call-overload]
+
+router = APIRouter(dependencies=[_TOKEN], responses=_REFUSALS)
+probes = APIRouter()
+
+
+@router.post("/v1/entail", response_model=Verdict | list[Verdict | Failure], responses=FAILURES)
+async def entail(request: Request, backend: Served, pairs: Annotated[bodies.Pairs, Body()]) -> Json:
+    """Judges a pair, or a list of up to 1,000. In a list, a pair that cannot be judged gives its id and an error."""
+
+    def work() -> Json:
+        if isinstance(pairs, list):
+            return Json(_judge_all(backend, pairs))
+        client = backend.client(pairs.lang, pairs.judge)
+        return Json(client.entail(pairs.text, pairs.hypothesis, id=pairs.id).to_json())
+
+    return await backend.run(request, work)
+
+
+def _judge_all(backend: Backend, pairs: Sequence[bodies.Pair]) -> list[dict[str, Any]]:
+    alike = defaultdict(list)
+    for pair in pairs:
+        alike[pair.lang, pair.judge].append({"text": pair.text, "hypothesis": pair.hypothesis, "id": pair.id})
+    results = {choice: iter(list(backend.client(*choice).batch(rows))) for choice, rows in alike.items()}
+    return [next(results[pair.lang, pair.judge]).to_json() for pair in pairs]
+
+
+@router.post("/v1/lookup", response_model=list[Fact], responses=FAILURES)
+async def lookup(request: Request, backend: Served, query: bodies.Lookup) -> Json:
+    """Asks one basic service about a term. The best scored fact comes first."""
+    facts = await backend.run(request, lambda: backend.client(query.lang).lookup(query.kind, query.term, pos=query.pos))
+    return Json([fact.to_json() for fact in facts])
+
+
+@router.get("/v1/services", response_model=list[_Service])  # type: ignore[valid-type]
+def services(backend: Served) -> Json:
+    """Lists the services of the mesh with their health and load, those of dead servers too."""
+    return Json([sighting._asdict() for sighting in backend.watch.sightings()])
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def metrics(backend: Served) -> PlainTextResponse:
+    """Gives Prometheus metrics for every service of the mesh."""
+    return PlainTextResponse(backend.metrics.text(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+@probes.get("/healthz")
+async def healthz() -> dict[str, str]:
+    """Answers while the process lives, however busy it is. It needs no token."""
+    return {"status": "alive"}
+
+
+@probes.get("/readyz", responses=described({503: "A service that this server calls is missing."}))
+def readyz(backend: Served) -> dict[str, str]:
+    """Answers 200 if every service that this server's own services call can be reached. It needs no token."""
+    if not backend.watch.is_ready():
+        raise UnavailableError("A service that this server calls does not answer. /v1/services lists the mesh.")
+    return {"status": "ready"}

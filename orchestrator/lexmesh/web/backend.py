@@ -1,0 +1,93 @@
+"""What the routes work with: the server's node, and a bounded way to run work on it."""
+
+import asyncio
+import dataclasses
+import threading
+import time
+from collections.abc import Callable
+from typing import Annotated, TypeVar
+
+import anyio
+from fastapi import Depends, Request
+
+from lexmesh.client import Client
+from lexmesh.settings import Settings
+from lexmesh.web.metrics import Metrics
+from lexmesh.web.watch import Watch
+from lexmesh_dbs.errors import InputError, UnavailableError
+from lexmesh_services import contracts
+from lexmesh_services.contracts import Contract
+from lexmesh_services.deadlines import check_deadline, deadline, seconds_left
+from lexmesh_services.judges import NEURAL_JUDGES
+from lexmesh_services.mesh.load import MOST_RUNNING
+from lexmesh_services.mesh.server import Server
+
+T = TypeVar("T")
+
+
+class Backend:
+    def __init__(self, server: Server, settings: Settings) -> None:
+        self.node, self.watch = server.node, Watch(server)
+        self.metrics = Metrics(self.watch)
+        self.language, self.judge = self.node.setup.language, self.node.setup.judge
+        self._address, self._settings = server.address, settings
+        self._turns = anyio.CapacityLimiter(MOST_RUNNING)
+
+    def client(self, language: str | None, judge: str | None = None) -> Client:
+        """For a caller's choices, which are only ever among what the mesh already runs.
+
+        What it has never run is refused at once, since no retry could help. What it has lost fails as unavailable.
+        """
+        language = language or self.language
+        if language != self.language and not self.watch.has_seen(None, language):
+            served = ", ".join(self.watch.languages())
+            raise InputError(f"No server of this mesh has the language {language!r}. Choose from: {served}.")
+        if judge and judge != self.judge and not self.can_judge(judge, language):
+            raise InputError(
+                f"The {judge} judge needs a neural service, and this mesh has none for {language!r}. "
+                f"Choose another judge, or start one with `lexmesh serve neural --lang {language}`."
+            )
+        settings = dataclasses.replace(self._settings, lang=language, judge=judge or self._settings.judge, model="")
+        return Client.of_node(self.node, settings)
+
+    def can_judge(self, judge: str, language: str) -> bool:
+        return judge not in NEURAL_JUDGES or self.watch.has_seen(contracts.NEURAL.name, language)
+
+    def call_at(
+        self, address: str, contract: Contract[contracts.Request, contracts.Response], request: contracts.Request
+    ) -> contracts.Response:
+        """Call one particular server. `address` only picks among those of the mesh, and is never dialled."""
+        if address == self._address:
+            return self.node.handle(contract, request)
+        for peer in self.watch.peers.all():
+            if peer.address == address and peer.link:
+                return peer.link.call(contract, request, seconds_left())
+        raise UnavailableError(f"No server of the mesh answers at {address!r}. Try a healthy one.")
+
+    async def run(self, request: Request, work: Callable[[], T]) -> T:
+        """Do `work` in a thread when its turn comes. It stops at the deadline, or once the caller has hung up."""
+        has_left, due = threading.Event(), time.monotonic() + self._settings.timeout
+
+        async def listen() -> None:
+            while (await request.receive())["type"] != "http.disconnect":
+                pass
+            has_left.set()
+
+        def in_time() -> T:
+            with deadline(due - time.monotonic(), lambda: not has_left.is_set()):
+                check_deadline()
+                return work()
+
+        listener = asyncio.create_task(listen())
+        try:
+            return await anyio.to_thread.run_sync(in_time, limiter=self._turns)
+        finally:
+            listener.cancel()
+
+
+async def _backend(request: Request) -> Backend:
+    backend: Backend = request.app.state.backend
+    return backend
+
+
+Served = Annotated[Backend, Depends(_backend)]

@@ -1,0 +1,130 @@
+"""The console's pages, and the fragments that their script asks for."""
+
+import contextvars
+import json
+import math
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse
+from pydantic import Field
+
+from lexmesh.results import Fact, Label, Verdict
+from lexmesh.web import bodies
+from lexmesh.web.backend import Backend, Served
+from lexmesh.web.drawing.graph import call_graph
+from lexmesh.web.drawing.trees import parse_figures
+from lexmesh.web.explanation import Refusal, explain
+from lexmesh.web.pages import render
+from lexmesh_dbs.errors import InputError, LexmeshError
+from lexmesh_protos.v1.lookup_pb2 import LookupRequest, Query
+from lexmesh_protos.v1.neural_pb2 import ScoreRequest
+from lexmesh_protos.v1.parser_pb2 import ParseRequest
+from lexmesh_protos.v1.transformation_pb2 import Pair
+from lexmesh_services import contracts, limits
+from lexmesh_services.judges import JUDGES
+from lexmesh_services.mesh import logs
+from lexmesh_services.registry import CONTRACTS
+
+router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
+
+_BASIC = {name: contract for name, contract in CONTRACTS.items() if contract.is_basic}
+
+
+class Comparison(bodies.Body):
+    text: str
+    hypothesis: str
+    lang: Annotated[str, Field(max_length=16)]
+    judges: Annotated[list[bodies.JudgeName], Field(default_factory=list, max_length=len(JUDGES))]
+
+
+class Trial(bodies.Body):
+    service: str
+    lang: Annotated[str, Field(max_length=16)]
+    address: str
+    text: str
+    hypothesis: str = ""
+
+
+@router.get("/")
+def playground(backend: Served) -> str:
+    return render(
+        "playground.html",
+        languages=backend.watch.languages(),
+        language=backend.language,
+        judges=JUDGES,
+        judge=backend.judge,
+    )
+
+
+@router.post("/parts/verdicts")
+async def verdicts(request: Request, backend: Served, asked: Comparison) -> str:
+    return await backend.run(request, lambda: _compare(backend, asked))
+
+
+def _compare(backend: Backend, asked: Comparison) -> str:
+    limits.check_pair(asked.text, asked.hypothesis)
+    if not asked.judges:
+        raise InputError("No judge is chosen. Tick at least one.")
+    client = backend.client(asked.lang)
+
+    def ask(judge: str) -> Verdict | Refusal:
+        try:
+            return backend.client(asked.lang, judge).entail(asked.text, asked.hypothesis)
+        except Exception as error:  # Whatever fails one judge must not spoil the others.
+            return Refusal(judge, str(error if isinstance(error, LexmeshError) else logs.fault(error, "entailment")))
+
+    with ThreadPoolExecutor(len(asked.judges)) as pool:
+        futures = [pool.submit(contextvars.copy_context().run, ask, judge) for judge in dict.fromkeys(asked.judges)]
+    results = [future.result() for future in futures]
+    return render("verdicts.html", explanation=explain(client, asked.text, asked.hypothesis, results))
+
+
+@router.get("/mesh")
+def mesh(backend: Served) -> str:
+    return _render_mesh("mesh.html", backend)
+
+
+@router.get("/parts/mesh")
+def mesh_state(backend: Served) -> str:
+    return _render_mesh("mesh_state.html", backend)
+
+
+def _render_mesh(template: str, backend: Backend) -> str:
+    stations = backend.watch.stations()
+    mesh = backend.watch.peers.membership.mesh
+    return render(template, mesh=mesh, stations=stations, graph=call_graph(stations), basic=_BASIC)
+
+
+@router.post("/parts/trial")
+async def trial(request: Request, backend: Served, asked: Trial) -> str:
+    return await backend.run(request, lambda: _try(backend, asked))
+
+
+def _try(backend: Backend, asked: Trial) -> str:
+    if not (contract := _BASIC.get(asked.service)):
+        raise InputError(f"Only these services can be tried: {', '.join(_BASIC)}.")
+    if contract is contracts.NEURAL:
+        limits.check_pair(asked.text, asked.hypothesis)
+        request = ScoreRequest(language=asked.lang, pairs=[Pair(text=asked.text, hypothesis=asked.hypothesis)])
+        scores = backend.call_at(asked.address, contracts.NEURAL, request).scores[0]
+        if scores.too_long:
+            raise InputError("The pair is longer than the model reads. Shorten it, or use the playground.")
+        return render("trial.html", chances={label: math.exp(getattr(scores, label.lower())) for label in Label})
+    if contract is contracts.PARSER:
+        limits.check_string(asked.text, "text", limits.TERM_CHARACTERS)
+        parsed = backend.call_at(asked.address, contracts.PARSER, ParseRequest(language=asked.lang, texts=[asked.text]))
+        return render("trial.html", figures=parse_figures(parsed.trees[0]), language=asked.lang)
+    limits.check_string(asked.text, "term", limits.TERM_CHARACTERS)
+    found = backend.call_at(
+        asked.address, contract, LookupRequest(language=asked.lang, queries=[Query(term=asked.text)])
+    )
+    return render("trial.html", facts=list(map(Fact.read, found.results[0].facts)), language=asked.lang)
+
+
+@router.get("/api")
+def reference(request: Request) -> str:
+    examples = {path: json.dumps(example) for path, example in bodies.EXAMPLES.items()}
+    base = str(request.base_url).removesuffix("/")
+    return render("api.html", description=request.app.openapi(), examples=examples, base=base)

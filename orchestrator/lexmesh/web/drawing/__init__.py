@@ -1,0 +1,1 @@
+"""Geometry for the pictures, as pure functions. The templates turn it into SVG."""

@@ -1,0 +1,49 @@
+"""The charts of an evaluation. Places are percentages of the plot, so the page decides its size."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from lexmesh.evaluation import Ablation
+from lexmesh.results import Label, Verdict
+
+
+class Curve(NamedTuple):
+    """Of finding the entailed pairs, when they are ranked by their probability."""
+
+    points: list[tuple[float, float]]  # Recall and precision.
+    chance: float  # The precision of guessing.
+    verdicts: tuple[float, float] | None  # The recall and precision of the labels given, if any is ENTAILMENT.
+
+
+class Bar(NamedTuple):
+    row: Ablation
+    zero: float
+    start: float
+    length: float
+
+
+def precision_recall(entailed: Sequence[bool], verdicts: Sequence[Verdict]) -> Curve:
+    from sklearn.metrics import precision_recall_curve
+
+    ranking = [verdict.probabilities[Label.ENTAILMENT] for verdict in verdicts]
+    precisions, recalls, _ = precision_recall_curve(entailed, ranking)
+    # The last point is not measured, and no screen tells the nearest ones apart.
+    points = dict.fromkeys((_percent(r), _percent(p)) for r, p in zip(recalls[:-1], precisions[:-1], strict=True))
+    hits = [is_so for is_so, verdict in zip(entailed, verdicts, strict=True) if verdict.label == Label.ENTAILMENT]
+    given = (_percent(sum(hits) / sum(entailed)), _percent(fmean(hits))) if hits else None
+    return Curve(list(points), _percent(fmean(entailed)), given)
+
+
+def ablation_bars(rows: Sequence[Ablation]) -> list[Bar]:
+    """The greatest contribution first. A component that does harm has its bar left of zero."""
+    ends = [0.0, *(row.contribution for row in rows)]
+    low, span = min(ends), max(ends) - min(ends) or 1
+    return [
+        Bar(row, *(_percent(part / span) for part in (-low, min(row.contribution, 0) - low, abs(row.contribution))))
+        for row in sorted(rows, key=lambda row: -row.contribution)
+    ]
+
+
+def _percent(share: float) -> float:
+    return round(float(share) * 100, 1)

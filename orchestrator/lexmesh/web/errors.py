@@ -1,0 +1,79 @@
+"""The one place where errors become HTTP statuses. Every error is `{"error": message}`."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from lexmesh_dbs.errors import (
+    DeadlineError,
+    InputError,
+    LexmeshError,
+    MembershipError,
+    OverloadedError,
+    UnavailableError,
+)
+
+MOST_MESSAGE_CHARACTERS = 1_000  # A message may name a key that the caller sent.
+_STATUSES: dict[type[LexmeshError], HTTPStatus] = {
+    InputError: HTTPStatus.UNPROCESSABLE_ENTITY,
+    OverloadedError: HTTPStatus.TOO_MANY_REQUESTS,
+    UnavailableError: HTTPStatus.SERVICE_UNAVAILABLE,
+    MembershipError: HTTPStatus.SERVICE_UNAVAILABLE,  # It is this server that the mesh refuses, and not the caller.
+    DeadlineError: HTTPStatus.GATEWAY_TIMEOUT,
+}
+
+
+@dataclass
+class Problem:
+    """Names the cause and a remedy."""
+
+    error: str
+
+
+class Json(JSONResponse):
+    def render(self, content: Any) -> bytes:
+        """In ASCII, since an id may hold half a surrogate pair, which UTF-8 cannot."""
+        return json.dumps(content, separators=(",", ":")).encode()
+
+
+def described(meanings: Mapping[int, str]) -> dict[int | str, dict[str, Any]]:
+    """For the OpenAPI description."""
+    return {status: {"model": Problem, "description": meaning} for status, meaning in meanings.items()}
+
+
+def response_to(error: Exception) -> Json:
+    headers: Mapping[str, str] | None = None
+    if isinstance(error, HTTPException):
+        status, message, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, RequestValidationError):
+        status, message = _invalid(error.errors()[0], error.body)
+    else:
+        status = next((one for kind, one in _STATUSES.items() if isinstance(error, kind)), 500)
+        message, headers = str(error), {"Retry-After": "1"} if isinstance(error, OverloadedError) else None
+    return Json({"error": message[:MOST_MESSAGE_CHARACTERS]}, status, headers)
+
+
+def _invalid(problem: Mapping[str, Any], body: object) -> tuple[int, str]:
+    if problem["type"] == "json_invalid":
+        return (
+            HTTPStatus.BAD_REQUEST,
+            f"The body is not JSON. At character {problem['loc'][1]}: {problem['ctx']['error']}.",
+        )
+    if (not body and problem["type"] == "missing" and len(problem["loc"]) == 1) or isinstance(body, bytes):
+        return HTTPStatus.BAD_REQUEST, "Send a JSON body, with the header Content-Type: application/json."
+    place = ".".join(str(part) for part in problem["loc"] if part != "")
+    return HTTPStatus.UNPROCESSABLE_ENTITY, f"{place}: {problem['msg']}. /openapi.json describes the body."
+
+
+async def _handle(request: Request, error: Exception) -> Json:
+    return response_to(error)
+
+
+HANDLERS: dict[Any, Any] = dict.fromkeys((LexmeshError, HTTPException, RequestValidationError), _handle)

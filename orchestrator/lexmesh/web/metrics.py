@@ -1,0 +1,60 @@
+"""Prometheus metrics: of every service on the mesh, and of this server's HTTP requests."""
+
+from collections.abc import Iterator
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from lexmesh.web.watch import Watch
+from lexmesh_services.mesh.load import LATENCY_BOUNDS_S
+
+_LABELS = ["service", "language", "address"]
+_COUNTS: dict[str, tuple[type[CounterMetricFamily | GaugeMetricFamily], str]] = {
+    "requests": (CounterMetricFamily, "Calls that have ended, well or not."),
+    "errors": (CounterMetricFamily, "Calls that ended in an error."),
+    "refused": (CounterMetricFamily, "Calls turned away because the queue was full."),
+    "running": (GaugeMetricFamily, "Calls being worked on."),
+    "queued": (GaugeMetricFamily, "Calls waiting for their turn."),
+}
+
+
+class Metrics(Collector):
+    def __init__(self, watch: Watch) -> None:
+        self._watch = watch
+        self._registry = registry = CollectorRegistry()
+        self._requests = Counter("lexmesh_http_requests", "HTTP requests.", ["route", "status"], registry=registry)
+        self._seconds = Histogram(
+            "lexmesh_http_seconds", "The time of HTTP requests.", ["route"], buckets=LATENCY_BOUNDS_S, registry=registry
+        )
+        registry.register(self)
+
+    def count(self, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(route, status).inc()
+        self._seconds.labels(route).observe(seconds)
+
+    def text(self) -> bytes:
+        return generate_latest(self._registry)
+
+    def collect(self) -> Iterator[Metric]:
+        # Where a live server has taken a dead one's address, it takes its series too.
+        servers = sorted(self._watch.servers(), key=lambda peer: peer.round_trip_s is not None)
+        loads = {
+            (service.name, service.language, peer.address): None if peer.round_trip_s is None else service.load
+            for peer in servers
+            for service in peer.node.services
+        }
+        up = GaugeMetricFamily("lexmesh_service_up", "1 if the service's server answers.", labels=_LABELS)
+        seconds = HistogramMetricFamily("lexmesh_service_seconds", "The time of calls.", labels=_LABELS)
+        counts = {
+            name: kind(f"lexmesh_service_{name}", about, labels=_LABELS) for name, (kind, about) in _COUNTS.items()
+        }
+        for labels, load in loads.items():
+            up.add_metric(labels, load is not None)
+            if load is None:
+                continue
+            for name, family in counts.items():
+                family.add_metric(labels, getattr(load, name))
+            if buckets := [(str(bucket.seconds).replace("inf", "+Inf"), bucket.requests) for bucket in load.latency]:
+                seconds.add_metric(labels, buckets, load.total_seconds)
+        yield from (up, *counts.values(), seconds)

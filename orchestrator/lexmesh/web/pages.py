@@ -1,0 +1,52 @@
+"""Rendering templates. Every value is escaped, and none is ever marked safe but this package's own static files."""
+
+import base64
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pycountry
+from markupsafe import Markup
+
+from lexmesh.explaining import links, statement
+
+STATIC = Path(__file__).parent / "static"
+
+
+def _language_name(code: str) -> str:
+    language = pycountry.languages.get(alpha_2=code)
+    return str(language.name) if language else code
+
+
+def _figure(value: float, form: str = ".2f") -> str:
+    return format(value, form).replace("-", "−")
+
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters |= {"figure": _figure, "language_name": _language_name, "links": links, "statement": statement}
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates.get_template(template).render(values)
+
+
+def render_alone(template: str, **values: Any) -> str:
+    """A page that holds its own style and script, under a policy that allows those two and nothing else."""
+    style, script = _static("base.css") + _static("verdicts.css"), _static("page.js")
+    policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'"
+    return render(template, style=Markup(style), script=Markup(script), policy=policy, **values)
+
+
+def _static(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

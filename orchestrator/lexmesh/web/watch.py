@@ -1,0 +1,148 @@
+"""The mesh as one server sees it, itself included, with what takes a memory: rates, and who has left."""
+
+import itertools
+import threading
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lexmesh_services import contracts
+from lexmesh_services.judges import NEURAL_JUDGES
+from lexmesh_services.mesh.peers import LEAST_INTERVAL_S, Peer
+from lexmesh_services.mesh.server import Server
+from lexmesh_services.mesh.survey import Sighting, sightings_of
+from lexmesh_services.mesh.view import succeeds
+
+RATE_WINDOW_S = 10.0
+FAREWELL_S = 120.0  # How long a server that withdrew stays on the page.
+
+
+class Row(NamedTuple):
+    sighting: Sighting
+    calls: list[str]
+    rate: float | None  # Calls a second, once there are two counts to compare.
+
+
+class Station(NamedTuple):
+    """One server. Its number names it in the graph, and stays while others come and go."""
+
+    number: int
+    address: str
+    host: str
+    member: str
+    is_this_one: bool
+    has_left: bool
+    round_trip_s: float | None
+    rows: list[Row]
+
+    @property
+    def is_alive(self) -> bool:
+        return self.round_trip_s is not None
+
+
+@dataclass
+class _History:
+    number: int
+    peer: Peer
+    seen_at: float = 0.0
+    descriptions: deque[Peer] = field(default_factory=deque)
+
+    def note(self, peer: Peer, now: float) -> None:
+        self.peer, self.seen_at = peer, now
+        if not self.descriptions or peer.node.described_at > self.descriptions[-1].node.described_at:
+            self.descriptions.append(peer)
+        while self.descriptions[0].node.described_at < peer.node.described_at - RATE_WINDOW_S:
+            self.descriptions.popleft()
+
+    def rate(self, sighting: Sighting) -> float | None:
+        """By the server's own clock, since a description may be seconds old when it arrives."""
+        earliest = self.descriptions[0].node
+        seconds = self.peer.node.described_at - earliest.described_at
+        counts = {(service.name, service.language): service.load.requests for service in earliest.services}
+        before = counts.get((sighting.service, sighting.language), 0)
+        return (sighting.requests - before) / seconds if seconds > 0 and sighting.healthy else None
+
+
+class Watch:
+    """It reads what gossip has already brought, so a silent server never holds an answer up."""
+
+    def __init__(self, server: Server) -> None:
+        assert server.node.remote, "a server always has a way to its mesh"
+        self._server, self.peers = server, server.node.remote.peers
+        self._lock = threading.Lock()
+        self._seen: set[tuple[str | None, str]] = set()
+        self._histories: dict[str, _History] = {}
+        self._numbers = itertools.count(1)
+
+    def servers(self) -> list[Peer]:
+        """This one first. Those that answer have a round trip."""
+        found = [Peer(self._server.describe(), self._server.address, None, 0.0), *self.peers.all()]
+        offers = {(service.name, service.language) for peer in found for service in peer.node.services}
+        self._seen = self._seen | offers | {(None, language) for _, language in offers}
+        return found
+
+    def sightings(self) -> list[Sighting]:
+        return sightings_of(self.servers(), self.peers)
+
+    def has_seen(self, service: str | None, language: str) -> bool:
+        """True if the mesh has had `service`, or with None any service, in that language."""
+        if (service, language) not in self._seen:
+            self.servers()
+        return (service, language) in self._seen
+
+    def languages(self) -> list[str]:
+        return sorted({service.language for peer in self.servers() for service in peer.node.services})
+
+    def is_ready(self) -> bool:
+        """True if some server answers for all that this one's services call, however indirectly."""
+        node = self._server.node
+        alive = [one for one in self.sightings() if one.healthy]
+        wanted = list(node.local)
+        for contract in wanted:
+            wanted += (called for called in contract.calls if called not in wanted)
+        return all(
+            any(
+                one.service == contract.name and (one.language == node.setup.language or contract.calls)
+                for one in alive
+            )
+            for contract in wanted
+            if contract is not contracts.NEURAL or node.setup.judge in NEURAL_JUDGES
+        )
+
+    def stations(self) -> list[Station]:
+        self.peers.await_news(LEAST_INTERVAL_S)  # Someone is looking, so ask sooner than gossip would.
+        found, now = self.servers(), time.monotonic()
+        sightings = sightings_of(found, self.peers)
+        with self._lock:
+            for peer in found:
+                if peer.node.id not in self._histories:
+                    self._histories[peer.node.id] = _History(next(self._numbers), peer)
+                self._histories[peer.node.id].note(peer, now)
+            self._histories = {id: one for id, one in self._histories.items() if _is_listed(one, found, now)}
+            return [self._station(one, found, sightings) for one in self._histories.values()]
+
+    def _station(self, history: _History, found: list[Peer], sightings: list[Sighting]) -> Station:
+        has_left = history.peer not in found
+        peer = history.peer._replace(link=None, round_trip_s=None) if has_left else history.peer
+        key = (peer.address, peer.round_trip_s is not None)
+        own = sightings_of([peer], self.peers) if has_left else [s for s in sightings if (s.address, s.healthy) == key]
+        calls = {service.name: list(service.calls) for service in peer.node.services}
+        return Station(
+            number=history.number,
+            address=peer.address,
+            host=peer.node.host,
+            member=self.peers.membership.name_of(peer.node.member),
+            is_this_one=peer is found[0],
+            has_left=has_left,
+            round_trip_s=peer.round_trip_s,
+            rows=[Row(one, calls.get(one.service, []), history.rate(one)) for one in own],
+        )
+
+
+def _is_listed(history: _History, found: list[Peer], now: float) -> bool:
+    """A server that has left the mesh is shown for a while, unless another has taken its place."""
+    node = history.peer.node
+    return history.peer in found or (
+        now - history.seen_at < FAREWELL_S and not any(succeeds(peer.node, node) for peer in found)
+    )
