@@ -31,7 +31,7 @@ class Alignment(NamedTuple):
     judges: list[str]
     links: list[Link]
     figures: list[Figure]
-    undrawn: int  # Sentences of the hypothesis past MOST_FIGURES.
+    is_drawn_whole: bool
 
 
 class Explanation(NamedTuple):
@@ -55,8 +55,8 @@ def explain(client: Client, text: str, hypothesis: str, results: Sequence[Verdic
         evidence = [span for verdict in verdicts for span in verdict.evidence]
         figures = alignment_figures(trees[0], trees[1], own, evidence) if trees else iter(())
         drawn = list(itertools.islice(figures, MOST_FIGURES))
-        undrawn = len(trees[1].sentence_starts) - len(drawn) if len(drawn) == MOST_FIGURES else 0
-        alignments.append(Alignment([verdict.judge for verdict in verdicts], list(own), drawn, undrawn))
+        is_whole = sum(len(figure.ties) for figure in drawn) >= len(own)
+        alignments.append(Alignment([verdict.judge for verdict in verdicts], list(own), drawn, is_whole))
     quoted = [(one, excerpt(text, one.evidence) if isinstance(one, Verdict) else []) for one in results]
     return Explanation(client.settings.lang, quoted, alignments, problem)
 

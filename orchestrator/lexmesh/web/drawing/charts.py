@@ -28,8 +28,8 @@ def precision_recall(entailed: Sequence[bool], verdicts: Sequence[Verdict]) -> C
 
     ranking = [verdict.probabilities[Label.ENTAILMENT] for verdict in verdicts]
     precisions, recalls, _ = precision_recall_curve(entailed, ranking)
-    # The last point is not measured, and no screen tells the nearest ones apart.
-    points = dict.fromkeys((_percent(r), _percent(p)) for r, p in zip(recalls[:-1], precisions[:-1], strict=True))
+    precisions[-1] = precisions[-2]  # At no recall, scikit-learn puts a precision of 1 that nothing measured.
+    points = dict.fromkeys(zip(map(_percent, recalls), map(_percent, precisions), strict=True))
     hits = [is_so for is_so, verdict in zip(entailed, verdicts, strict=True) if verdict.label == Label.ENTAILMENT]
     given = (_percent(sum(hits) / sum(entailed)), _percent(fmean(hits))) if hits else None
     return Curve(list(points), _percent(fmean(entailed)), given)

@@ -187,9 +187,8 @@ def _row(tree: Tree, tokens: list[int], direction: int, reach: int, labels: dict
 
 def _arcs(tree: Tree, words: list[Word]) -> list[Arc]:
     place = {word.token: number for number, word in enumerate(words)}
-    edges = [
-        (place[head], place[token]) for token in place if (head := tree.tokens[token].head) in place.keys() - {token}
-    ]
+    heads = {token: tree.tokens[token].head for token in place}
+    edges = [(place[head], place[token]) for token, head in heads.items() if head in place and head != token]
     heights = [0] * len(words)  # Of the arcs so far, over the space after each word.
     arcs = []
     for head, dependent in sorted(edges, key=lambda edge: abs(edge[0] - edge[1])):

@@ -1,0 +1,28 @@
+"""A server with its HTTP side, in this process and on loopback."""
+
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
+
+import httpx
+
+from lexmesh.nodes import serving
+from lexmesh.settings import Settings
+from lexmesh.web.site import Site
+from support import mesh_name
+
+
+@contextmanager
+def running_site(*services, timeout=600.0, verify=True, **options):
+    settings = Settings(mesh=mesh_name(), mdns=False, judge="rules", timeout=timeout)
+    with (
+        closing(Site("127.0.0.1", 0, **options)) as site,
+        serving(settings, services) as server,
+        site.serving(server, settings),
+        httpx.Client(base_url=site.url, timeout=120, trust_env=False, verify=verify) as http,
+    ):
+        yield SimpleNamespace(url=site.url, server=server, mesh=settings.mesh, http=http)
+
+
+def neighbour(site, *services):
+    """Another server of the site's mesh."""
+    return serving(Settings(mesh=site.mesh, mdns=False, peer=[site.server.address], judge="rules"), services)
