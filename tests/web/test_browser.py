@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from lexmesh.cli import app
 from lexmesh_services.judges import JUDGES
 from sites import neighbour, running_site
-from support import address_of, lexmesh, server_process
+from support import address_of, server_process
 
 MARKUP = '<script>alert(1)</script><img src=x onerror="alert(2)">'
 FILLER = "Rain is expected in the hills later this week. " * 60

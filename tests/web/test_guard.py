@@ -1,6 +1,4 @@
-import datetime
 import http.client
-import ipaddress
 import socket
 import ssl
 import threading
@@ -9,15 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
+import trustme
 
 from lexmesh.web import guard
 from lexmesh.web.site import Site
 from lexmesh_dbs.errors import InputError, LexmeshError
 from lexmesh_services import contracts, limits
 from lexmesh_services.deadlines import check_deadline
-from lexmesh_services.mesh import certificates
 from sites import running_site
 from support import address_of, assert_refused, lexmesh, mesh_name, server_process, wait_until
 
@@ -31,17 +27,15 @@ def small():
 
 
 @pytest.fixture
-def tls(tmp_path):
-    key, name, now = (
-        certificates.new_key(),
-        x509.Name.from_rfc4514_string("CN=test"),
-        datetime.datetime.now(datetime.UTC),
-    )
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + datetime.timedelta(days=1))
-    names = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    certificate = builder.add_extension(names, critical=False).sign(key, hashes.SHA256())
-    (tmp_path / "cert").write_bytes(certificate.public_bytes(serialization.Encoding.PEM))
-    (tmp_path / "key").write_bytes(certificates.key_pem(key))
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture
+def tls(authority, tmp_path):
+    issued = authority.issue_cert("127.0.0.1")
+    issued.cert_chain_pems[0].write_to_path(tmp_path / "cert")
+    issued.private_key_pem.write_to_path(tmp_path / "key")
     return {"cert": tmp_path / "cert", "key": tmp_path / "key"}
 
 
@@ -70,8 +64,11 @@ def test_every_response_has_the_strict_policy(small, path):
     assert "unsafe" not in response.headers["content-security-policy"]
 
 
-def test_with_a_token_only_the_probes_are_open(token_file, tls):
-    token, trust = token_file.read_text().strip(), ssl.create_default_context(cafile=tls["cert"])
+def test_with_a_token_only_the_probes_are_open(token_file, tls, authority):
+    token, trust = (
+        token_file.read_text().strip(),
+        ssl.create_default_context(cadata=authority.cert_pem.bytes().decode()),
+    )
     with running_site("acronyms", token_file=token_file, verify=trust, **tls) as site:
         assert site.url.startswith("https://")
         for path in ("/", "/v1/services", "/metrics", "/openapi.json", "/parts/mesh"):
