@@ -1,7 +1,7 @@
 """Which service calls which, in layers with the callers on top."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ from lexmesh.web.watch import Station
 from lexmesh_services.registry import CONTRACTS
 
 # In pixels.
-FONT, LEAST_WIDTH, HEIGHT, PADDING, SPACING, LAYER_STEP, MARGIN, BADGE = 13.5, 116, 58, 24, 16, 104, 4, 40
+FONT, LEAST_WIDTH, HEIGHT, PADDING, BADGE = 13.5, 116, 58, 24, 40
+SPACING, LAYER_STEP, LANE, MARGIN = 16, 100, 14, 4
 MOST_LETTERS = 28
 
 Calls = Mapping[str, set[str]]
@@ -39,15 +40,7 @@ class Vertex(NamedTuple):
 class Edge(NamedTuple):
     caller: Vertex
     called: Vertex
-
-    @property
-    def path(self) -> str:
-        """It crosses over just under the caller and then drops, so that it passes beside the layers between."""
-        start, end = _toward(self.caller, self.called), _toward(self.called, self.caller)
-        top = self.caller.y + HEIGHT
-        gap = LAYER_STEP - HEIGHT - 8
-        bend = f"C{start:g} {top + gap * 0.7:g} {end:g} {top + gap * 0.3:g} {end:g} {top + gap:g}"
-        return f"M{start:g} {top:g}{bend}V{self.called.y - 2:g}m-3.5 -5l3.5 5l3.5 -5"
+    path: str
 
 
 class Graph(NamedTuple):
@@ -87,7 +80,7 @@ def call_graph(stations: Sequence[Station]) -> Graph:
         width=max(vertex.x + vertex.width / 2 for vertex in vertices.values()) + MARGIN,
         height=max(vertex.y for vertex in vertices.values()) + HEIGHT + MARGIN,
         vertices=list(vertices.values()),
-        edges=[Edge(vertices[name], vertices[called]) for name in names for called in sorted(calls[name] - {name})],
+        edges=list(_edges(vertices, calls)),
     )
 
 
@@ -102,6 +95,34 @@ def _depths(names: Sequence[str], calls: Calls) -> dict[str, int]:
         return depths[name]
 
     return {name: depth_of(name) for name in names}
+
+
+def _edges(vertices: Mapping[str, Vertex], calls: Calls) -> Iterator[Edge]:
+    """An edge crosses over between layers, and drops through each layer on its way where nothing else is."""
+    taken: dict[float, list[tuple[float, float]]] = defaultdict(list)  # The stretches of each layer, by its y.
+    for vertex in vertices.values():
+        taken[vertex.y].append((vertex.x - vertex.width / 2, vertex.x + vertex.width / 2))
+    for caller in vertices.values():
+        for called in (vertices[name] for name in sorted(calls[caller.name] - {caller.name})):
+            x, y, end = _toward(caller, called), caller.y + HEIGHT, _toward(called, caller)
+            path = f"M{x:g} {y:g}"
+            for layer in sorted(top for top in taken if caller.y < top < called.y):
+                lane = _free_lane(end, taken[layer])
+                taken[layer].append((lane, lane))
+                path += f"{_crossing(x, y, lane)}V{layer + HEIGHT:g}"
+                x, y = lane, layer + HEIGHT
+            yield Edge(caller, called, f"{path}{_crossing(x, y, end)}V{called.y - 2:g}m-3.5 -5l3.5 5l3.5 -5")
+
+
+def _crossing(start: float, y: float, end: float) -> str:
+    drop = LAYER_STEP - HEIGHT - 8
+    return f"C{start:g} {y + drop * 0.7:g} {end:g} {y + drop * 0.3:g} {end:g} {y + drop:g}"
+
+
+def _free_lane(wish: float, taken: Sequence[tuple[float, float]]) -> float:
+    choices = [wish, *(x for left, right in taken for x in (left - LANE, right + LANE))]
+    free = [x for x in choices if x > 0 and not any(left - LANE < x < right + LANE for left, right in taken)]
+    return min(free, key=lambda x: abs(x - wish))
 
 
 def _toward(vertex: Vertex, other: Vertex) -> float:
