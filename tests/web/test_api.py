@@ -29,11 +29,24 @@ def test_results_have_the_shapes_of_the_commands(site, client):
     assert served[0].keys() == listed[0].keys()
 
 
+def test_answers_are_validated_as_by_the_client(site, client):
+    text = "Mira was born in Oslo. She lives in Rome."
+    candidates = [{"id": city, "answer": city, "text": text, "correct": False} for city in ("Rome", "Oslo")]
+    question = {"question": "Where was Mira born?", "candidates": candidates}
+    result = site.http.post("/v1/validate", json=question).json()
+    assert result == client.validate([question])[0].to_json()
+    assert result["selected"] == "Oslo"
+    blank = question | {"question": " ", "judge": "rules"}
+    assert site.http.post("/v1/validate", json=blank).status_code == 422
+    results = site.http.post("/v1/validate", json=[question, blank]).json()
+    assert [(one["id"], "error" in one) for one in results] == [(1, False), (2, True)]
+
+
 def test_a_list_keeps_its_order_and_a_bad_row_fails_alone(site):
-    rows = [PAIR | {"id": 1}, PAIR | {"id": 2, "text": " "}, PAIR | {"id": 3, "judge": "rules"}, PAIR | {"id": 4}]
+    rows = [PAIR | {"id": 1}, PAIR | {"id": 2, "text": " "}, PAIR | {"id": 3, "lang": "xx"}, PAIR | {"id": 4}]
     results = site.http.post("/v1/entail", json=rows).json()
     assert [result["id"] for result in results] == [1, 2, 3, 4]
-    assert ["error" in result for result in results] == [False, True, False, False]
+    assert ["error" in result for result in results] == [False, True, True, False]
 
 
 @pytest.mark.parametrize(
@@ -47,6 +60,7 @@ def test_a_list_keeps_its_order_and_a_bad_row_fails_alone(site):
         (PAIR | {"text": "\ud800 dog"}, 422, "Unicode"),
         (PAIR | {"text": "a" * (limits.TEXT_CHARACTERS + 1)}, 422, "200,000"),
         ([PAIR] * (limits.PAIRS_PER_CALL + 1), 422, "1000"),
+        (dict.fromkeys(map(str, range(99))), 422, "99 keys"),
         (PAIR | {"model": "large"}, 422, "model"),
         (PAIR | {"lang": "ro"}, 422, "Choose from: en"),
         (PAIR | {"judge": "oracle"}, 422, "rules"),

@@ -1,7 +1,7 @@
 """The JSON API and the probes. Results have the shapes that the commands print with --json."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, Request
@@ -10,12 +10,16 @@ from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import create_model
 
-from lexmesh.results import Fact, Failure, Verdict
+from lexmesh.answers.results import Validation
+from lexmesh.client import Client
+from lexmesh.results import Fact, Failure, Result, Verdict
 from lexmesh.web import bodies
 from lexmesh.web.backend import Backend, Served
 from lexmesh.web.errors import Json, described
-from lexmesh_dbs.errors import UnavailableError
+from lexmesh_dbs.errors import InputError, UnavailableError
 from lexmesh_services.mesh.survey import Sighting
+
+Verb = Callable[[Client, list[dict[str, Any]]], Iterable[Result]]
 
 # It only describes the token. The guard is what checks it.
 _TOKEN = Depends(HTTPBearer(auto_error=False, description="Needed if the server has --http-token-file."))
@@ -40,22 +44,36 @@ probes = APIRouter()
 @router.post("/v1/entail", response_model=Verdict | list[Verdict | Failure], responses=FAILURES)
 async def entail(request: Request, backend: Served, pairs: Annotated[bodies.Pairs, Body()]) -> Json:
     """Judges a pair, or a list of up to 1,000. In a list, a pair that cannot be judged gives its id and an error."""
-
-    def work() -> Json:
-        if isinstance(pairs, list):
-            return Json(_judge_all(backend, pairs))
-        client = backend.client(pairs.lang, pairs.judge)
-        return Json(client.entail(pairs.text, pairs.hypothesis, id=pairs.id).to_json())
-
-    return await backend.run(request, work)
+    return await backend.run(request, lambda: _judge(backend, pairs, Client.batch))
 
 
-def _judge_all(backend: Backend, pairs: Sequence[bodies.Pair]) -> list[dict[str, Any]]:
+@router.post("/v1/validate", response_model=Validation | list[Validation | Failure], responses=FAILURES)
+async def validate(request: Request, backend: Served, questions: Annotated[bodies.Questions, Body()]) -> Json:
+    """Marks the candidate answers to a question, or to a list of up to 1,000, as selected, validated or rejected."""
+    rows = questions if isinstance(questions, list) else [questions]
+    for number, row in enumerate(rows, 1):  # As in a file. Later, rows are counted by language and judge.
+        row.id = number if row.id is None else row.id
+    return await backend.run(request, lambda: _judge(backend, questions, Client.validate))
+
+
+def _judge(backend: Backend, body: bodies.Row | Sequence[bodies.Row], verb: Verb) -> Json:
+    """A list gets a list, in which a row may fail alone. A row that came alone fails the request."""
+    rows = [body] if isinstance(body, bodies.Row) else body
     alike = defaultdict(list)
-    for pair in pairs:
-        alike[pair.lang, pair.judge].append({"text": pair.text, "hypothesis": pair.hypothesis, "id": pair.id})
-    results = {choice: iter(list(backend.client(*choice).batch(rows))) for choice, rows in alike.items()}
-    return [next(results[pair.lang, pair.judge]).to_json() for pair in pairs]
+    for row in rows:
+        alike[row.lang, row.judge].append(row.model_dump(exclude={"lang", "judge"}))
+    by_choice: dict[object, Iterator[Result]] = {}
+    for choice, own in alike.items():
+        try:
+            by_choice[choice] = iter(list(verb(backend.client(*choice), own)))
+        except InputError as error:
+            by_choice[choice] = iter([Failure(row["id"], str(error)) for row in own])
+    results = [next(by_choice[row.lang, row.judge]) for row in rows]
+    if rows is body:
+        return Json([result.to_json() for result in results])
+    if isinstance(results[0], Failure):
+        raise InputError(results[0].error)
+    return Json(results[0].to_json())
 
 
 @router.post("/v1/lookup", response_model=list[Fact], responses=FAILURES)

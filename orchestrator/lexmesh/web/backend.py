@@ -83,6 +83,7 @@ class Backend:
             return await anyio.to_thread.run_sync(in_time, limiter=self._turns)
         finally:
             listener.cancel()
+            has_left.set()  # If it is the server that gave up, while stopping.
 
 
 async def _backend(request: Request) -> Backend:

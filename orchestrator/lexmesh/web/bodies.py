@@ -3,14 +3,19 @@
 from enum import StrEnum
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, StrictInt, StrictStr, Tag
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, StrictInt, StrictStr, Tag, model_validator
 
 from lexmesh.client import LOOKUP_KINDS
 from lexmesh_services import limits
 from lexmesh_services.judges import JUDGES
 
+MOST_KEYS = 32
 EXAMPLES: dict[str, Any] = {
     "/v1/entail": {"text": "Mira owns a beagle.", "hypothesis": "Mira owns a dog."},
+    "/v1/validate": {
+        "question": "Where was Mira born?",
+        "candidates": [{"answer": "Oslo", "text": "Mira was born in Oslo."}],
+    },
     "/v1/lookup": {"kind": "background", "term": "Timisoara"},
 }
 
@@ -18,31 +23,60 @@ JudgeName = StrEnum("JudgeName", list(JUDGES))  # type: ignore[misc]
 LookupKind = StrEnum("LookupKind", list(LOOKUP_KINDS))  # type: ignore[misc]
 
 
-def _string(description: str, most: int) -> Any:
+def _string(description: str, most: int, least: int = 1) -> Any:
     """The client checks the length, so that in a batch one bad row fails alone."""
-    return Field(description=description, json_schema_extra={"minLength": 1, "maxLength": most})
+    return Field(description=description, json_schema_extra={"minLength": least, "maxLength": most})
 
 
 Id = Annotated[StrictStr | StrictInt | None, Field(description="Your name for it, repeated in the result.")]
 Language = Annotated[str | None, Field(description="A language that the mesh serves. Default: the server's.")]
 Judge = Annotated[JudgeName | None, Field(description="How to decide. Default: the server's.")]
+Gold = Annotated[Any, Field(description="A gold label, as in a file. It is not read.")]
 Text = Annotated[str, _string("What is taken to be true.", limits.TEXT_CHARACTERS)]
 Hypothesis = Annotated[str, _string("What may follow from it.", limits.HYPOTHESIS_CHARACTERS)]
+_BATCH = Field(max_length=limits.PAIRS_PER_CALL, fail_fast=True)
 
 
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", use_enum_values=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_keys(cls, given: Any) -> Any:
+        """Or each of a million unknown keys would get an error of its own."""
+        if isinstance(given, dict) and len(given) > MOST_KEYS:
+            raise ValueError(f"it has {len(given):,} keys")
+        return given
 
-class Pair(Body):
+
+class Row(Body):
+    """What may come alone or in a list."""
+
+    id: Id = None
+    lang: Language = None
+    judge: Judge = None
+
+
+class Pair(Row):
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLES["/v1/entail"]]})
 
     text: Text
     hypothesis: Hypothesis
+    label: Gold = None
+
+
+class Candidate(Body):
     id: Id = None
-    lang: Language = None
-    judge: Judge = None
-    label: Any = Field(None, description="A gold label, which is not read.")
+    answer: Annotated[str | int | float | None, _string("A blank one is rejected.", limits.QUESTION_CHARACTERS, 0)]
+    text: Annotated[str | None, _string("The passage that is to support it.", limits.TEXT_CHARACTERS, 0)]
+    correct: Gold = Field(None, exclude=True)
+
+
+class Question(Row):
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLES["/v1/validate"]]})
+
+    question: Annotated[str, _string("What was asked.", limits.QUESTION_CHARACTERS)]
+    candidates: Annotated[list[Candidate], _BATCH]
 
 
 class Lookup(Body):
@@ -58,5 +92,7 @@ def _shape(body: Any) -> str:
     return "rows" if isinstance(body, list) else ""
 
 
-_Batch = Field(max_length=limits.PAIRS_PER_CALL, fail_fast=True)
-Pairs = Annotated[Annotated[Pair, Tag("")] | Annotated[list[Pair], _Batch, Tag("rows")], Discriminator(_shape)]
+Pairs = Annotated[Annotated[Pair, Tag("")] | Annotated[list[Pair], _BATCH, Tag("rows")], Discriminator(_shape)]
+Questions = Annotated[
+    Annotated[Question, Tag("")] | Annotated[list[Question], _BATCH, Tag("rows")], Discriminator(_shape)
+]

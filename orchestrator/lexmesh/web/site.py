@@ -70,6 +70,7 @@ class Site:
             log_level="critical",
             access_log=False,
         )
+        config.load()  # Here, where a failure is seen.
         http = uvicorn.Server(config)
         thread = threading.Thread(target=http.run, args=[[self._socket]], name="http", daemon=True)
         thread.start()
