@@ -13,7 +13,7 @@ from support import mesh_name
 
 @contextmanager
 def running_site(*services, timeout=600.0, verify=True, **options):
-    settings = Settings(mesh=mesh_name(), mdns=False, judge="rules", timeout=timeout)
+    settings = Settings(mesh=mesh_name(), mdns=False, judge="rules", timeout=timeout, cache=False)
     with (
         closing(Site("127.0.0.1", 0, **options)) as site,
         serving(settings, services) as server,
