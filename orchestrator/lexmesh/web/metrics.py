@@ -9,7 +9,7 @@ from prometheus_client.registry import Collector
 from lexmesh.web.watch import Watch
 from lexmesh_services.mesh.load import LATENCY_BOUNDS_S
 
-_LABELS = ["service", "language", "address"]
+_LABELS = ["service", "address"]  # A server meters all the languages of a service together.
 _COUNTS: dict[str, tuple[type[CounterMetricFamily | GaugeMetricFamily], str]] = {
     "requests": (CounterMetricFamily, "Calls that have ended, well or not."),
     "errors": (CounterMetricFamily, "Calls that ended in an error."),
@@ -39,20 +39,17 @@ class Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         # Where a live server has taken a dead one's address, it takes its series too.
         servers = sorted(self._watch.servers(), key=lambda peer: peer.round_trip_s is not None)
-        loads = {
-            (service.name, service.language, peer.address): None if peer.round_trip_s is None else service.load
-            for peer in servers
-            for service in peer.node.services
-        }
-        up = GaugeMetricFamily("lexmesh_service_up", "1 if the service's server answers.", labels=_LABELS)
+        offers = [(service, peer) for peer in servers for service in peer.node.services]
+        alive = {(one.name, peer.address, one.language): peer.round_trip_s is not None for one, peer in offers}
+        loads = {(one.name, peer.address): one.load for one, peer in offers if peer.round_trip_s is not None}
+        up = GaugeMetricFamily("lexmesh_service_up", "1 if its server answers.", labels=[*_LABELS, "language"])
+        for key, is_alive in alive.items():
+            up.add_metric(key, is_alive)
         seconds = HistogramMetricFamily("lexmesh_service_seconds", "The time of calls.", labels=_LABELS)
         counts = {
             name: kind(f"lexmesh_service_{name}", about, labels=_LABELS) for name, (kind, about) in _COUNTS.items()
         }
         for labels, load in loads.items():
-            up.add_metric(labels, load is not None)
-            if load is None:
-                continue
             for name, family in counts.items():
                 family.add_metric(labels, getattr(load, name))
             if buckets := [(str(bucket.seconds).replace("inf", "+Inf"), bucket.requests) for bucket in load.latency]:

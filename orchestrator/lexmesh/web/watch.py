@@ -97,18 +97,17 @@ class Watch:
     def is_ready(self) -> bool:
         """True if some server answers for all that this one's services call, however indirectly."""
         node = self._server.node
-        alive = [one for one in self.sightings() if one.healthy]
         wanted = list(node.local)
         for contract in wanted:
-            wanted += (called for called in contract.calls if called not in wanted)
-        return all(
-            any(
-                one.service == contract.name and (one.language == node.setup.language or contract.calls)
-                for one in alive
-            )
+            wanted += [called for called in contract.calls if called not in wanted]
+        needs = {
+            (contract.name, language if contract.is_basic else None)
             for contract in wanted
+            for language in node.languages
             if contract is not contracts.NEURAL or node.setup.judge in NEURAL_JUDGES
-        )
+        }
+        alive = [one for one in self.sightings() if one.healthy]
+        return needs <= {(one.service, language) for one in alive for language in (one.language, None)}
 
     def stations(self) -> list[Station]:
         self.peers.await_news(LEAST_INTERVAL_S)  # Someone is looking, so ask sooner than gossip would.
