@@ -42,15 +42,16 @@ class Backend:
         if language != self.language and not self.watch.has_seen(None, language):
             served = ", ".join(self.watch.languages())
             raise InputError(f"No server of this mesh has the language {language!r}. Choose from: {served}.")
-        if judge and judge != self.judge and not self.can_judge(judge, language):
+        if judge and judge != self.judge and not self._can_judge(judge, language):
+            mesh = self.watch.peers.membership.mesh
             raise InputError(
                 f"The {judge} judge needs a neural service, and this mesh has none for {language!r}. "
-                f"Choose another judge, or start one with `lexmesh serve neural --lang {language}`."
+                f"Choose another judge, or run `lexmesh serve neural --lang {language} --mesh {mesh}`."
             )
         settings = dataclasses.replace(self._settings, lang=language, judge=judge or self._settings.judge, model="")
         return Client.of_node(self.node, settings)
 
-    def can_judge(self, judge: str, language: str) -> bool:
+    def _can_judge(self, judge: str, language: str) -> bool:
         return judge not in NEURAL_JUDGES or self.watch.has_seen(contracts.NEURAL.name, language)
 
     def call_at(

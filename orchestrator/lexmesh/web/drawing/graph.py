@@ -98,20 +98,21 @@ def _depths(names: Sequence[str], calls: Calls) -> dict[str, int]:
 
 
 def _edges(vertices: Mapping[str, Vertex], calls: Calls) -> Iterator[Edge]:
-    """An edge crosses over between layers, and drops through each layer on its way where nothing else is."""
+    """An edge crosses over just under its caller, and drops past the layers between in a lane of its own."""
     taken: dict[float, list[tuple[float, float]]] = defaultdict(list)  # The stretches of each layer, by its y.
     for vertex in vertices.values():
         taken[vertex.y].append((vertex.x - vertex.width / 2, vertex.x + vertex.width / 2))
     for caller in vertices.values():
         for called in (vertices[name] for name in sorted(calls[caller.name] - {caller.name})):
-            x, y, end = _toward(caller, called), caller.y + HEIGHT, _toward(called, caller)
-            path = f"M{x:g} {y:g}"
-            for layer in sorted(top for top in taken if caller.y < top < called.y):
-                lane = _free_lane(end, taken[layer])
-                taken[layer].append((lane, lane))
-                path += f"{_crossing(x, y, lane)}V{layer + HEIGHT:g}"
-                x, y = lane, layer + HEIGHT
-            yield Edge(caller, called, f"{path}{_crossing(x, y, end)}V{called.y - 2:g}m-3.5 -5l3.5 5l3.5 -5")
+            end, bottom = _toward(called, caller.x), caller.y + HEIGHT
+            between = [y for y in taken if caller.y < y < called.y]
+            lane = _free_lane(end, [stretch for y in between for stretch in taken[y]])
+            for y in between:
+                taken[y].append((lane, lane))
+            start, last = _toward(caller, lane), max(between, default=caller.y) + HEIGHT
+            way = f"{_crossing(start, bottom, lane)}V{last:g}" if between else ""
+            way += _crossing(lane if between else start, last, end)
+            yield Edge(caller, called, f"M{start:g} {bottom:g}{way}V{called.y - 2:g}m-3.5 -5l3.5 5l3.5 -5")
 
 
 def _crossing(start: float, y: float, end: float) -> str:
@@ -125,7 +126,7 @@ def _free_lane(wish: float, taken: Sequence[tuple[float, float]]) -> float:
     return min(free, key=lambda x: abs(x - wish))
 
 
-def _toward(vertex: Vertex, other: Vertex) -> float:
-    """Edges meet a box spread out, each on the side of its other end."""
+def _toward(vertex: Vertex, x: float) -> float:
+    """Edges meet a box spread out, each on the side that it goes to."""
     most = vertex.width / 2 - 16
-    return round(vertex.x + max(-most, min(most, (other.x - vertex.x) / 6)))
+    return round(vertex.x + max(-most, min(most, (x - vertex.x) / 6)))

@@ -176,7 +176,7 @@ def _row(tree: Tree, tokens: list[int], direction: int, reach: int, labels: dict
         form = clipped(tree.text[token.start : token.end], MOST_LETTERS)
         relation = clipped(token.relation, MOST_LETTERS)
         width = width_of(form, WORD_FONT) + PADDING
-        room = max(width, width_of(relation, NOTE_FONT), width_of((labels or {}).get(index, ""), NOTE_FONT))
+        room = max(width, width_of(relation, NOTE_FONT), width_of((labels or {}).get(index, ""), NOTE_FONT + 1))
         follows_gap = bool(_words_in(tree, range(previous + 1, index)))
         x += BREAK * follows_gap
         notes = [token.lemma, token.pos, *["negated"] * token.negated, *["uncertain"] * token.uncertain]
