@@ -19,7 +19,7 @@ EXAMPLES: dict[str, Any] = {
     "/v1/lookup": {"kind": "background", "term": "Timisoara"},
 }
 
-JudgeName = StrEnum("JudgeName", list(JUDGES))  # type: ignore[misc]
+JudgeName = StrEnum("JudgeName", {name: name for name in JUDGES})  # type: ignore[misc]
 LookupKind = StrEnum("LookupKind", list(LOOKUP_KINDS))  # type: ignore[misc]
 
 
