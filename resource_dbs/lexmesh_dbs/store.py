@@ -31,6 +31,7 @@ class Relation(StrEnum):
     ABBREVIATED_AS = "abbreviated_as"
     IS = "is"
     IN = "in"
+    CLASS = "class"  # A verb's VerbNet class.
 
 
 class Entry(NamedTuple):

@@ -67,7 +67,9 @@ ANTONYMS = _lookup("antonyms")
 PARAPHRASES = _lookup("paraphrases")
 ACRONYMS = _lookup("acronyms")
 BACKGROUND = _lookup("background")
-LOOKUPS = (LEMMATIZER, SYNONYMS, ANTONYMS, PARAPHRASES, ACRONYMS, BACKGROUND)
+VERBNET = _lookup("verbnet")
+WORD_LOOKUPS = (LEMMATIZER, SYNONYMS, ANTONYMS, PARAPHRASES, ACRONYMS, BACKGROUND)  # Those that alignment uses.
+LOOKUPS = (*WORD_LOOKUPS, VERBNET)
 NEURAL = Contract("neural", "Neural", "Score", neural_pb2.ScoreRequest, neural_pb2.ScoreResponse)
 
 TEXT_TRANSFORMATION = Contract(
@@ -84,7 +86,7 @@ HYPOTHESIS_TRANSFORMATION = Contract(
     "Transform",
     transformation_pb2.HypothesisRequest,
     transformation_pb2.HypothesisResponse,
-    calls=(PARSER, *LOOKUPS),
+    calls=(PARSER, *WORD_LOOKUPS),
 )
 FITNESS = Contract(
     "fitness",
@@ -100,7 +102,7 @@ ENTAILMENT = Contract(
     "Entail",
     entailment_pb2.EntailRequest,
     entailment_pb2.EntailResponse,
-    calls=(TEXT_TRANSFORMATION, HYPOTHESIS_TRANSFORMATION, FITNESS, NEURAL),
+    calls=(TEXT_TRANSFORMATION, HYPOTHESIS_TRANSFORMATION, FITNESS, NEURAL, VERBNET),
 )
 
 

@@ -15,6 +15,7 @@ _CLASSES: dict[Contract[Any, Any], str] = {
     contracts.PARAPHRASES: "basic.paraphrases:Paraphrases",
     contracts.ACRONYMS: "basic.acronyms:Acronyms",
     contracts.BACKGROUND: "basic.background:Background",
+    contracts.VERBNET: "basic.verbnet:VerbNet",
     contracts.NEURAL: "basic.neural:Neural",
     contracts.TEXT_TRANSFORMATION: "complex.text_transformation:TextTransformation",
     contracts.HYPOTHESIS_TRANSFORMATION: "complex.hypothesis_transformation:HypothesisTransformation",

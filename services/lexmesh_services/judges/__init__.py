@@ -13,6 +13,11 @@ JUDGES = {
     "hybrid": "hybrid.judge:HybridJudge",
     "neural": "neural:NeuralJudge",
     "rules": "rules.judge:RulesJudge",
+    "tera": "rivals.tera:Tera",
+    "maxent": "rivals.maxent:MaxEnt",
+    "whute": "rivals.whute:Whute",
+    "verbnet": "rivals.verbnet:VerbNetJudge",
+    "crosspair": "rivals.crosspair:CrossPair",
 }
 DEFAULT_JUDGE = "hybrid"
 NEURAL_JUDGES = ("hybrid", "neural")  # The others never download or load a model.

@@ -8,7 +8,7 @@ from lexmesh_dbs.progress import track
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.complex.pipeline import Analysis, analyse
-from lexmesh_services.contracts import LEMMATIZER, LOOKUPS
+from lexmesh_services.contracts import LEMMATIZER, WORD_LOOKUPS
 from lexmesh_services.judges import base
 from lexmesh_services.judges.models import load_model, model_path
 from lexmesh_services.judges.rules.case import Case
@@ -18,7 +18,7 @@ from lexmesh_services.judges.rules.findings import RULES, objections
 
 class RulesJudge(base.Judge):
     name = "rules"
-    components = (*(lookup.name for lookup in LOOKUPS if lookup is not LEMMATIZER), *RULES)
+    components = (*(lookup.name for lookup in WORD_LOOKUPS if lookup is not LEMMATIZER), *RULES)
 
     def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
         parameters = load_parameters(options.language)

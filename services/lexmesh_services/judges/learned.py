@@ -1,0 +1,222 @@
+"""What the judges that learn from features share: analysing, fitting, storing and predicting."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+from lexmesh_dbs.errors import InputError, LexmeshError
+from lexmesh_dbs.progress import track
+from lexmesh_protos.v1 import entailment_pb2 as pb
+from lexmesh_protos.v1.fitness_pb2 import Mapping as WordMapping
+from lexmesh_protos.v1.transformation_pb2 import Options, Pair
+from lexmesh_services.complex.candidates import SUPPORTING
+from lexmesh_services.complex.pipeline import Analysis, analyse
+from lexmesh_services.contracts import LEMMATIZER, WORD_LOOKUPS
+from lexmesh_services.judges import base
+from lexmesh_services.judges.models import load_model, model_path
+
+# These methods were made for a text of a few sentences. In a longer one they read the part that the alignment finds.
+MOST_SENTENCES = 6
+LEAST_OF_EACH_KIND = 5
+MOST_CITED = 3
+CONTRADICTION = "contradiction"  # The classifier that splits the pairs which are not entailed.
+PRIOR_PAIRS, PRIOR_ACCURACY = 20, 0.7  # A ruling's confidence, before training has seen it.
+
+Features = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One analysed pair."""
+
+    analysis: Analysis
+
+    @cached_property
+    def supported(self) -> dict[int, WordMapping]:
+        """The nodes of the hypothesis that the text has or implies."""
+        return {one.token: one for one in self.analysis.fitness.mappings if one.match in SUPPORTING}
+
+    @cached_property
+    def evidence(self) -> list[int]:
+        """The sentences of the text that most of the hypothesis went to."""
+        targets = (one.target for one in self.analysis.fitness.mappings if one.target >= 0)
+        return [
+            number for number, _ in Counter(map(self.analysis.text.sentence_of, targets)).most_common(MOST_SENTENCES)
+        ]
+
+    @cached_property
+    def passage(self) -> list[int]:
+        """The tokens of the text to read: all of them, unless it is long."""
+        sentences = self.analysis.text.sentences
+        chosen = range(len(sentences)) if len(sentences) <= MOST_SENTENCES else sorted(self.evidence or [0])
+        return [token for number in chosen for token in sentences[number]]
+
+
+class Description(NamedTuple):
+    """What a method makes of one pair."""
+
+    rule: str  # The classifier that is to weigh `features`, or the step that gave `ruling`.
+    reason: str
+    features: Features
+    notes: Sequence[tuple[str, pb.Label, str]] = ()  # Other findings, each a rule, a label and a reason.
+    ruling: pb.Label | None = None  # Set if the method settles the pair without a classifier.
+    degraded: Sequence[str] = ()
+
+
+# Every share of nothing is whole, which a classifier would take for a perfect match.
+_NO_CONTENT = Description("no-content", "The hypothesis has no content word.", {}, ruling=pb.UNKNOWN)
+
+
+@dataclass
+class _Sample:
+    rows: list[Features] = field(default_factory=list)
+    answers: list[bool] = field(default_factory=list)
+
+    def add(self, row: Features, answer: bool) -> None:
+        self.rows.append(row)
+        self.answers.append(answer)
+
+    @property
+    def is_enough(self) -> bool:
+        return min(self.answers.count(True), self.answers.count(False)) >= LEAST_OF_EACH_KIND
+
+
+class LearnedJudge(base.Judge):
+    """A subclass gives `describe`. It may override `fit` and `score` too, whose default is a logistic regression."""
+
+    components = tuple(lookup.name for lookup in WORD_LOOKUPS if lookup is not LEMMATIZER)
+    classifiers: ClassVar[tuple[str, ...]]  # Their names, one of which is the `rule` of each pair to be weighed.
+    finds_contradictions: ClassVar[bool] = False  # By a second classifier, if the training labels are three-way.
+
+    def describe(self, case: Case) -> Description:
+        raise NotImplementedError
+
+    def describe_all(self, cases: Iterable[Case], options: Options) -> Iterator[tuple[Case, Description]]:
+        """Override this to call a further service once for the whole batch."""
+        return ((case, self.describe(case)) for case in cases)
+
+    def fit(self, rule: str, rows: Sequence[Features], answers: Sequence[bool]) -> base.Model:
+        from lexmesh_services.judges.fitting import logistic_regression
+
+        return logistic_regression(rows, answers)
+
+    def score(self, classifier: base.Model, rows: Sequence[Features]) -> list[float]:
+        """The log odds of yes for each row."""
+        weights = classifier["weights"]
+        return [classifier["bias"] + sum(weights.get(name, 0) * value for name, value in row.items()) for row in rows]
+
+    def train(self, examples: Sequence[base.Example], options: Options) -> base.Model:
+        described = self._described([example.pair for example in examples], options)
+        descriptions = (one for _, one in track(described, "Analysing", unit="pairs", total=len(examples)))
+        return self.learn(zip(descriptions, (example.labels for example in examples), strict=True))
+
+    def learn(self, labelled: Iterable[tuple[Description, frozenset[pb.Label]]]) -> base.Model:
+        samples: dict[str, _Sample] = {}
+        others, rulings = _Sample(), dict[str, list[bool]]()
+        for one, labels in labelled:
+            if one.ruling is not None:
+                rulings.setdefault(one.rule, []).append(one.ruling in labels)
+                continue
+            samples.setdefault(one.rule, _Sample()).add(one.features, pb.ENTAILMENT in labels)
+            if self.finds_contradictions and len(labels) == 1 and pb.ENTAILMENT not in labels:
+                others.add(one.features, pb.CONTRADICTION in labels)
+        for rule in self.classifiers:
+            if not samples.get(rule, _Sample()).is_enough:
+                raise InputError(
+                    f"The {self.name} judge's {rule} classifier needs at least {LEAST_OF_EACH_KIND} entailed and "
+                    f"{LEAST_OF_EACH_KIND} other pairs that reach it. Add more pairs."
+                )
+        if others.is_enough:
+            samples[CONTRADICTION] = others
+        return {
+            "classifiers": {rule: self.fit(rule, one.rows, one.answers) for rule, one in sorted(samples.items())},
+            "rulings": {
+                rule: round((sum(right) + PRIOR_PAIRS * PRIOR_ACCURACY) / (len(right) + PRIOR_PAIRS), 4)
+                for rule, right in sorted(rulings.items())
+            },
+        }
+
+    def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
+        model = load_model(self.name, options.language)
+        described = list(self._described(pairs, options))
+        try:
+            decisions = self.predict(model, [one for _, one in described])
+        except (KeyError, TypeError, AttributeError) as error:
+            path = model_path(self.name, options.language)
+            raise LexmeshError(f"{path} is not a trained {self.name} judge. Delete it, or train again.") from error
+        return [_verdict(*one, *decision) for one, decision in zip(described, decisions, strict=True)]
+
+    def predict(self, model: base.Model, descriptions: Sequence[Description]) -> list["Decision"]:
+        classifiers = model["classifiers"]
+
+        def chances(rule: str, chosen: dict[int, Features]) -> dict[int, float]:
+            scores = self.score(classifiers[rule], list(chosen.values())) if chosen else ()
+            return {index: (1 + math.tanh(score / 2)) / 2 for index, score in zip(chosen, scores, strict=True)}
+
+        open_ones = {index: one.features for index, one in enumerate(descriptions) if one.ruling is None}
+        entailed: dict[int, float] = {}
+        for rule in self.classifiers:
+            entailed |= chances(rule, {i: row for i, row in open_ones.items() if descriptions[i].rule == rule})
+        opposed = chances(CONTRADICTION, open_ones) if CONTRADICTION in classifiers else {}
+        return [
+            _weighed(one, classifiers, entailed[index], opposed.get(index, 0))
+            if one.ruling is None
+            else _ruled(one, one.ruling, model["rulings"].get(one.rule, PRIOR_ACCURACY))
+            for index, one in enumerate(descriptions)
+        ]
+
+    def _described(self, pairs: Sequence[Pair], options: Options) -> Iterator[tuple[Case, Description]]:
+        for case, description in self.describe_all(map(Case, analyse(self.mesh, options, pairs)), options):
+            yield case, description if case.analysis.hypothesis.nodes else _NO_CONTENT
+
+
+class Decision(NamedTuple):
+    label: pb.Label
+    probabilities: dict[pb.Label, float]
+    reason: str
+
+
+def _ruled(description: Description, label: pb.Label, accuracy: float) -> Decision:
+    probabilities = dict.fromkeys((pb.ENTAILMENT, pb.CONTRADICTION, pb.UNKNOWN), 0.0)
+    probabilities[pb.UNKNOWN if label == pb.ENTAILMENT else pb.ENTAILMENT] = 1 - accuracy
+    return Decision(label, probabilities | {label: accuracy}, description.reason)
+
+
+def _weighed(description: Description, classifiers: base.Model, entailed: float, opposed: float) -> Decision:
+    """The cascade: entailed or not, and if not, contradicted or not."""
+    rest = 1 - entailed
+    is_contradicted = opposed > 0.5 and rest * opposed > entailed  # A near miss of entailment is no contradiction.
+    label = pb.ENTAILMENT if entailed >= 0.5 else pb.CONTRADICTION if is_contradicted else pb.UNKNOWN
+    probabilities = {pb.ENTAILMENT: entailed, pb.CONTRADICTION: rest * opposed, pb.UNKNOWN: rest * (1 - opposed)}
+    reason = f"{description.reason} The classifier gives entailment a probability of {entailed:.2f}."
+    if CONTRADICTION in classifiers and label != pb.ENTAILMENT:
+        reason += f" The next in the cascade gives contradiction {opposed:.2f} against independence."
+    return Decision(label, probabilities, reason)
+
+
+def _verdict(
+    case: Case, description: Description, label: pb.Label, probabilities: dict[pb.Label, float], reason: str
+) -> pb.Verdict:
+    verdict = base.explained(case.analysis)
+    base.decide(verdict, label, probabilities)
+    verdict.degraded.extend(description.degraded)
+    verdict.evidence.extend(base.sentence_spans(case.analysis, case.evidence))
+    for rule, speaks_for, note in description.notes:
+        verdict.rules.add(rule=rule, label=speaks_for, reason=note)
+    verdict.rules.add(rule=description.rule, label=label, reason=reason, decisive=True)
+    return verdict
+
+
+def share(found: Iterable[float], if_none: float = 1.0) -> float:
+    values = list(found)
+    return sum(values) / len(values) if values else if_none
+
+
+def cite(phrases: Iterable[str]) -> str:
+    """The first few, quoted."""
+    distinct = list(dict.fromkeys(phrases))
+    more = f" and {len(distinct) - MOST_CITED} more" if len(distinct) > MOST_CITED else ""
+    return ", ".join(f"“{phrase}”" for phrase in distinct[:MOST_CITED]) + more

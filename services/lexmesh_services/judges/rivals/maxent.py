@@ -1,0 +1,141 @@
+"""The Edinburgh system, after Shen, Nahnsen, Grover and Klein (2008), sections 3 and 4."""
+
+import itertools
+from collections.abc import Iterable
+
+from jellyfish import soundex
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from lexmesh_dbs.keys import fold
+from lexmesh_protos.v1 import entailment_pb2 as pb
+from lexmesh_protos.v1.parser_pb2 import CUE_NEGATION
+from lexmesh_services.complex.tree import NOUNS, Tree
+from lexmesh_services.judges.learned import Case, Description, LearnedJudge, cite, share
+from lexmesh_services.judges.rivals.phrases import fork, group, head_nouns
+
+LEAST_SIMILARITY = 0.8  # By edit distance, for two strings to be one.
+LEAST_SIMILARITY_IN_SOUND = 0.6  # Soundex keeps only four characters, so it is not trusted alone.
+MOST_ENTITIES = 12  # Whose paths are compared, two by two.
+
+
+class MaxEnt(LearnedJudge):
+    name = "maxent"
+    classifiers = ("maximum-entropy",)
+
+    def describe(self, case: Case) -> Description:
+        text, hypothesis = case.analysis.text, case.analysis.hypothesis
+        everything = range(len(hypothesis.words))
+        matcher = _Matcher(case)
+        names = {fold(hypothesis.quote(one.tokens)): matcher.entity(one.tokens) for one in hypothesis.entities}
+        names |= {hypothesis.quote(one.tokens): matcher.quantity(one.tokens) for one in hypothesis.quantities}
+        heads = head_nouns(hypothesis, everything)
+        groups = {head: share(matcher.word(token) is not None for token in group(hypothesis, head)) for head in heads}
+        verbs = [node for node in hypothesis.nodes if hypothesis.words[node].pos == "VERB"]
+        places = [place for head in heads if (place := matcher.word(head)) is not None]
+        features = {
+            "entities": share(names.values()),
+            "every-entity": float(all(names.values())),
+            "noun-groups": share(groups.values()),
+            "whole-noun-groups": share(found == 1 for found in groups.values()),
+            "head-nouns": len(places) / len(heads) if heads else 1,
+            "matched-head-nouns": min(len(places), 6),
+            "verb-groups": share(matcher.word(verb) is not None for verb in verbs),
+            "word-match": share(matcher.word(node) is not None for node in hypothesis.nodes),
+            "negation-differs": float(_has_negation(text, case.passage) != _has_negation(hypothesis, everything)),
+            "head-string": _head_string_similarity(case),
+            **relation_features(case, places[:MOST_ENTITIES], verbs),
+        }
+        extraneous = {
+            "entity-matching": [name for name, is_found in names.items() if not is_found],
+            "noun-groups": [hypothesis.words[head].form for head, found in groups.items() if not found],
+            "verb-groups": [hypothesis.words[verb].form for verb in verbs if matcher.word(verb) is None],
+        }
+        notes = [
+            (rule, pb.UNKNOWN, f"The text has no match for {cite(own)}.") for rule, own in extraneous.items() if own
+        ]
+        if features["exact-verb-on-path"] or features["inexact-verb-on-path"]:
+            notes.append(("relation-paths", pb.ENTAILMENT, "A path between the entities passes the same head verb."))
+        reason = (
+            f"The text matches {features['entities']:.0%} of the entities, {features['noun-groups']:.0%} of the "
+            f"noun groups and {features['verb-groups']:.0%} of the verb groups."
+        )
+        return Description(self.classifiers[0], reason, features, notes)
+
+
+class _Matcher:
+    """Finds parts of the hypothesis in the text."""
+
+    def __init__(self, case: Case) -> None:
+        self._case, self._hypothesis = case, case.analysis.hypothesis
+        text = case.analysis.text
+        self._places = {text.words[token].key: token for token in reversed(case.passage)}
+        entities = {text.entity_at[token] for token in case.passage if token in text.entity_at}
+        self._names = {fold(text.quote(entity.tokens)) for entity in entities}
+        self._names |= {text.words[token].key for token in case.passage if text.is_name(token)}
+
+    def word(self, token: int) -> int | None:
+        """By a WordNet synonym or a DIRT paraphrase, which the alignment has looked up, or by edit distance."""
+        if mapping := self._case.supported.get(token):
+            return mapping.target
+        key = self._hypothesis.words[token].key
+        near = process.extractOne(
+            key, list(self._places), scorer=Levenshtein.normalized_similarity, score_cutoff=LEAST_SIMILARITY
+        )
+        return self._places[near[0]] if near else None
+
+    def entity(self, tokens: range) -> bool:
+        name = fold(self._hypothesis.quote(tokens))
+        is_linked = all(token in self._case.supported for token in tokens if not self._hypothesis.words[token].stop)
+        return is_linked or any(is_same_entity(name, other) for other in self._names)
+
+    def quantity(self, tokens: range) -> bool:
+        return self._hypothesis.head_of(tokens) in self._case.supported
+
+
+def is_same_entity(one: str, other: str) -> bool:
+    """Section 3.1: by substring, by edit distance or by Soundex."""
+    if f" {one} " in f" {other} " or f" {other} " in f" {one} ":
+        return True
+    similarity = Levenshtein.normalized_similarity(one, other)
+    sounds_alike = (
+        similarity >= LEAST_SIMILARITY_IN_SOUND and (one + other).isascii() and soundex(one) == soundex(other)
+    )
+    return similarity >= LEAST_SIMILARITY or sounds_alike
+
+
+def relation_features(case: Case, entities: list[int], verbs: list[int]) -> dict[str, float]:
+    """The seven features of table 2, over the paths between the text's `entities`."""
+    text, hypothesis = case.analysis.text, case.analysis.hypothesis
+    pairs = [pair for pair in itertools.combinations(set(entities), 2) if pair[0] not in group(text, pair[1])]
+    forks = [fork(text, one, other) for one, other in pairs if other not in group(text, one)]
+    paths = [[*left, root, *right] for left, root, right in forks if root is not None]
+    on_paths = {token for path in paths for token in path if text.words[token].pos == "VERB"}
+    lemmas, lengths = {text.words[token].key for token in on_paths}, [len(path) - 1 for path in paths]
+    facts = {
+        "paths": paths,
+        "verbs-on-paths": on_paths,
+        "exact-verb-on-path": any(hypothesis.words[verb].key in lemmas for verb in verbs),
+        "inexact-verb-on-path": any(case.supported[v].target in on_paths for v in verbs if v in case.supported),
+        "many-paths": len(paths) > 3,
+        "extreme-path-lengths": paths and (max(lengths) < 3 or min(lengths) > 6),
+        "across-sentences": len(paths) < len(forks),
+    }
+    return {name: float(bool(holds)) for name, holds in facts.items()}
+
+
+def _has_negation(tree: Tree, tokens: Iterable[int]) -> bool:
+    return any(tree.words[token].cue == CUE_NEGATION for token in tokens)
+
+
+def _head_string_similarity(case: Case) -> float:
+    """Section 3.4: a sentence's head nouns and verbs, in order, stand for its relation."""
+
+    def heads(tree: Tree, tokens: Iterable[int]) -> list[str]:
+        return [word.key for token in tokens if (word := tree.words[token]).pos in (*NOUNS, "VERB") and not word.stop]
+
+    text, hypothesis = case.analysis.text, case.analysis.hypothesis
+    own = heads(hypothesis, hypothesis.nodes)
+    return max(
+        (Levenshtein.normalized_similarity(own, heads(text, text.sentences[n])) for n in case.evidence), default=0
+    )
