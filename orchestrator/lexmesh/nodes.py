@@ -10,7 +10,7 @@ from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.packs import check_code
 from lexmesh_services.caching.cache import Cache
 from lexmesh_services.contracts import AnyContract
-from lexmesh_services.judges import DEFAULT_JUDGE, NEURAL_JUDGES
+from lexmesh_services.judges import DEFAULT_JUDGE, NEURAL_JUDGES, check_judge
 from lexmesh_services.mesh.addresses import LOOPBACK
 from lexmesh_services.mesh.membership import DEFAULT_MESH, Membership
 from lexmesh_services.mesh.node import Node
@@ -78,6 +78,7 @@ def serving(
     more_languages: Sequence[str] = (),
 ) -> Iterator[Server]:
     """A running server of the named services, or of all. Those that it lacks, it finds on its mesh."""
+    check_judge(settings.judge or DEFAULT_JUDGE)
     left_out = {*settings.use, *(() if (settings.judge or DEFAULT_JUDGE) in NEURAL_JUDGES else ("neural",))}
     names = services or [name for name in CONTRACTS if name not in left_out]
     local = [contract_named(name) for name in dict.fromkeys(names)]

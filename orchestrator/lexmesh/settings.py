@@ -34,7 +34,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_code(self.lang)
-        if self.judge:
+        if self.judge and not (self.mesh or self.peer or "entailment" in self.use):  # A server may have others.
             check_judge(self.judge)
         if self.disk_cache_mb < 0:
             raise InputError("disk_cache_mb must be a number of megabytes, or 0 to keep the cache in memory.")

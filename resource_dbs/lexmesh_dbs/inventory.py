@@ -15,7 +15,7 @@ from lexmesh_dbs.store import Store
 @dataclass(frozen=True)
 class Holding:
     name: str
-    kind: str  # "model", "built-in", or the kind of an import.
+    kind: str  # "model", "built-in", "plug-in", or the kind of an import.
     state: str  # "ready", "not built", "unfinished" or "unreadable".
     services: list[str]
     version: str = ""
@@ -29,11 +29,12 @@ def holdings(pack: Pack) -> Iterator[Holding]:
     yield _model(pack)
     for name in _built_in(pack):
         resource = builders.describe(pack, name)
-        services = [service for service, names in pack.resources.items() if name in names]
+        services = [service for service, names in builders.feeding(pack).items() if name in names]
+        kind = "built-in" if name in builders.BUILT_IN else "plug-in"
         if (path := builders.store_path(resource)).exists():
-            yield _of_store(Store(path), name, "built-in", services)
+            yield _of_store(Store(path), name, kind, services)
         else:
-            yield Holding(name, "built-in", "not built", services, resource.version, resource.licence)
+            yield Holding(name, kind, "not built", services, resource.version, resource.licence)
     for path in installed(pack.language):
         try:
             yield of_import(Store(path))
@@ -56,7 +57,7 @@ def build(pack: Pack, *, again: bool = False) -> None:
 
 
 def _built_in(pack: Pack) -> list[str]:
-    return list(dict.fromkeys(name for names in pack.resources.values() for name in names))
+    return list(dict.fromkeys(name for names in builders.feeding(pack).values() for name in names))
 
 
 def _of_store(store: Store, name: str, kind: str, services: list[str], origin: str = "") -> Holding:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from lexmesh_dbs.builders import built_store
+from lexmesh_dbs.builders import built_store, feeding
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.paths import home_dir
 from lexmesh_dbs.store import Source, Store
@@ -42,7 +42,7 @@ class Shelf:
         self.service, self.language = service, pack.language
         self._lock = threading.Lock()
         self._opened: dict[tuple[Path, int, int], Store] = {}
-        self.built_in = [Store(built_store(pack, name)) for name in pack.resources.get(service, [])]
+        self.built_in = [Store(built_store(pack, name)) for name in feeding(pack).get(service, [])]
 
     def folder(self) -> Path:
         return imports_dir(self.language)

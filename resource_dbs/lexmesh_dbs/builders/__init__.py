@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.paths import cache_dir, make_once
+from lexmesh_dbs.plugins import resource_plugins
 from lexmesh_dbs.progress import say, track
 from lexmesh_dbs.store import FORMAT_VERSION, Resource, write_store
 
@@ -36,8 +37,25 @@ BUILT_IN = {
 }
 
 
+def recipe(name: str) -> BuiltIn:
+    """Of a built-in resource or, if there is none of that name, a plug-in."""
+    if name in BUILT_IN:
+        return BUILT_IN[name]
+    plugin = resource_plugins()[name]
+    return BuiltIn(plugin.title, plugin.licence, plugin.revision)
+
+
+def feeding(pack: Pack) -> dict[str, list[str]]:
+    """The resources of each lookup service. Plug-ins come first, so that theirs are the links that stay."""
+    names = {service: list(own) for service, own in pack.resources.items()}
+    for name, plugin in resource_plugins().items():
+        for service in () if name in BUILT_IN else plugin.feeds.get(pack.language, ()):
+            names.setdefault(service, []).insert(0, name)
+    return names
+
+
 def describe(pack: Pack, name: str) -> Resource:
-    built_in = BUILT_IN[name]
+    built_in = recipe(name)
     digest = hashlib.sha256(f"{name} {FORMAT_VERSION} {built_in.revision}".encode())
     for pattern in built_in.reads:
         for file in sorted(pack.folder.glob(pattern)):
@@ -56,7 +74,8 @@ def built_store(pack: Pack, name: str, *, again: bool = False) -> Path:
     path = store_path(resource)
 
     def build(target: Path) -> None:
-        entries = importlib.import_module(f"{__name__}.{name}").entries(pack)
+        maker = importlib.import_module(f"{__name__}.{name}") if name in BUILT_IN else resource_plugins()[name]
+        entries = maker.entries(pack)
         say(f"Building the {pack.name} store of {resource.title}, once")
         write_store(target, resource, track(entries, resource.title, unit="entries"))
         # Another version of lexmesh may share this cache, so its stores go only when a rebuild is asked for.

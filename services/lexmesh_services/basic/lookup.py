@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import ClassVar
 
-from lexmesh_dbs.builders import BUILT_IN
+from lexmesh_dbs.builders import BUILT_IN, recipe
 from lexmesh_dbs.keys import fold
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.shelf import Shelf, Sources
@@ -38,7 +38,7 @@ class Lookup(Service):
         super().__init__(setup)
         self.own = Shelf(load_pack(setup.language), self.name)
         self.shelf: Sources = setup.pool(self.own)
-        self._built_in = {store.resource.title for store in self.own.built_in}
+        self._built_in = {store.resource.title for store in self.own.built_in if store.resource.name in BUILT_IN}
 
     def find(self, keys: Collection[str]) -> Mapping[str, list[Entry]]:
         """All that is known about each folded term."""
@@ -101,7 +101,7 @@ def describe_store(store: Store, service: str, *, imported: bool) -> ResourceDes
         licence=resource.licence,
         size_bytes=store.size_bytes,
         entries=store.counts.get(service, 0),
-        serial=resource.created if imported else BUILT_IN[resource.name].revision,
+        serial=resource.created if imported else recipe(resource.name).revision,
         imported=imported,
     )
 

@@ -4,12 +4,13 @@ import pkgutil
 from typing import TYPE_CHECKING
 
 from lexmesh_dbs.errors import InputError
+from lexmesh_dbs.plugins import JUDGE_GROUP, load_plugin, plugins
 
 if TYPE_CHECKING:
     from lexmesh_services.contracts import Caller
     from lexmesh_services.judges.base import Judge
 
-JUDGES = {
+BUILT_IN_JUDGES = {
     "hybrid": "hybrid.judge:HybridJudge",
     "neural": "neural:NeuralJudge",
     "rules": "rules.judge:RulesJudge",
@@ -19,6 +20,7 @@ JUDGES = {
     "verbnet": "rivals.verbnet:VerbNetJudge",
     "crosspair": "rivals.crosspair:CrossPair",
 }
+JUDGES = tuple(BUILT_IN_JUDGES | plugins(JUDGE_GROUP))  # A plug-in cannot take the place of a built-in judge.
 DEFAULT_JUDGE = "hybrid"
 NEURAL_JUDGES = ("hybrid", "neural")  # The others never download or load a model.
 
@@ -29,6 +31,15 @@ def check_judge(name: str) -> None:
 
 
 def make_judge(name: str, mesh: "Caller") -> "Judge":
+    from lexmesh_services.judges.base import Judge
+
+    def is_right(kind: object) -> bool:
+        return isinstance(kind, type) and issubclass(kind, Judge) and getattr(kind, "name", None) == name
+
     check_judge(name)
-    judge: Judge = pkgutil.resolve_name(f"{__name__}.{JUDGES[name]}")(mesh)
+    if name in BUILT_IN_JUDGES:
+        kind = pkgutil.resolve_name(f"{__name__}.{BUILT_IN_JUDGES[name]}")
+    else:
+        kind = load_plugin(plugins(JUDGE_GROUP)[name], is_right, f"a subclass of Judge whose name is {name!r}")
+    judge: Judge = kind(mesh)
     return judge

@@ -66,6 +66,12 @@ class Description(NamedTuple):
     degraded: Sequence[str] = ()
 
 
+class Decision(NamedTuple):
+    label: pb.Label
+    probabilities: dict[pb.Label, float]
+    reason: str
+
+
 # Every share of nothing is whole, which a classifier would take for a perfect match.
 _NO_CONTENT = Description("no-content", "The hypothesis has no content word.", {}, ruling=pb.UNKNOWN)
 
@@ -147,9 +153,9 @@ class LearnedJudge(base.Judge):
         except (KeyError, TypeError, AttributeError) as error:
             path = model_path(self.name, options.language)
             raise LexmeshError(f"{path} is not a trained {self.name} judge. Delete it, or train again.") from error
-        return [_verdict(*one, *decision) for one, decision in zip(described, decisions, strict=True)]
+        return [_verdict(case, one, decision) for (case, one), decision in zip(described, decisions, strict=True)]
 
-    def predict(self, model: base.Model, descriptions: Sequence[Description]) -> list["Decision"]:
+    def predict(self, model: base.Model, descriptions: Sequence[Description]) -> list[Decision]:
         classifiers = model["classifiers"]
 
         def chances(rule: str, chosen: dict[int, Features]) -> dict[int, float]:
@@ -173,12 +179,6 @@ class LearnedJudge(base.Judge):
             yield case, description if case.analysis.hypothesis.nodes else _NO_CONTENT
 
 
-class Decision(NamedTuple):
-    label: pb.Label
-    probabilities: dict[pb.Label, float]
-    reason: str
-
-
 def _ruled(description: Description, label: pb.Label, accuracy: float) -> Decision:
     probabilities = dict.fromkeys((pb.ENTAILMENT, pb.CONTRADICTION, pb.UNKNOWN), 0.0)
     probabilities[pb.UNKNOWN if label == pb.ENTAILMENT else pb.ENTAILMENT] = 1 - accuracy
@@ -197,9 +197,8 @@ def _weighed(description: Description, classifiers: base.Model, entailed: float,
     return Decision(label, probabilities, reason)
 
 
-def _verdict(
-    case: Case, description: Description, label: pb.Label, probabilities: dict[pb.Label, float], reason: str
-) -> pb.Verdict:
+def _verdict(case: Case, description: Description, decision: Decision) -> pb.Verdict:
+    label, probabilities, reason = decision
     verdict = base.explained(case.analysis)
     base.decide(verdict, label, probabilities)
     verdict.degraded.extend(description.degraded)

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from lexmesh_dbs.errors import LexmeshError
+from lexmesh_dbs.errors import InputError, LexmeshError
 from lexmesh_dbs.paths import home_dir, replacing
 from lexmesh_services.judges.base import Model
 
@@ -30,6 +30,8 @@ def load_model(judge: str, language: str) -> Model:
         if stored["format"] > FORMAT_VERSION:
             raise LexmeshError(f"{path} was written by a newer lexmesh. Upgrade lexmesh to use it.")
         model: Model = stored["model"]
+    except FileNotFoundError:
+        raise InputError(f"The {judge} judge is not trained yet. Run `lexmesh train FILE --judge {judge}`.") from None
     except (ValueError, KeyError, TypeError) as error:
         raise LexmeshError(f"{path} is not a trained judge. Delete it, or run `lexmesh train` again.") from error
     return model

@@ -68,7 +68,8 @@ class Whute(LearnedJudge):
             notes.append(("polarity", pb.CONTRADICTION, "The two differ in overall polarity."))
         reason = (
             f"After transformation, word overlap is {features['word-overlap']:.2f}, subtree overlap "
-            f"{features['unlabelled-subtrees']:.2f} and predicate-argument overlap {features['predicate-arguments']:.2f}."
+            f"{features['unlabelled-subtrees']:.2f} and predicate-argument overlap "
+            f"{features['predicate-arguments']:.2f}."
         )
         return Description(self.classifiers[0], reason, features, notes)
 
