@@ -41,6 +41,7 @@ class AsyncClient:
     entail = _awaitable(Client.entail)
     batch_file = _awaitable(Client.batch_file)
     evaluate = _awaitable(Client.evaluate)
+    compare = _awaitable(Client.compare)
     train = _awaitable(Client.train)
     lookup = _awaitable(Client.lookup)
     mine = _awaitable(Client.mine)

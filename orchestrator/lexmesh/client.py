@@ -1,6 +1,8 @@
 """The Python interface. Each command of the CLI is a method here."""
 
 import contextvars
+import copy
+import dataclasses
 import itertools
 import os
 import time
@@ -45,6 +47,7 @@ LOOKUP_KINDS = {
     "paraphrases": contracts.PARAPHRASES,
     "acronym": contracts.ACRONYMS,
     "background": contracts.BACKGROUND,
+    "verbnet": contracts.VERBNET,
 }
 
 Row = Pair | Failure | tuple[str, str] | Mapping[str, Any]
@@ -82,7 +85,8 @@ class Client:
 
         batches = batches_of(pairs)
         # Threads gain nothing where all the work is Python's. The first batch may download, and takes Ctrl-C here.
-        is_serial = contracts.ENTAILMENT in self._node.local and self._node.setup.judge not in NEURAL_JUDGES
+        is_neural = (self.settings.judge or DEFAULT_JUDGE) in NEURAL_JUDGES
+        is_serial = contracts.ENTAILMENT in self._node.local and not is_neural
         for rows in itertools.islice(batches, None if is_serial else 1):
             yield from judge(rows)
         pool = ThreadPoolExecutor(BATCHES_IN_FLIGHT)
@@ -118,11 +122,27 @@ class Client:
         self, source: Source | Sequence[Pair], *, ablate: bool = False, reading: ReadOptions | None = None
     ) -> evaluation.Report:
         """Score the judge on a file of labelled pairs. With `ablate`, also without each of its components."""
-        pairs, gold, _ = _labelled(source, reading)
+        return self._evaluate(_labelled(source, reading), ablate=ablate)
+
+    def compare(
+        self, source: Source | Sequence[Pair], judges: Sequence[str], *, reading: ReadOptions | None = None
+    ) -> list[evaluation.Report]:
+        """Score several judges on one file. No cache is used, or the later ones would seem the faster."""
+        rivals = [copy.copy(self) for _ in judges]
+        for rival, judge in zip(rivals, judges, strict=True):
+            rival.settings = dataclasses.replace(self.settings, judge=judge)
+        read = _labelled(source, reading)
+        with bypassing():
+            for rival in rivals:  # One that cannot run says so before the others have taken minutes.
+                rival._judge(read.pairs[:1], ())
+            return [rival._evaluate(read, ablate=False) for rival in rivals]
+
+    def _evaluate(self, read: Labelled, *, ablate: bool) -> evaluation.Report:
+        pairs, gold, _ = read
 
         def run(*without: str) -> list[Verdict]:
             results = self.batch(pairs, without=without)
-            title = f"Without {without[0]}" if without else "Judging"
+            title = f"Without {without[0]}" if without else self.settings.judge or "Judging"
             return list(map(_sure, track(results, title, unit="pairs", total=len(pairs))))
 
         with bypassing():

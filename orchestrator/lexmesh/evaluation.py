@@ -35,6 +35,8 @@ class Report(Result):
     pairs: int
     two_way_accuracy: float
     three_way_accuracy: float | None  # None where the gold labels are two-way.
+    two_way_interval: list[float]  # The 95% confidence interval of the accuracy, by Wilson's method.
+    three_way_interval: list[float] | None
     average_precision: float | None  # Of ranking by the probability of entailment.
     classes: list[ClassScores]
     confusion: dict[str, dict[str, int]]  # By gold label, then by verdict.
@@ -49,6 +51,12 @@ def _rounded(figure: float) -> float:
 def two_way_accuracy(verdicts: Sequence[Verdict], gold: Sequence[Gold]) -> float:
     pairs = zip(verdicts, gold, strict=True)
     return fmean((verdict.label == Label.ENTAILMENT) == (Label.ENTAILMENT in right) for verdict, right in pairs)
+
+
+def interval(accuracy: float, pairs: int) -> list[float]:
+    from scipy.stats import binomtest
+
+    return list(map(_rounded, binomtest(round(accuracy * pairs), pairs).proportion_ci(method="wilson")))
 
 
 def ablation(component: str, accuracy: float, full: float) -> Ablation:
@@ -71,11 +79,14 @@ def score(verdicts: Sequence[Verdict], gold: Sequence[Gold], seconds: float | No
 
     entailed = [Label.ENTAILMENT in right for right in gold]
     ranking = [verdict.probabilities[Label.ENTAILMENT] for verdict in verdicts]
+    two_way, three_way = two_way_accuracy(verdicts, gold), float(metrics.accuracy_score(wanted, given))
     return Report(
         judge=verdicts[0].judge,
         pairs=len(verdicts),
-        two_way_accuracy=two_way_accuracy(verdicts, gold),
-        three_way_accuracy=float(metrics.accuracy_score(wanted, given)) if has_three else None,
+        two_way_accuracy=two_way,
+        three_way_accuracy=three_way if has_three else None,
+        two_way_interval=interval(two_way, len(verdicts)),
+        three_way_interval=interval(three_way, len(verdicts)) if has_three else None,
         average_precision=_rounded(metrics.average_precision_score(entailed, ranking)) if any(entailed) else None,
         classes=[
             ClassScores(name, _rounded(precision), _rounded(recall), _rounded(f1), int(support))

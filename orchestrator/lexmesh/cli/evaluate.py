@@ -10,22 +10,39 @@ from lexmesh.cli.reading import COLUMNS, LABELS, with_reading
 from lexmesh.client import Client
 from lexmesh.evaluation import Report
 from lexmesh.readers import ReadOptions
+from lexmesh_dbs.errors import InputError
+from lexmesh_services.judges import JUDGES
 
 
-@with_settings(*JUDGING)
+@with_settings(*(name for name in JUDGING if name != "judge"))
 @with_reading(*COLUMNS, *LABELS)
 def evaluate(
     given: Given,
     reading: ReadOptions,
     file: Annotated[str, typer.Argument(help="Labelled pairs, - for stdin, or one of rte1-dev to rte3-test.")],
+    judge: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help=f"{', '.join(JUDGES)}. Repeat it, or list several with commas, to compare."),
+    ] = None,
     ablate: Annotated[bool, typer.Option("--ablate", help="Also score without each resource and rule.")] = False,
     json: Json = False,
 ) -> None:
-    """Score a judge against gold labels.
+    """Score a judge against gold labels, or compare several in one table.
 
-    Example: lexmesh evaluate rte3-test --judge rules
+    Example: lexmesh evaluate rte3-test --judge rules,tera,maxent
     """
-    with Client(**given) as client:
+    judges = list(dict.fromkeys(name for listed in judge or () for name in listed.replace(",", " ").split()))
+    if len(judges) > 1:
+        if ablate:
+            raise InputError("--ablate takes one judge at a time. Pass a single name to --judge.")
+        with Client(**given) as client:
+            reports = client.compare(file, judges, reading=reading)
+        if json:
+            print_json([report.to_json() for report in reports])
+        else:
+            _print_comparison(reports)
+        return
+    with Client(**given, judge=next(iter(judges), None)) as client:
         report = client.evaluate(file, ablate=ablate, reading=reading)
     if json:
         print_json(report.to_json())
@@ -33,13 +50,40 @@ def evaluate(
         _print_report(report)
 
 
+def _accuracy(accuracy: float | None, interval: list[float] | None) -> list[str]:
+    if accuracy is None or interval is None:
+        return []
+    return [f"{accuracy:.2%}", "{:.1%} to {:.1%}".format(*interval)]
+
+
+def _print_comparison(reports: list[Report]) -> None:
+    print(f"{reports[0].pairs} pairs\n")
+    three_way = [] if reports[0].three_way_accuracy is None else ["Three-way>", "95% interval>"]
+    print_table(
+        ["Judge", "Two-way>", "95% interval>", *three_way, "Pairs/s>"],
+        (
+            [
+                one.judge,
+                *_accuracy(one.two_way_accuracy, one.two_way_interval),
+                *_accuracy(one.three_way_accuracy, one.three_way_interval),
+                one.pairs_per_second,
+            ]
+            for one in reports
+        ),
+    )
+
+
 def _print_report(report: Report) -> None:
     is_timed = report.pairs_per_second is not None
     speed = f"{report.pairs_per_second} pairs/s" if is_timed else "helped by the cache (--no-cache measures speed)"
     print(f"{report.pairs} pairs, {report.judge} judge, {speed}\n")
-    print(f"Accuracy, two-way    {report.two_way_accuracy:.2%}")
-    if report.three_way_accuracy is not None:
-        print(f"Accuracy, three-way  {report.three_way_accuracy:.2%}")
+    print(
+        "Accuracy, two-way    {}  (95% interval {})".format(
+            *_accuracy(report.two_way_accuracy, report.two_way_interval)
+        )
+    )
+    if three_way := _accuracy(report.three_way_accuracy, report.three_way_interval):
+        print("Accuracy, three-way  {}  (95% interval {})".format(*three_way))
     if report.average_precision is not None:
         print(f"Average precision    {report.average_precision:.2%}")
     print()

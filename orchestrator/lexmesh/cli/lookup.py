@@ -7,7 +7,9 @@ import typer
 from lexmesh.cli.options import CALLING, Given, Json, with_settings
 from lexmesh.cli.output import print_json, print_table, printable
 from lexmesh.client import LOOKUP_KINDS, Client
+from lexmesh.results import Fact
 from lexmesh_dbs.progress import say
+from lexmesh_dbs.store import Relation
 
 
 @with_settings(*CALLING, "allow_degraded")
@@ -32,7 +34,7 @@ def lookup(
             (
                 (
                     f.relation,
-                    f"{f.pattern} ≈ {f.rewrite}" if f.pattern else f.value,
+                    _value(f),
                     f"{f.score:.2f}",
                     f.source,
                 )
@@ -41,3 +43,9 @@ def lookup(
         )
     else:
         say(printable(f"No resource has anything for “{term}”."))
+
+
+def _value(fact: Fact) -> str:
+    if fact.relation == Relation.CLASS:
+        return f"{fact.value}  {fact.pattern}"
+    return f"{fact.pattern} ≈ {fact.rewrite}" if fact.pattern else fact.value

@@ -18,8 +18,8 @@ from lexmesh_dbs.downloads import spacy_model, spacy_model_folder
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.shelf import Shelf, Sources
 from lexmesh_dbs.store import Store
-from lexmesh_services.contracts import BACKGROUND, ENTAILMENT, LOOKUPS, NEURAL, PARSER, AnyContract, Setup
-from lexmesh_services.judges import JUDGES, NEURAL_JUDGES
+from lexmesh_services.contracts import BACKGROUND, ENTAILMENT, LOOKUPS, NEURAL, PARSER, VERBNET, AnyContract, Setup
+from lexmesh_services.judges import BUILT_IN_JUDGES, NEURAL_JUDGES
 
 
 @cache
@@ -51,7 +51,8 @@ class Versions:
     def of(self, contract: AnyContract, language: str, judge: str = "") -> str | None:
         judge = judge or self._setup.judge
         needed = _needs(contract, judge)
-        if judge not in JUDGES or not all(self._is_local(one, language) for one in needed):
+        # A plug-in's code is no part of the version.
+        if judge not in BUILT_IN_JUDGES or not all(self._is_local(one, language) for one in needed):
             return None
         parts = [self._own(one, language, judge) for one in sorted(needed, key=lambda one: one.name)]
         if None in parts:
@@ -66,8 +67,10 @@ class Versions:
         if contract is ENTAILMENT:
             from lexmesh_services.judges.models import model_path
 
-            # One judge may build on another's training.
-            return judge, [path.read_bytes() for name in JUDGES if (path := model_path(name, language)).exists()]
+            # One judge may build on the training of the rules.
+            return judge, [
+                path.read_bytes() for name in (judge, "rules") if (path := model_path(name, language)).exists()
+            ]
         if contract in LOOKUPS:
             stores = self._shelf(contract.name, language).stores()
             own = [(store.resource, store.size_bytes) for store in stores if isinstance(store, Store)]
@@ -99,6 +102,7 @@ def _needs(contract: AnyContract, judge: str) -> Collection[AnyContract]:
     calls = contract.calls
     if contract is ENTAILMENT and judge == "neural":
         calls = (NEURAL,)
-    elif contract is ENTAILMENT and judge not in NEURAL_JUDGES:
-        calls = tuple(called for called in calls if called is not NEURAL)
+    elif contract is ENTAILMENT:
+        is_used = {NEURAL: judge in NEURAL_JUDGES, VERBNET: judge == "verbnet"}
+        calls = tuple(called for called in calls if is_used.get(called, True))
     return {contract, *(needed for called in calls for needed in _needs(called, judge))}

@@ -63,7 +63,7 @@ class Tera(LearnedJudge):
         left, right = spine_difference(theirs.left, own.left), spine_difference(theirs.right, own.right)
         verbs = {"VC": _verb_consistency(case, own, theirs), "VRC": _verb_relation_consistency(own, theirs)}
         features = {
-            **dict.fromkeys((*_subsequences("L", *left), *_subsequences("R", *right)), SPINE_WEIGHT),
+            **dict.fromkeys((*kernel_features("L", *left), *kernel_features("R", *right)), SPINE_WEIGHT),
             **{name: VERB_WEIGHT * value for name, value in verbs.items()},
             **{name: BACKUP_WEIGHT * value for name, value in backups.items()},
         }
@@ -173,7 +173,7 @@ def spine_difference(text: Spine, hypothesis: Spine) -> tuple[Spine, Spine]:
     return text[shared:], hypothesis[shared:]
 
 
-def _subsequences(side: str, text: Spine, hypothesis: Spine) -> Iterator[str]:
+def kernel_features(side: str, text: Spine, hypothesis: Spine) -> Iterator[str]:
     """The features whose dot product is the sum of the subsequence and collocation kernels (equations 4 and 5)."""
 
     def runs(spine: Spine, longest: int) -> list[str]:
