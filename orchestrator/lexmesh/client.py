@@ -294,7 +294,9 @@ class Client:
     def _judge_in(self, language: str, pairs: Sequence[Pair], without: Sequence[str]) -> list[Verdict | Failure]:
         options = self._options(without)
         options.language = language
-        request = entailment_pb2.EntailRequest(options=options, pairs=map(_message, pairs), judge=self.settings.judge)
+        request = entailment_pb2.EntailRequest(
+            options=options, pairs=map(_message, pairs), judge=self.settings.judge, four_way=self.settings.four_way
+        )
         try:
             verdicts = self._node.call(contracts.ENTAILMENT, request).verdicts
         except InputError as error:

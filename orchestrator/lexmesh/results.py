@@ -18,6 +18,9 @@ class Label(StrEnum):
 
 
 _LABELS = {number: Label(name) for name, number in entailment_pb2.Label.items() if number}
+_RELATIONS = {
+    number: name.removeprefix("RELATION_").lower() for name, number in entailment_pb2.Relation.items() if number
+}
 _MATCHES = {number: name.removeprefix("MATCH_").lower() for name, number in fitness_pb2.Match.items()}
 
 
@@ -123,6 +126,10 @@ class Verdict(Result):
     claims: list[Claim]
     rewritten: str
     degraded: list[str]
+    relation: str | None = None  # With `four_way`: forward, bidirectional, contradiction or independence.
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in super().to_json().items() if name != "relation" or value}
 
     @classmethod
     def read(cls, verdict: entailment_pb2.Verdict, id: Id | None) -> "Verdict":
@@ -148,6 +155,7 @@ class Verdict(Result):
             ],
             rewritten=verdict.rewritten,
             degraded=list(verdict.degraded),
+            relation=_RELATIONS.get(verdict.relation),
         )
 
 

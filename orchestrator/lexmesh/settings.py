@@ -26,6 +26,7 @@ class Settings:
     peer: Sequence[str] = dataclasses.field(default_factory=list)  # HOST:PORT of members that introduce the rest.
     mdns: bool = True  # False to find servers by `peer` alone.
     allow_degraded: bool = False
+    four_way: bool = False  # True to judge entailed pairs the other way round too, and give each verdict a relation.
     cache: bool = True  # False to neither reuse nor keep results, here or on the servers that are called.
     disk_cache_mb: int = 1_000  # 0 keeps results in memory only, as a server always does.
     timeout: float = 600.0  # Seconds for one call to another process.

@@ -134,8 +134,8 @@ def test_whute_transforms_the_text_into_the_hypothesis_words(case, text, hypothe
 def test_cross_pair_similarity_sees_the_rewriting_and_not_the_words(case):
     pairs = [
         ("Anna saw Boris.", "Boris saw Anna."),
-        ("Ion helped Maria.", "Maria helped Ion."),
-        ("Ion helped Maria.", "Ion helped Maria."),
+        ("Peter visited Maria.", "Maria visited Peter."),
+        ("Peter visited Maria.", "Peter visited Maria."),
     ]
     rows = [crosspair.CrossPair(None).describe(case(*pair)).features for pair in pairs]
     itself, same_rewriting, other = crosspair.kernel(rows[:1], list(map(crosspair.support_vector, rows)))[0]

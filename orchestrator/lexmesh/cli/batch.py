@@ -15,7 +15,7 @@ from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.progress import say
 
 
-@with_settings(*JUDGING)
+@with_settings(*JUDGING, "four_way")
 @with_reading(*COLUMNS)
 def batch(
     given: Given,

@@ -24,7 +24,7 @@ _WITHOUT_A_FACT = {
 }
 
 
-@with_settings(*JUDGING)
+@with_settings(*JUDGING, "four_way")
 def entail(
     given: Given,
     text: Annotated[str, typer.Argument(help="What is taken to be true.")],
@@ -57,6 +57,8 @@ def explain(verdict: Verdict) -> None:
 
 
 def _grounds(verdict: Verdict) -> Iterator[tuple[str, str]]:
+    if verdict.relation:
+        yield "Relation", verdict.relation
     for finding in sorted(verdict.rules, key=lambda finding: not finding.decisive):
         yield "Decided by" if finding.decisive else "Also noted", f"{finding.rule}: {finding.reason}"
     for claim in verdict.claims:

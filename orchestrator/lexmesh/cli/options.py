@@ -36,6 +36,10 @@ _SETTINGS: dict[str, Any] = {
         bool | None,
         typer.Option("--allow-degraded", help="Go on without a lookup resource that cannot be reached."),
     ],
+    "four_way": Annotated[
+        bool | None,
+        typer.Option("--four-way", help="Also give the relation: forward, bidirectional, contradiction, independence."),
+    ],
     "cache": Annotated[
         bool | None, typer.Option("--cache/--no-cache", help="Reuse and keep verdicts, parses and scores. Default: on.")
     ],

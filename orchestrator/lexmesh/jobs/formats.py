@@ -17,7 +17,7 @@ ERROR = "error"  # What a row without a verdict is counted as.
 
 _CSV_COLUMNS = (
     *("id", "label", "confidence", *(f"p_{label.lower()}" for label in Label)),
-    *("judge", "global_fitness", "reason", "evidence", "degraded", "error"),
+    *("judge", "global_fitness", "reason", "evidence", "degraded", "relation", "error"),
 )
 # In much of the world a spreadsheet splits at semicolons, even inside these quotes, so a cell may start there too.
 _FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*+[=+\-@＝＋－＠])')
@@ -61,6 +61,7 @@ def _cells(result: Verdict | Failure) -> list[object]:
         " ".join(f"{finding.rule}: {finding.reason}" for finding in result.rules if finding.decisive),
         " … ".join(span.text for span in result.evidence),
         " ".join(result.degraded),
+        result.relation,
         None,
     ]
 

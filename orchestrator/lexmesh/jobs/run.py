@@ -84,7 +84,7 @@ def run_job(
         languages = {language or settings.lang for language in spool.languages}
         job = {
             "input": spool.digest,
-            "settings": json.dumps([format, settings.lang, settings.judge, settings.model]),
+            "settings": json.dumps([format, settings.lang, settings.judge, settings.model, settings.four_way]),
             "resources, models or code": "" if isinstance(workers, Cluster) else client._prepare(languages),
         }
         with open_output(output, job, overwrite=overwrite) as out:

@@ -16,20 +16,35 @@ class Label(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ENTAILMENT: _ClassVar[Label]
     CONTRADICTION: _ClassVar[Label]
     UNKNOWN: _ClassVar[Label]
+
+class Relation(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    RELATION_UNSPECIFIED: _ClassVar[Relation]
+    RELATION_FORWARD: _ClassVar[Relation]
+    RELATION_BIDIRECTIONAL: _ClassVar[Relation]
+    RELATION_CONTRADICTION: _ClassVar[Relation]
+    RELATION_INDEPENDENCE: _ClassVar[Relation]
 LABEL_UNSPECIFIED: Label
 ENTAILMENT: Label
 CONTRADICTION: Label
 UNKNOWN: Label
+RELATION_UNSPECIFIED: Relation
+RELATION_FORWARD: Relation
+RELATION_BIDIRECTIONAL: Relation
+RELATION_CONTRADICTION: Relation
+RELATION_INDEPENDENCE: Relation
 
 class EntailRequest(_message.Message):
-    __slots__ = ("options", "pairs", "judge")
+    __slots__ = ("options", "pairs", "judge", "four_way")
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     PAIRS_FIELD_NUMBER: _ClassVar[int]
     JUDGE_FIELD_NUMBER: _ClassVar[int]
+    FOUR_WAY_FIELD_NUMBER: _ClassVar[int]
     options: _transformation_pb2.Options
     pairs: _containers.RepeatedCompositeFieldContainer[_transformation_pb2.Pair]
     judge: str
-    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ...) -> None: ...
+    four_way: bool
+    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ..., four_way: _Optional[bool] = ...) -> None: ...
 
 class EntailResponse(_message.Message):
     __slots__ = ("verdicts",)
@@ -38,7 +53,7 @@ class EntailResponse(_message.Message):
     def __init__(self, verdicts: _Optional[_Iterable[_Union[Verdict, _Mapping]]] = ...) -> None: ...
 
 class Verdict(_message.Message):
-    __slots__ = ("id", "label", "confidence", "judge", "global_fitness", "evidence", "alignment", "rules", "degraded", "probabilities", "facts", "rewritten", "claims", "error")
+    __slots__ = ("id", "label", "confidence", "judge", "global_fitness", "evidence", "alignment", "rules", "degraded", "probabilities", "facts", "relation", "rewritten", "claims", "error")
     ID_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
@@ -50,6 +65,7 @@ class Verdict(_message.Message):
     DEGRADED_FIELD_NUMBER: _ClassVar[int]
     PROBABILITIES_FIELD_NUMBER: _ClassVar[int]
     FACTS_FIELD_NUMBER: _ClassVar[int]
+    RELATION_FIELD_NUMBER: _ClassVar[int]
     REWRITTEN_FIELD_NUMBER: _ClassVar[int]
     CLAIMS_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
@@ -64,10 +80,11 @@ class Verdict(_message.Message):
     degraded: _containers.RepeatedScalarFieldContainer[str]
     probabilities: Probabilities
     facts: _containers.RepeatedCompositeFieldContainer[_lookup_pb2.Fact]
+    relation: Relation
     rewritten: str
     claims: _containers.RepeatedCompositeFieldContainer[Claim]
     error: str
-    def __init__(self, id: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., judge: _Optional[str] = ..., global_fitness: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., alignment: _Optional[_Iterable[_Union[_fitness_pb2.Mapping, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., rewritten: _Optional[str] = ..., claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., error: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., judge: _Optional[str] = ..., global_fitness: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., alignment: _Optional[_Iterable[_Union[_fitness_pb2.Mapping, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., relation: _Optional[_Union[Relation, str]] = ..., rewritten: _Optional[str] = ..., claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., error: _Optional[str] = ...) -> None: ...
 
 class Finding(_message.Message):
     __slots__ = ("rule", "label", "reason", "decisive")
