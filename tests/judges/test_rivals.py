@@ -133,7 +133,7 @@ def test_whute_transforms_the_text_into_the_hypothesis_words(case, text, hypothe
 
 def test_cross_pair_similarity_sees_the_rewriting_and_not_the_words(case):
     pairs = [
-        ("Anna saw Boris.", "Boris saw Anna."),
+        ("Anna kicked Boris.", "Boris kicked Anna."),
         ("Peter visited Maria.", "Maria visited Peter."),
         ("Peter visited Maria.", "Peter visited Maria."),
     ]

@@ -58,7 +58,9 @@ class Whute(LearnedJudge):
             "named-entity-coverage": float(not names),
             "same-polarity": float(text.negations % 2 == hypothesis.negations % 2),
             "negative-text": text.negations % 2,
-            "negative-hypothesis": hypothesis.negations % 2,
+            "negative-hypothesis": float(any(word.negated for word in tree.words)),
+            "added-negation": float(any(w.cue == CUE_NEGATION and w.key not in text.words for w in tree.words)),
+            "predicate-polarity": case.analysis.fitness.negation_value,
             "antonyms": float(any(one.match == fitness_pb2.MATCH_OPPOSITE for one in case.analysis.fitness.mappings)),
         }
         for rule, missing in (("numeral-coverage", numerals), ("named-entity-coverage", names)):
@@ -104,6 +106,7 @@ def string_features(text: _Side, hypothesis: _Side) -> dict[str, float]:
         "word-overlap": _overlap(set(stated), set(claimed)),
         "content-word-overlap": _overlap(text.content, hypothesis.content),
         "matching-coefficient": math.log1p(len(text.content & hypothesis.content)),
+        "unmatched-words": math.log1p(len(hypothesis.content - text.content)),
         "longest-common-string": max(common) / max(min(len(text.words), length), 1),
         "common-string-overlap": sum(common) / length,
         "cosine": sum(stated[word] * count for word, count in claimed.items()) / (norms or 1),
