@@ -19,16 +19,23 @@ INSTRUMENTS = {"coplams": "Cold Plasma Mass Spectrometer"}
 RUN_ID = secrets.token_hex(8)
 
 
+def quotes(text, hypothesis):
+    return hypothesis.casefold().rstrip(".") in text.casefold()
+
+
 def entail(request):
     """A judge that accepts only what the text says word for word."""
     response = entailment_pb2.EntailResponse()
     for pair in request.pairs:
-        is_quoted = pair.hypothesis.casefold().rstrip(".") in pair.text.casefold()
+        is_quoted = quotes(pair.text, pair.hypothesis)
         label = entailment_pb2.ENTAILMENT if is_quoted else entailment_pb2.UNKNOWN
         verdict = response.verdicts.add(id=pair.id, judge="quotation", label=label, confidence=1)
         verdict.probabilities.entailment, verdict.probabilities.unknown = is_quoted, not is_quoted
         reason = f"The text {'quotes' if is_quoted else 'does not quote'} the hypothesis."
         verdict.rules.add(rule="quotation", label=label, reason=reason, decisive=True)
+        if request.four_way:
+            if_quoted = "RELATION_BIDIRECTIONAL" if quotes(pair.hypothesis, pair.text) else "RELATION_FORWARD"
+            verdict.relation = if_quoted if is_quoted else "RELATION_INDEPENDENCE"
     return response
 
 

@@ -69,9 +69,9 @@ def address(home):
 
 
 def test_another_program_can_serve_a_judge(address):
-    with Client(use={"entailment": address}, judge="quotation") as client:
+    with Client(use={"entailment": address}, judge="quotation", four_way=True) as client:
         verdict = client.entail("It rained and the match was put off.", "The match was put off.")
-    assert (verdict.judge, verdict.label) == ("quotation", Label.ENTAILMENT)
+    assert (verdict.judge, verdict.label, verdict.relation) == ("quotation", Label.ENTAILMENT, "forward")
 
 
 def test_another_program_can_serve_a_resource(address, client):
