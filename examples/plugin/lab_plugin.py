@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from lexmesh_dbs.builders import ResourcePlugin
 from lexmesh_dbs.packs import Pack
-from lexmesh_dbs.plugins import ResourcePlugin
 from lexmesh_dbs.store import Entry, Relation, both_ways
 from lexmesh_services.judges.learned import Case, Description, LearnedJudge, share
 

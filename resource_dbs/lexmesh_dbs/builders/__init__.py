@@ -2,14 +2,16 @@
 
 import hashlib
 import importlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.paths import cache_dir, make_once
-from lexmesh_dbs.plugins import resource_plugins
+from lexmesh_dbs.plugins import RESOURCE_GROUP, load_plugin, plugins
 from lexmesh_dbs.progress import say, track
-from lexmesh_dbs.store import FORMAT_VERSION, Resource, write_store
+from lexmesh_dbs.store import FORMAT_VERSION, Entry, Resource, write_store
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,25 @@ BUILT_IN = {
     "cedict": BuiltIn("CC-CEDICT", "CC BY-SA 4.0"),
     "grammar": BuiltIn("language pack", "MIT", reads=("words.toml",)),
 }
+
+
+@dataclass(frozen=True)
+class ResourcePlugin:
+    """A lab's own resource. It is built into a store on first need, as a built-in one is."""
+
+    title: str
+    licence: str
+    feeds: Mapping[str, Sequence[str]]  # For each language, the lookup services that it has entries for.
+    entries: Callable[[Pack], Iterable[Entry]]
+    revision: int = 1  # Raise it when the entries change, and the store is rebuilt.
+
+
+@cache
+def resource_plugins() -> dict[str, ResourcePlugin]:
+    return {
+        name: load_plugin(point, lambda one: isinstance(one, ResourcePlugin), "a ResourcePlugin")
+        for name, point in plugins(RESOURCE_GROUP).items()
+    }
 
 
 def recipe(name: str) -> BuiltIn:
