@@ -50,7 +50,7 @@ Regex = Annotated[str, _regex()]
 Character = Annotated[str, Field(min_length=1, max_length=1)]
 Phrase = Annotated[str, Field(min_length=1)]
 Choices = Annotated[str, _matching(r"^[^|]+(\|[^|]+)*$")]
-Lookup = Literal["lemmatizer", "synonyms", "antonyms", "paraphrases", "acronyms", "background"]
+Lookup = Literal["lemmatizer", "synonyms", "antonyms", "paraphrases", "acronyms", "background", "verbnet"]
 Bound = Literal["above", "at_least", "below", "at_most", "about", "exactly", "after", "before"]
 
 

@@ -12,10 +12,14 @@ from hypothesis import strategies as st
 from lexmesh import Client, Label, Pair
 from lexmesh_dbs.errors import InputError, LexmeshError
 from lexmesh_protos.v1 import transformation_pb2 as pb
+from lexmesh_protos.v1.entailment_pb2 import EntailRequest
 from lexmesh_services.complex.pipeline import analyse
+from lexmesh_services.contracts import ENTAILMENT, VERBNET
 from lexmesh_services.judges.learned import Case
 from lexmesh_services.judges.models import SHIPPED
 from lexmesh_services.judges.rivals import crosspair, maxent, tera, whute
+from lexmesh_services.mesh.node import Node
+from lexmesh_services.registry import CONTRACTS
 from support import address_of, assert_refused, lexmesh, mesh_name, server_process
 
 RIVALS = ["tera", "maxent", "whute", "verbnet", "crosspair"]
@@ -235,3 +239,26 @@ def test_four_way_reaches_entail_and_batch(tmp_path):
     good, too_long = csv.DictReader(result.stdout.splitlines())
     assert good["relation"] == "forward"
     assert "10,000" in too_long["error"]
+
+
+def test_whute_judges_chinese(judge):
+    text = "上海获得了世博会的主办权。"
+    pairs = [(text, "上海获得了主办权。"), (text, "上海没有获得主办权。"), (text, "医生发现了三种罕见的病毒。")]
+    verdicts = judge("whute", pairs, lang="zh")
+    assert [one.label for one in verdicts] == [Label.ENTAILMENT, Label.CONTRADICTION, Label.UNKNOWN]
+
+
+def test_a_language_without_verbnet_is_served_and_says_so():
+    with (
+        server_process("verbnet", "--lang", "ro", "--no-mdns") as process,
+        Client(lang="ro", judge="verbnet", use={"verbnet": address_of(process)}) as client,
+        pytest.raises(InputError, match="no VerbNet for Romanian"),
+    ):
+        client.entail("Pisica a mâncat un șoarece.", "Pisica a mâncat.")
+
+
+def test_the_rules_judge_does_not_need_the_verbnet_service():
+    others = [contract for contract in CONTRACTS.values() if contract is not VERBNET]
+    request = EntailRequest(pairs=[pb.Pair(text="Mira owns a beagle.", hypothesis="Mira owns a dog.")])
+    (verdict,) = Node(others, None, language="en", judge="rules").call(ENTAILMENT, request).verdicts
+    assert verdict.label and not verdict.degraded

@@ -13,7 +13,8 @@ class Entailment(Service):
         limits.check_pairs(request.pairs)
         judge = make_judge(request.judge or self.setup.judge, self.setup.mesh)
         errors = [
-            (request.four_way and irreversible(pair)) or wrong_language(pair.text, pair.hypothesis, request.options.language)
+            (request.four_way and irreversible(pair))
+            or wrong_language(pair.text, pair.hypothesis, request.options.language)
             for pair in request.pairs
         ]
         fit = [pair for pair, error in zip(request.pairs, errors, strict=True) if not error]
