@@ -19,7 +19,7 @@ class Label(StrEnum):
 
 _LABELS = {number: Label(name) for name, number in entailment_pb2.Label.items() if number}
 _RELATIONS = {
-    number: name.removeprefix("RELATION_").lower() for name, number in entailment_pb2.Relation.items() if number
+    number: name.removeprefix("RELATION_").lower() for name, number in entailment_pb2.PairRelation.items() if number
 }
 _MATCHES = {number: name.removeprefix("MATCH_").lower() for name, number in fitness_pb2.Match.items()}
 

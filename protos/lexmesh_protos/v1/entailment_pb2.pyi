@@ -17,22 +17,22 @@ class Label(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CONTRADICTION: _ClassVar[Label]
     UNKNOWN: _ClassVar[Label]
 
-class Relation(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+class PairRelation(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
-    RELATION_UNSPECIFIED: _ClassVar[Relation]
-    RELATION_FORWARD: _ClassVar[Relation]
-    RELATION_BIDIRECTIONAL: _ClassVar[Relation]
-    RELATION_CONTRADICTION: _ClassVar[Relation]
-    RELATION_INDEPENDENCE: _ClassVar[Relation]
+    RELATION_UNSPECIFIED: _ClassVar[PairRelation]
+    RELATION_FORWARD: _ClassVar[PairRelation]
+    RELATION_BIDIRECTIONAL: _ClassVar[PairRelation]
+    RELATION_CONTRADICTION: _ClassVar[PairRelation]
+    RELATION_INDEPENDENCE: _ClassVar[PairRelation]
 LABEL_UNSPECIFIED: Label
 ENTAILMENT: Label
 CONTRADICTION: Label
 UNKNOWN: Label
-RELATION_UNSPECIFIED: Relation
-RELATION_FORWARD: Relation
-RELATION_BIDIRECTIONAL: Relation
-RELATION_CONTRADICTION: Relation
-RELATION_INDEPENDENCE: Relation
+RELATION_UNSPECIFIED: PairRelation
+RELATION_FORWARD: PairRelation
+RELATION_BIDIRECTIONAL: PairRelation
+RELATION_CONTRADICTION: PairRelation
+RELATION_INDEPENDENCE: PairRelation
 
 class EntailRequest(_message.Message):
     __slots__ = ("options", "pairs", "judge", "four_way")
@@ -80,11 +80,11 @@ class Verdict(_message.Message):
     degraded: _containers.RepeatedScalarFieldContainer[str]
     probabilities: Probabilities
     facts: _containers.RepeatedCompositeFieldContainer[_lookup_pb2.Fact]
-    relation: Relation
+    relation: PairRelation
     rewritten: str
     claims: _containers.RepeatedCompositeFieldContainer[Claim]
     error: str
-    def __init__(self, id: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., judge: _Optional[str] = ..., global_fitness: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., alignment: _Optional[_Iterable[_Union[_fitness_pb2.Mapping, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., relation: _Optional[_Union[Relation, str]] = ..., rewritten: _Optional[str] = ..., claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., error: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., judge: _Optional[str] = ..., global_fitness: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., alignment: _Optional[_Iterable[_Union[_fitness_pb2.Mapping, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., relation: _Optional[_Union[PairRelation, str]] = ..., rewritten: _Optional[str] = ..., claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., error: _Optional[str] = ...) -> None: ...
 
 class Finding(_message.Message):
     __slots__ = ("rule", "label", "reason", "decisive")
