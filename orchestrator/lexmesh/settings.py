@@ -26,6 +26,7 @@ class Settings:
     peer: Sequence[str] = dataclasses.field(default_factory=list)  # HOST:PORT of members that introduce the rest.
     mdns: bool = True  # False to find servers by `peer` alone.
     allow_degraded: bool = False
+    four_way: bool = False  # True to judge entailed pairs the other way round too, and give each verdict a relation.
     cache: bool = True  # False to neither reuse nor keep results, here or on the servers that are called.
     disk_cache_mb: int = 1_000  # 0 keeps results in memory only, as a server always does.
     timeout: float = 600.0  # Seconds for one call to another process.
@@ -34,7 +35,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_code(self.lang)
-        if self.judge:
+        if self.judge and not (self.mesh or self.peer or "entailment" in self.use):  # A server may have others.
             check_judge(self.judge)
         if self.disk_cache_mb < 0:
             raise InputError("disk_cache_mb must be a number of megabytes, or 0 to keep the cache in memory.")

@@ -17,22 +17,37 @@ class Label(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ENTAILMENT: _ClassVar[Label]
     CONTRADICTION: _ClassVar[Label]
     UNKNOWN: _ClassVar[Label]
+
+class PairRelation(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    RELATION_UNSPECIFIED: _ClassVar[PairRelation]
+    RELATION_FORWARD: _ClassVar[PairRelation]
+    RELATION_BIDIRECTIONAL: _ClassVar[PairRelation]
+    RELATION_CONTRADICTION: _ClassVar[PairRelation]
+    RELATION_INDEPENDENCE: _ClassVar[PairRelation]
 LABEL_UNSPECIFIED: Label
 ENTAILMENT: Label
 CONTRADICTION: Label
 UNKNOWN: Label
+RELATION_UNSPECIFIED: PairRelation
+RELATION_FORWARD: PairRelation
+RELATION_BIDIRECTIONAL: PairRelation
+RELATION_CONTRADICTION: PairRelation
+RELATION_INDEPENDENCE: PairRelation
 
 class EntailRequest(_message.Message):
-    __slots__ = ("options", "pairs", "judge", "texts")
+    __slots__ = ("options", "pairs", "judge", "texts", "four_way")
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     PAIRS_FIELD_NUMBER: _ClassVar[int]
     JUDGE_FIELD_NUMBER: _ClassVar[int]
     TEXTS_FIELD_NUMBER: _ClassVar[int]
+    FOUR_WAY_FIELD_NUMBER: _ClassVar[int]
     options: _transformation_pb2.Options
     pairs: _containers.RepeatedCompositeFieldContainer[_transformation_pb2.Pair]
     judge: str
     texts: _containers.RepeatedCompositeFieldContainer[_parser_pb2.Tree]
-    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ...) -> None: ...
+    four_way: bool
+    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ..., four_way: _Optional[bool] = ...) -> None: ...
 
 class EntailResponse(_message.Message):
     __slots__ = ("verdicts",)
@@ -41,7 +56,7 @@ class EntailResponse(_message.Message):
     def __init__(self, verdicts: _Optional[_Iterable[_Union[Verdict, _Mapping]]] = ...) -> None: ...
 
 class Verdict(_message.Message):
-    __slots__ = ("id", "label", "confidence", "judge", "global_fitness", "evidence", "alignment", "rules", "degraded", "probabilities", "facts", "rewritten", "claims", "error")
+    __slots__ = ("id", "label", "confidence", "judge", "global_fitness", "evidence", "alignment", "rules", "degraded", "probabilities", "facts", "relation", "rewritten", "claims", "error")
     ID_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
@@ -53,6 +68,7 @@ class Verdict(_message.Message):
     DEGRADED_FIELD_NUMBER: _ClassVar[int]
     PROBABILITIES_FIELD_NUMBER: _ClassVar[int]
     FACTS_FIELD_NUMBER: _ClassVar[int]
+    RELATION_FIELD_NUMBER: _ClassVar[int]
     REWRITTEN_FIELD_NUMBER: _ClassVar[int]
     CLAIMS_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
@@ -67,10 +83,11 @@ class Verdict(_message.Message):
     degraded: _containers.RepeatedScalarFieldContainer[str]
     probabilities: Probabilities
     facts: _containers.RepeatedCompositeFieldContainer[_lookup_pb2.Fact]
+    relation: PairRelation
     rewritten: str
     claims: _containers.RepeatedCompositeFieldContainer[Claim]
     error: str
-    def __init__(self, id: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., judge: _Optional[str] = ..., global_fitness: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., alignment: _Optional[_Iterable[_Union[_fitness_pb2.Mapping, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., rewritten: _Optional[str] = ..., claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., error: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., judge: _Optional[str] = ..., global_fitness: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., alignment: _Optional[_Iterable[_Union[_fitness_pb2.Mapping, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., relation: _Optional[_Union[PairRelation, str]] = ..., rewritten: _Optional[str] = ..., claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., error: _Optional[str] = ...) -> None: ...
 
 class Finding(_message.Message):
     __slots__ = ("rule", "label", "reason", "decisive")

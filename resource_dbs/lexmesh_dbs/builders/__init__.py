@@ -2,13 +2,16 @@
 
 import hashlib
 import importlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.paths import cache_dir, make_once
+from lexmesh_dbs.plugins import RESOURCE_GROUP, load_plugin, plugins
 from lexmesh_dbs.progress import say, track
-from lexmesh_dbs.store import FORMAT_VERSION, Resource, write_store
+from lexmesh_dbs.store import FORMAT_VERSION, Entry, Resource, write_store
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ BUILT_IN = {
     "wordnet": BuiltIn("WordNet", "WordNet 3.0 licence", reads=("inflections.toml",)),
     "lin": BuiltIn("Lin's thesaurus", "Distributed by NLTK with Dekang Lin's permission"),
     "dirt": BuiltIn("DIRT", "CC BY-SA 4.0", reads=("dirt.tsv",)),
+    "verbnet": BuiltIn("VerbNet", "VerbNet licence (University of Colorado)"),
     "geonames": BuiltIn("GeoNames", "CC BY 4.0"),
     "countries": BuiltIn("ISO 3166", "LGPL 2.1 (Debian's iso-codes)"),
     "omw": BuiltIn("Open Multilingual Wordnet", "", reads=("sources.toml", "*.tab")),
@@ -35,8 +39,44 @@ BUILT_IN = {
 }
 
 
+@dataclass(frozen=True)
+class ResourcePlugin:
+    """A lab's own resource. It is built into a store on first need, as a built-in one is."""
+
+    title: str
+    licence: str
+    feeds: Mapping[str, Sequence[str]]  # For each language, the lookup services that it has entries for.
+    entries: Callable[[Pack], Iterable[Entry]]
+    revision: int = 1  # Raise it when the entries change, and the store is rebuilt.
+
+
+@cache
+def resource_plugins() -> dict[str, ResourcePlugin]:
+    return {
+        name: load_plugin(point, lambda one: isinstance(one, ResourcePlugin), "a ResourcePlugin")
+        for name, point in plugins(RESOURCE_GROUP).items()
+    }
+
+
+def recipe(name: str) -> BuiltIn:
+    """Of a built-in resource or, if there is none of that name, a plug-in."""
+    if name in BUILT_IN:
+        return BUILT_IN[name]
+    plugin = resource_plugins()[name]
+    return BuiltIn(plugin.title, plugin.licence, plugin.revision)
+
+
+def feeding(pack: Pack) -> dict[str, list[str]]:
+    """The resources of each lookup service. Plug-ins come first, so that theirs are the links that stay."""
+    names = {service: list(own) for service, own in pack.resources.items()}
+    for name, plugin in resource_plugins().items():
+        for service in () if name in BUILT_IN else plugin.feeds.get(pack.language, ()):
+            names.setdefault(service, []).insert(0, name)
+    return names
+
+
 def describe(pack: Pack, name: str) -> Resource:
-    built_in = BUILT_IN[name]
+    built_in = recipe(name)
     digest = hashlib.sha256(f"{name} {FORMAT_VERSION} {built_in.revision}".encode())
     for pattern in built_in.reads:
         for file in sorted(pack.folder.glob(pattern)):
@@ -55,7 +95,8 @@ def built_store(pack: Pack, name: str, *, again: bool = False) -> Path:
     path = store_path(resource)
 
     def build(target: Path) -> None:
-        entries = importlib.import_module(f"{__name__}.{name}").entries(pack)
+        maker = importlib.import_module(f"{__name__}.{name}") if name in BUILT_IN else resource_plugins()[name]
+        entries = maker.entries(pack)
         say(f"Building the {pack.name} store of {resource.title}, once")
         write_store(target, resource, track(entries, resource.title, unit="entries"))
         # Another version of lexmesh may share this cache, so its stores go only when a rebuild is asked for.
