@@ -26,9 +26,8 @@ def hypothesis(asked: Asked, answer: Mention) -> Hypothesis:
     if (says_yes or says_no) and (statement := _proposition(asked)):
         if says_yes:
             return Hypothesis(_sentence(statement, grammar), is_polar=True)
-        denial = _inverted_proposition(asked, negate=True) or fill(
-            grammar.denial, statement=_continuing(asked, statement)
-        )
+        denial = _inverted_proposition(asked, negate=True)
+        denial = denial or fill(grammar.denial, statement=_continuing(asked, statement))
         return Hypothesis(_sentence(denial, grammar), is_polar=True, denies=_sentence(statement, grammar))
     statement = _statement(asked, answer)
     if not statement:

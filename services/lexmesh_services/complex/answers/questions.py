@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lexmesh_dbs.keys import fold
 from lexmesh_protos.v1.parser_pb2 import QuestionGrammar, QuestionPattern
-from lexmesh_services.complex.tree import NOUNS, Tree
+from lexmesh_services.complex.tree import NOUNS, Tree, Word
 
 VERBS = frozenset({"VERB", "AUX"})
 
@@ -117,10 +117,8 @@ def _end_of_phrase(tree: Tree, asking: range, end: int, grammar: QuestionGrammar
     """A phrase that opens its clause runs up to the verb. One that stands in place ends with its nouns."""
     words, start = tree.words, asking.stop
     before = [word for word in words[: asking.start] if word.pos != "ADP"]
-    is_in_place = (
-        before and before[-1].form != "," and not any(is_auxiliary(tree, i, grammar) for i in range(start, end))
-    )
-    if is_in_place or grammar.unspaced:
+    opens_clause = not before or before[-1].form == ","
+    if grammar.unspaced or not (opens_clause or any(is_auxiliary(tree, i, grammar) for i in range(start, end))):
         return next((i for i in range(start, end) if words[i].pos not in (*NOUNS, "ADJ", "NUM")), end)
     for token in range(start, end):
         word = words[token]
@@ -131,11 +129,11 @@ def _end_of_phrase(tree: Tree, asking: range, end: int, grammar: QuestionGrammar
         is_inside = clause.relation in _IN_A_NOUN_PHRASE and asking.start < clause.head and token > start
         is_modifier = word.relation in ("amod", "compound") and word.head > token
         if (word.pos in VERBS or is_auxiliary(tree, token, grammar)) and not is_inside and not is_modifier:
-            while (
-                token > start
-                and words[token - 1].pos in ("ADV", "PRON", "PART")
-                and words[token - 1].relation != "case"
-            ):  # These go with the verb.
+            while token > start and _goes_with_verb(words[token - 1]):
                 token -= 1
             return token
     return start  # The verb was taken for a noun, and there is no telling which.
+
+
+def _goes_with_verb(word: Word) -> bool:
+    return word.pos in ("ADV", "PRON", "PART") and word.relation != "case"
