@@ -10,7 +10,8 @@ demo: $(INSTALLED)  ## Start a mesh on loopback, judge a few pairs and stop it.
 	$(BIN)/python examples/demo.py
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest
+	for language in en ro zh; do $(BIN)/lexmesh resources build --lang $$language || exit; done
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -51,6 +51,7 @@ def test_reflection_alone_lets_a_stranger_call_every_service():
         "LookupRequest": {"queries": [{"term": "US"}, {"term": "buy"}]},
         "ParseRequest": {"texts": ["Dogs bark."]},
         "TextRequest": {"texts": ["Dogs bark."]},
+        "AnswerRequest": {"questions": [{"question": "Who owns a dog?"}], "with_keywords": True},
         "DescribeRequest": {},
         "HealthCheckRequest": {"service": "lexmesh.v1.Parser"},
     }

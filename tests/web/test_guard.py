@@ -86,6 +86,11 @@ def test_another_address_needs_both_tls_and_a_token(token_file, tls):
             Site("0.0.0.0", 0, **options)
 
 
+def test_the_console_of_a_mesh_that_was_set_up_needs_a_token(home):
+    assert lexmesh("mesh", "init", "lab").returncode == 0
+    assert_refused(lexmesh("serve", "acronyms", "--mesh", "lab", "--http-port", 0), 2, "--http-token-file")
+
+
 def test_a_weak_token_a_wrong_key_and_a_taken_port_are_named(small, token_file, tls):
     with pytest.raises(InputError, match="PEM certificate"):
         Site("127.0.0.1", 0, cert=tls["cert"], key=token_file)

@@ -23,7 +23,7 @@ from lexmesh_dbs.errors import InputError, UnavailableError
 from lexmesh_dbs.progress import say
 from lexmesh_services.mesh import logs
 from lexmesh_services.mesh.addresses import LOOPBACK, is_loopback
-from lexmesh_services.mesh.membership import day
+from lexmesh_services.mesh.membership import DEFAULT_MESH, Membership, day
 from lexmesh_services.mesh.peers import Peers
 from lexmesh_services.mesh.server import Server
 from lexmesh_services.mesh.survey import Sighting, survey
@@ -75,6 +75,10 @@ def serve(
         if http_port is not None:
             from lexmesh.web.site import Site
 
+            if not http_token_file and not Membership.of(settings.mesh or DEFAULT_MESH).is_personal:
+                raise InputError(
+                    "Without a token, every account here could call the other labs as you. Pass --http-token-file."
+                )
             website = stack.enter_context(closing(Site(http_host, http_port, http_token_file, http_cert, http_key)))
         elif http_host != LOOPBACK or http_token_file or http_cert or http_key:
             raise InputError("The other --http options need --http-port. Pass that too.")

@@ -28,7 +28,7 @@ BUILT_IN = {
     "wordnet": BuiltIn("WordNet", "WordNet 3.0 licence", reads=("inflections.toml",)),
     "lin": BuiltIn("Lin's thesaurus", "Distributed by NLTK with Dekang Lin's permission"),
     "dirt": BuiltIn("DIRT", "CC BY-SA 4.0", reads=("dirt.tsv",)),
-    "verbnet": BuiltIn("VerbNet", "VerbNet licence (University of Colorado)"),
+    "verbnet": BuiltIn("VerbNet", "Distributed by NLTK with Karin Kipper-Schuler's permission"),
     "geonames": BuiltIn("GeoNames", "CC BY 4.0"),
     "countries": BuiltIn("ISO 3166", "LGPL 2.1 (Debian's iso-codes)"),
     "omw": BuiltIn("Open Multilingual Wordnet", "", reads=("sources.toml", "*.tab")),
