@@ -8,8 +8,9 @@ from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine, I
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from lexmesh.client import Client, Row
+from lexmesh.client import Client
 from lexmesh.results import Failure, Verdict
+from lexmesh.rows import Row
 
 P = ParamSpec("P")
 T = TypeVar("T")

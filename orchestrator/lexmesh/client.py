@@ -21,15 +21,16 @@ from lexmesh.answers.questions import checked
 from lexmesh.answers.results import Answer, Instance, Validation
 from lexmesh.jobs.run import Summary, run_job
 from lexmesh.jobs.workers import Cluster
-from lexmesh.pairs import Labelled, Pair, labelled
-from lexmesh.readers import ReadOptions, Source, read_whole
+from lexmesh.pairs import Labelled, Pair
+from lexmesh.readers import ReadOptions, Source
 from lexmesh.results import Fact, Failure, Id, Verdict
+from lexmesh.rows import Row, batches_of, checked_row, message_of, read_labelled, verdict_of
 from lexmesh.settings import Settings
 from lexmesh_dbs import importers, inventory
 from lexmesh_dbs.dirt.rules import Thresholds
 from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.importers.files import import_file
-from lexmesh_dbs.packs import check_code, load_pack
+from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.progress import say, track
 from lexmesh_protos.v1 import entailment_pb2, lookup_pb2, parser_pb2, transformation_pb2
 from lexmesh_services import contracts, limits
@@ -40,9 +41,6 @@ from lexmesh_services.mesh.node import Node
 from lexmesh_services.mesh.pulling import pull
 from lexmesh_services.mesh.survey import Sighting, survey
 
-# Large enough to spread the cost of a call, small enough for the slowest judge to answer in seconds.
-BATCH_PAIRS = 100
-BATCH_CHARACTERS = 50_000
 BATCHES_IN_FLIGHT = 3  # So that the parser, the model and the other services work on different batches at once.
 REPEATED_SHARE = 0.1  # So many cache hits a pair may come from a file's own repeats, and leave its timing fair.
 
@@ -55,8 +53,6 @@ LOOKUP_KINDS = {
     "background": contracts.BACKGROUND,
     "verbnet": contracts.VERBNET,
 }
-
-Row = Pair | Failure | tuple[str, str] | Mapping[str, Any]
 
 
 class Client:
@@ -79,7 +75,7 @@ class Client:
         return client
 
     def entail(self, text: str, hypothesis: str, *, id: Id | None = None, lang: str | None = None) -> Verdict:
-        result = _checked(Pair(text, hypothesis, id, lang=lang))
+        result = checked_row(Pair(text, hypothesis, id, lang=lang))
         verdict = self._judge([result], ())[0] if isinstance(result, Pair) else result
         if isinstance(verdict, Failure):
             raise InputError(verdict.error)
@@ -135,7 +131,7 @@ class Client:
         self, source: Source | Sequence[Pair], *, ablate: bool = False, reading: ReadOptions | None = None
     ) -> evaluation.Report:
         """Score the judge on a file of labelled pairs. With `ablate`, also without each of its components."""
-        return self._evaluate(_labelled(source, reading), ablate=ablate)
+        return self._evaluate(read_labelled(source, reading), ablate=ablate)
 
     def compare(
         self, source: Source | Sequence[Pair], judges: Sequence[str], *, reading: ReadOptions | None = None
@@ -144,7 +140,7 @@ class Client:
         rivals = [copy.copy(self) for _ in judges]
         for rival, judge in zip(rivals, judges, strict=True):
             rival.settings = dataclasses.replace(self.settings, judge=judge)
-        read = _labelled(source, reading)
+        read = read_labelled(source, reading)
         with bypassing():
             for rival in rivals:  # One that cannot run says so before the others have taken minutes.
                 rival._judge(read.pairs[:1], ())
@@ -156,7 +152,7 @@ class Client:
         def run(*without: str) -> list[Verdict]:
             results = self.batch(pairs, without=without)
             title = f"Without {without[0]}" if without else self.settings.judge or "Judging"
-            return list(map(_sure, track(results, title, unit="pairs", total=len(pairs))))
+            return list(map(verdict_of, track(results, title, unit="pairs", total=len(pairs))))
 
         with bypassing():
             self._judge(pairs[:1], ())  # Loading is no part of the speed.
@@ -177,14 +173,16 @@ class Client:
     ) -> Path:
         """Fit the judge to labelled pairs, and return the model's path. Without `output`, it takes effect."""
         from lexmesh_services.judges.base import Example
-        from lexmesh_services.judges.models import own_model_path, save_model
+        from lexmesh_services.judges.models import check_replaceable, own_model_path, save_model
 
-        labelled = [_labelled(source, reading) for source in sources]
+        if output:
+            check_replaceable(Path(output))
+        labelled = [read_labelled(source, reading) for source in sources]
         for pair in (pair for pairs, _, _ in labelled for pair in pairs):
             if pair.lang and pair.lang != self.settings.lang:
                 raise InputError(f"Pair {pair.id} is in {pair.lang!r}. Train one language at a time, with --lang.")
         examples = [
-            Example(_message(pair), frozenset(getattr(entailment_pb2, label) for label in right))
+            Example(message_of(pair), frozenset(getattr(entailment_pb2, label) for label in right))
             for pairs, gold, _ in labelled
             for pair, right in zip(pairs, gold, strict=True)
         ]
@@ -348,7 +346,7 @@ class Client:
         options = self._options(without)
         options.language = language
         request = entailment_pb2.EntailRequest(
-            options=options, pairs=map(_message, pairs), judge=self.settings.judge, four_way=self.settings.four_way
+            options=options, pairs=map(message_of, pairs), judge=self.settings.judge, four_way=self.settings.four_way
         )
         try:
             verdicts = self._node.call(contracts.ENTAILMENT, request).verdicts
@@ -360,51 +358,3 @@ class Client:
             Failure(pair.id, verdict.error) if verdict.error else Verdict.read(verdict, pair.id)
             for verdict, pair in zip(verdicts, pairs, strict=True)
         ]
-
-
-def _sure(result: Verdict | Failure) -> Verdict:
-    if isinstance(result, Failure):
-        raise InputError(f"Pair {result.id}: {result.error}")
-    return result
-
-
-def batches_of(rows: Iterable[Row]) -> Iterator[list[Pair | Failure]]:
-    """Checked rows, a call's worth at a time. Every way of running a job cuts them alike."""
-    return limits.batches(map(_checked, rows), _size, BATCH_CHARACTERS, BATCH_PAIRS)
-
-
-def _message(pair: Pair) -> transformation_pb2.Pair:
-    return transformation_pb2.Pair(text=pair.text, hypothesis=pair.hypothesis)
-
-
-def _size(row: Pair | Failure) -> int:
-    return len(row.text) + len(row.hypothesis) if isinstance(row, Pair) else 0
-
-
-def _checked(row: Row) -> Pair | Failure:
-    if isinstance(row, Failure):
-        return row
-    if isinstance(row, Mapping):
-        pair = Pair(row.get("text", ""), row.get("hypothesis", ""), row.get("id"), lang=row.get("lang"))
-    else:
-        pair = Pair(*row)
-    try:
-        limits.check_pair(pair.text, pair.hypothesis)
-        if pair.lang:
-            check_code(pair.lang)
-    except InputError as error:
-        return Failure(pair.id, str(error))
-    return pair
-
-
-def _labelled(source: Source | Sequence[Pair], reading: ReadOptions | None) -> Labelled:
-    reading = reading or ReadOptions()
-    pairs = read_whole(source, reading) if isinstance(source, str | os.PathLike) else source
-    if not pairs:
-        raise InputError("There are no pairs. Give at least one.")
-    for row in map(_checked, pairs):
-        if isinstance(row, Failure):
-            raise InputError(f"Pair {row.id}: {row.error}")
-    read = labelled(pairs, reading.labels, reading.label_map)
-    say(read.note)
-    return read

@@ -85,6 +85,13 @@ def test_too_few_pairs_train_nothing(client, home):
     assert not (home / "judges").exists()
 
 
+def test_a_model_is_never_written_over_the_pairs(client, tmp_path):
+    source = tmp_path / "pairs.json"
+    source.write_text('[{"text": "Dogs bark.", "hypothesis": "Dogs bark.", "label": "YES"}]')
+    with pytest.raises(InputError, match="not a trained judge"):
+        client.train(source, output=source)
+
+
 def test_a_damaged_model_says_what_to_do(home):
     (home / "judges").mkdir(parents=True)
     (home / "judges" / "rules-en.json").write_text("{}")

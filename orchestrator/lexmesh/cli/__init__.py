@@ -12,7 +12,13 @@ from lexmesh_dbs.errors import InputError, LexmeshError
 
 INTERRUPTED = 130  # What shells expect after Ctrl-C.
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 120},
+)
 for command in (
     entail.entail,
     batch.batch,

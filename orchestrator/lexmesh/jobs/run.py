@@ -17,6 +17,7 @@ from lexmesh.jobs.workers import Batch, Cluster, on_processes
 from lexmesh.pairs import Pair
 from lexmesh.readers import ReadOptions, Source, locate, read_pairs
 from lexmesh.results import Result
+from lexmesh.rows import batches_of
 from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.progress import bar, say, track
 
@@ -72,8 +73,6 @@ def run_job(
     *,
     overwrite: bool,
 ) -> Summary:
-    from lexmesh.client import batches_of
-
     if isinstance(workers, int) and workers < 1:
         raise InputError("--workers must be at least 1.")
     format, source, settings = formats.format_of(str(output), format), locate(source), client.settings

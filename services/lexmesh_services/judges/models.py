@@ -37,6 +37,14 @@ def load_model(judge: str, language: str) -> Model:
     return model
 
 
+def check_replaceable(path: Path) -> None:
+    """A model may replace another model, and never, say, the pairs that it was trained on."""
+    if path.exists():
+        with path.open("rb") as file:
+            if b'"judge"' not in file.read(40) or path.suffix != ".json":
+                raise InputError(f"{path} exists and is not a trained judge. Pass another file to -o.")
+
+
 def save_model(path: Path, judge: str, model: Model) -> None:
     text = json.dumps({"format": FORMAT_VERSION, "judge": judge, "model": model}, indent=1) + "\n"
     with replacing(path) as scratch:
