@@ -41,7 +41,7 @@ def links(alignment: list[Mapping]) -> list[Link]:
 def _link(mappings: list[Mapping]) -> Link:
     first = mappings[0]
     if first.fact:
-        caveat = ", the wrong way round" if first.match == "weaker" else ""
+        caveat = ", the wrong way round" if first.match == "weaker" else ", parties swapped" if first.swapped else ""
         through = f"{first.fact.source}: {first.fact.relation.replace('_', ' ')}{caveat}"
     else:
         through = _WITHOUT_A_FACT[first.match]

@@ -77,6 +77,7 @@ class Mapping(Result):
     fact: Fact | None
     local_fitness: float
     extended_local_fitness: float
+    swapped: bool = False  # The word's arguments change places in the text, as from "buy" to "sell".
 
     @classmethod
     def read(cls, mapping: fitness_pb2.Mapping) -> "Mapping":
@@ -88,6 +89,7 @@ class Mapping(Result):
             Fact.read(mapping.fact) if mapping.service else None,
             round(mapping.local_fitness, DIGITS),
             round(mapping.extended_local_fitness, DIGITS),
+            mapping.swapped,
         )
 
 

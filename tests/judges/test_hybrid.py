@@ -54,6 +54,19 @@ def test_what_can_be_worked_out_is(hybrid, text, hypothesis, label):
     assert hybrid.entail(text, hypothesis).label == label
 
 
+@pytest.mark.parametrize(
+    ("text", "hypothesis"),
+    [
+        ("Tickets are free for children under 5.", "Tickets are free for children under 10."),
+        ("If Ann scores 90 points, she passes.", "If Ann scores more than 50 points, she passes."),
+        ("The price rose to 9 dollars.", "The price rose by more than 5 dollars."),
+        ("Room 12 has a window.", "Room 14 has a window."),
+    ],
+)
+def test_arithmetic_never_overrules_the_model_where_it_is_not_certain(hybrid, text, hypothesis):
+    assert decisive(hybrid.entail(text, hypothesis)) == "model"
+
+
 def test_an_imported_fact_is_used_with_its_source_in_one_direction_and_never_alone(home, tmp_path):
     (tmp_path / "places.tsv").write_text("Velmora\tin\tPortugal\n")
     town, country = "The depot is in Velmora.", "The depot is in Portugal."

@@ -9,6 +9,8 @@ import grpc
 import pytest
 from google.protobuf import descriptor_pool, json_format, message_factory
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
+from grpc_reflection.v1alpha.reflection_pb2_grpc import ServerReflectionStub
 
 from lexmesh import Client, DeadlineError, InputError, MembershipError, UnavailableError
 from lexmesh.nodes import serving
@@ -65,6 +67,9 @@ def test_reflection_alone_lets_a_stranger_call_every_service():
         assert len(names) == len(RULES_SERVICES) + 2
         for name in names:
             method = pool.FindServiceByName(name).methods[0]
+            asked = ServerReflectionRequest(file_containing_symbol=method.full_name)
+            (described,) = ServerReflectionStub(channel).ServerReflectionInfo(iter([asked]))
+            assert described.HasField("file_descriptor_response")
             request, response = map(message_factory.GetMessageClass, (method.input_type, method.output_type))
             call = channel.unary_unary(f"/{name}/{method.name}", request.SerializeToString, response.FromString)
             reply = call(json_format.ParseDict(bodies.get(method.input_type.name, pair), request()), timeout=60)

@@ -33,6 +33,7 @@ class Cue(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CUE_PRIVATIVE: _ClassVar[Cue]
     CUE_SUPERLATIVE: _ClassVar[Cue]
     CUE_EXAMPLE: _ClassVar[Cue]
+    CUE_PERIOD: _ClassVar[Cue]
 CUE_UNSPECIFIED: Cue
 CUE_NEGATION: Cue
 CUE_MODAL: Cue
@@ -57,6 +58,7 @@ CUE_SUPPORT: Cue
 CUE_PRIVATIVE: Cue
 CUE_SUPERLATIVE: Cue
 CUE_EXAMPLE: Cue
+CUE_PERIOD: Cue
 
 class ParseRequest(_message.Message):
     __slots__ = ("language", "texts", "with_phrasebook")

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lexmesh_protos.v1.parser_pb2 import CUE_MUTUAL
+from lexmesh_protos.v1.parser_pb2 import CUE_MUTUAL, CUE_PERIOD
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.complex.candidates import SUPPORTING, Candidate, Finder
-from lexmesh_services.complex.tree import IS, OBJECT, SUBJECT, Tree
+from lexmesh_services.complex.intervals import TIMES
+from lexmesh_services.complex.tree import IS, MODIFIER, OBJECT, SUBJECT, Edge, Tree
 
 MISSING_EDGE = -0.5
 OTHER_LABEL = 0.5  # The two words are joined directly, by another role.
@@ -134,8 +135,15 @@ class _Edges:
                 if (same_way or edge.role == IS) and edge.role == wanted.role:
                     return 1
                 if wanted.dependent in self._hypothesis.quantity_at and same_way:
-                    return 1  # "On 4 March 1998" is "in 1998".
+                    return 1 if self._is_same_measure(wanted, edge) else OTHER_LABEL
                 are_verbs = self._text.words[edge.head].pos == self._hypothesis.words[wanted.head].pos == "VERB"
                 if not (are_verbs and {edge.role, wanted.role} == _CORE):
                     best = max(best, OTHER_LABEL if are_verbs else OTHER_GRAMMAR)
         return best
+
+    def _is_same_measure(self, wanted: Edge, stated: Edge) -> bool:
+        """ "On 4 March 1998" is "in 1998", but "since 1990" is not "in 1990", nor "to $9" "by $9"."""
+        sides = ((self._hypothesis, wanted.dependent), (self._text, stated.dependent))
+        if self._hypothesis.quantity_at[wanted.dependent].readings[0].dimension in TIMES:
+            return not any(tree.has_cue(node, CUE_PERIOD) for tree, node in sides)
+        return not {wanted.role, stated.role}.isdisjoint((MODIFIER, SUBJECT, OBJECT, IS))

@@ -287,20 +287,24 @@ class Finder:
         self, claimed: Quantity, sentences: list[int], words: dict[int, list[Candidate]]
     ) -> Iterator[Candidate]:
         text = self._text
-        noun = intervals.counted(self._hypothesis, claimed)
+        noun, is_denied = intervals.counted(self._hypothesis, claimed), intervals.is_denied(self._hypothesis, claimed)
         kinds = {one.target for one in words.get(noun, ()) if one.match in SUPPORTING} if noun is not None else set()
         for sentence in sentences:
             stated = self._quantities[sentence][:MOST_VOTES]
             for quantity in stated:
                 counts_another = kinds and intervals.counted(text, quantity) not in (*kinds, None)
                 match = intervals.compare(quantity.readings, claimed.readings)
+                if intervals.is_denied(text, quantity):
+                    match = intervals.compare(claimed.readings, quantity.readings)
+                if match == pb.MATCH_OPPOSITE and (is_denied or intervals.is_denied(text, quantity)):
+                    match = pb.MATCH_WEAKER  # Having 40 seats does not clash with not having 50.
                 if match and not counts_another:
                     fitness = {pb.MATCH_WEAKER: 0.0, pb.MATCH_OPPOSITE: OPPOSITE_FITNESS}.get(match, 1.0)
                     yield Candidate(text.head_of(quantity.tokens), match, fitness, claimed.tokens, quantity.tokens)
             for addends, total in intervals.sums(text, stated):
                 nouns = {intervals.counted(text, addend) for addend in addends} - {None}
                 # Three cats and two dogs are five animals, and not five cats.
-                if intervals.compare([total], claimed.readings) in SUPPORTING and nouns <= kinds:
+                if intervals.compare([total], claimed.readings) in SUPPORTING and nouns <= kinds and not is_denied:
                     tokens = range(addends[0].tokens.start, addends[-1].tokens.stop)
                     yield Candidate(text.head_of(addends[0].tokens), pb.MATCH_IMPLIES, 1, claimed.tokens, tokens)
 

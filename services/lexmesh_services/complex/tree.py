@@ -1,6 +1,7 @@
 """A parsed text as an immutable value, with the views of it that alignment and the rules need."""
 
 import bisect
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -219,6 +220,9 @@ class Tree:
         """True where what is said of a kind holds of its subkinds: "owns no dog", "every dog"."""
         word = self.words[token]
         if word.negated or self.has_cue(token, pb.CUE_NEGATION) or self.has_cue(token, pb.CUE_UNIVERSAL):
+            return True
+        counts = (self.quantity_at.get(child) for child in self.dependents(token, "nummod"))
+        if any(count and count.readings[0].low == -math.inf for count in counts):  # "fewer than ten dogs"
             return True
         return word.relation in ("obj", "obl") and self.words[word.head].negated
 

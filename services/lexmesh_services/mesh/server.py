@@ -10,7 +10,6 @@ from typing import Any
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 
 from lexmesh_dbs.errors import InputError, LexmeshError
 from lexmesh_protos.v1.mesh_pb2 import Gossip, GreetRequest, GreetResponse
@@ -26,6 +25,7 @@ from lexmesh_services.mesh.links import MESSAGE_OPTIONS, PING_INTERVAL_MS
 from lexmesh_services.mesh.load import MOST_ADMITTED, Meter
 from lexmesh_services.mesh.node import Node
 from lexmesh_services.mesh.peers import Peers
+from lexmesh_services.mesh.reflecting import enable_reflection
 from lexmesh_services.mesh.sharing import Resources
 
 SPARE_THREADS = 32  # For health checks, gossip and refusals, which must never queue behind work.
@@ -127,7 +127,7 @@ class Server:
             self._add_work(READ, self._resources.read, Meter(READ.name))
             self._add_work(FETCH, self._resources.fetch, Meter(FETCH.name))
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        reflection.enable_server_reflection([*self._names, health.SERVICE_NAME, reflection.SERVICE_NAME], self._server)
+        enable_reflection([*self._names, health.SERVICE_NAME], self._server)
 
     def _add_work(self, contract: AnyContract, handle: Callable[[Any], Any], meter: Meter) -> None:
         """Add a call that queues, has a deadline and is logged."""

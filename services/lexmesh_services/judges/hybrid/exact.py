@@ -7,23 +7,26 @@ where models take "no beagle" to mean "no dog".
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN, Label
+from lexmesh_services.complex.intervals import TIMES, is_asserted
 from lexmesh_services.complex.tree import SUBJECT
 from lexmesh_services.judges.rules.case import Case, Mapped
 from lexmesh_services.judges.rules.decision import FULL_MATCH, Ruling
 from lexmesh_services.judges.rules.findings import Objection, Objections
 
 QUANTITY, DIRECTION = "quantity", "direction"
+LEAST_SURE_SCORE = 0.7
 
 
 def exact_ruling(case: Case, found: Objections, ruling: Ruling | None, model_label: Label) -> Ruling | None:
     """The ruling that is certain, if there is one. `ruling` is what the rules judge would go by."""
-    if not case.is_close or ruling is None:
+    claimed = [case.hypothesis.quantity_at[node] for node in case.at if node in case.hypothesis.quantity_at]
+    if not case.is_close or ruling is None or not all(is_asserted(case.hypothesis, one) for one in claimed):
         return None
     if ruling.rule == FULL_MATCH:
         restated = next(
             (mapped for mapped in case.mapped if mapped.is_supported and _is_worked_out(case, mapped)), None
         )
-        if restated is None or not all(mapped.is_supported for mapped in case.mapped):
+        if restated is None or not all(map(_is_sure, case.mapped)):
             return None
         reason = f"What the text says of {restated.other} holds of {restated.own}, and the rest is the same."
         return ruling._replace(objection=Objection(ENTAILMENT, reason, restated.node))
@@ -32,12 +35,23 @@ def exact_ruling(case: Case, found: Objections, ruling: Ruling | None, model_lab
         return ruling if case.text.is_downward(case.target_of[node]) and case.support_apart_from(node) == 1 else None
     quantities = [mapped for mapped in case.mapped if mapped.node in case.hypothesis.quantity_at]
     if found.keys() == {QUANTITY} and all(one.target is not None for one in quantities):
-        is_certain = ruling.label == CONTRADICTION or any(one.match == pb.MATCH_WEAKER for one in quantities)
+        # Two dates may be those of two visits. The model knows which events happen only once.
+        may_recur = model_label == UNKNOWN and any(one.readings[0].dimension in TIMES for one in claimed)
+        is_certain = (ruling.label == CONTRADICTION and not may_recur) or any(
+            one.match == pb.MATCH_WEAKER for one in quantities
+        )
         return ruling if is_certain and case.support_apart_from(ruling.objection.node) == 1 else None
     if model_label == CONTRADICTION and (stranger := _other_subject(case, quantities, found)):
         reason = f"The text's quantity is not said of {stranger.own}, so the two cannot clash."
         return ruling._replace(rule=QUANTITY, objection=Objection(UNKNOWN, reason, stranger.node), label=UNKNOWN)
     return None
+
+
+def _is_sure(mapped: Mapped) -> bool:
+    """A link through a rare sense, or by a mined rule, is for the model to judge."""
+    fact = mapped.message.fact
+    is_firm = not mapped.message.service or (fact.score >= LEAST_SURE_SCORE and not fact.pattern)
+    return mapped.match in (pb.MATCH_SAME, pb.MATCH_IMPLIES) and is_firm
 
 
 def _is_worked_out(case: Case, mapped: Mapped) -> bool:

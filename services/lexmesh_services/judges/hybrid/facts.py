@@ -48,8 +48,11 @@ def _fact_of(case: Case, mapped: Mapped) -> Iterator[Fact]:
     message, fact = mapped.message, mapped.message.fact
     if quantity := case.hypothesis.quantity_at.get(mapped.node):
         is_worked_out = mapped.match == pb.MATCH_IMPLIES or _is_conversion(case, mapped)
+        is_plain = intervals.is_asserted(case.hypothesis, quantity) and not intervals.is_denied(
+            case.hypothesis, quantity
+        )
         is_time = quantity.readings[0].dimension in intervals.TIMES
-        if is_worked_out and not is_time and message.edge_fitness >= OTHER_GRAMMAR:
+        if is_worked_out and is_plain and not is_time and message.edge_fitness >= OTHER_GRAMMAR:
             stated, claimed = message.text.text, message.hypothesis.text
             yield Fact(term=stated, relation=AMOUNTS_TO, value=claimed, score=1, source=ARITHMETIC)
     elif mapped.match in (pb.MATCH_IMPLIES, pb.MATCH_OPPOSITE) and fact.score >= LEAST_SCORE and not fact.pattern:

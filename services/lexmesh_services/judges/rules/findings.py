@@ -60,7 +60,11 @@ def quantity(case: Case) -> Iterator[Objection]:
         if claimed is None:
             continue
         is_attached = mapped.message.edge_fitness >= OTHER_GRAMMAR
-        if mapped.match == fitness_pb2.MATCH_OPPOSITE and is_attached:
+        if (
+            mapped.match == fitness_pb2.MATCH_OPPOSITE
+            and is_attached
+            and intervals.is_asserted(case.hypothesis, claimed)
+        ):
             yield Objection(CONTRADICTION, f"{mapped.other} in the text excludes {mapped.own}.", mapped.node)
         elif mapped.match == fitness_pb2.MATCH_WEAKER:
             yield Objection(UNKNOWN, f"{mapped.other} in the text need not mean {mapped.own}.", mapped.node)
@@ -68,9 +72,15 @@ def quantity(case: Case) -> Iterator[Objection]:
             is_firm = claimed.readings[0].dimension != "ordinal" and claimed.readings[0].high != 1
             reason = f"The text gives no quantity that implies {mapped.own}."
             yield Objection(UNKNOWN, reason, mapped.node, is_sure=is_firm or case.is_close)
-        elif not is_attached and intervals.counted(case.hypothesis, claimed) is not None:
-            reason = f"{mapped.other} in the text counts something else."
+        elif not is_attached and (intervals.counted(case.hypothesis, claimed) is not None or _is_misread(case, mapped)):
+            reason = f"{mapped.other} in the text measures something else."
             yield Objection(UNKNOWN, reason, mapped.node, is_sure=case.is_close)
+
+
+def _is_misread(case: Case, mapped: Mapped) -> bool:
+    """True if the text joins the same two words by another preposition."""
+    above = case.target_of.get(mapped.word.head)
+    return above is not None and bool(case.text.edges_between(above, case.target_of[mapped.node]))
 
 
 def negation(case: Case) -> Iterator[Objection]:
