@@ -10,7 +10,7 @@ BEAGLE = ("Mira owns a beagle.", "Mira owns a dog.")
 
 
 def verbs(cls):
-    return {name: verb for name, verb in vars(cls).items() if not name.startswith("_")}
+    return {name: verb for name, verb in vars(cls).items() if not name.startswith("_") and inspect.isfunction(verb)}
 
 
 def test_it_has_every_verb_of_the_client_with_the_same_arguments():

@@ -50,6 +50,7 @@ class AsyncClient:
     ask = _awaitable(Client.ask)
     relations = _awaitable(Client.relations)
     lookup = _awaitable(Client.lookup)
+    trees = _awaitable(Client.trees)
     mine = _awaitable(Client.mine)
     services = _awaitable(Client.services)
     resources = _awaitable(Client.resources)

@@ -105,13 +105,18 @@ def test_a_stranger_is_kept_out(dask, job, client, tmp_path):
         client.batch_file(job[0], tmp_path / "out", workers=dataclasses.replace(dask.cluster, **credentials(tmp_path)))
 
 
+def listening():
+    return {one.laddr for one in psutil.Process().net_connections() if one.status == "LISTEN"}
+
+
 def test_killing_a_worker_loses_nothing(dask, job, client, tmp_path):
+    of_other_tests = listening()
     delay(dask, "slow", lambda: (tmp_path / "busy").touch() or 600)
     with ThreadPoolExecutor() as pool:
         running = pool.submit(client.batch_file, job[0], tmp_path / "out", workers=dask.cluster)
         try:
             wait_until((tmp_path / "busy").exists, 60)
-            assert not [one for one in psutil.Process().net_connections() if one.status == "LISTEN"]
+            assert listening() <= of_other_tests
         finally:
             dask.workers["slow"].kill()
         running.result()

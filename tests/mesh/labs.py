@@ -4,6 +4,8 @@ import os
 from contextlib import ExitStack, contextmanager
 from unittest import mock
 
+import pytest
+
 from lexmesh import Client
 from lexmesh.nodes import serving
 from lexmesh.settings import Settings
@@ -27,8 +29,12 @@ class Lab:
             admin.init(MESH, home.name)
         return lab
 
+    @contextmanager
     def at_home(self):
-        return mock.patch.dict(os.environ, LEXMESH_HOME=str(self.home))
+        # Only the one value changes. Adding or removing variables, as patch.dict does, crashes gRPC's getenv.
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("LEXMESH_HOME", str(self.home))
+            yield
 
     def membership(self):
         with self.at_home():

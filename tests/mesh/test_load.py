@@ -22,7 +22,6 @@ CLIENTS = 200
 def test_200_clients_get_right_answers_or_a_refusal_and_health_checks_still_answer(north, monkeypatch):
     north.add("acronyms", "ours.tsv", *((f"Q{number}X", f"Quarry {number}") for number in range(CLIENTS)))
     release, handle = threading.Event(), Acronyms.handle
-    monkeypatch.setattr(Acronyms, "handle", lambda self, request: release.wait(60) and handle(self, request))
 
     def ask(number, client):
         try:
@@ -31,7 +30,12 @@ def test_200_clients_get_right_answers_or_a_refusal_and_health_checks_still_answ
             return "refused"
 
     with north.serve("acronyms") as server, ExitStack() as stack, ThreadPoolExecutor(CLIENTS) as pool:
-        clients = [stack.enter_context(north.client(server)) for _ in range(CLIENTS)]
+        # They connect in turn. Here they share one interpreter with the server, which would starve its handshakes.
+        clients = []
+        for number in range(CLIENTS):
+            clients.append(stack.enter_context(north.client(server, cache=False)))
+            assert ask(number, clients[-1]) is True
+        monkeypatch.setattr(Acronyms, "handle", lambda self, request: release.wait(60) and handle(self, request))
         outcomes = pool.map(ask, range(CLIENTS), clients)
         try:
             wait_until(lambda: server.describe().services[0].load.refused == CLIENTS - MOST_ADMITTED)

@@ -4,7 +4,7 @@ import bisect
 import math
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from lexmesh_dbs.errors import InputError
@@ -14,6 +14,10 @@ from lexmesh_protos.v1.fitness_pb2 import Span
 
 NOUNS = frozenset({"NOUN", "PROPN"})
 FAR = 6  # In edges. Words further apart than this have nothing to do with each other.
+
+# Services in one process read the same batch of trees in turn, and so share them with their views.
+SHARED_TREES = 500
+MOST_SHARED_BYTES = 10_000
 
 # The roles of edges, beside which any preposition is a role.
 SUBJECT, OBJECT, INDIRECT_OBJECT = "subj", "obj", "iobj"
@@ -65,6 +69,11 @@ class Tree:
 
     @classmethod
     def read(cls, message: pb.Tree) -> "Tree":
+        wire = message.SerializeToString()
+        return _read_shared(wire) if len(wire) <= MOST_SHARED_BYTES else cls._of(message)
+
+    @classmethod
+    def _of(cls, message: pb.Tree) -> "Tree":
         text = message.text
         words = tuple(
             Word(
@@ -231,6 +240,11 @@ class Tree:
 
     def span(self, tokens: range) -> Span:
         return Span(start=self.words[tokens.start].start, end=self.words[tokens.stop - 1].end, text=self.quote(tokens))
+
+
+@lru_cache(maxsize=SHARED_TREES)
+def _read_shared(wire: bytes) -> Tree:
+    return Tree._of(pb.Tree.FromString(wire))
 
 
 def only(token: int) -> range:

@@ -93,6 +93,8 @@ class Server:
             self._announcement.withdraw()
         if self.peers and self._started_at:
             self.peers.leave()
+        if not self._started_at:
+            self._server.start()  # gRPC frees the port only of a server that has run.
         self._server.stop(DRAIN_S).wait()
         self._pool.shutdown()
         logs.event(logging.INFO, "stopped")

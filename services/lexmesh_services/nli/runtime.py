@@ -4,15 +4,11 @@ import os
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 from joblib import cpu_count
 from tokenizers import Encoding
 
 from lexmesh_dbs.errors import InputError
-
-# The library reads this as it is imported. Its own switch, below, comes too late for the first event.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-
-import onnxruntime
 
 onnxruntime.disable_telemetry_events()
 

@@ -4,6 +4,7 @@ import bisect
 import re
 import threading
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 import spacy
@@ -24,9 +25,10 @@ from lexmesh_services.basic.parser.words import Words
 from lexmesh_services.contracts import Service, Setup
 from lexmesh_services.deadlines import check_deadline
 
-# What spaCy gets at once. More is no faster, and takes 10 MB for each 1,000 characters.
-BATCH_CHARACTERS = 16_000
+# What spaCy gets at once. More is no faster, and takes more memory.
+BATCH_CHARACTERS = 32_000
 BATCH_PIECES = 256
+REMEMBERED_CHARACTERS = 300_000
 
 _NOT_AT_THE_EDGE_OF_A_NAME = {"DET", "PART", "PUNCT"}
 
@@ -42,6 +44,7 @@ class Parser(Service):
         except (OSError, ImportError, AttributeError) as error:
             raise pack.fault("pack", "parser.model", f"spaCy cannot load it ({error})") from error
         self._lock = threading.Lock()  # A memory zone belongs to the whole pipeline.
+        self._characters_read = 0
         self._scheme = Scheme(pack.parser)
         self._speller = Speller(pack.parser, self._nlp.vocab)
         self._quantities = QuantityReader(pack.quantities)
@@ -57,12 +60,16 @@ class Parser(Service):
             work += ((tree, piece._replace(text=self._speller.respell(piece.text))) for piece in pieces(text))
         for batch in limits.batches(work, lambda item: len(item[1].text), BATCH_CHARACTERS, BATCH_PIECES):
             check_deadline()
-            # The zone frees the new words, which spaCy would otherwise keep for ever.
-            with self._lock, self._nlp.memory_zone():
+            with self._lock, self._zone(sum(len(piece.text) for _, piece in batch)):
                 docs = self._nlp.pipe([piece.text for _, piece in batch], batch_size=len(batch))
                 for (tree, piece), doc in zip(batch, docs, strict=True):
                     self._append(tree, piece, doc)
         return response
+
+    def _zone(self, characters: int) -> AbstractContextManager[object]:
+        """spaCy keeps every new word for ever, unless a zone frees it. The first are the common ones, so they stay."""
+        self._characters_read += characters
+        return self._nlp.memory_zone() if self._characters_read > REMEMBERED_CHARACTERS else nullcontext()
 
     def resources(self) -> list[ResourceDescription]:
         files = Path(self._nlp.path or "").rglob("*")
