@@ -10,8 +10,7 @@ THRESHOLD = 0.5
 SUREST = 0.99  # Beyond this, a judge's probabilities tell candidates apart no further.
 
 # In log-odds. They are a logistic regression on development questions, rounded, and serve every language.
-# The base is 0.8 above the fitted one, which there lost more right answers than it kept out wrong ones.
-BASE = -5.2
+BASE = -6.0
 PER_TYPE_MATCH = 5.6  # Up to a match of 0.5, since the parser's finer distinctions are unreliable.
 PER_NEARNESS = 9.0
 PER_ENTAILMENT = 0.7
