@@ -30,6 +30,7 @@ from lexmesh_services.mesh.survey import Sighting, survey
 from lexmesh_services.registry import CONTRACTS
 
 WATCH_INTERVAL_S = 1.0
+SIGNAL_POLL_S = 0.1
 EXPIRY_NOTICE_S = 30 * 24 * 3600
 _COLUMNS = ["Service", "Lang", "Health", "Busy>", "Calls>", "ms>", "Resources"]
 _NOBODY = "No service is announced on this mesh. Start some with `lexmesh serve`."
@@ -102,7 +103,9 @@ def serve(
             say(f"The console and the HTTP API are at {website.url}, open to {who}")
         if server.peers:
             _advise(server, server.peers)
-        stop.wait()
+        # A signal that lands on one of gRPC's threads is handled only when this one next wakes.
+        while not stop.is_set():
+            time.sleep(SIGNAL_POLL_S)
         say("Finishing the calls that are under way")
 
 
