@@ -16,6 +16,7 @@ from lexmesh import Client, DeadlineError, InputError, MembershipError, Unavaila
 from lexmesh.nodes import serving
 from lexmesh.readers import read_whole
 from lexmesh.settings import Settings
+from lexmesh_services.mesh.server import DRAIN_S
 from lexmesh_services.registry import CONTRACTS
 from support import address_of, assert_refused, lexmesh, mesh_name, server_process
 
@@ -83,7 +84,7 @@ def test_a_stopped_server_leaves_the_mesh(stop):
         address_of(process)
         assert caller.lookup("acronym", "EU")
         process.send_signal(stop)
-        assert process.wait(30) == 0
+        assert process.wait(DRAIN_S + 30) == 0
         assert caller.services() == []
 
 
