@@ -15,10 +15,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from lexmesh import Client, Pair
-from lexmesh.readers import read_whole
-from lexmesh_services.registry import CONTRACTS
+from lexmesh.io.reader import read_whole
+from lexmesh_services.runtime.registry import CONTRACTS
 
-LEAST_RATIO = 0.7
+MIN_RATIO = 0.7
 ROUNDS = 3
 WARM_UP_PAIRS = 100
 
@@ -61,7 +61,7 @@ def main() -> None:
     by_wall, by_cpu = (statistics.median(here[clock] / there[clock] for here, there in rounds) for clock in (1, 2))
     print(f"{equal} of {len(pairs)} verdicts equal the embedded ones, with {len(pids)} servers")
     print(f"Speed against embedded: {by_wall:.2f} by wall time, {by_cpu:.2f} by the CPU time of all processes")
-    sys.exit(equal < len(pairs) or by_wall < LEAST_RATIO)
+    sys.exit(equal < len(pairs) or by_wall < MIN_RATIO)
 
 
 if __name__ == "__main__":

@@ -98,7 +98,7 @@ def serve_baseline() -> None:
 
 
 def run_baseline(python: Path, model: str, pairs: Sequence[Pair], batch_size: int, cores: int) -> Run:
-    from lexmesh_services.nli import PRESETS
+    from lexmesh_services.basic.neural.engine import PRESETS
 
     preset = PRESETS.get(model)
     job = {

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 import spacy
 
 from lexmesh import Client
-from lexmesh.readers import read_whole
+from lexmesh.io.reader import read_whole
 from lexmesh_dbs.downloads import spacy_model
 from lexmesh_dbs.packs import load_pack
 
@@ -30,7 +30,7 @@ def main() -> None:
     pairs = read_whole(sys.argv[1] if sys.argv[1:] else "rte3-dev")
     texts = [text for pair in pairs for text in (pair.text, pair.hypothesis)]
     pack = load_pack("en")
-    nlp = spacy.load(spacy_model(pack.parser["model"], pack.model_package))
+    nlp = spacy.load(spacy_model(pack.parser.model, pack.parser.package))
     with tempfile.TemporaryDirectory() as results:
         os.environ["LEXMESH_RESULTS"] = results
         client = Client(judge="rules")

@@ -12,11 +12,11 @@ import sys
 from pathlib import Path
 
 from lexmesh import Client
+from lexmesh.io.reader import read_whole
 from lexmesh.nodes import client_node
-from lexmesh.readers import read_whole
 from lexmesh.settings import Settings
+from lexmesh_core.contracts import PARSER
 from lexmesh_protos.v1.parser_pb2 import ParseRequest
-from lexmesh_services.contracts import PARSER
 
 REPORTS = 10
 

@@ -12,7 +12,7 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-MOST_GROWTH = 1.2
+MAX_GROWTH = 1.2
 
 
 def enlarged(source: str, times: int, path: Path) -> Path:
@@ -45,7 +45,7 @@ def main(source: str) -> None:
         (small, small_s), (large, large_s) = (measure(dump.result()) for dump in dumps)
     print(f"Peak memory: {small / 1000:.0f} MB, then {large / 1000:.0f} MB, {large / small:.2f} times")
     print(f"CPU time: {small_s:.1f} s, then {large_s:.1f} s, {large_s / small_s:.1f} times")
-    sys.exit(large / small > MOST_GROWTH)
+    sys.exit(large / small > MAX_GROWTH)
 
 
 if __name__ == "__main__":

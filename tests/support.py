@@ -6,7 +6,10 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
+ROOT = Path(__file__).parents[1]
+DATA, EXAMPLES = ROOT / "tests" / "data", ROOT / "examples"
 COMMAND = [sys.executable, "-m", "lexmesh"]
 
 

@@ -9,12 +9,12 @@ with Client(judge="rules") as client:
 from lexmesh.aio import AsyncClient
 from lexmesh.answers.results import Answer, Status, Validation
 from lexmesh.client import Client
+from lexmesh.io.fields import ReadOptions
 from lexmesh.jobs.run import Summary
 from lexmesh.jobs.workers import Cluster
 from lexmesh.pairs import Pair
-from lexmesh.readers import ReadOptions
 from lexmesh.results import Fact, Failure, Label, Verdict
-from lexmesh_dbs.errors import (
+from lexmesh_core.errors import (
     DeadlineError,
     InputError,
     LexmeshError,

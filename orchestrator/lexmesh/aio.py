@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from lexmesh.client import Client
+from lexmesh.pairs import Row
 from lexmesh.results import Failure, Verdict
-from lexmesh.rows import Row
 
 P = ParamSpec("P")
 T = TypeVar("T")

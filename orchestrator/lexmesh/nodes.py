@@ -3,21 +3,22 @@
 import dataclasses
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import Any
 
 from lexmesh.settings import Settings
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.packs import check_code
-from lexmesh_services.caching.cache import Cache
-from lexmesh_services.contracts import AnyContract
-from lexmesh_services.judges import DEFAULT_JUDGE, NEURAL_JUDGES, check_judge
+from lexmesh_core.contracts import AnyContract
+from lexmesh_core.errors import InputError
+from lexmesh_core.limits import check_language
+from lexmesh_services.judges import DEFAULT_JUDGE, uses_model
 from lexmesh_services.mesh.addresses import LOOPBACK
-from lexmesh_services.mesh.membership import DEFAULT_MESH, Membership
-from lexmesh_services.mesh.node import Node
-from lexmesh_services.mesh.peers import Peers
+from lexmesh_services.mesh.discovery.peers import Peers
 from lexmesh_services.mesh.remote import Remote
+from lexmesh_services.mesh.security.membership import DEFAULT_MESH, Membership
 from lexmesh_services.mesh.server import Server
-from lexmesh_services.registry import CONTRACTS, contract_named
+from lexmesh_services.runtime.cache import Cache
+from lexmesh_services.runtime.node import Node
+from lexmesh_services.runtime.registry import CONTRACTS, contract_named
 
 
 def _is_on_mesh(settings: Settings) -> bool:
@@ -31,10 +32,17 @@ def _peers(settings: Settings, *, explore: bool = True) -> Peers:
     return Peers(membership, seeds, mdns=explore and settings.mdns, explore=explore)
 
 
-def _node(settings: Settings, local: Sequence[AnyContract], peers: Peers | None, **options: Any) -> Node:
+def _node(
+    settings: Settings, local: Sequence[AnyContract], peers: Peers | None, *, federated: bool = False, **options: Any
+) -> Node:
+    remote = Remote(peers, settings.use, settings.timeout) if peers else None
+    if remote and federated:
+        from lexmesh_services.mesh.resources.federation import FederatedStores
+
+        options["federate"] = partial(FederatedStores, remote)
     return Node(
         local,
-        Remote(peers, settings.use, settings.timeout) if peers else None,
+        remote,
         language=settings.lang,
         judge=settings.judge or DEFAULT_JUDGE,
         model=settings.model,
@@ -59,7 +67,7 @@ def client_node(settings: Settings) -> Iterator[Node]:
 @contextmanager
 def mesh_peers(settings: Settings, node: Node | None = None) -> Iterator[Peers]:
     """The servers of the mesh in `settings`, or of "local". A `node` that is on that mesh lends its own."""
-    if node and node.remote and _is_on_mesh(settings):
+    if node and isinstance(node.remote, Remote) and _is_on_mesh(settings):
         yield node.remote.peers
         return
     with closing(_peers(settings)) as peers:
@@ -78,19 +86,18 @@ def serving(
     more_languages: Sequence[str] = (),
 ) -> Iterator[Server]:
     """A running server of the named services, or of all. Those that it lacks, it finds on its mesh."""
-    check_judge(settings.judge or DEFAULT_JUDGE)
-    left_out = {*settings.use, *(() if (settings.judge or DEFAULT_JUDGE) in NEURAL_JUDGES else ("neural",))}
+    left_out = {*settings.use, *(() if uses_model(settings.judge or DEFAULT_JUDGE) else ("neural",))}
     names = services or [name for name in CONTRACTS if name not in left_out]
     local = [contract_named(name) for name in dict.fromkeys(names)]
     languages = list(dict.fromkeys([settings.lang, *more_languages]))
     for language in languages:
-        check_code(language)
+        check_language(language)
     if plaintext and (shared or not Membership.of(settings.mesh or DEFAULT_MESH).is_personal):
         raise InputError("--plaintext would open the mesh to every account here. Leave out --mesh and --share.")
     with ExitStack() as stack:
         peers = stack.enter_context(closing(_peers(settings)))
         settings = dataclasses.replace(settings, disk_cache_mb=0)  # Callers' text stays in memory.
-        node = _node(settings, local, peers, languages=languages, pooled=not plaintext)
+        node = _node(settings, local, peers, languages=languages, federated=not plaintext)
         server = Server(node, None if plaintext else peers, host, port, shared)
         stack.callback(server.stop)
         server.start(announce=settings.mdns)

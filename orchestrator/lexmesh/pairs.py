@@ -1,30 +1,17 @@
-"""Pairs, and what their gold labels mean."""
+"""Pairs as callers give them: checking them, and cutting them into batches."""
 
-import re
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-from lexmesh.results import Id, Label
-from lexmesh_dbs.errors import InputError
+from lexmesh.results import Failure, Id, Verdict
+from lexmesh_core import limits
+from lexmesh_core.errors import InputError
+from lexmesh_core.limits import check_language
+from lexmesh_protos.v1 import transformation_pb2
 
-Gold = frozenset[Label]  # The labels that count as right.
-
-TWO_WAY, THREE_WAY = "two-way", "three-way"
-
-ENTAILED = frozenset({Label.ENTAILMENT})
-CONTRADICTED = frozenset({Label.CONTRADICTION})
-NEUTRAL = frozenset({Label.UNKNOWN})
-NOT_ENTAILED = CONTRADICTED | NEUTRAL
-UNDECIDED: Gold = frozenset()  # The annotators did not agree, so the pair is left out.
-
-_SPELLINGS = {
-    **dict.fromkeys(("entailment", "entails", "entailed", "entail", "e", "yes", "true"), ENTAILED),
-    **dict.fromkeys(("contradiction", "contradicts", "contradictory", "contradict", "c"), CONTRADICTED),
-    **dict.fromkeys(("unknown", "neutral"), NEUTRAL),
-    **dict.fromkeys(("notentailment", "noentailment", "nonentailment", "notentailed", "notentails"), NOT_ENTAILED),
-    **dict.fromkeys(("-", "skip"), UNDECIDED),
-}
-_NO = {"no", "false"}
+# Large enough to spread the cost of a call, small enough for the slowest judge to answer in seconds.
+BATCH_PAIRS = 100
+BATCH_CHARACTERS = 50_000
 
 
 class Pair(NamedTuple):
@@ -35,89 +22,39 @@ class Pair(NamedTuple):
     lang: str | None = None  # Its language, where that is not the client's.
 
 
-class Labelled(NamedTuple):
-    """The pairs of one file that have a gold label."""
-
-    pairs: list[Pair]
-    gold: list[Gold]
-    note: str  # How the labels were read.
+Row = Pair | Failure | tuple[str, str] | Mapping[str, Any]
 
 
-def gold_labels(pairs: Sequence[Pair], way: str = "", label_map: Mapping[str, str] | None = None) -> list[Gold]:
-    """The labels of one file. NO is a contradiction in a three-way file, and "not entailed" in a two-way one."""
-    if way not in ("", TWO_WAY, THREE_WAY):
-        raise InputError(f"--labels takes {TWO_WAY} or {THREE_WAY}, not {way!r}.")
-    spelt = [_spelling(pair.label) for pair in pairs]
-    own = {_spelling(label): _meaning(meaning) for label, meaning in (label_map or {}).items()}
-    meanings = _SPELLINGS | own
-    if {"e", "c"} <= set(spelt):  # As in ANLI. Elsewhere "n" may be "no".
-        meanings.setdefault("n", NEUTRAL)
-    for pair, label in zip(pairs, spelt, strict=True):
-        if label not in meanings and label not in _NO:
-            raise InputError(_unknown_label(pair, label))
-    stated = {meanings[label] for label in spelt if label in meanings} - {ENTAILED, UNDECIDED}
-    if way == THREE_WAY and NOT_ENTAILED in stated:
-        raise InputError("Some labels say only that a pair is not entailed, which is not three-way. Drop --labels.")
-    if not way and _NO & set(spelt) - meanings.keys():
-        way = _way_of_no(stated)
-    gold = [meanings.get(label, CONTRADICTED) for label in spelt]
-    return [NOT_ENTAILED if right & NOT_ENTAILED and way == TWO_WAY else right for right in gold]
+def verdict_of(result: Verdict | Failure) -> Verdict:
+    if isinstance(result, Failure):
+        raise InputError(f"Pair {result.id}: {result.error}")
+    return result
 
 
-def labelled(pairs: Sequence[Pair], way: str = "", label_map: Mapping[str, str] | None = None) -> Labelled:
-    every = list(zip(pairs, gold_labels(pairs, way, label_map), strict=True))
-    kept = [(pair, right) for pair, right in every if right]
-    if not kept:
-        raise InputError("No pair has a gold label. Give at least one that does.")
-    gold = [right for _, right in kept]
-    names = {NOT_ENTAILED: "not entailed", ENTAILED: "entailment", CONTRADICTED: "contradiction", NEUTRAL: "unknown"}
-    read = {_spelling(pair.label): f"{pair.label} = {names[right]}" for pair, right in kept}
-    note = f"Labels read as {THREE_WAY if is_three_way(gold) else TWO_WAY}: {', '.join(sorted(read.values()))}."
-    if left_out := len(every) - len(kept):
-        note += f" Pairs left out for having no gold label: {left_out:,}."
-    return Labelled([pair for pair, _ in kept], gold, note)
+def batches_of(rows: Iterable[Row]) -> Iterator[list[Pair | Failure]]:
+    """Checked rows, a call's worth at a time. Every way of running a job cuts them alike."""
+    return limits.batches(map(checked_row, rows), _size, BATCH_CHARACTERS, BATCH_PAIRS)
 
 
-def is_three_way(gold: Sequence[Gold]) -> bool:
-    return NOT_ENTAILED not in gold and any(right != ENTAILED for right in gold)
+def message_of(pair: Pair) -> transformation_pb2.Pair:
+    return transformation_pb2.Pair(text=pair.text, hypothesis=pair.hypothesis)
 
 
-def _way_of_no(others: set[Gold]) -> str:
-    """What the file's other negative labels say about its NO."""
-    if others <= {NOT_ENTAILED}:
-        return TWO_WAY
-    if others == {NEUTRAL}:
-        return THREE_WAY
-    raise InputError(
-        'Beside this file\'s other labels, NO or FALSE could mean "not entailed" or "contradiction". '
-        "Pass --labels two-way or --labels three-way, or say it with --label-map no=MEANING."
-    )
+def _size(row: Pair | Failure) -> int:
+    return len(row.text) + len(row.hypothesis) if isinstance(row, Pair) else 0
 
 
-def _spelling(label: object) -> str:
-    written = "" if label is None else str(label).strip().lower()
-    if number := re.fullmatch(r"(-?\d+)(\.0+)?", written):
-        return number[1]
-    return re.sub(r"(?<=\w)[\s_-]+", "", written)
-
-
-def _meaning(name: str) -> Gold:
-    if _spelling(name) not in _SPELLINGS:
-        raise InputError(
-            f"--label-map does not know {name!r}. Use entailment, contradiction, neutral, not_entailment or skip."
-        )
-    return _SPELLINGS[_spelling(name)]
-
-
-def _unknown_label(pair: Pair, spelling: str) -> str:
-    if not spelling:
-        return f"Pair {pair.id} has no label. Give it one, or name the column of labels with --label-column."
-    if re.fullmatch(r"-?\d+", spelling):
-        return (
-            f"Pair {pair.id} has the label {pair.label}, and numbers mean different things in different data sets. "
-            "Give their meanings, as in --label-map 0=entailment,1=neutral,2=contradiction,-1=skip."
-        )
-    return (
-        f"Pair {pair.id} has the label {pair.label!r}. Use ENTAILMENT, CONTRADICTION, UNKNOWN or NOT_ENTAILMENT, "
-        "or give its meaning with --label-map LABEL=MEANING."
-    )
+def checked_row(row: Row) -> Pair | Failure:
+    if isinstance(row, Failure):
+        return row
+    if isinstance(row, Mapping):
+        pair = Pair(row.get("text", ""), row.get("hypothesis", ""), row.get("id"), lang=row.get("lang"))
+    else:
+        pair = Pair(*row)
+    try:
+        limits.check_pair(pair.text, pair.hypothesis)
+        if pair.lang:
+            check_language(pair.lang)
+    except InputError as error:
+        return Failure(pair.id, str(error))
+    return pair

@@ -8,12 +8,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.packs import check_code
-from lexmesh_dbs.paths import home_dir
+from lexmesh_core.errors import InputError
+from lexmesh_core.limits import check_language
+from lexmesh_core.paths import home_dir
+from lexmesh_protos.v1.transformation_pb2 import Options
 from lexmesh_services.judges import check_judge
 from lexmesh_services.mesh.addresses import is_address
-from lexmesh_services.registry import contract_named
+from lexmesh_services.runtime.registry import contract_named
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Settings:
     wikipedia_contact: str = ""  # An email address or a URL, which Wikimedia asks of every client.
 
     def __post_init__(self) -> None:
-        check_code(self.lang)
+        check_language(self.lang)
         if self.judge and not (self.mesh or self.peer or "entailment" in self.use):  # A server may have others.
             check_judge(self.judge)
         if self.disk_cache_mb < 0:
@@ -54,6 +55,10 @@ class Settings:
         for address in self.peer:
             if not is_address(str(address)):
                 raise InputError(f"{address!r} is not an address. Write --peer HOST:PORT, with a name or IPv4 host.")
+
+    def options(self, without: Sequence[str] = ()) -> Options:
+        """Return the settings that travel with a request. `without` names the components to leave out."""
+        return Options(language=self.lang, allow_degraded=self.allow_degraded, without=without, model=self.model)
 
     @classmethod
     def load(cls, config: str | os.PathLike[str] | None = None, **given: Any) -> "Settings":

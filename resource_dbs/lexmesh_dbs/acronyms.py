@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 
-MOST_LETTERS = 10
+MAX_LETTERS = 10
 
 _WORD = re.compile(r"[^\s()]+")
 _IN_PARENTHESES = re.compile(r"[(（]\s*([^()（）\n]{2,120}?)\s*[)）]")
 _CLAUSE_END = re.compile(r"[;:!?()\"“”\n]|(?<=[^\W\d]{3})\. ")
-_MOST_NAME_CHARACTERS = 160
+_MAX_NAME_CHARACTERS = 160
 
 
 def is_acronym(word: str) -> bool:
     """True for a short word written mostly in capitals: "EU", "U.S.", "mRNA", "DfT"."""
     capitals = sum(map(str.isupper, word))
-    return capitals >= 2 and " " not in word and sum(map(str.isalnum, word)) <= min(2 * capitals, MOST_LETTERS)
+    return capitals >= 2 and " " not in word and sum(map(str.isalnum, word)) <= min(2 * capitals, MAX_LETTERS)
 
 
 def is_caseless(word: str) -> bool:
@@ -55,7 +55,7 @@ def defined_acronyms(text: str) -> Iterator[tuple[str, str]]:
     """The acronyms that `text` defines as "Long Name (LN)" or "LN (Long Name)", with their meanings."""
     for match in _IN_PARENTHESES.finditer(text):
         inside = match[1]
-        clause = _CLAUSE_END.split(text[max(0, match.start() - _MOST_NAME_CHARACTERS) : match.start()])[-1]
+        clause = _CLAUSE_END.split(text[max(0, match.start() - _MAX_NAME_CHARACTERS) : match.start()])[-1]
         before = _WORD.findall(clause)
         if is_acronym(inside):
             names = [" ".join(before[-count:]) for count in range(1, min(len(before), len(inside) + 5) + 1)]

@@ -8,38 +8,29 @@ import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
 
-from lexmesh_dbs.errors import InputError, UnavailableError
-from lexmesh_dbs.paths import cache_dir, make_once
-from lexmesh_dbs.progress import bar, say
+from lexmesh_core.errors import InputError, UnavailableError
+from lexmesh_core.paths import cache_dir, make_once
+from lexmesh_core.progress import bar, say
+from lexmesh_dbs.packs.schema import CondaPackage
 
 STALL_TIMEOUT_S = 120
 
 
-@dataclass(frozen=True)
-class Package:
-    """One file of the conda-forge channel."""
-
-    path: str
-    sha256: str
-    megabytes: int
-
-
-NLTK_DATA = Package(
-    "linux-64/nltk_data-2022.05.27-ha770c72_0.tar.bz2",  # Data only, so good on any platform.
-    "d29646b53ef23631c7ce77058ef4523531b31b307e960c5225a4af2c0690ef3e",
-    496,
+NLTK_DATA = CondaPackage(
+    path="linux-64/nltk_data-2022.05.27-ha770c72_0.tar.bz2",  # Data only, so good on any platform.
+    sha256="d29646b53ef23631c7ce77058ef4523531b31b307e960c5225a4af2c0690ef3e",
+    megabytes=496,
 )
 # The archive unpacks to 3 GB and takes a minute to read, so one pass keeps all that any language needs.
 USUAL_CORPORA = frozenset({"wordnet", "lin_thesaurus", "rte", "omw-1.4", "extended_omw", "verbnet3"})
 
 
 @contextmanager
-def downloaded(package: Package, folder: Path) -> Iterator[Path]:
+def downloaded(package: CondaPackage, folder: Path) -> Iterator[Path]:
     """Fetch `package` into a temporary file under `folder`, and check its hash."""
     import httpx
     from rattler import Channel
@@ -75,7 +66,7 @@ def downloaded(package: Package, folder: Path) -> Iterator[Path]:
         yield archive
 
 
-def spacy_model_folder(name: str, package: Package | None) -> Path:
+def spacy_model_folder(name: str, package: CondaPackage | None) -> Path:
     """Where the model `name` is installed, or else where its download goes."""
     spec = importlib.util.find_spec(name)
     if spec and spec.origin:
@@ -83,7 +74,7 @@ def spacy_model_folder(name: str, package: Package | None) -> Path:
     return cache_dir() / "spacy" / (f"{name}-{package.sha256[:8]}" if package else name)
 
 
-def spacy_model(name: str, package: Package | None) -> str | Path:
+def spacy_model(name: str, package: CondaPackage | None) -> str | Path:
     """What to pass to `spacy.load` for the model `name`."""
     if importlib.util.find_spec(name):
         return name

@@ -10,8 +10,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from lexmesh_dbs.errors import LexmeshError
-from lexmesh_dbs.keys import fold
+from lexmesh_core.errors import LexmeshError
+from lexmesh_dbs.normalize import fold
 
 FORMAT_VERSION = 1  # Kept in the file's `user_version`.
 

@@ -17,16 +17,16 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.keys import fold
-from lexmesh_dbs.progress import say
+from lexmesh_core.errors import InputError
+from lexmesh_core.progress import say
+from lexmesh_dbs.normalize import fold
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 STDIN = "-"
 SAMPLE_ROWS = 50  # The separator and the header are looked for in these.
-MOST_CELL_CHARACTERS = 2_000_000  # Far above any limit on a text, so that those limits give the message.
+MAX_CELL_CHARACTERS = 2_000_000  # Far above any limit on a text, so that those limits give the message.
 
 ZIP = b"PK\x03\x04"  # How an xlsx file starts.
 
@@ -217,7 +217,7 @@ def _tidied(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _text_rows(table: Input, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
-    csv.field_size_limit(MOST_CELL_CHARACTERS)
+    csv.field_size_limit(MAX_CELL_CHARACTERS)
     with table.text() as lines:
         separator = _separator(list(itertools.islice(lines, SAMPLE_ROWS)), table.name, is_header)
     is_plain = separator == "\t" and _has_bare_quotes(table)  # TSV from scripts leaves quotes as they are.

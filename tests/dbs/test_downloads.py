@@ -9,8 +9,8 @@ import nltk.data
 import pytest
 
 from lexmesh import UnavailableError
+from lexmesh_core.paths import make_once
 from lexmesh_dbs import downloads
-from lexmesh_dbs.paths import make_once
 
 
 def small_archive():

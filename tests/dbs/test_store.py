@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from lexmesh import LexmeshError
 from lexmesh_dbs.acronyms import defined_acronyms
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Entry, Resource, Store, write_store
 
 RESOURCE = Resource("towns", "1", "en", "CC0", "towns.tsv")

@@ -9,21 +9,21 @@ from lexmesh.answers.index import Index, Passage, default_path, open_index
 from lexmesh.answers.questions import Candidate, Question
 from lexmesh.answers.results import Answer, Assessment, Instance, Status, Validation
 from lexmesh.results import DIGITS, Failure
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.progress import say
+from lexmesh_core import limits
+from lexmesh_core.contracts import ANSWERS, LEMMATIZER, Caller
+from lexmesh_core.errors import InputError
+from lexmesh_core.lookups import Lookups
+from lexmesh_core.progress import say
 from lexmesh_dbs.tables import Source
 from lexmesh_protos.v1 import answers_pb2 as pb
 from lexmesh_protos.v1.transformation_pb2 import Options
-from lexmesh_services import limits
-from lexmesh_services.complex.lookups import Lookups
-from lexmesh_services.contracts import ANSWERS, LEMMATIZER, Caller
 
 BATCH_CANDIDATES = 100  # Few enough for the slowest judge to answer well within a deadline.
 BATCH_CHARACTERS = 1_000_000
 PASSAGES = 5  # Retrieved for a question.
 
 
-class Answering:
+class AnswersClient:
     def __init__(self, mesh: Caller, options: Options, judge: str) -> None:
         self._mesh, self._options, self._judge = mesh, options, judge
 

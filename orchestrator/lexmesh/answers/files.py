@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from lexmesh.answers.figures import Figures, Tally
+from lexmesh.answers.metrics import MetricsAccumulator, ValidationMetrics
 from lexmesh.answers.questions import SHAPE, Question, checked
 from lexmesh.answers.results import Validation
-from lexmesh.jobs.formats import ERROR, JSON_LINES, Chunk
-from lexmesh.jobs.outputs import check_output, open_output
-from lexmesh.readers import HEAD_CHARACTERS
-from lexmesh.readers.json_files import json_lines, parsed_json
-from lexmesh.readers.rte_xml import xml_elements
+from lexmesh.io.formats import ERROR, JSON_LINES, Chunk
+from lexmesh.io.json_files import json_lines, parsed_json
+from lexmesh.io.outputs import check_output, open_output
+from lexmesh.io.reader import HEAD_CHARACTERS
+from lexmesh.io.rte_xml import xml_elements
 from lexmesh.results import Failure, Result
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.progress import say, track
+from lexmesh_core.errors import InputError
+from lexmesh_core.progress import say, track
 from lexmesh_dbs.tables import Input, Source, opened
 
 AVE = "ave"
@@ -33,7 +33,7 @@ class Summary(Result):
     questions: int
     selected: int
     errors: int
-    figures: Figures | None
+    figures: ValidationMetrics | None
 
 
 def validate_file(
@@ -41,7 +41,7 @@ def validate_file(
 ) -> Summary:
     format = _format_of(output, format)
     check_output(source, output, overwrite=overwrite)
-    tally, counts = Tally(), Counter[str]()
+    tally, counts = MetricsAccumulator(), Counter[str]()
     with opened(source, encoding) as file:
         total = sum(
             1 for _ in read_questions(file, encoding)

@@ -14,13 +14,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lexmesh.results import Result
+from lexmesh_core import limits
+from lexmesh_core.distribution import require_full_install
+from lexmesh_core.errors import InputError, LexmeshError
+from lexmesh_core.paths import home_dir
+from lexmesh_core.progress import say, track
 from lexmesh_dbs.dirt.corpus import is_dump, is_text, paragraphs, text_files
-from lexmesh_dbs.errors import InputError, LexmeshError
-from lexmesh_dbs.keys import HAN, fold
+from lexmesh_dbs.normalize import HAN, fold
 from lexmesh_dbs.packs import load_pack
-from lexmesh_dbs.paths import home_dir
-from lexmesh_dbs.progress import say, track
-from lexmesh_services import limits
 
 FORMAT_VERSION = 1  # Kept in the file's `user_version`.
 APPLICATION_ID = int.from_bytes(b"lxQA")  # Tells an index from any other SQLite file that a user may name.
@@ -183,9 +184,10 @@ class Index:
         self._db.execute("DELETE FROM files WHERE path = ?", (str(path),))
 
     def _passages(self, path: Path) -> Iterator[Passage]:
-        from lexmesh_dbs.wikipedia.dump import articles
-
         if is_dump(path):
+            require_full_install("Reading a Wikipedia dump")
+            from lexmesh_dbs.wikipedia.dump import articles
+
             found = articles(path, load_pack(self._language))
             blocks = ((title, line) for title, prose in found for line in prose.splitlines())
         else:

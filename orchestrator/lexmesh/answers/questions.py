@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from lexmesh.results import Failure, Id
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.packs import check_code
-from lexmesh_services import limits
+from lexmesh_core import limits
+from lexmesh_core.errors import InputError
+from lexmesh_core.limits import check_language
 
 SHAPE = '{"question": …, "candidates": [{"answer": …, "text": …}]}'
 
@@ -55,7 +55,7 @@ def checked(row: object, number: int) -> Question | Failure:
         limits.check_string(row["question"], "question", limits.QUESTION_CHARACTERS)
         limits.check_count(len(given), "candidates", limits.PAIRS_PER_CALL)
         if lang := row.get("lang"):
-            check_code(lang := lang.lower() if isinstance(lang, str) and lang.isupper() else lang)  # AVE has "EN".
+            check_language(lang := lang.lower() if isinstance(lang, str) and lang.isupper() else lang)  # AVE has "EN".
         candidates = [_candidate(one, at) for at, one in enumerate(given, 1)]
         if len({one.id for one in candidates}) < len(candidates):
             raise InputError("Two of its candidates have the same id. Give each its own.")

@@ -1,14 +1,14 @@
 """The `lexmesh` command."""
 
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
 from lexmesh.cli import answers, batch, cache, entail, evaluate, lookup, mesh, mine, pull, resources, serve, train
 from lexmesh.cli.output import printable
-from lexmesh_dbs.errors import InputError, LexmeshError
+from lexmesh_core.distribution import VERSION
+from lexmesh_core.errors import InputError, LexmeshError
 
 INTERRUPTED = 130  # What shells expect after Ctrl-C.
 
@@ -42,7 +42,7 @@ app.add_typer(mesh.app, name="mesh")
 
 def _print_version(is_asked: bool) -> None:
     if is_asked:
-        print(f"lexmesh {version('lexmesh')}")
+        print(f"lexmesh {VERSION}")
         raise typer.Exit
 
 

@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.answers.figures import Figures
+from lexmesh.answers.metrics import ValidationMetrics
 from lexmesh.cli.options import CALLING, JUDGING, Given, Json, with_settings
 from lexmesh.cli.output import print_json, print_table, printable
 from lexmesh.client import Client
-from lexmesh.jobs.outputs import STDOUT
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.progress import say
+from lexmesh.io.outputs import STDOUT
+from lexmesh_core.errors import InputError
+from lexmesh_core.limits import TEXT_CHARACTERS
+from lexmesh_core.progress import say
 from lexmesh_dbs.tables import STDIN, opened
-from lexmesh_services.limits import TEXT_CHARACTERS
 
 IndexFile = Annotated[
     Path | None, typer.Option("--index", metavar="FILE", help="The index. Default: the language's, in LEXMESH_HOME.")
@@ -54,7 +54,7 @@ def validate(
     raise typer.Exit(2 if summary.errors else 0)
 
 
-def _report(figures: Figures) -> str:
+def _report(figures: ValidationMetrics) -> str:
     unanswerable = figures.questions - figures.answerable
     return (
         f"precision        {figures.precision:.3f}\n"

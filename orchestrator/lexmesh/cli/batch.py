@@ -8,11 +8,11 @@ from lexmesh.cli.options import JUDGING, Given, with_settings
 from lexmesh.cli.output import printable
 from lexmesh.cli.reading import COLUMNS, with_reading
 from lexmesh.client import Client
-from lexmesh.jobs.outputs import STDOUT
+from lexmesh.io.fields import ReadOptions
+from lexmesh.io.outputs import STDOUT
 from lexmesh.jobs.workers import Cluster
-from lexmesh.readers import ReadOptions
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.progress import say
+from lexmesh_core.errors import InputError
+from lexmesh_core.progress import say
 
 
 @with_settings(*JUDGING, "four_way")

@@ -3,7 +3,7 @@
 import typer
 
 from lexmesh.cli.output import printable
-from lexmesh_services.caching.stores import clear_disk, results_dir
+from lexmesh_services.runtime.cache_stores import clear_disk, results_dir
 
 app = typer.Typer(no_args_is_help=True, help="Manage the cache of verdicts, parses and model scores.")
 

@@ -9,7 +9,7 @@ from rich.text import Text
 from lexmesh.cli.options import JUDGING, Given, Html, Json, with_settings
 from lexmesh.cli.output import console, print_json, print_table, printable
 from lexmesh.client import Client
-from lexmesh.explaining import links, statement
+from lexmesh.io.explanation import links, statement
 from lexmesh.results import Label, Verdict
 
 _COLOURS = {Label.ENTAILMENT: "green", Label.CONTRADICTION: "red", Label.UNKNOWN: "yellow"}

@@ -8,9 +8,9 @@ from lexmesh.cli.options import JUDGING, Given, Html, Json, with_settings
 from lexmesh.cli.output import print_json, print_table
 from lexmesh.cli.reading import COLUMNS, LABELS, with_reading
 from lexmesh.client import Client
-from lexmesh.evaluation import Report
-from lexmesh.readers import ReadOptions
-from lexmesh_dbs.errors import InputError
+from lexmesh.evaluation.metrics import Report
+from lexmesh.io.fields import ReadOptions
+from lexmesh_core.errors import InputError
 from lexmesh_services.judges import JUDGES
 
 

@@ -8,7 +8,7 @@ from lexmesh.cli.options import CALLING, Given, Json, with_settings
 from lexmesh.cli.output import print_json, print_table, printable
 from lexmesh.client import LOOKUP_KINDS, Client
 from lexmesh.results import Fact
-from lexmesh_dbs.progress import say
+from lexmesh_core.progress import say
 from lexmesh_dbs.store import Relation
 
 

@@ -12,12 +12,13 @@ from lexmesh import nodes
 from lexmesh.cli.options import FINDING, Given, Json, with_settings
 from lexmesh.cli.output import print_json, print_table, printable
 from lexmesh.settings import Settings
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.progress import say
-from lexmesh_services.mesh import admin, links
+from lexmesh_core.errors import InputError
+from lexmesh_core.progress import say
 from lexmesh_services.mesh.addresses import is_address
-from lexmesh_services.mesh.membership import DEFAULT_MESH, Membership, day
-from lexmesh_services.mesh.peers import Peers
+from lexmesh_services.mesh.discovery.peers import Peers
+from lexmesh_services.mesh.rpc import links
+from lexmesh_services.mesh.security import admin
+from lexmesh_services.mesh.security.membership import DEFAULT_MESH, Membership, day
 
 app = typer.Typer(no_args_is_help=True, help="Set up a mesh that several machines share, and say who belongs to it.")
 

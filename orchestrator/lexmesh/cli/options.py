@@ -9,12 +9,15 @@ from typing import Annotated, Any
 
 import typer
 
-from lexmesh_dbs.errors import InputError
+from lexmesh_core.distribution import require_full_install
+from lexmesh_core.errors import InputError
 from lexmesh_services.judges import JUDGES
 
 
 def _check_page(path: Path | None) -> Path | None:
     """Before the work, which may be long. The suffix keeps a slip from overwriting the file of pairs."""
+    if path:
+        require_full_install("--html")
     if path and (path.suffix.lower() not in (".html", ".htm") or path.is_dir()):
         raise InputError(f"--html writes a web page, and {path} is not named like one. Pass a FILE.html.")
     if path and not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):

@@ -8,8 +8,8 @@ import typer
 from lexmesh.cli.options import FINDING, Given, with_settings
 from lexmesh.cli.output import printable
 from lexmesh.client import Client
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.progress import say
+from lexmesh_core.errors import InputError
+from lexmesh_core.progress import say
 
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from lexmesh.cli.options import Command, Given, with_options
-from lexmesh.readers import ReadOptions
-from lexmesh_dbs.errors import InputError
+from lexmesh.io.fields import ReadOptions
+from lexmesh_core.errors import InputError
 
 
 def _option(metavar: str, help: str) -> Any:

@@ -7,8 +7,8 @@ import typer
 from lexmesh.cli.options import Given, Json, with_settings
 from lexmesh.cli.output import print_json, print_table, printable
 from lexmesh.client import Client
+from lexmesh_core.progress import say
 from lexmesh_dbs.importers.files import KINDS
-from lexmesh_dbs.progress import say
 
 app = typer.Typer(no_args_is_help=True, help="List, build and import the data behind the basic services.")
 
@@ -18,9 +18,9 @@ app = typer.Typer(no_args_is_help=True, help="List, build and import the data be
 def list_(given: Given, json: Json = False) -> None:
     """List a language's resources on this machine, with their sizes and licences."""
     with Client(**given) as client:
-        holdings = client.resources()
+        resources = client.resources()
     if json:
-        print_json([vars(one) for one in holdings])
+        print_json([vars(one) for one in resources])
         return
     print_table(
         ["Name", "Kind", "Services", "Entries>", "MB>", "Licence"],
@@ -33,7 +33,7 @@ def list_(given: Given, json: Json = False) -> None:
                 "" if one.size_bytes is None else f"{one.size_bytes / 1e6:.1f}",
                 one.licence,
             )
-            for one in holdings
+            for one in resources
         ),
     )
 

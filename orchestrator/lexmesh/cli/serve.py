@@ -19,15 +19,16 @@ from lexmesh import nodes
 from lexmesh.cli.options import CALLING, FINDING, Given, Json, with_settings
 from lexmesh.cli.output import console, make_table, print_json, printable
 from lexmesh.settings import Settings
-from lexmesh_dbs.errors import InputError, UnavailableError
-from lexmesh_dbs.progress import say
-from lexmesh_services.mesh import logs
+from lexmesh_core.distribution import require_full_install
+from lexmesh_core.errors import InputError, UnavailableError
+from lexmesh_core.progress import say
 from lexmesh_services.mesh.addresses import LOOPBACK, is_loopback
-from lexmesh_services.mesh.membership import DEFAULT_MESH, Membership, day
-from lexmesh_services.mesh.peers import Peers
+from lexmesh_services.mesh.discovery.listing import ServiceStatus, list_services
+from lexmesh_services.mesh.discovery.peers import Peers
+from lexmesh_services.mesh.security.membership import DEFAULT_MESH, Membership, day
 from lexmesh_services.mesh.server import Server
-from lexmesh_services.mesh.survey import Sighting, survey
-from lexmesh_services.registry import CONTRACTS
+from lexmesh_services.runtime import logs
+from lexmesh_services.runtime.registry import CONTRACTS
 
 WATCH_INTERVAL_S = 1.0
 SIGNAL_POLL_S = 0.1
@@ -68,6 +69,7 @@ def serve(
 
     Example: lexmesh serve parser lemmatizer --mesh lab --host 0.0.0.0
     """
+    require_full_install("Serving")
     first, *more = map(str.strip, (given["lang"] or "").split(","))
     settings = Settings.load(**given | {"lang": first or None})
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # While loading, there is nothing to drain.
@@ -133,9 +135,9 @@ def services(
         if watch:
             _watch(peers, json=json)
         elif json:
-            print_json([sighting._asdict() for sighting in survey(peers)])
-        elif sightings := survey(peers):
-            console().print(_tables(sightings))
+            print_json([status._asdict() for status in list_services(peers)])
+        elif statuses := list_services(peers):
+            console().print(_tables(statuses))
         else:
             say(_NOBODY)
 
@@ -147,12 +149,12 @@ def _watch(peers: Peers, *, json: bool) -> None:
         try:
             while True:
                 try:
-                    sightings, note = survey(peers), _NOBODY
+                    statuses, note = list_services(peers), _NOBODY
                 except UnavailableError as error:
-                    sightings, note = [], printable(str(error))
-                shown = _tables(sightings) if sightings else Text(note)
+                    statuses, note = [], printable(str(error))
+                shown = _tables(statuses) if statuses else Text(note)
                 if json:
-                    print(dumps([sighting._asdict() for sighting in sightings]), flush=True)
+                    print(dumps([status._asdict() for status in statuses]), flush=True)
                 elif screen.is_terminal:
                     live.update(shown, refresh=True)
                 else:
@@ -162,10 +164,10 @@ def _watch(peers: Peers, *, json: bool) -> None:
             return
 
 
-def _tables(sightings: list[Sighting]) -> RenderableType:
+def _tables(statuses: list[ServiceStatus]) -> RenderableType:
     """A heading and a table for each server, which fits 80 columns where one table of everything would not."""
     servers = defaultdict(list)
-    for one in sightings:
+    for one in statuses:
         servers[one.member, one.host, one.address, one.round_trip_ms].append(one)
     parts: list[RenderableType] = []
     for (member, host, address, round_trip_ms), offered in servers.items():
@@ -175,7 +177,7 @@ def _tables(sightings: list[Sighting]) -> RenderableType:
     return Group(*parts[1:])
 
 
-def _row(one: Sighting) -> list[object]:
+def _row(one: ServiceStatus) -> list[object]:
     return [
         one.service,
         one.language,

@@ -8,7 +8,7 @@ import typer
 from lexmesh.cli.options import CALLING, Given, with_settings
 from lexmesh.cli.reading import COLUMNS, LABELS, with_reading
 from lexmesh.client import Client
-from lexmesh.readers import ReadOptions
+from lexmesh.io.fields import ReadOptions
 
 
 @with_settings(*CALLING, "judge", "model")

@@ -5,16 +5,16 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
-from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
-from lexmesh.jobs.formats import Chunk
+from lexmesh.io.formats import Chunk
 from lexmesh.jobs.workers import CORES_VARIABLE, Batch, Cluster, in_order, judge_batch
 from lexmesh.settings import Settings
-from lexmesh_dbs.errors import InputError, LexmeshError, UnavailableError
-from lexmesh_dbs.paths import home_dir
-from lexmesh_dbs.progress import say
+from lexmesh_core.distribution import VERSION
+from lexmesh_core.errors import InputError, LexmeshError, UnavailableError
+from lexmesh_core.paths import home_dir
+from lexmesh_core.progress import say
 from lexmesh_dbs.store import Store
 from lexmesh_services.mesh.addresses import is_loopback
 
@@ -66,7 +66,7 @@ def _judge(task: _Task) -> Chunk:
 
 def _knowledge(settings: Settings) -> list[str]:
     """What verdicts depend on, and what two machines may not have in common."""
-    known = [f"lexmesh {version('lexmesh')}"]
+    known = [f"lexmesh {VERSION}"]
     if not settings.mesh and not settings.peer:
         for path in home_dir().glob("imports/*/*.db"):
             known.append(f"the import {path.stem} (version {Store(path).resource.version})")

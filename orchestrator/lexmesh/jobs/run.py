@@ -9,20 +9,19 @@ from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
-from lexmesh.jobs import formats
-from lexmesh.jobs.outputs import check_output, open_output
+from lexmesh.entailment import EntailmentClient
+from lexmesh.io import formats
+from lexmesh.io.fields import ReadOptions
+from lexmesh.io.outputs import check_output, open_output
+from lexmesh.io.reader import locate, read_pairs
 from lexmesh.jobs.workers import Batch, Cluster, on_processes
-from lexmesh.pairs import Pair
-from lexmesh.readers import ReadOptions, Source, locate, read_pairs
+from lexmesh.pairs import Pair, batches_of
 from lexmesh.results import Result
-from lexmesh.rows import batches_of
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.progress import bar, say, track
-
-if TYPE_CHECKING:
-    from lexmesh.client import Client
+from lexmesh_core.errors import InputError
+from lexmesh_core.progress import bar, say, track
+from lexmesh_dbs.tables import Source
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class _Spool:
 
 
 def run_job(
-    client: "Client",
+    client: EntailmentClient,
     source: Source,
     output: Source,
     options: ReadOptions | None,
@@ -84,7 +83,7 @@ def run_job(
         job = {
             "input": spool.digest,
             "settings": json.dumps([format, settings.lang, settings.judge, settings.model, settings.four_way]),
-            "resources, models or code": "" if isinstance(workers, Cluster) else client._prepare(languages),
+            "resources, models or code": "" if isinstance(workers, Cluster) else client.prepare(languages),
         }
         with open_output(output, job, overwrite=overwrite) as out:
             if resumed := out.counts.total():
@@ -101,7 +100,7 @@ def run_job(
 
 
 def _judged(
-    client: "Client", batches: Iterator[Batch], format: str, workers: int | Cluster
+    client: EntailmentClient, batches: Iterator[Batch], format: str, workers: int | Cluster
 ) -> Generator[formats.Chunk, None, None]:
     if isinstance(workers, Cluster):
         from lexmesh.jobs.cluster import on_cluster

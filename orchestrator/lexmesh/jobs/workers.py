@@ -8,19 +8,17 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import TYPE_CHECKING
 
-from lexmesh.jobs.formats import Chunk, encode
+from lexmesh.entailment import EntailmentClient
+from lexmesh.io.formats import Chunk, encode
+from lexmesh.nodes import client_node
 from lexmesh.pairs import Pair
 from lexmesh.results import Failure
 from lexmesh.settings import Settings
-from lexmesh_dbs.errors import LexmeshError
-
-if TYPE_CHECKING:
-    from lexmesh.client import Client
+from lexmesh_core.errors import LexmeshError
 
 # Results are written in order, so this is how far the others can run ahead of a slow worker.
 BATCHES_AHEAD_PER_WORKER = 32
@@ -29,7 +27,8 @@ _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS
 
 Batch = list[Pair | Failure]
 
-_clients: dict[str, "Client"] = {}  # A worker's, kept from batch to batch with all that it has loaded.
+_clients: dict[str, EntailmentClient] = {}  # A worker's, kept from batch to batch with all that it has loaded.
+_nodes = ExitStack()  # Open for as long as the worker lives.
 _clients_lock = threading.Lock()
 
 
@@ -44,11 +43,9 @@ class Cluster:
 
 
 def judge_batch(settings: Settings, batch: Batch, format: str) -> Chunk:
-    from lexmesh.client import Client
-
     with _clients_lock:
         if repr(settings) not in _clients:
-            _clients[repr(settings)] = Client(os.devnull, **vars(settings))  # The worker's own file has no say.
+            _clients[repr(settings)] = EntailmentClient(_nodes.enter_context(client_node(settings)), settings)
     return encode(list(_clients[repr(settings)].batch(batch)), format)
 
 

@@ -16,8 +16,8 @@ from lexmesh.results import Fact, Failure, Result, Verdict
 from lexmesh.web import bodies
 from lexmesh.web.backend import Backend, Served
 from lexmesh.web.errors import Json, described
-from lexmesh_dbs.errors import InputError, UnavailableError
-from lexmesh_services.mesh.survey import Sighting
+from lexmesh_core.errors import InputError, UnavailableError
+from lexmesh_services.mesh.discovery.listing import ServiceStatus
 
 Verb = Callable[[Client, list[dict[str, Any]]], Iterable[Result]]
 
@@ -35,7 +35,7 @@ FAILURES = described(
         504: "The work ran past the server's --timeout.",
     }
 )
-_Service = create_model("Service", **{name: (kind, ...) for name, kind in Sighting.__annotations__.items()})  # type: ignore[call-overload]
+_Service = create_model("Service", **{name: (kind, ...) for name, kind in ServiceStatus.__annotations__.items()})  # type: ignore[call-overload]
 
 router = APIRouter(dependencies=[_TOKEN], responses=_REFUSALS)
 probes = APIRouter()
@@ -86,7 +86,7 @@ async def lookup(request: Request, backend: Served, query: bodies.Lookup) -> Jso
 @router.get("/v1/services", response_model=list[_Service])  # type: ignore[valid-type]
 def services(backend: Served) -> Json:
     """Lists the services of the mesh with their health and load, those of dead servers too."""
-    return Json([sighting._asdict() for sighting in backend.watch.sightings()])
+    return Json([status._asdict() for status in backend.monitor.statuses()])
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
@@ -104,6 +104,6 @@ async def healthz() -> dict[str, str]:
 @probes.get("/readyz", responses=described({503: "A service that this server calls is missing."}))
 def readyz(backend: Served) -> dict[str, str]:
     """Answers 200 if every service that this server's own services call can be reached. It needs no token."""
-    if not backend.watch.is_ready():
+    if not backend.monitor.is_ready():
         raise UnavailableError("A service that this server calls does not answer. /v1/services lists the mesh.")
     return {"status": "ready"}

@@ -13,25 +13,25 @@ from fastapi import Depends, Request
 from lexmesh.client import Client
 from lexmesh.settings import Settings
 from lexmesh.web.metrics import Metrics
-from lexmesh.web.watch import Watch
-from lexmesh_dbs.errors import InputError, UnavailableError
-from lexmesh_services import contracts
-from lexmesh_services.contracts import Contract
-from lexmesh_services.deadlines import check_deadline, deadline, seconds_left
-from lexmesh_services.judges import NEURAL_JUDGES
-from lexmesh_services.mesh.load import MOST_RUNNING
+from lexmesh.web.monitor import MeshMonitor
+from lexmesh_core import contracts
+from lexmesh_core.contracts import Contract
+from lexmesh_core.deadlines import check_deadline, deadline, seconds_left
+from lexmesh_core.errors import InputError, UnavailableError
+from lexmesh_services.judges import uses_model
 from lexmesh_services.mesh.server import Server
+from lexmesh_services.runtime.load import MAX_RUNNING
 
 T = TypeVar("T")
 
 
 class Backend:
     def __init__(self, server: Server, settings: Settings) -> None:
-        self.node, self.watch = server.node, Watch(server)
-        self.metrics = Metrics(self.watch)
-        self.language, self.judge = self.node.setup.language, self.node.setup.judge
+        self.node, self.monitor = server.node, MeshMonitor(server)
+        self.metrics = Metrics(self.monitor)
+        self.language, self.judge = self.node.config.language, self.node.config.judge
         self._address, self._settings = server.address, settings
-        self._turns = anyio.CapacityLimiter(MOST_RUNNING)
+        self._turns = anyio.CapacityLimiter(MAX_RUNNING)
 
     def client(self, language: str | None, judge: str | None = None) -> Client:
         """For a caller's choices, which are only ever among what the mesh already runs.
@@ -39,11 +39,11 @@ class Backend:
         What it has never run is refused at once, since no retry could help. What it has lost fails as unavailable.
         """
         language = language or self.language
-        if language != self.language and not self.watch.has_seen(None, language):
-            served = ", ".join(self.watch.languages())
+        if language != self.language and not self.monitor.has_seen(None, language):
+            served = ", ".join(self.monitor.languages())
             raise InputError(f"No server of this mesh has the language {language!r}. Choose from: {served}.")
         if judge and judge != self.judge and not self._can_judge(judge, language):
-            mesh = self.watch.peers.membership.mesh
+            mesh = self.monitor.peers.membership.mesh
             raise InputError(
                 f"The {judge} judge needs a neural service, and this mesh has none for {language!r}. "
                 f"Choose another judge, or run `lexmesh serve neural --lang {language} --mesh {mesh}`."
@@ -52,7 +52,7 @@ class Backend:
         return Client.of_node(self.node, settings)
 
     def _can_judge(self, judge: str, language: str) -> bool:
-        return judge not in NEURAL_JUDGES or self.watch.has_seen(contracts.NEURAL.name, language)
+        return not uses_model(judge) or self.monitor.has_seen(contracts.NEURAL.name, language)
 
     def call_at(
         self, address: str, contract: Contract[contracts.Request, contracts.Response], request: contracts.Request
@@ -60,7 +60,7 @@ class Backend:
         """Call one particular server. `address` only picks among those of the mesh, and is never dialled."""
         if address == self._address:
             return self.node.handle(contract, request)
-        for peer in self.watch.peers.all():
+        for peer in self.monitor.peers.all():
             if peer.address == address and peer.link:
                 return peer.link.call(contract, request, seconds_left())
         raise UnavailableError(f"No server of the mesh answers at {address!r}. Try a healthy one.")

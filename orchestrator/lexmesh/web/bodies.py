@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, StrictInt, StrictStr, Tag, model_validator
 
 from lexmesh.client import LOOKUP_KINDS
-from lexmesh_services import limits
+from lexmesh_core import limits
 from lexmesh_services.judges import JUDGES
 
-MOST_KEYS = 32
+MAX_KEYS = 32
 EXAMPLES: dict[str, Any] = {
     "/v1/entail": {"text": "Mira owns a beagle.", "hypothesis": "Mira owns a dog."},
     "/v1/validate": {
@@ -44,7 +44,7 @@ class Body(BaseModel):
     @classmethod
     def _has_few_keys(cls, given: Any) -> Any:
         """Or each of a million unknown keys would get an error of its own."""
-        if isinstance(given, dict) and len(given) > MOST_KEYS:
+        if isinstance(given, dict) and len(given) > MAX_KEYS:
             raise ValueError(f"it has {len(given):,} keys")
         return given
 

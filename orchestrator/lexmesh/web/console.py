@@ -17,15 +17,15 @@ from lexmesh.web.drawing.graph import call_graph
 from lexmesh.web.drawing.trees import parse_figures
 from lexmesh.web.explanation import Refusal, explain
 from lexmesh.web.pages import render
-from lexmesh_dbs.errors import InputError, LexmeshError
+from lexmesh_core import contracts, limits
+from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_protos.v1.lookup_pb2 import LookupRequest, Query
 from lexmesh_protos.v1.neural_pb2 import ScoreRequest
 from lexmesh_protos.v1.parser_pb2 import ParseRequest
 from lexmesh_protos.v1.transformation_pb2 import Pair
-from lexmesh_services import contracts, limits
 from lexmesh_services.judges import JUDGES
-from lexmesh_services.mesh import logs
-from lexmesh_services.registry import CONTRACTS
+from lexmesh_services.runtime import logs
+from lexmesh_services.runtime.registry import CONTRACTS
 
 router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
 
@@ -51,7 +51,7 @@ class Trial(bodies.Body):
 def playground(backend: Served) -> str:
     return render(
         "playground.html",
-        languages=backend.watch.languages(),
+        languages=backend.monitor.languages(),
         language=backend.language,
         judges=JUDGES,
         judge=backend.judge,
@@ -92,9 +92,9 @@ def mesh_state(backend: Served) -> str:
 
 
 def _render_mesh(template: str, backend: Backend) -> str:
-    stations = backend.watch.stations()
-    mesh = backend.watch.peers.membership.mesh
-    return render(template, mesh=mesh, stations=stations, graph=call_graph(stations), basic=_BASIC)
+    views = backend.monitor.views()
+    mesh = backend.monitor.peers.membership.mesh
+    return render(template, mesh=mesh, servers=views, graph=call_graph(views), basic=_BASIC)
 
 
 @router.post("/parts/trial")

@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from lexmesh_dbs.errors import (
+from lexmesh_core.errors import (
     DeadlineError,
     InputError,
     LexmeshError,
@@ -20,7 +20,7 @@ from lexmesh_dbs.errors import (
     UnavailableError,
 )
 
-MOST_MESSAGE_CHARACTERS = 1_000  # A message may name a key that the caller sent.
+MAX_MESSAGE_CHARACTERS = 1_000  # A message may name a key that the caller sent.
 _STATUSES: dict[type[LexmeshError], HTTPStatus] = {
     InputError: HTTPStatus.UNPROCESSABLE_ENTITY,
     OverloadedError: HTTPStatus.TOO_MANY_REQUESTS,
@@ -57,7 +57,7 @@ def response_to(error: Exception) -> Json:
     else:
         status = next((one for kind, one in _STATUSES.items() if isinstance(error, kind)), 500)
         message, headers = str(error), {"Retry-After": "1"} if isinstance(error, OverloadedError) else None
-    return Json({"error": message[:MOST_MESSAGE_CHARACTERS]}, status, headers)
+    return Json({"error": message[:MAX_MESSAGE_CHARACTERS]}, status, headers)
 
 
 def _invalid(problem: Mapping[str, Any], body: object) -> tuple[int, str]:

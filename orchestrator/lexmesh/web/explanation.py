@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lexmesh.client import Client
-from lexmesh.explaining import Link, links
+from lexmesh.io.explanation import Link, links
 from lexmesh.results import Span, Verdict
 from lexmesh.web.drawing.trees import Figure, alignment_figures
-from lexmesh_dbs.errors import LexmeshError
+from lexmesh_core.errors import LexmeshError
 
 CONTEXT_CHARACTERS = 140  # Shown on each side of the evidence.
-MOST_FIGURES = 12
+MAX_FIGURES = 12
 
 
 class Refusal(NamedTuple):
@@ -54,7 +54,7 @@ def explain(client: Client, text: str, hypothesis: str, results: Sequence[Verdic
     for own, verdicts in alike.items():
         evidence = [span for verdict in verdicts for span in verdict.evidence]
         figures = alignment_figures(trees[0], trees[1], own, evidence) if trees else iter(())
-        drawn = list(itertools.islice(figures, MOST_FIGURES))
+        drawn = list(itertools.islice(figures, MAX_FIGURES))
         is_whole = sum(len(figure.ties) for figure in drawn) >= len(own)
         alignments.append(Alignment([verdict.judge for verdict in verdicts], list(own), drawn, is_whole))
     quoted = [(one, excerpt(text, one.evidence) if isinstance(one, Verdict) else []) for one in results]

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lexmesh.client import Client
-from lexmesh.evaluation import NOT_ENTAILMENT, Outcome, Report
+from lexmesh.evaluation.metrics import NOT_ENTAILMENT, Outcome, Report
 from lexmesh.results import Label, Verdict
 from lexmesh.web.drawing.charts import ablation_bars, precision_recall
 from lexmesh.web.explanation import Piece, excerpt, explain
 from lexmesh.web.pages import render_alone
-from lexmesh_dbs.paths import replacing
-from lexmesh_dbs.progress import say
+from lexmesh_core.paths import replacing
+from lexmesh_core.progress import say
 
-MOST_ERRORS = 2_000  # A browser is slow to open more.
+MAX_ERRORS = 2_000  # A browser is slow to open more.
 ERROR_CONTEXT_CHARACTERS = 400
 
 
@@ -40,7 +40,7 @@ def write_report(path: Path, report: Report, source: str, language: str) -> None
         default_language=language,
         curve=precision_recall(entailed, [one.verdict for one in report.outcomes]) if any(entailed) else None,
         bars=ablation_bars(report.ablation),
-        errors=[_error(one, report.confusion) for one in wrong[:MOST_ERRORS]],
+        errors=[_error(one, report.confusion) for one in wrong[:MAX_ERRORS]],
         error_count=len(wrong),
     )
     _write(path, page)

@@ -15,11 +15,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lexmesh.web.errors import response_to
 from lexmesh.web.metrics import Metrics
-from lexmesh_dbs.errors import LexmeshError, OverloadedError
-from lexmesh_services.limits import MESSAGE_BYTES
-from lexmesh_services.mesh import logs
+from lexmesh_core.errors import LexmeshError, OverloadedError
+from lexmesh_core.limits import MESSAGE_BYTES
 from lexmesh_services.mesh.addresses import is_loopback
-from lexmesh_services.mesh.load import MOST_ADMITTED
+from lexmesh_services.runtime import logs
+from lexmesh_services.runtime.load import MAX_ADMITTED
 
 UPLOAD_S = 60.0  # Or stalled callers could keep every place in the queue.
 PROBES = ("/healthz", "/readyz")  # They tell nothing but yes or no, so they need no token.
@@ -80,7 +80,7 @@ class Guard:
     async def _admit(self, request: Request, reply: Send) -> None:
         """Bounds the bodies that are held, as well as the work."""
         _check_size(int(request.headers.get("content-length", 0)))
-        if self._admitted == MOST_ADMITTED:
+        if self._admitted == MAX_ADMITTED:
             raise OverloadedError("The server is busy. Try again soon, or start another.")
         self._admitted += 1
         try:

@@ -6,8 +6,8 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, generate_la
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from lexmesh.web.watch import Watch
-from lexmesh_services.mesh.load import LATENCY_BOUNDS_S
+from lexmesh.web.monitor import MeshMonitor
+from lexmesh_services.runtime.load import LATENCY_BOUNDS_S
 
 _LABELS = ["service", "address"]  # A server meters all the languages of a service together.
 _COUNTS: dict[str, tuple[type[CounterMetricFamily | GaugeMetricFamily], str]] = {
@@ -20,8 +20,8 @@ _COUNTS: dict[str, tuple[type[CounterMetricFamily | GaugeMetricFamily], str]] = 
 
 
 class Metrics(Collector):
-    def __init__(self, watch: Watch) -> None:
-        self._watch = watch
+    def __init__(self, monitor: MeshMonitor) -> None:
+        self._monitor = monitor
         self._registry = registry = CollectorRegistry()
         self._requests = Counter("lexmesh_http_requests", "HTTP requests.", ["route", "status"], registry=registry)
         self._seconds = Histogram(
@@ -38,7 +38,7 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         # Where a live server has taken a dead one's address, it takes its series too.
-        servers = sorted(self._watch.servers(), key=lambda peer: peer.round_trip_s is not None)
+        servers = sorted(self._monitor.servers(), key=lambda peer: peer.round_trip_s is not None)
         offers = [(service, peer) for peer in servers for service in peer.node.services]
         alive = {(one.name, peer.address, one.language): peer.round_trip_s is not None for one, peer in offers}
         loads = {(one.name, peer.address): one.load for one, peer in offers if peer.round_trip_s is not None}

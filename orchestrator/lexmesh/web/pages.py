@@ -9,7 +9,7 @@ import jinja2
 import pycountry
 from markupsafe import Markup
 
-from lexmesh.explaining import links, statement
+from lexmesh.io.explanation import links, statement
 
 STATIC = Path(__file__).parent / "static"
 

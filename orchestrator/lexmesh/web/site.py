@@ -19,12 +19,12 @@ from lexmesh.web import api, console, errors
 from lexmesh.web.backend import Backend
 from lexmesh.web.guard import Guard
 from lexmesh.web.pages import STATIC
-from lexmesh_dbs.errors import InputError, LexmeshError
+from lexmesh_core.distribution import VERSION
+from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_services.mesh.addresses import EVERY_INTERFACE, is_loopback, listening_hosts
-from lexmesh_services.mesh.node import VERSION
 from lexmesh_services.mesh.server import DRAIN_S, Server
 
-LEAST_TOKEN_CHARACTERS = 20  # Nothing slows guessing down, so the token's length must.
+MIN_TOKEN_CHARACTERS = 20  # Nothing slows guessing down, so the token's length must.
 
 
 class Site:
@@ -104,9 +104,9 @@ def _app(backend: Backend) -> FastAPI:
 
 def _read_token(path: Path) -> str:
     token = path.read_text(encoding="utf-8-sig", errors="replace").strip()
-    if len(token) < LEAST_TOKEN_CHARACTERS or not re.fullmatch(r"[!-~]+", token):
+    if len(token) < MIN_TOKEN_CHARACTERS or not re.fullmatch(r"[!-~]+", token):
         raise InputError(
-            f"{path} must hold one token of at least {LEAST_TOKEN_CHARACTERS} ASCII characters and no spaces. "
+            f"{path} must hold one token of at least {MIN_TOKEN_CHARACTERS} ASCII characters and no spaces. "
             "Make one with `(umask 077; openssl rand -hex 24 > FILE)`."
         )
     if os.name == "posix" and path.stat().st_mode & stat.S_IROTH:

@@ -28,16 +28,18 @@ MATCH_WEAKER: Match
 MATCH_OPPOSITE: Match
 
 class FitnessRequest(_message.Message):
-    __slots__ = ("options", "pairs", "texts", "hypotheses")
+    __slots__ = ("options", "pairs", "texts", "hypotheses", "with_coverage")
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     PAIRS_FIELD_NUMBER: _ClassVar[int]
     TEXTS_FIELD_NUMBER: _ClassVar[int]
     HYPOTHESES_FIELD_NUMBER: _ClassVar[int]
+    WITH_COVERAGE_FIELD_NUMBER: _ClassVar[int]
     options: _transformation_pb2.Options
     pairs: _containers.RepeatedCompositeFieldContainer[_transformation_pb2.Pair]
     texts: _containers.RepeatedCompositeFieldContainer[_parser_pb2.Tree]
     hypotheses: _containers.RepeatedCompositeFieldContainer[_transformation_pb2.Hypothesis]
-    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ..., hypotheses: _Optional[_Iterable[_Union[_transformation_pb2.Hypothesis, _Mapping]]] = ...) -> None: ...
+    with_coverage: bool
+    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ..., hypotheses: _Optional[_Iterable[_Union[_transformation_pb2.Hypothesis, _Mapping]]] = ..., with_coverage: _Optional[bool] = ...) -> None: ...
 
 class FitnessResponse(_message.Message):
     __slots__ = ("results", "degraded")
@@ -48,16 +50,34 @@ class FitnessResponse(_message.Message):
     def __init__(self, results: _Optional[_Iterable[_Union[Fitness, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Fitness(_message.Message):
-    __slots__ = ("mappings", "total_fitness", "negation_value", "global_fitness")
+    __slots__ = ("mappings", "total_fitness", "negation_value", "global_fitness", "coverage")
     MAPPINGS_FIELD_NUMBER: _ClassVar[int]
     TOTAL_FITNESS_FIELD_NUMBER: _ClassVar[int]
     NEGATION_VALUE_FIELD_NUMBER: _ClassVar[int]
     GLOBAL_FITNESS_FIELD_NUMBER: _ClassVar[int]
+    COVERAGE_FIELD_NUMBER: _ClassVar[int]
     mappings: _containers.RepeatedCompositeFieldContainer[Mapping]
     total_fitness: float
     negation_value: float
     global_fitness: float
-    def __init__(self, mappings: _Optional[_Iterable[_Union[Mapping, _Mapping]]] = ..., total_fitness: _Optional[float] = ..., negation_value: _Optional[float] = ..., global_fitness: _Optional[float] = ...) -> None: ...
+    coverage: _containers.RepeatedCompositeFieldContainer[Coverage]
+    def __init__(self, mappings: _Optional[_Iterable[_Union[Mapping, _Mapping]]] = ..., total_fitness: _Optional[float] = ..., negation_value: _Optional[float] = ..., global_fitness: _Optional[float] = ..., coverage: _Optional[_Iterable[_Union[Coverage, _Mapping]]] = ...) -> None: ...
+
+class Coverage(_message.Message):
+    __slots__ = ("sentences",)
+    SENTENCES_FIELD_NUMBER: _ClassVar[int]
+    sentences: _containers.RepeatedCompositeFieldContainer[SentenceCoverage]
+    def __init__(self, sentences: _Optional[_Iterable[_Union[SentenceCoverage, _Mapping]]] = ...) -> None: ...
+
+class SentenceCoverage(_message.Message):
+    __slots__ = ("sentence", "weights", "may_refute")
+    SENTENCE_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    MAY_REFUTE_FIELD_NUMBER: _ClassVar[int]
+    sentence: int
+    weights: _containers.RepeatedScalarFieldContainer[float]
+    may_refute: bool
+    def __init__(self, sentence: _Optional[int] = ..., weights: _Optional[_Iterable[float]] = ..., may_refute: _Optional[bool] = ...) -> None: ...
 
 class Mapping(_message.Message):
     __slots__ = ("token", "target", "hypothesis", "text", "match", "fact", "service", "local_fitness", "extended_local_fitness", "swapped", "edge_fitness")

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from lexmesh_core.paths import cache_dir, make_once
+from lexmesh_core.plugins import RESOURCE_GROUP, load_plugin, plugins
+from lexmesh_core.progress import say, track
 from lexmesh_dbs.packs import Pack
-from lexmesh_dbs.paths import cache_dir, make_once
-from lexmesh_dbs.plugins import RESOURCE_GROUP, load_plugin, plugins
-from lexmesh_dbs.progress import say, track
 from lexmesh_dbs.store import FORMAT_VERSION, Entry, Resource, write_store
 
 
@@ -68,7 +68,11 @@ def recipe(name: str) -> BuiltIn:
 
 def feeding(pack: Pack) -> dict[str, list[str]]:
     """The resources of each lookup service. Plug-ins come first, so that theirs are the links that stay."""
-    names = {service: list(own) for service, own in pack.resources.items()}
+    names = {service: list(listed) for service, listed in pack.resources.items()}
+    for service, listed in names.items():
+        if unknown := [name for name in listed if name not in BUILT_IN]:
+            problem = f"there is no resource {unknown[0]!r}, only {', '.join(BUILT_IN)}"
+            raise pack.error("pack", f"resources.{service}", problem)
     for name, plugin in resource_plugins().items():
         for service in () if name in BUILT_IN else plugin.feeds.get(pack.language, ()):
             names.setdefault(service, []).insert(0, name)
@@ -81,7 +85,7 @@ def describe(pack: Pack, name: str) -> Resource:
     for pattern in built_in.reads:
         for file in sorted(pack.folder.glob(pattern)):
             digest.update(file.read_bytes())
-    licence = built_in.licence or pack.source(name).get("licence", "")
+    licence = built_in.licence or (pack.sources.omw.licence if pack.sources.omw else "")
     return Resource(name, digest.hexdigest()[:12], pack.language, licence, built_in.title)
 
 

@@ -7,6 +7,6 @@ from lexmesh_dbs.store import Entry, Relation, both_ways
 
 
 def entries(pack: Pack) -> Iterator[Entry]:
-    for pair in pack.table("words").get("opposites", "").split():
+    for pair in pack.words.opposites.split():
         one, other = pair.split(":")
         yield from both_ways(Entry("antonyms", one, Relation.ANTONYM, other, pos="ADP"))

@@ -10,8 +10,8 @@ from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry, Relation, both_ways
 
 # Each verb has up to 200 neighbours, and beyond the first few they share little more than a topic.
-MOST_NEIGHBOURS = 10
-LEAST_SCORE = 0.15
+MAX_NEIGHBOURS = 10
+MIN_SCORE = 0.15
 
 _HEADWORD = re.compile(r'\("?(.+?)"? \(desc ')
 
@@ -26,8 +26,8 @@ def _read(path: Path) -> Iterator[Entry]:
         for line in lines:
             if headword := _HEADWORD.match(line):
                 neighbours = itertools.takewhile(lambda line: "\t" in line, lines)
-                for neighbour in itertools.islice(neighbours, MOST_NEIGHBOURS):
+                for neighbour in itertools.islice(neighbours, MAX_NEIGHBOURS):
                     verb, score = neighbour.split("\t")
-                    if float(score) >= LEAST_SCORE:
+                    if float(score) >= MIN_SCORE:
                         link = (headword[1], Relation.SIMILAR, verb.strip('"'), round(float(score), 3))
                         yield from both_ways(Entry("paraphrases", *link, "VERB"))

@@ -13,32 +13,32 @@ from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry
 
 CORPORA = ("omw-1.4", "extended_omw")
-LEAST_LETTERS = 4  # Of a content word in a phrase that has lost its spaces. Shorter ones fit anywhere.
+MIN_LETTERS = 4  # Of a content word in a phrase that has lost its spaces. Shorter ones fit anywhere.
 UNKNOWN_NAME_COST = 3  # In known words.
 
 
 def entries(pack: Pack) -> Iterator[Entry]:
-    table = pack.source("omw")
-    if not table:
-        raise pack.fault("sources", "omw", "it is missing")
-    noise = re.compile(table.get("remove", "(?!)"))
-    small_words = table.get("run_together", "").split()
+    source = pack.sources.omw
+    if not source:
+        raise pack.error("sources", "omw", "it is missing")
+    noise = re.compile(source.remove)
+    small_words = source.run_together.split()
     known = dictionary(pack) if small_words else {}
 
     def tidy(word: str) -> str:
         word = noise.sub("", word).strip()
         return _spaced(word, known, small_words) if small_words else word
 
-    senses = Translated(nltk_corpus("wordnet"), [_locate(pack, name) for name in table["files"]], tidy)
+    senses = Translated(nltk_corpus("wordnet"), [_locate(pack, name) for name in source.files], tidy)
     found = itertools.chain(words.entries(senses, carried_links), names.entries(senses))
-    return found if table.get("tagged", True) else (entry._replace(pos="") for entry in found)
+    return found if source.tagged else (entry._replace(pos="") for entry in found)
 
 
 def _locate(pack: Pack, name: str) -> Path:
     corpus, *rest = PurePosixPath(name).parts
     path = nltk_corpus(corpus).joinpath(*rest) if corpus in CORPORA else pack.folder / name
     if not path.is_file():
-        raise pack.fault("sources", "omw.files", f"there is no file {path}")
+        raise pack.error("sources", "omw.files", f"there is no file {path}")
     return path
 
 
@@ -51,7 +51,7 @@ def _spaced(word: str, known: Mapping[str, str], small_words: Collection[str]) -
         piece = word[start:end]
         if start not in best or not (piece.islower() or piece.istitle()):
             continue
-        is_known = piece in small_words or (len(piece) >= LEAST_LETTERS and (piece in known or piece.lower() in known))
+        is_known = piece in small_words or (len(piece) >= MIN_LETTERS and (piece in known or piece.lower() in known))
         if is_known or (piece.istitle() and start > 0 and not word[end : end + 1].islower()):
             way = (best[start][0] + (1 if is_known else UNKNOWN_NAME_COST), [*best[start][1], piece])
             best[end] = min(way, best.get(end, way))

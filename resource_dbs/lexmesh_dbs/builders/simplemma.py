@@ -14,7 +14,7 @@ def dictionary(pack: Pack) -> Mapping[str, str]:
     try:
         return DefaultDictionaryFactory().get_dictionary(pack.base_language)
     except ValueError:
-        raise pack.fault("pack", "resources", f"Simplemma has no dictionary of {pack.name}") from None
+        raise pack.error("pack", "resources", f"Simplemma has no dictionary of {pack.name}") from None
 
 
 def entries(pack: Pack) -> Iterator[Entry]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from lexmesh_dbs.errors import InputError
+from lexmesh_core.errors import InputError
+from lexmesh_core.progress import bar, say
 from lexmesh_dbs.packs import Pack
-from lexmesh_dbs.progress import bar, say
 
 PASSAGE_CHARACTERS = 10_000
 TEXT_SUFFIXES = (".txt", ".md")  # What is read of a folder.

@@ -15,7 +15,7 @@ from lexmesh_dbs.patterns import Pattern, read_pattern
 X, Y = 0, 1  # The slots.
 
 # Two nouns that more paths than this join say nothing about any of them, and would cost their square.
-MOST_PATHS_PER_PAIR = 200
+MAX_PATHS_PER_PAIR = 200
 SLOTS_IN_MEMORY = 256
 
 
@@ -78,7 +78,7 @@ class Counts:
                            min(sentence) AS first, max(sentence) AS last
                     FROM triples WHERE x != y GROUP BY 1, 2, 3, 4
                 )
-            ) WHERE paths BETWEEN 2 AND {MOST_PATHS_PER_PAIR};
+            ) WHERE paths BETWEEN 2 AND {MAX_PATHS_PER_PAIR};
             CREATE INDEX pairs_by_nouns ON pairs (one, other);
             DROP TABLE triples;
         """)

@@ -10,18 +10,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lexmesh_core.errors import InputError
+from lexmesh_core.progress import track
 from lexmesh_dbs.dirt.counts import Counts
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.patterns import Pattern
-from lexmesh_dbs.progress import track
 from lexmesh_dbs.store import Relation, Store
 
 # For a rule that a wordnet agrees with.
-LEAST_LINK_SCORE = 0.7
-LEAST_AGREED_SCORE = 0.05  # Below it, about half are wrong.
-LEAST_SHARED_FILLERS = 2
-LEAST_SHARE = 0.2  # Of a verb's paths, for a role to be one that the verb governs: "consist of", "live in".
+MIN_LINK_SCORE = 0.7
+MIN_AGREED_SCORE = 0.05  # Below it, about half are wrong.
+MIN_SHARED_FILLERS = 2
+MIN_SHARE = 0.2  # Of a verb's paths, for a role to be one that the verb governs: "consist of", "live in".
 
 
 @dataclass(frozen=True)
@@ -64,19 +64,19 @@ def _differ(one: Pattern, other: Pattern) -> bool:
 
 def _agreed(counts: Counts, synonyms: Sequence[Store]) -> Iterator[Rule]:
     """The wordnet says that two words can mean the same, and the corpus says on which of their paths."""
-    for head in track(counts.heads(LEAST_SHARED_FILLERS), "Comparing with synonyms", unit="words"):
+    for head in track(counts.heads(MIN_SHARED_FILLERS), "Comparing with synonyms", unit="words"):
         links = defaultdict(set)
         for link in (link for store in synonyms for link in store.find("synonyms", [head])):
-            if link.score >= LEAST_LINK_SCORE and link.relation in (Relation.SYNONYM, Relation.DERIVATION):
+            if link.score >= MIN_LINK_SCORE and link.relation in (Relation.SYNONYM, Relation.DERIVATION):
                 links[fold(link.value)].add((link.relation, link.pos))
-        own = counts.paths_of(head, LEAST_SHARED_FILLERS)
+        own = counts.paths_of(head, MIN_SHARED_FILLERS)
         for word, relations in links.items():
-            theirs = counts.paths_of(word, LEAST_SHARED_FILLERS)
+            theirs = counts.paths_of(word, MIN_SHARED_FILLERS)
             rules = []
             for one, other in itertools.product(own, theirs):
                 for swapped in _orders(one, other, relations, min(own[one], theirs[other])):
                     score, shared = counts.similarity(one, other, swapped=swapped)
-                    if score >= LEAST_AGREED_SCORE and shared >= LEAST_SHARED_FILLERS:
+                    if score >= MIN_AGREED_SCORE and shared >= MIN_SHARED_FILLERS:
                         rules.append(Rule(score, min(one, other), max(one, other), swapped))
             yield from _best_for_both(rules)
 
@@ -85,11 +85,11 @@ def _orders(one: Pattern, other: Pattern, relations: set[tuple[str, str]], share
     """The values of `swapped` with which two paths around linked words might say the same."""
     if one.is_verbal and other.is_verbal:
         are_synonyms = not relations.isdisjoint({(Relation.SYNONYM, "VERB"), (Relation.SYNONYM, "")})
-        fits = one.left == other.left and (one.right == other.right or share >= LEAST_SHARE)
+        fits = one.left == other.left and (one.right == other.right or share >= MIN_SHARE)
         return (False,) if are_synonyms and fits else ()
     if one.is_verbal or other.is_verbal:  # "X depends on Y", "X is dependent on Y"
         is_derived = any(relation == Relation.DERIVATION for relation, _ in relations)
-        return (False, True) if is_derived and share >= LEAST_SHARE else ()
+        return (False, True) if is_derived and share >= MIN_SHARE else ()
     return ()
 
 

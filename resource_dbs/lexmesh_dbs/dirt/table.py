@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lexmesh_dbs.errors import InputError
+from lexmesh_core.errors import InputError
 from lexmesh_dbs.patterns import is_rule, read_pattern
 from lexmesh_dbs.store import Entry, Relation, both_ways
 from lexmesh_dbs.tables import read_rows

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.shelf import imports_dir
+from lexmesh_core.errors import InputError
 from lexmesh_dbs.store import Entry, Resource, Store, StoreWriter
+from lexmesh_dbs.store_set import imports_dir
 
-MOST_NAME_BYTES = 200  # File systems allow 255, and scratch files add to the name.
+MAX_NAME_BYTES = 200  # File systems allow 255, and scratch files add to the name.
 NO_LICENCE = "Not stated"
 
 
@@ -113,6 +113,6 @@ def remove(language: str, name: str) -> None:
 
 
 def _path(language: str, name: str) -> Path:
-    if not name.strip() or not name.isprintable() or {*name} & {*"/\\:"} or len(os.fsencode(name)) > MOST_NAME_BYTES:
+    if not name.strip() or not name.isprintable() or {*name} & {*"/\\:"} or len(os.fsencode(name)) > MAX_NAME_BYTES:
         raise InputError(f"{name!r} cannot name an import. Give a short name with no slash or colon (--name).")
     return imports_dir(language) / f"{name}.db"

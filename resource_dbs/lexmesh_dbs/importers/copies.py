@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from lexmesh_dbs.errors import InputError
+from lexmesh_core.errors import InputError
 from lexmesh_dbs.importers import Import, install
 from lexmesh_dbs.store import FORMAT_VERSION, Entry, Relation, Store
 
-MOST_ROW_BYTES = 2**20
+MAX_ROW_BYTES = 2**20
 _RELATIONS = frozenset(Relation)
 _COLUMNS = "service, key, relation, value, score, pos, source, pattern, rewrite"
 
@@ -33,7 +33,7 @@ def install_copy(target: Import, file: Path) -> Store:
 
 
 def _check_structure(connection: sqlite3.Connection) -> None:
-    connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MOST_ROW_BYTES)
+    connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_ROW_BYTES)
     connection.executescript("PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON;")
     if connection.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
         raise InputError("That resource was written by a newer lexmesh. Upgrade lexmesh to pull it.")

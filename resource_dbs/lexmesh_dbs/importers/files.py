@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from lexmesh_core.errors import InputError
 from lexmesh_dbs import wikipedia
 from lexmesh_dbs.dirt import table
-from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.importers import NO_LICENCE, Import, install, lab, verbocean
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Store

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.keys import fold
+from lexmesh_core.errors import InputError
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Entry, Relation, both_ways
 from lexmesh_dbs.tables import Column, Source, name_of, read_records
 
-MOST_TERM_CHARACTERS = 1_000  # No longer term can be looked up.
-MOST_LINES_REPORTED = 10
+MAX_TERM_CHARACTERS = 1_000  # No longer term can be looked up.
+MAX_LINES_REPORTED = 10
 
 _SCORE = Column("score", ("confidence", "weight", "similarity", "strength", "probability"), required=False)
 
@@ -61,7 +61,7 @@ def entries(kind: str, source: Source, sheet: str = "", encoding: str = "") -> I
             yield from _links(kind, [" ".join(value.split()) for value in values.values()])
         except InputError as error:
             faults.append(f"Line {line}: {error}")
-            if len(faults) == MOST_LINES_REPORTED:
+            if len(faults) == MAX_LINES_REPORTED:
                 faults.append("Later lines were not checked.")
                 break
     if faults:
@@ -71,8 +71,8 @@ def entries(kind: str, source: Source, sheet: str = "", encoding: str = "") -> I
 def _links(kind: str, cells: list[str]) -> Sequence[Entry]:
     term, *between, value, written_score = cells
     for text in (term, value):
-        if len(text) > MOST_TERM_CHARACTERS:
-            raise InputError(f"A term has {len(text):,} characters. Shorten it to {MOST_TERM_CHARACTERS:,}.")
+        if len(text) > MAX_TERM_CHARACTERS:
+            raise InputError(f"A term has {len(text):,} characters. Shorten it to {MAX_TERM_CHARACTERS:,}.")
         if min(text) < " " or not fold(text):
             raise InputError(
                 f"{text!r} is not a word, or holds a control code. Correct it, and save the file as UTF-8."

@@ -10,15 +10,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from lexmesh_core.errors import InputError
 from lexmesh_dbs.builders import built_store
-from lexmesh_dbs.errors import InputError
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry, Relation, Store, both_ways
 
 LICENCE = "Copyright 2004 Chklovski and Pantel; no grant to redistribute"
 
 WEAKEST, STRONGEST = 8.5, 20.0  # The range in which nearly all strengths lie.
-LEAST_IMPLYING = 14.0
+MIN_IMPLYING = 14.0
 VAGUE_SCORES = (0.15, 0.45)  # Under 0.5, a paraphrase says only that two verbs are alike.
 SURE_SCORES = (0.5, 0.9)
 
@@ -47,7 +47,7 @@ def entries(path: Path, pack: Pack) -> Iterator[Entry]:
 
     for (strong, weak), strength in stronger.items():
         is_disputed = holds(opposite, strong, weak) or (weak, strong) in stronger
-        if strength >= LEAST_IMPLYING and weak in near[strong] and not is_disputed:
+        if strength >= MIN_IMPLYING and weak in near[strong] and not is_disputed:
             yield Entry("paraphrases", strong, Relation.ENTAILS, weak, _scaled(strength, SURE_SCORES), "VERB")
 
     # A hypothesis's verb is looked up to find the text's, which must not be the weaker of the two.

@@ -12,14 +12,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from lexmesh_core.errors import InputError, LexmeshError
+from lexmesh_core.progress import say, track
 from lexmesh_dbs.acronyms import is_acronym
-from lexmesh_dbs.errors import InputError, LexmeshError
 from lexmesh_dbs.importers import Import, check_name_is_free, install, unfinished_path
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import Pack
-from lexmesh_dbs.progress import say, track
 from lexmesh_dbs.store import Entry, Relation, Store, both_ways
-from lexmesh_dbs.wikipedia.claims import Reader, source_of
+from lexmesh_dbs.wikipedia.claims import ClaimExtractor, source_of
 from lexmesh_dbs.wikipedia.dump import pages
 
 WORK_FORMAT_VERSION = 1
@@ -45,7 +45,7 @@ _CLAIMS = """
 
 
 def import_dump(target: Import, path: Path, pack: Pack) -> Store:
-    reader = Reader(pack)
+    reader = ClaimExtractor(pack)
     check_name_is_free(target)
     work = unfinished_path(target.language, target.name)
     work.parent.mkdir(parents=True, exist_ok=True)
@@ -70,7 +70,7 @@ def import_dump(target: Import, path: Path, pack: Pack) -> Store:
     return store
 
 
-def _gather(db: sqlite3.Connection, job: str, path: Path, reader: Reader) -> None:
+def _gather(db: sqlite3.Connection, job: str, path: Path, reader: ClaimExtractor) -> None:
     db.executescript(_SCHEMA)
     (done,) = db.execute("SELECT pages FROM progress WHERE job = ?", (job,)).fetchone() or (0,)
     if done:

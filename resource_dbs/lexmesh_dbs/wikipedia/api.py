@@ -12,17 +12,17 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
-from importlib.metadata import version
 from typing import Any
 
 import httpx
 
-from lexmesh_dbs.errors import UnavailableError
-from lexmesh_dbs.keys import fold
+from lexmesh_core.distribution import VERSION
+from lexmesh_core.errors import UnavailableError
+from lexmesh_core.paths import cache_dir
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import Pack
-from lexmesh_dbs.paths import cache_dir
 from lexmesh_dbs.store import Entry, Relation
-from lexmesh_dbs.wikipedia.claims import MOST_NAME_CHARACTERS, Reader, is_short_for, source_of
+from lexmesh_dbs.wikipedia.claims import MAX_NAME_CHARACTERS, ClaimExtractor, is_short_for, source_of
 from lexmesh_dbs.wikipedia.dump import Page
 from lexmesh_dbs.wikipedia.markup import BOLD
 
@@ -32,7 +32,7 @@ TITLES_PER_REQUEST = 20  # The most extracts that one reply holds.
 TIMEOUT_S = 15
 ATTEMPTS = 3
 FIRST_PAUSE_S = 5  # When the server asks for a pause and does not say how long.
-LONGEST_WAIT_S = 20  # A call fails sooner than wait longer.
+MAX_WAIT_S = 20  # A call fails sooner than wait longer.
 
 _QUERY = {
     "action": "query",
@@ -50,9 +50,9 @@ _NOT_IN_A_TITLE = re.compile(r"[#<>\[\]|{}:\x00-\x1f]")
 
 class WikipediaApi:
     def __init__(self, pack: Pack, url: str, contact: str) -> None:
-        self._reader = Reader(pack)
+        self._reader = ClaimExtractor(pack)
         self._url = url
-        self._agent = f"lexmesh/{version('lexmesh')} ({contact}) httpx/{httpx.__version__}"
+        self._agent = f"lexmesh/{VERSION} ({contact}) httpx/{httpx.__version__}"
         self._one_at_a_time = threading.Lock()
         self._quiet_until = 0.0
         site = hashlib.sha256(f"{CACHE_FORMAT_VERSION} {pack.version} {url}".encode()).hexdigest()[:12]
@@ -60,7 +60,7 @@ class WikipediaApi:
 
     def is_name(self, term: str, pos: str) -> bool:
         """Only names are sent, never the other words of a text."""
-        is_title = len(term) <= MOST_NAME_CHARACTERS and not _NOT_IN_A_TITLE.search(term)
+        is_title = len(term) <= MAX_NAME_CHARACTERS and not _NOT_IN_A_TITLE.search(term)
         return is_title and (pos == "PROPN" or (not pos and bool(self._reader.grammar.name.fullmatch(term))))
 
     def find(self, names: Collection[str], check_deadline: Callable[[], None]) -> list[Entry]:
@@ -106,7 +106,7 @@ class WikipediaApi:
 
     def _ask(self, http: httpx.Client, names: list[str]) -> Any:
         for attempt in range(ATTEMPTS):
-            if (wait := self._quiet_until - time.monotonic()) > LONGEST_WAIT_S:
+            if (wait := self._quiet_until - time.monotonic()) > MAX_WAIT_S:
                 break
             time.sleep(max(wait, 0))
             response = http.get(self._url, params={**_QUERY, "titles": "|".join(names)})

@@ -7,16 +7,16 @@ from typing import NamedTuple
 from mwparserfromhell.nodes import Template
 from mwparserfromhell.wikicode import Wikicode
 
+from lexmesh_core.errors import InputError
 from lexmesh_dbs.acronyms import abbreviates, is_acronym
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Relation
-from lexmesh_dbs.wikipedia.definitions import NEVER, Grammar, without_brackets
+from lexmesh_dbs.wikipedia.definitions import Grammar, without_brackets
 from lexmesh_dbs.wikipedia.dump import Page
 from lexmesh_dbs.wikipedia.markup import BOLD, HOLE, Markup, lead, link_target, template_name
 
-MOST_NAME_CHARACTERS = 100
+MAX_NAME_CHARACTERS = 100
 
 _NOT_IN_A_NAME = re.compile(rf"[{HOLE}\n#/;*\[\]{{}}<>|]")
 
@@ -33,16 +33,16 @@ def source_of(article: str) -> str:
     return f"Wikipedia: {article}"
 
 
-class Reader:
+class ClaimExtractor:
     def __init__(self, pack: Pack) -> None:
-        table = pack.table("wikipedia")
-        if not table:
+        settings = pack.wikipedia
+        if not settings:
             raise InputError(f"The {pack.name} pack cannot read Wikipedia. Add a wikipedia.toml to {pack.folder}.")
-        self.grammar = Grammar(table.get("definitions", {}))
-        self._markup = Markup(table)
-        self._no_subject = re.compile(table.get("titles_without_subject", NEVER))
-        self._disambiguation = re.compile(rf"\{{\{{\s*(?:{table.get('disambiguation', NEVER)})\s*[|}}]", re.I)
-        self._redirects, self._infoboxes = table.get("redirects", {}), table.get("infoboxes", {})
+        self.grammar = Grammar(settings.definitions)
+        self._markup = Markup(settings)
+        self._no_subject = re.compile(settings.titles_without_subject)
+        self._disambiguation = re.compile(rf"\{{\{{\s*(?:{settings.disambiguation})\s*[|}}]", re.I)
+        self._redirects, self._infoboxes = settings.redirects, settings.infoboxes
 
     def has_subject(self, page: Page) -> bool:
         """False for lists and disambiguation pages."""
@@ -70,29 +70,29 @@ class Reader:
             page.redirect
         ):
             return
-        prefix = self._redirects.get("prefix", "")
+        prefix = self._redirects.prefix
         reasons = {
             reason.removeprefix(prefix)
             for template in code.filter_templates()
             for reason in (template_name(template), *(str(one).strip().lower() for one in template.params))
         }
-        if not reasons.isdisjoint(self._redirects.get("different", ())):
+        if not reasons.isdisjoint(self._redirects.different):
             return
-        if not reasons.isdisjoint(self._redirects.get("same", ())) or is_short_for(page.title, page.redirect):
+        if not reasons.isdisjoint(self._redirects.same) or is_short_for(page.title, page.redirect):
             yield from _other_names(page.redirect, [page.title])
 
     def _of_infobox(self, title: str, code: Wikicode) -> Iterator[Claim]:
         """Only the first infobox is sure to describe the subject."""
-        prefix = self._infoboxes.get("prefix", NEVER)
+        prefix = self._infoboxes.prefix
         boxes = ((box, re.match(prefix, template_name(box))) for box in code.filter_templates(recursive=False))
         for box, match in boxes:
             if match:
                 kind = match.string[match.end() :].strip()
-                yield from _other_names(title, self._fields(box, self._infoboxes.get("names", ())))
-                short = self._fields(box, self._infoboxes.get("acronyms", ()))
+                yield from _other_names(title, self._fields(box, self._infoboxes.names))
+                short = self._fields(box, self._infoboxes.acronyms)
                 yield from _other_names(title, filter(is_acronym, short))
-                yield from _containers(title, self._fields(box, self._infoboxes.get("places", {}).get(kind, ())))
-                yield from _containers(title, self._infoboxes.get("implied", {}).get(kind, ()))
+                yield from _containers(title, self._fields(box, self._infoboxes.places.get(kind, ())))
+                yield from _containers(title, self._infoboxes.implied.get(kind, ()))
                 return
 
     def _fields(self, box: Template, fields: Iterable[str]) -> Iterator[str]:
@@ -112,7 +112,7 @@ def is_short_for(name: str, title: str) -> bool:
 
 
 def _is_usable(name: str, title: str) -> bool:
-    is_whole = 1 < len(name) <= MOST_NAME_CHARACTERS and not _NOT_IN_A_NAME.search(name)
+    is_whole = 1 < len(name) <= MAX_NAME_CHARACTERS and not _NOT_IN_A_NAME.search(name)
     return is_whole and not name[0].islower() and fold(name) not in ("", fold(title))
 
 

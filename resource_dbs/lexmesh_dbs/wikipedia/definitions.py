@@ -8,12 +8,11 @@ import re
 from collections.abc import Iterator, Mapping
 
 from lexmesh_dbs.acronyms import abbreviates, is_acronym
-from lexmesh_dbs.keys import fold
-from lexmesh_dbs.packs import Table
+from lexmesh_dbs.normalize import fold
+from lexmesh_dbs.packs.schema import Definitions
 from lexmesh_dbs.wikipedia.markup import BOLD, HOLE
 
-MOST_CHARACTERS = 1_000  # Of a paragraph. The definition is at its start.
-NEVER = "(?!)"
+MAX_CHARACTERS = 1_000  # Of a paragraph. The definition is at its start.
 
 _BRACKETS = re.compile(r"\s*[(（][^()（）]*[)）]")
 
@@ -25,19 +24,19 @@ def without_brackets(text: str) -> str:
 class Grammar:
     """The pack's patterns. One that it leaves out matches nothing."""
 
-    def __init__(self, table: Table) -> None:
-        def pattern(name: str) -> re.Pattern[str]:
-            return re.compile(table.get(name, NEVER), re.VERBOSE)
+    def __init__(self, patterns: Definitions) -> None:
+        def compiled(pattern: str) -> re.Pattern[str]:
+            return re.compile(pattern, re.VERBOSE)
 
-        self.name = pattern("name")
-        self._opening, self._copula = pattern("opening"), pattern("copula")
-        self._also_called, self._name_end = pattern("also_called"), pattern("name_end")
-        self._located, self._doubtful = pattern("located"), pattern("doubtful")
-        self._within, self._place_end = pattern("within"), pattern("place_end")
+        self.name = compiled(patterns.name)
+        self._opening, self._copula = compiled(patterns.opening), compiled(patterns.copula)
+        self._also_called, self._name_end = compiled(patterns.also_called), compiled(patterns.name_end)
+        self._located, self._doubtful = compiled(patterns.located), compiled(patterns.doubtful)
+        self._within, self._place_end = compiled(patterns.within), compiled(patterns.place_end)
 
     def read(self, title: str, paragraph: str, links: Mapping[str, str]) -> tuple[list[str], list[str]]:
         """The subject's names and the places that it lies in, if `paragraph` defines `title`."""
-        paragraph = paragraph[:MOST_CHARACTERS]
+        paragraph = paragraph[:MAX_CHARACTERS]
         masked = re.sub(rf"{BOLD}[^{BOLD}]*{BOLD}|{_BRACKETS.pattern}", lambda m: HOLE * len(m[0]), paragraph)
         if not (copula := self._copula.search(masked)):
             return [], []

@@ -10,9 +10,10 @@ from typing import IO, Any, NamedTuple
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from lexmesh_dbs.errors import InputError
+from lexmesh_core.errors import InputError
+from lexmesh_core.progress import bar
 from lexmesh_dbs.packs import Pack
-from lexmesh_dbs.progress import bar
+from lexmesh_dbs.packs.schema import WikipediaSettings
 from lexmesh_dbs.wikipedia.markup import Markup
 
 ARTICLES = "0"  # The number of their namespace, in every language.
@@ -43,7 +44,7 @@ def pages(path: Path) -> Iterator[Page]:
 
 def articles(path: Path, pack: Pack) -> Iterator[tuple[str, str]]:
     """The title and the prose of each article, a paragraph to a line, without headings, lists, tables or notes."""
-    markup = Markup(pack.table("wikipedia"))
+    markup = Markup(pack.wikipedia or WikipediaSettings())
     for page in pages(path):
         if not page.redirect and (text := markup.prose(page.text)):
             yield page.title, text

@@ -7,12 +7,12 @@ import mwparserfromhell
 from mwparserfromhell.nodes import ExternalLink, HTMLEntity, Node, Tag, Template, Text, Wikilink
 from mwparserfromhell.wikicode import Wikicode
 
-from lexmesh_dbs.packs import Table
+from lexmesh_dbs.packs.schema import WikipediaSettings
 
 BOLD = "\x02"  # On both sides of bold text.
 HOLE = "\ufffc"  # Where a template or a formula stood. A name with a hole in it is not whole.
 
-MOST_LEAD_CHARACTERS = 30_000
+MAX_LEAD_CHARACTERS = 30_000
 STEM_CHARACTERS = 5
 
 _CANONICAL_NAMESPACES = ("file", "image", "category")  # These work in every language.
@@ -41,13 +41,13 @@ def parse(wikitext: str) -> Wikicode:
 
 def lead(wikitext: str) -> Wikicode:
     """What stands before the first heading."""
-    return parse(_HEADING.split(wikitext[:MOST_LEAD_CHARACTERS], maxsplit=1)[0])
+    return parse(_HEADING.split(wikitext[:MAX_LEAD_CHARACTERS], maxsplit=1)[0])
 
 
 class Markup:
-    def __init__(self, table: Table) -> None:
-        self._hidden = {*_CANONICAL_NAMESPACES, *map(str.lower, table.get("hidden_namespaces", ()))}
-        self._transparent = set(table.get("transparent_templates", ()))
+    def __init__(self, settings: WikipediaSettings) -> None:
+        self._hidden = {*_CANONICAL_NAMESPACES, *map(str.lower, settings.hidden_namespaces)}
+        self._transparent = set(settings.transparent_templates)
 
     def text(self, code: Wikicode) -> str:
         """What a reader sees, with `BOLD` and `HOLE` marks."""

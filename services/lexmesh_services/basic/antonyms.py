@@ -1,6 +1,6 @@
 """The antonyms service."""
 
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Entry
 from lexmesh_services.basic.lookup import Lookup
 

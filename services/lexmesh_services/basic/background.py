@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Sequence
 
-from lexmesh_dbs.keys import fold
+from lexmesh_core.deadlines import check_deadline
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.store import Entry, Relation, Source
 from lexmesh_services.basic.lookup import Lookup, find_in
-from lexmesh_services.contracts import Setup
-from lexmesh_services.deadlines import check_deadline
+from lexmesh_services.service import ServiceConfig
 
-MOST_STEPS = 4
-LEAST_SCORE = 0.5  # Below it a name more often means another place, and a chain through it would mislead.
+MAX_STEPS = 4
+MIN_SCORE = 0.5  # Below it a name more often means another place, and a chain through it would mislead.
 
 _FOLLOWING = {(Relation.IN, Relation.IN), (Relation.IN, Relation.IS), (Relation.IS, Relation.IN)}
 
@@ -18,13 +18,13 @@ _FOLLOWING = {(Relation.IN, Relation.IN), (Relation.IN, Relation.IS), (Relation.
 class Background(Lookup):
     name = "background"
 
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
+    def __init__(self, config: ServiceConfig) -> None:
+        super().__init__(config)
         self._wikipedia = None
-        if all(setup.wikipedia):
+        if all(config.wikipedia):
             from lexmesh_dbs.wikipedia.api import WikipediaApi
 
-            self._wikipedia = WikipediaApi(load_pack(setup.language), *setup.wikipedia)
+            self._wikipedia = WikipediaApi(load_pack(config.language), *config.wikipedia)
 
     def gather(self, queries: list[tuple[str, str]], among: Collection[str]) -> dict[str, list[Entry]]:
         found = self.find({fold(term) for term, _ in queries})
@@ -47,7 +47,7 @@ class Background(Lookup):
             return found
         known = {(key, fold(entry.value)) for key, entries in found.items() for entry in entries}
         after_import, after_built_in = [*self._links(imported, keys), *learnt], self._links(built_in, keys)
-        for _ in range(MOST_STEPS - 1):
+        for _ in range(MAX_STEPS - 1):
             after_import, after_built_in = (
                 self._extend([*after_import, *after_built_in], imported, known),
                 self._extend(after_import, built_in, known),
@@ -71,7 +71,7 @@ class Background(Lookup):
                 score = round(chain.score * link.score, 2)
                 # Two names for a third need not be each other's: that is what makes a name ambiguous.
                 follows = (chain.relation, link.relation) in _FOLLOWING
-                if follows and score >= LEAST_SCORE and reached not in known and reached[1] != chain.term:
+                if follows and score >= MIN_SCORE and reached not in known and reached[1] != chain.term:
                     known.add(reached)
                     source = chain.source if link.source in chain.source else f"{chain.source} + {link.source}"
                     longer.append(link._replace(term=chain.term, score=score, source=source))

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import ClassVar
 
+from lexmesh_core import limits
 from lexmesh_dbs.builders import BUILT_IN, recipe
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import load_pack
-from lexmesh_dbs.shelf import Shelf, Sources
 from lexmesh_dbs.store import Entry, Source, Store
+from lexmesh_dbs.store_set import StoreProvider, StoreSet
 from lexmesh_protos.v1.lookup_pb2 import LookupRequest, LookupResponse
 from lexmesh_protos.v1.node_pb2 import ResourceDescription
-from lexmesh_services import limits
-from lexmesh_services.contracts import Service, Setup
+from lexmesh_services.service import Service, ServiceConfig
 
 # Taggers call any capitalised noun a proper noun, so "Minister" must find what "minister" does.
 _ALSO_TAGGED = {"PROPN": "NOUN"}
@@ -34,10 +34,10 @@ class Lookup(Service):
 
     name: ClassVar[str]
 
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
-        self.own = Shelf(load_pack(setup.language), self.name)
-        self.shelf: Sources = setup.pool(self.own)
+    def __init__(self, config: ServiceConfig) -> None:
+        super().__init__(config)
+        self.own = StoreSet(load_pack(config.language), self.name)
+        self.shelf: StoreProvider = config.federate(self.own)
         self._built_in = {store.resource.title for store in self.own.built_in if store.resource.name in BUILT_IN}
 
     def find(self, keys: Collection[str]) -> Mapping[str, list[Entry]]:
@@ -80,7 +80,7 @@ class Lookup(Service):
         return response
 
     def note(self) -> str:
-        pack = load_pack(self.setup.language)
+        pack = load_pack(self.config.language)
         if self.own.built_in or not self.own.imported():
             lack = f"No data for {pack.name}. Add some with `lexmesh resources import`."
             return pack.notes.get(self.name, "" if self.own.built_in else lack)

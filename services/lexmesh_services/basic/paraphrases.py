@@ -2,21 +2,21 @@
 
 from collections.abc import Collection
 
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.patterns import swaps_arguments
-from lexmesh_dbs.shelf import Shelf, Sources
 from lexmesh_dbs.store import Entry
+from lexmesh_dbs.store_set import StoreProvider, StoreSet
 from lexmesh_services.basic.lookup import Lookup, find_in
-from lexmesh_services.contracts import Setup
+from lexmesh_services.service import ServiceConfig
 
 
 class Paraphrases(Lookup):
     name = "paraphrases"
 
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
-        self._antonyms: Sources = setup.pool(Shelf(load_pack(setup.language), "antonyms"))
+    def __init__(self, config: ServiceConfig) -> None:
+        super().__init__(config)
+        self._antonyms: StoreProvider = config.federate(StoreSet(load_pack(config.language), "antonyms"))
 
     def find(self, keys: Collection[str]) -> dict[str, list[Entry]]:
         """Opposites share their contexts, so statistics take "convict" for a paraphrase of "acquit".

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Entry
 from lexmesh_services.basic.lookup import Lookup, find_in
 

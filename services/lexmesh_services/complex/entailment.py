@@ -1,18 +1,23 @@
 """The entailment service."""
 
+from collections.abc import Iterable
+from typing import cast
+
+from lexmesh_core import limits
+from lexmesh_core.contracts import Caller, Contract, Request, Response
+from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest, EntailResponse, Verdict
-from lexmesh_services import limits
-from lexmesh_services.complex.foreign import wrong_language
-from lexmesh_services.complex.pipeline import Transformed
-from lexmesh_services.contracts import Service
-from lexmesh_services.judges import make_judge
+from lexmesh_protos.v1.transformation_pb2 import TextRequest, TextResponse
+from lexmesh_services.judges import judge_class
 from lexmesh_services.judges.four_way import add_relations, irreversible
+from lexmesh_services.nlp.language_id import wrong_language
+from lexmesh_services.service import Service
 
 
 class Entailment(Service):
     def handle(self, request: EntailRequest) -> EntailResponse:
         limits.check_pairs(request.pairs)
-        judge = make_judge(request.judge or self.setup.judge, Transformed(self.setup.mesh, request.texts))
+        judge = judge_class(request.judge or self.config.judge)(_CallerWithTrees(self.config.mesh, request.texts))
         errors = [
             (request.four_way and irreversible(pair))
             or wrong_language(pair.text, pair.hypothesis, request.options.language)
@@ -26,3 +31,16 @@ class Entailment(Service):
         for pair, verdict in zip(request.pairs, verdicts, strict=True):
             verdict.id, verdict.judge = pair.id, "" if verdict.error else judge.name
         return EntailResponse(verdicts=verdicts)
+
+
+class _CallerWithTrees:
+    """A mesh that does not ask again for the trees that a caller has sent along."""
+
+    def __init__(self, mesh: Caller, trees: Iterable[parser_pb2.Tree]) -> None:
+        self._mesh = mesh
+        self._trees = {tree.text: tree for tree in trees}
+
+    def call(self, contract: Contract[Request, Response], request: Request) -> Response:
+        if isinstance(request, TextRequest) and all(text in self._trees for text in request.texts):
+            return cast(Response, TextResponse(trees=[self._trees[text] for text in request.texts]))
+        return self._mesh.call(contract, request)

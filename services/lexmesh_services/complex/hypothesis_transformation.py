@@ -1,14 +1,14 @@
 """The hypothesis transformation service."""
 
-from lexmesh_dbs.errors import InputError
+from lexmesh_core import limits
+from lexmesh_core.errors import InputError
+from lexmesh_core.lookups import Lookups
 from lexmesh_protos.v1.transformation_pb2 import HypothesisRequest, HypothesisResponse
-from lexmesh_services import limits
-from lexmesh_services.complex.expansion import Job, expand
-from lexmesh_services.complex.lookups import Lookups
-from lexmesh_services.complex.rewriting import rewrite
+from lexmesh_services.align.expansion import Job, expand
+from lexmesh_services.align.rewriting import rewrite
 from lexmesh_services.complex.text_transformation import transform
-from lexmesh_services.complex.tree import Tree
-from lexmesh_services.contracts import Service
+from lexmesh_services.nlp.tree import Tree
+from lexmesh_services.service import Service
 
 
 class HypothesisTransformation(Service):
@@ -17,9 +17,9 @@ class HypothesisTransformation(Service):
         for hypothesis in hypotheses:
             limits.check_string(hypothesis, "hypothesis", limits.HYPOTHESIS_CHARACTERS)
         limits.check_texts(hypotheses)
-        lookups = Lookups(self.setup.mesh, request.options)
+        lookups = Lookups(self.config.mesh, request.options)
         texts = self._texts(request, lookups)
-        trees = transform(self.setup.mesh, request.options, lookups, hypotheses)
+        trees = transform(self.config.mesh, request.options, lookups, hypotheses)
         jobs = [Job(Tree.read(tree), text) for tree, text in zip(trees, texts, strict=True)]
         expand(jobs, lookups)
 
@@ -38,5 +38,5 @@ class HypothesisTransformation(Service):
             return [Tree.read(tree) for tree in request.texts]
         given = [pair.text for pair in request.pairs if pair.text]
         limits.check_texts(given)
-        trees = iter(transform(self.setup.mesh, request.options, lookups, given) if given else ())
+        trees = iter(transform(self.config.mesh, request.options, lookups, given) if given else ())
         return [Tree.read(next(trees)) if pair.text else None for pair in request.pairs]

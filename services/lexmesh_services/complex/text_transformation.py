@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from lexmesh_core import limits
+from lexmesh_core.contracts import LEMMATIZER, PARSER, Caller
+from lexmesh_core.lookups import Lookups
 from lexmesh_dbs.acronyms import defined_acronyms, is_acronym, is_caseless, is_contraction
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.transformation_pb2 import Options, TextRequest, TextResponse
-from lexmesh_services import limits
-from lexmesh_services.complex import roles
-from lexmesh_services.complex.lookups import Lookups
-from lexmesh_services.complex.polarity import ASSERTED, polarities
-from lexmesh_services.complex.tree import Tree, Word
-from lexmesh_services.contracts import LEMMATIZER, PARSER, Caller, Service
+from lexmesh_services.nlp import roles
+from lexmesh_services.nlp.polarity import ASSERTED, polarities
+from lexmesh_services.nlp.tree import Tree, Word
+from lexmesh_services.service import Service
 
 _SHORT_FORM = re.compile(r"\s?[(（](\w+)[)）]")
 
@@ -20,8 +21,8 @@ _SHORT_FORM = re.compile(r"\s?[(（](\w+)[)）]")
 class TextTransformation(Service):
     def handle(self, request: TextRequest) -> TextResponse:
         limits.check_texts(request.texts)
-        lookups = Lookups(self.setup.mesh, request.options)
-        trees = transform(self.setup.mesh, request.options, lookups, request.texts)
+        lookups = Lookups(self.config.mesh, request.options)
+        trees = transform(self.config.mesh, request.options, lookups, request.texts)
         return TextResponse(trees=trees, degraded=lookups.degraded)
 
 

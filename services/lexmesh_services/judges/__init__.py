@@ -1,13 +1,13 @@
 """The ways of deciding. A judge's code is imported when it is first asked for."""
 
 import pkgutil
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.plugins import JUDGE_GROUP, load_plugin, plugins
+from lexmesh_core.contracts import NEURAL
+from lexmesh_core.errors import InputError
+from lexmesh_core.plugins import JUDGE_GROUP, load_plugin, plugins
 
 if TYPE_CHECKING:
-    from lexmesh_services.contracts import Caller
     from lexmesh_services.judges.base import Judge
 
 BUILT_IN_JUDGES = {
@@ -22,7 +22,6 @@ BUILT_IN_JUDGES = {
 }
 JUDGES = tuple(BUILT_IN_JUDGES | plugins(JUDGE_GROUP))  # A plug-in cannot take the place of a built-in judge.
 DEFAULT_JUDGE = "hybrid"
-NEURAL_JUDGES = ("hybrid", "neural")  # The others never download or load a model.
 
 
 def check_judge(name: str) -> None:
@@ -30,16 +29,21 @@ def check_judge(name: str) -> None:
         raise InputError(f"There is no judge called {name!r}. Pass one of these to --judge: {', '.join(JUDGES)}.")
 
 
-def make_judge(name: str, mesh: "Caller") -> "Judge":
+def judge_class(name: str) -> "type[Judge]":
+    """Import the built-in or plug-in judge called `name`."""
     from lexmesh_services.judges.base import Judge
 
-    def is_right(kind: object) -> bool:
-        return isinstance(kind, type) and issubclass(kind, Judge) and getattr(kind, "name", None) == name
+    def is_judge(loaded: object) -> bool:
+        return isinstance(loaded, type) and issubclass(loaded, Judge) and getattr(loaded, "name", None) == name
 
     check_judge(name)
     if name in BUILT_IN_JUDGES:
-        kind = pkgutil.resolve_name(f"{__name__}.{BUILT_IN_JUDGES[name]}")
+        judge = pkgutil.resolve_name(f"{__name__}.{BUILT_IN_JUDGES[name]}")
     else:
-        kind = load_plugin(plugins(JUDGE_GROUP)[name], is_right, f"a subclass of Judge whose name is {name!r}")
-    judge: Judge = kind(mesh)
-    return judge
+        judge = load_plugin(plugins(JUDGE_GROUP)[name], is_judge, f"a subclass of Judge whose name is {name!r}")
+    return cast("type[Judge]", judge)
+
+
+def uses_model(name: str) -> bool:
+    """Tell whether the judge `name` calls the neural service. One that does not never downloads or loads a model."""
+    return NEURAL in judge_class(name).needs

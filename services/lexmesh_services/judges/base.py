@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from lexmesh_dbs.errors import InputError
+from lexmesh_core.contracts import FITNESS, HYPOTHESIS_TRANSFORMATION, TEXT_TRANSFORMATION, AnyContract, Caller
+from lexmesh_core.errors import InputError
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Span
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
-from lexmesh_services.complex.pipeline import Analysis
-from lexmesh_services.contracts import Caller
+from lexmesh_services.align.pipeline import Analysis
 
 Model = dict[str, Any]  # Plain data, as JSON holds it.
 
@@ -24,6 +24,8 @@ class Judge:
     """Decides pairs, using only the mesh's services."""
 
     name: ClassVar[str]
+    # The services that it calls. Servers start and probe for these, and its cached verdicts depend on their versions.
+    needs: ClassVar[tuple[AnyContract, ...]] = (TEXT_TRANSFORMATION, HYPOTHESIS_TRANSFORMATION, FITNESS)
     # What `evaluate --ablate` leaves out in turn, by way of `Options.without`.
     components: ClassVar[tuple[str, ...]] = ()
 

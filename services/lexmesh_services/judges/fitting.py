@@ -15,13 +15,12 @@ from lexmesh_services.judges.base import Model
 Rows = Sequence[Mapping[str, float]]
 
 DIGITS = 5
-REGULARISATION = 0.05  # Chosen by cross-validation on the development sets.
 
 
-def logistic_regression(rows: Rows, answers: Sequence[bool]) -> Model:
-    """A maximum entropy classifier. The scaling is folded into its weights."""
+def logistic_regression(rows: Rows, answers: Sequence[bool], cost: float) -> Model:
+    """Fit a maximum entropy classifier, with the scaling folded into its weights. A lower `cost` regularises more."""
     vectorizer, scaler = DictVectorizer(sparse=False), StandardScaler()
-    fitted = LogisticRegression(C=REGULARISATION).fit(scaler.fit_transform(vectorizer.fit_transform(rows)), answers)
+    fitted = LogisticRegression(C=cost).fit(scaler.fit_transform(vectorizer.fit_transform(rows)), answers)
     weights = fitted.coef_[0] / scaler.scale_
     return _linear(vectorizer, weights, fitted.intercept_[0] - weights @ scaler.mean_)
 

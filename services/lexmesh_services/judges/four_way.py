@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from lexmesh_core.limits import HYPOTHESIS_CHARACTERS
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.judges.base import Judge
-from lexmesh_services.limits import HYPOTHESIS_CHARACTERS
 
 
 def irreversible(pair: Pair) -> str:

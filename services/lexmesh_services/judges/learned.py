@@ -1,58 +1,29 @@
 """What the judges that learn from features share: analysing, fitting, storing and predicting."""
 
-import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import ClassVar, NamedTuple
 
-from lexmesh_dbs.errors import InputError, LexmeshError
-from lexmesh_dbs.progress import track
+from lexmesh_core.contracts import LEMMATIZER, WORD_LOOKUPS
+from lexmesh_core.errors import InputError, LexmeshError
+from lexmesh_core.progress import track
 from lexmesh_protos.v1 import entailment_pb2 as pb
-from lexmesh_protos.v1.fitness_pb2 import Mapping as WordMapping
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
-from lexmesh_services.complex.candidates import SUPPORTING
-from lexmesh_services.complex.pipeline import Analysis, analyse
-from lexmesh_services.contracts import LEMMATIZER, WORD_LOOKUPS
+from lexmesh_services.align.pipeline import analyse
 from lexmesh_services.judges import base
+from lexmesh_services.judges.case import Case
+from lexmesh_services.judges.linear import log_odds, logistic
 from lexmesh_services.judges.models import load_model, model_path
 
-# These methods were made for a text of a few sentences. In a longer one they read the part that the alignment finds.
-MOST_SENTENCES = 6
-LEAST_OF_EACH_KIND = 5
-MOST_CITED = 3
+MIN_OF_EACH_KIND = 5
+MAX_CITED = 3
+REGULARISATION = 0.05  # Chosen by cross-validation on the development sets.
 CONTRADICTION = "contradiction"  # The classifier that splits the pairs which are not entailed.
 PRIOR_PAIRS, PRIOR_ACCURACY = 20, 0.7  # A ruling's confidence, before training has seen it.
 
+__all__ = ["Case", "Description", "Features", "LearnedJudge", "cite", "share"]
+
 Features = Mapping[str, float]
-
-
-@dataclass(frozen=True)
-class Case:
-    """One analysed pair."""
-
-    analysis: Analysis
-
-    @cached_property
-    def supported(self) -> dict[int, WordMapping]:
-        """The nodes of the hypothesis that the text has or implies."""
-        return {one.token: one for one in self.analysis.fitness.mappings if one.match in SUPPORTING}
-
-    @cached_property
-    def evidence(self) -> list[int]:
-        """The sentences of the text that most of the hypothesis went to."""
-        targets = (one.target for one in self.analysis.fitness.mappings if one.target >= 0)
-        return [
-            number for number, _ in Counter(map(self.analysis.text.sentence_of, targets)).most_common(MOST_SENTENCES)
-        ]
-
-    @cached_property
-    def passage(self) -> list[int]:
-        """The tokens of the text to read: all of them, unless it is long."""
-        sentences = self.analysis.text.sentences
-        chosen = range(len(sentences)) if len(sentences) <= MOST_SENTENCES else sorted(self.evidence or [0])
-        return [token for number in chosen for token in sentences[number]]
 
 
 class Description(NamedTuple):
@@ -87,7 +58,7 @@ class _Sample:
 
     @property
     def is_enough(self) -> bool:
-        return min(self.answers.count(True), self.answers.count(False)) >= LEAST_OF_EACH_KIND
+        return min(self.answers.count(True), self.answers.count(False)) >= MIN_OF_EACH_KIND
 
 
 class LearnedJudge(base.Judge):
@@ -107,12 +78,11 @@ class LearnedJudge(base.Judge):
     def fit(self, rule: str, rows: Sequence[Features], answers: Sequence[bool]) -> base.Model:
         from lexmesh_services.judges.fitting import logistic_regression
 
-        return logistic_regression(rows, answers)
+        return logistic_regression(rows, answers, REGULARISATION)
 
     def score(self, classifier: base.Model, rows: Sequence[Features]) -> list[float]:
         """The log odds of yes for each row."""
-        weights = classifier["weights"]
-        return [classifier["bias"] + sum(weights.get(name, 0) * value for name, value in row.items()) for row in rows]
+        return [log_odds(classifier["weights"], classifier["bias"], row) for row in rows]
 
     def train(self, examples: Sequence[base.Example], options: Options) -> base.Model:
         described = self._described([example.pair for example in examples], options)
@@ -132,8 +102,8 @@ class LearnedJudge(base.Judge):
         for rule in self.classifiers:
             if not samples.get(rule, _Sample()).is_enough:
                 raise InputError(
-                    f"The {self.name} judge's {rule} classifier needs at least {LEAST_OF_EACH_KIND} entailed and "
-                    f"{LEAST_OF_EACH_KIND} other pairs that reach it. Add more pairs."
+                    f"The {self.name} judge's {rule} classifier needs at least {MIN_OF_EACH_KIND} entailed and "
+                    f"{MIN_OF_EACH_KIND} other pairs that reach it. Add more pairs."
                 )
         if others.is_enough:
             samples[CONTRADICTION] = others
@@ -160,7 +130,7 @@ class LearnedJudge(base.Judge):
 
         def chances(rule: str, chosen: dict[int, Features]) -> dict[int, float]:
             scores = self.score(classifiers[rule], list(chosen.values())) if chosen else ()
-            return {index: (1 + math.tanh(score / 2)) / 2 for index, score in zip(chosen, scores, strict=True)}
+            return {index: logistic(score) for index, score in zip(chosen, scores, strict=True)}
 
         open_ones = {index: one.features for index, one in enumerate(descriptions) if one.ruling is None}
         entailed: dict[int, float] = {}
@@ -217,5 +187,5 @@ def share(found: Iterable[float], if_none: float = 1.0) -> float:
 def cite(phrases: Iterable[str]) -> str:
     """The first few, quoted."""
     distinct = list(dict.fromkeys(phrases))
-    more = f" and {len(distinct) - MOST_CITED} more" if len(distinct) > MOST_CITED else ""
-    return ", ".join(f"“{phrase}”" for phrase in distinct[:MOST_CITED]) + more
+    more = f" and {len(distinct) - MAX_CITED} more" if len(distinct) > MAX_CITED else ""
+    return ", ".join(f"“{phrase}”" for phrase in distinct[:MAX_CITED]) + more

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from lexmesh_dbs.errors import InputError, LexmeshError
-from lexmesh_dbs.paths import home_dir, replacing
+from lexmesh_core.errors import InputError, LexmeshError
+from lexmesh_core.paths import home_dir, replacing
 from lexmesh_services.judges.base import Model
 
 FORMAT_VERSION = 1

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
+from lexmesh_core.contracts import NEURAL
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.judges import base
-from lexmesh_services.judges.readings import Reader
+from lexmesh_services.judges.nli import NliScorer
 
 
 class NeuralJudge(base.Judge):
     name = "neural"
+    needs = (NEURAL,)
 
     def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
-        reader = Reader(self.mesh, options)
+        reader = NliScorer(self.mesh, options)
         readings = reader.read([(pair.text, pair.hypothesis) for pair in pairs])
         verdicts = []
         for pair, reading in zip(pairs, readings, strict=True):

@@ -6,7 +6,7 @@ import socket
 
 import ifaddr
 
-from lexmesh_dbs.errors import InputError
+from lexmesh_core.errors import InputError
 
 LOOPBACK = "127.0.0.1"
 EVERY_INTERFACE = "0.0.0.0"

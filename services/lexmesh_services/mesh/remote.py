@@ -6,19 +6,19 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
-from lexmesh_dbs.errors import LexmeshError, MembershipError, OverloadedError, UnavailableError
-from lexmesh_services.contracts import Contract, Request, Response, language_holder
-from lexmesh_services.deadlines import check_deadline, deadline, seconds_left
-from lexmesh_services.mesh import logs
-from lexmesh_services.mesh.links import Link
-from lexmesh_services.mesh.peers import Peers
-from lexmesh_services.mesh.replicas import replicas
-from lexmesh_services.mesh.status import UnreachableError
+from lexmesh_core.contracts import Contract, Request, Response, language_holder
+from lexmesh_core.deadlines import check_deadline, deadline, seconds_left
+from lexmesh_core.errors import LexmeshError, MembershipError, OverloadedError, UnavailableError
+from lexmesh_services.mesh.discovery.peers import Peers
+from lexmesh_services.mesh.discovery.replicas import replicas
+from lexmesh_services.mesh.rpc.links import Link
+from lexmesh_services.mesh.rpc.status import UnreachableError
+from lexmesh_services.runtime import logs
 
 DISCOVERY_WAIT_S = 4.0  # How long a call waits for a service that nobody offers.
 WAITING_SHARE = 0.7  # Of the time left, so that the error gets back to the first caller before its deadline.
 GIVEN_UP_S = 30.0  # For this long, calls that can do without a lost service do not wait for it again.
-MOST_BREAKS = 3  # Of one server under one call. More, and the call itself may be what breaks it.
+MAX_BREAKS = 3  # Of one server under one call. More, and the call itself may be what breaks it.
 
 
 class NoAnswerError(UnavailableError):
@@ -71,7 +71,7 @@ class Remote:
         give_up = None
         with deadline(self._timeout_s), logs.request():
             while True:
-                links = [link for link in find().values() if link and breaks[link.address] < MOST_BREAKS]
+                links = [link for link in find().values() if link and breaks[link.address] < MAX_BREAKS]
                 busy = None
                 for link in self._in_turn(links, purpose):
                     check_deadline()

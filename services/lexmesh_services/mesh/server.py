@@ -11,25 +11,26 @@ from typing import Any
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
-from lexmesh_dbs.errors import InputError, LexmeshError
+from lexmesh_core.contracts import EXCHANGE, FETCH, GREET, NODE, READ, AnyContract
+from lexmesh_core.deadlines import deadline
+from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_protos.v1.mesh_pb2 import Gossip, GreetRequest, GreetResponse
 from lexmesh_protos.v1.node_pb2 import DescribeResponse
-from lexmesh_services.caching.cache import BYPASS_HEADER, bypassing
-from lexmesh_services.contracts import EXCHANGE, FETCH, GREET, NODE, READ, AnyContract
-from lexmesh_services.deadlines import deadline
-from lexmesh_services.mesh import logs, status
 from lexmesh_services.mesh.addresses import EVERY_INTERFACE, is_loopback, listening_hosts
-from lexmesh_services.mesh.discovery import Announcement
-from lexmesh_services.mesh.guard import Guard, caller_id, server_credentials
-from lexmesh_services.mesh.links import MESSAGE_OPTIONS, PING_INTERVAL_MS
-from lexmesh_services.mesh.load import MOST_ADMITTED, Meter
-from lexmesh_services.mesh.node import Node
-from lexmesh_services.mesh.peers import Peers
-from lexmesh_services.mesh.reflecting import enable_reflection
-from lexmesh_services.mesh.sharing import Resources
+from lexmesh_services.mesh.discovery.mdns import MdnsAnnouncement
+from lexmesh_services.mesh.discovery.peers import Peers
+from lexmesh_services.mesh.resources.sharing import Resources
+from lexmesh_services.mesh.rpc import status
+from lexmesh_services.mesh.rpc.auth import MemberInterceptor, caller_id, server_credentials
+from lexmesh_services.mesh.rpc.links import MESSAGE_OPTIONS, PING_INTERVAL_MS
+from lexmesh_services.mesh.rpc.reflection import enable_reflection
+from lexmesh_services.runtime import logs
+from lexmesh_services.runtime.cache import BYPASS_HEADER, bypassing
+from lexmesh_services.runtime.load import MAX_ADMITTED, LoadMeter
+from lexmesh_services.runtime.node import Node
 
 SPARE_THREADS = 32  # For health checks, gossip and refusals, which must never queue behind work.
-LONGEST_CALL_S = 3600.0  # The deadline of a call that sets none.
+MAX_CALL_S = 3600.0  # The deadline of a call that sets none.
 DRAIN_S = 30.0
 
 _OPTIONS = [
@@ -55,12 +56,12 @@ class Server:
         self.node, self.peers = node, peers
         self._hosts = listening_hosts(host)
         self._resources = Resources(node, shared)
-        self._announcement: Announcement | None = None
+        self._announcement: MdnsAnnouncement | None = None
         self._started_at = 0.0
         self._health = health.HealthServicer()
         self._names: dict[str, None] = {}
-        self._pool = ThreadPoolExecutor(MOST_ADMITTED * (len(node.local) + 2) + SPARE_THREADS)
-        guards: list[grpc.ServerInterceptor] = [Guard(peers.membership)] if peers else []
+        self._pool = ThreadPoolExecutor(MAX_ADMITTED * (len(node.local) + 2) + SPARE_THREADS)
+        guards: list[grpc.ServerInterceptor] = [MemberInterceptor(peers.membership)] if peers else []
         self._server = grpc.server(self._pool, interceptors=guards, options=_OPTIONS)
         self._add_services()
         self.port = self._bind(host if host == EVERY_INTERFACE else self._hosts[0], port)
@@ -82,7 +83,7 @@ class Server:
         self._server.start()
         if self.peers:
             if announce:
-                self._announcement = Announcement(self.peers.membership, self._hosts, self.port)
+                self._announcement = MdnsAnnouncement(self.peers.membership, self._hosts, self.port)
             self.peers.sync(thorough=False)
         logs.event(logging.INFO, "serving", addresses=self.addresses, services=[one.name for one in self.node.local])
 
@@ -126,12 +127,12 @@ class Server:
         if self.peers:
             self._add(GREET, partial(_greet, self.peers))
             self._add(EXCHANGE, partial(_exchange, self.peers))
-            self._add_work(READ, self._resources.read, Meter(READ.name))
-            self._add_work(FETCH, self._resources.fetch, Meter(FETCH.name))
+            self._add_work(READ, self._resources.read, LoadMeter(READ.name))
+            self._add_work(FETCH, self._resources.fetch, LoadMeter(FETCH.name))
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         enable_reflection([*self._names, health.SERVICE_NAME], self._server)
 
-    def _add_work(self, contract: AnyContract, handle: Callable[[Any], Any], meter: Meter) -> None:
+    def _add_work(self, contract: AnyContract, handle: Callable[[Any], Any], meter: LoadMeter) -> None:
         """Add a call that queues, has a deadline and is logged."""
 
         def work(request: Any, context: grpc.ServicerContext) -> Any:
@@ -140,7 +141,7 @@ class Server:
             started, code = time.perf_counter(), grpc.StatusCode.OK
             with logs.request(headers.get(logs.REQUEST_ID_HEADER, "")), bypassing(BYPASS_HEADER in headers.items()):
                 try:
-                    with deadline(min(context.time_remaining(), LONGEST_CALL_S), context.is_active), meter.admission():
+                    with deadline(min(context.time_remaining(), MAX_CALL_S), context.is_active), meter.admission():
                         return handle(request)
                 except Exception as error:
                     code = status.code_of(error)

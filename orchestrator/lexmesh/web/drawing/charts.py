@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from lexmesh.evaluation import Ablation
+from lexmesh.evaluation.metrics import Ablation
 from lexmesh.results import Label, Verdict
 
 

@@ -6,13 +6,13 @@ from statistics import fmean
 from typing import NamedTuple
 
 from lexmesh.web.drawing.text import clipped, width_of
-from lexmesh.web.watch import Station
-from lexmesh_services.registry import CONTRACTS
+from lexmesh.web.monitor import ServerView
+from lexmesh_services.runtime.registry import CONTRACTS
 
 # In pixels.
-FONT, LEAST_WIDTH, HEIGHT, PADDING, BADGE = 13.5, 116, 58, 24, 40
+FONT, MIN_WIDTH, HEIGHT, PADDING, BADGE = 13.5, 116, 58, 24, 40
 SPACING, LAYER_STEP, LANE, MARGIN = 16, 100, 14, 4
-MOST_LETTERS = 28
+MAX_LETTERS = 28
 
 Calls = Mapping[str, set[str]]
 
@@ -22,19 +22,19 @@ class Vertex(NamedTuple):
     x: float  # Of its middle.
     y: float  # Of its top.
     width: int
-    stations: list[Station]  # None of them, for a service that is called and that nobody runs.
+    views: list[ServerView]  # None of them, for a service that is called and that nobody runs.
 
     @property
     def label(self) -> str:
-        return clipped(self.name, MOST_LETTERS)
+        return clipped(self.name, MAX_LETTERS)
 
     @property
     def state(self) -> str:
-        return "absent" if not self.stations else "alive" if any(one.is_alive for one in self.stations) else "dead"
+        return "absent" if not self.views else "alive" if any(one.is_alive for one in self.views) else "dead"
 
     @property
-    def badges(self) -> list[tuple[Station, float]]:
-        return [(one, (place - (len(self.stations) - 1) / 2) * BADGE) for place, one in enumerate(self.stations)]
+    def badges(self) -> list[tuple[ServerView, float]]:
+        return [(one, (place - (len(self.views) - 1) / 2) * BADGE) for place, one in enumerate(self.views)]
 
 
 class Edge(NamedTuple):
@@ -50,13 +50,13 @@ class Graph(NamedTuple):
     edges: list[Edge]
 
 
-def call_graph(stations: Sequence[Station]) -> Graph:
+def call_graph(views: Sequence[ServerView]) -> Graph:
     calls: dict[str, set[str]] = defaultdict(set)
-    runners: dict[str, dict[int, Station]] = defaultdict(dict)
-    for station in stations:
-        for row in station.rows:
-            calls[row.sighting.service].update(row.calls)
-            runners[row.sighting.service][station.number] = station
+    runners: dict[str, dict[int, ServerView]] = defaultdict(dict)
+    for view in views:
+        for row in view.rows:
+            calls[row.status.service].update(row.calls)
+            runners[row.status.service][view.number] = view
     announced = set(calls).union(*calls.values())
     names = [*(name for name in CONTRACTS if name in announced), *sorted(announced - CONTRACTS.keys())]
     depths = _depths(names, calls)
@@ -72,8 +72,8 @@ def call_graph(stations: Sequence[Station]) -> Graph:
         edge = float(MARGIN)
         for name in sorted(wishes, key=lambda name: wishes[name] or right):
             own = list(runners[name].values())
-            width = max(LEAST_WIDTH, width_of(clipped(name, MOST_LETTERS), FONT) + PADDING, BADGE * len(own) + 12)
-            x = round(max(edge + width / 2, wishes[name] or right - LEAST_WIDTH))
+            width = max(MIN_WIDTH, width_of(clipped(name, MAX_LETTERS), FONT) + PADDING, BADGE * len(own) + 12)
+            x = round(max(edge + width / 2, wishes[name] or right - MIN_WIDTH))
             vertices[name] = Vertex(name, x, MARGIN + depth * LAYER_STEP, width, own)
             edge = x + width / 2 + SPACING
     return Graph(

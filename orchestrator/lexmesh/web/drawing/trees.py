@@ -9,13 +9,13 @@ from collections.abc import Collection, Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from lexmesh.explaining import Link
+from lexmesh.io.explanation import Link
 from lexmesh.results import Span
 from lexmesh.web.drawing.text import clipped, width_of
 from lexmesh_protos.v1.parser_pb2 import Tree
 
-MOST_WORDS = 120  # In one row. Of more, those nearest to the aligned words are drawn.
-MOST_LETTERS = 24
+MAX_WORDS = 120  # In one row. Of more, those nearest to the aligned words are drawn.
+MAX_LETTERS = 24
 SHORT_TEXT_WORDS = 24  # Up to here, a text is drawn whole.
 
 # In pixels. The font sizes are those of verdicts.css.
@@ -135,7 +135,7 @@ def alignment_figures(
             numbers = sorted((reached & cited) or reached or cited)
             shown = [token for number in numbers for token in _words_in(text, sentences[number])]
             shown = _nearest(shown, {token for span in targets for token in _tokens_at(text, span)})
-        if words := _words_in(hypothesis, sentence)[:MOST_WORDS]:
+        if words := _words_in(hypothesis, sentence)[:MAX_WORDS]:
             yield _figure(text, shown, hypothesis, words, own)._replace(is_partial=len(shown) < len(every_word))
 
 
@@ -173,8 +173,8 @@ def _row(tree: Tree, tokens: list[int], direction: int, reach: int, labels: dict
     x = 0
     for previous, index in itertools.pairwise([*tokens[:1], *tokens]):
         token = tree.tokens[index]
-        form = clipped(tree.text[token.start : token.end], MOST_LETTERS)
-        relation = clipped(token.relation, MOST_LETTERS)
+        form = clipped(tree.text[token.start : token.end], MAX_LETTERS)
+        relation = clipped(token.relation, MAX_LETTERS)
         width = width_of(form, WORD_FONT) + PADDING
         room = max(width, width_of(relation, NOTE_FONT), width_of((labels or {}).get(index, ""), NOTE_FONT + 1))
         follows_gap = bool(_words_in(tree, range(previous + 1, index)))
@@ -207,8 +207,8 @@ def _box(row: Row, tokens: range, y: float) -> Box | None:
 
 
 def _nearest(tokens: list[int], targets: Collection[int]) -> list[int]:
-    anchors = [token for token in tokens if token in targets][:MOST_WORDS] or tokens[:1]
-    return sorted(sorted(tokens, key=lambda token: min(abs(token - anchor) for anchor in anchors))[:MOST_WORDS])
+    anchors = [token for token in tokens if token in targets][:MAX_WORDS] or tokens[:1]
+    return sorted(sorted(tokens, key=lambda token: min(abs(token - anchor) for anchor in anchors))[:MAX_WORDS])
 
 
 def _sentences(tree: Tree) -> list[range]:

@@ -13,7 +13,7 @@ from lexmesh_dbs.store import Entry
 def entries(pack: Pack) -> Iterator[Entry]:
     senses = Senses(nltk_corpus("wordnet"))
     return itertools.chain(
-        forms.entries(senses, pack.table("inflections")),
+        forms.entries(senses, pack.inflections),
         words.entries(senses, words.english_links),
         names.entries(senses),
     )

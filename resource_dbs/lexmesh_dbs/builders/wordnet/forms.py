@@ -9,15 +9,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lexmesh_dbs.builders.wordnet.senses import Senses
-from lexmesh_dbs.packs import Table
+from lexmesh_dbs.packs.schema import Inflections
 from lexmesh_dbs.store import Entry, Relation
 
 
-def entries(senses: Senses, inflections: Table) -> Iterator[Entry]:
+def entries(senses: Senses, inflections: Inflections) -> Iterator[Entry]:
     lemmas: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
     for lemma, tag in senses.frequency:
         if " " not in lemma:
-            for form in (lemma, *_inflect(lemma, inflections.get(tag, []))):
+            for form in (lemma, *_inflect(lemma, inflections.root.get(tag, []))):
                 lemmas[form].add((lemma, tag))
     for form, lemma, tag in senses.irregular_forms():
         lemmas[form].add((lemma, tag))

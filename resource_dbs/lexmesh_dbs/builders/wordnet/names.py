@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lexmesh_dbs.acronyms import abbreviates, is_acronym, is_contraction
 from lexmesh_dbs.builders.wordnet.senses import Sense, Senses, Synset, closure
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Entry, Relation, both_ways
 
 PLACES = {"noun.location", "noun.object"}

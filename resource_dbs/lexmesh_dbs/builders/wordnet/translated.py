@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from lexmesh_dbs.builders.wordnet.senses import TAGS, Sense, Senses, Synset
-from lexmesh_dbs.builders.wordnet.words import MOST_RANK, Link, heads
+from lexmesh_dbs.builders.wordnet.words import MAX_RANK, Link, heads
 from lexmesh_dbs.store import Relation
 
 INDIRECT_FACTOR = 0.6  # For an antonym of a near synonym. Lower than in English, as translation blurs both.
-LEAST_STEM = 4  # In letters. Words that share less are not derived from each other, whatever their translations are.
+MIN_STEM = 4  # In letters. Words that share less are not derived from each other, whatever their translations are.
 
 
 def read_lemmas(path: Path) -> Iterator[tuple[str, str]]:
@@ -65,6 +65,6 @@ def carried_links(senses: Senses, synset: Synset) -> Iterator[Link]:
                 yield "antonyms", Relation.ANTONYM, other, one, 1 if head is synset else INDIRECT_FACTOR
     related = (lemma.derivationally_related_forms() + lemma.pertainyms() for lemma in synset.lemmas())
     for derived in {lemma.synset() for lemmas in related for lemma in lemmas}:
-        for one, other in itertools.product(own, senses.of(derived, MOST_RANK)):
-            if one.word[:LEAST_STEM].lower() == other.word[:LEAST_STEM].lower():
+        for one, other in itertools.product(own, senses.of(derived, MAX_RANK)):
+            if one.word[:MIN_STEM].lower() == other.word[:MIN_STEM].lower():
                 yield "synonyms", Relation.DERIVATION, one, other, 1

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from lexmesh_dbs.builders.wordnet.senses import TAGS, Sense, Senses, Synset, closure, likelihood
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Entry, Relation
 
-LEAST_SCORE = 0.4
-MOST_RANK = 3  # For links that leave the synset. Rare meanings would link most words to most others.
+MIN_SCORE = 0.4
+MAX_RANK = 3  # For links that leave the synset. Rare meanings would link most words to most others.
 STEP_FACTOR = 0.97  # For each level between a word and its hypernym.
 INDIRECT_FACTOR = 0.7  # For an antonym of a synonym.
 TOP_LEVELS = 3  # "Entity", "object" and their like are true of everything and say nothing.
@@ -23,12 +23,12 @@ def entries(senses: Senses, of_lemmas: Callable[[Senses, Synset], Iterator[Link]
         links = itertools.chain(_synset_links(senses, synset), of_lemmas(senses, synset))
         for service, relation, one, other, factor in links:
             score = round(likelihood(one, other) * factor, 2)
-            if score >= LEAST_SCORE and fold(one.word) != fold(other.word):
+            if score >= MIN_SCORE and fold(one.word) != fold(other.word):
                 tag = "PROPN" if one.is_name else TAGS[synset.pos()]
                 yield Entry(service, one.word, relation, other.word, score, tag)
 
 
-def _common(senses: Senses, synset: Synset, most_rank: int = MOST_RANK) -> list[Sense]:
+def _common(senses: Senses, synset: Synset, most_rank: int = MAX_RANK) -> list[Sense]:
     return [sense for sense in senses.of(synset, most_rank) if not sense.is_name]
 
 
@@ -41,7 +41,7 @@ def _synset_links(senses: Senses, synset: Synset) -> Iterator[Link]:
     is_person = synset.lexname() == "noun.person" and synset.instance_hypernyms()
     usual = [
         sense
-        for sense in senses.of(synset, MOST_RANK)
+        for sense in senses.of(synset, MAX_RANK)
         if not sense.is_name or (sense.rank == 1 and (" " in sense.word or not is_person))
     ]
     for general, distance in closure(synset, _more_general):

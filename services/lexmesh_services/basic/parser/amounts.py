@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from lexmesh_dbs.packs import Table
+from lexmesh_dbs.packs.schema import QuantitySettings
 from lexmesh_protos.v1.parser_pb2 import Interval
 from lexmesh_services.basic.parser.phrases import END, Phrases, any_of, listed
 
@@ -58,31 +58,31 @@ def _conversion(unit: str) -> tuple[str, float, float]:
 
 
 class AmountReader:
-    def __init__(self, table: Table) -> None:
-        decimal, group = re.escape(table.get("decimal", ".")), re.escape(table.get("group", ","))
+    def __init__(self, settings: QuantitySettings) -> None:
+        decimal, group = re.escape(settings.decimal), re.escape(settings.group)
         self._digits = re.compile(
             rf"(?P<whole>\d{{1,3}}(?:[{group}]\d{{3}}){{1,6}}(?!\d)|\d{{1,24}}|(?={decimal}\d))"
             rf"(?:{decimal}(?P<fraction>\d{{1,24}}))?(?![.,:/]?\d)"
         )
         self._word_end = re.compile(END)
-        self._minus = re.compile(rf"(?:(?<![^\s(])-|{any_of(table.get('minus', ''))} ?)(?=\w)", re.IGNORECASE)
-        glued, self._is_elliptic = table.get("glued", False), table.get("elliptic", False)
-        self.numbers = Phrases(_with_compounds(table.get("numbers", {}), table.get("compounds", ())), glued=glued)
-        self.scales: Phrases[float] = Phrases(table.get("scales", {}), glued=glued)
-        self._prefixes: Phrases[str] = Phrases(table.get("prefixes", {}))
-        self._money_scales: Phrases[float] = Phrases(table.get("money_scales", {}))
-        self._vague: Phrases[list[float]] = Phrases(table.get("vague", {}))
-        self._fractions: Phrases[float] = Phrases(table.get("fractions", {}))
-        self.ordinals: Phrases[float] = Phrases(table.get("ordinals", {}))
-        self._ordinal_suffix = re.compile(any_of(table.get("ordinal_suffixes", "")) + END, re.IGNORECASE)
-        self._joiners = listed(table.get("joiners", ""), glued=glued)
-        self._articles, self._links, self._point, self._odd = (
-            listed(table.get(key, "")) for key in ("articles", "links", "point", "odd")
+        self._minus = re.compile(rf"(?:(?<![^\s(])-|{any_of(settings.minus)} ?)(?=\w)", re.IGNORECASE)
+        glued, self._is_elliptic = settings.glued, settings.elliptic
+        self.numbers = Phrases(_with_compounds(settings.numbers, settings.compounds), glued=glued)
+        self.scales: Phrases[float] = Phrases(settings.scales, glued=glued)
+        self._prefixes: Phrases[str] = Phrases(settings.prefixes)
+        self._money_scales: Phrases[float] = Phrases(settings.money_scales)
+        self._vague: Phrases[list[float]] = Phrases(settings.vague)
+        self._fractions: Phrases[float] = Phrases(settings.fractions)
+        self.ordinals: Phrases[float] = Phrases(settings.ordinals)
+        self._ordinal_suffix = re.compile(any_of(settings.ordinal_suffixes) + END, re.IGNORECASE)
+        self._joiners = listed(settings.joiners, glued=glued)
+        self._articles, self._links, self._point, self._odd = map(
+            listed, (settings.articles, settings.links, settings.point, settings.odd)
         )
 
-        currencies = {MONEY + code: words for code, words in table.get("currencies", {}).items()}
+        currencies = {MONEY + code: words for code, words in settings.currencies.items()}
         self._currencies = _by_word(currencies)
-        self._units = _by_word({**currencies, **table.get("units", {})})
+        self._units = _by_word({**currencies, **settings.units})
         words = (self.numbers, self.scales, self._vague, self._fractions, self.ordinals, self._prefixes)
         # Where an amount can start, so that `read` need not be tried at every word.
         self.starts = "|".join(

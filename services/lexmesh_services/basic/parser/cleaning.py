@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 # spaCy's memory grows with the length of a document, and past this its accuracy gains nothing.
-MOST_PIECE_CHARACTERS = 4_000
+MAX_PIECE_CHARACTERS = 4_000
 
 _PLAIN = str.maketrans("‘’“”„‐‑−", '\'\'"""---')
 # Full-width digits and letters, and the signs that belong to numbers. Chinese punctuation stays as it is.
@@ -41,8 +41,8 @@ def pieces(text: str) -> Iterator[Piece]:
     for paragraph in _PARAGRAPH.finditer(text):
         whole = _clean(paragraph[0], paragraph.start())
         start = 0
-        while len(whole.text) - start > MOST_PIECE_CHARACTERS:
-            limit = start + MOST_PIECE_CHARACTERS
+        while len(whole.text) - start > MAX_PIECE_CHARACTERS:
+            limit = start + MAX_PIECE_CHARACTERS
             end = next((cut.end() for rule in _CUTS if (cut := rule.match(whole.text, start, limit))), limit)
             yield whole.cut(start, end)
             start = end

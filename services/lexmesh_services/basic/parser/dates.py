@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lexmesh_dbs.packs import Table
+from lexmesh_dbs.packs.schema import QuantitySettings
 from lexmesh_protos.v1.parser_pb2 import Interval
 from lexmesh_services.basic.parser.amounts import AmountReader
 from lexmesh_services.basic.parser.phrases import END, Phrases, any_of
@@ -30,12 +30,12 @@ def _numbered(names: Sequence[str]) -> Phrases[int]:
 
 
 class DateReader:
-    def __init__(self, table: Table, amounts: AmountReader) -> None:
-        self._months = _numbered(table.get("months", ()))
-        self._weekdays = _numbered(table.get("weekdays", ()))
+    def __init__(self, settings: QuantitySettings, amounts: AmountReader) -> None:
+        self._months = _numbered(settings.months)
+        self._weekdays = _numbered(settings.weekdays)
         self._amounts, ordinals = amounts, amounts.ordinals
         in_words = f"(?:{amounts.numbers.pattern}|{amounts.scales.pattern}){{1,3}}"
-        suffix = any_of(table.get("ordinal_suffixes", ""))
+        suffix = any_of(settings.ordinal_suffixes)
         fields = {
             "d": rf"(?P<d>[0-3]?\d){suffix}?",
             "day": rf"(?P<d>[0-3]?\d|{in_words})",
@@ -50,9 +50,9 @@ class DateReader:
                 re.sub(r"\\\{(\w+)\\\}", lambda field: fields[field[1]], re.escape(template)) + END + r"(?![.,:]\d)",
                 re.IGNORECASE,
             )
-            for template in table.get("dates", ())
+            for template in settings.dates
         ]
-        morning, afternoon = any_of(table.get("morning", "")), any_of(table.get("afternoon", ""))
+        morning, afternoon = any_of(settings.morning), any_of(settings.afternoon)
         self._clock = re.compile(
             rf"(?P<hour>[012]?\d)(?::(?P<minute>[0-5]\d))?(?: ?(?P<half>{morning}|(?P<pm>{afternoon})))?{END}",
             re.IGNORECASE,

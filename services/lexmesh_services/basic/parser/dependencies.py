@@ -5,21 +5,21 @@ from collections.abc import Sequence
 
 from spacy.tokens import Token
 
-from lexmesh_dbs.packs import Table
+from lexmesh_dbs.packs.schema import ParserSettings
 
 _NOMINAL = {"NOUN", "PROPN", "PRON", "NUM"}
 
 
-class Scheme:
+class LabelScheme:
     """One model's labels, as its language pack describes them."""
 
-    def __init__(self, parser: Table) -> None:
-        self._promote: dict[str, str] = parser.get("promote", {})
-        self._relations: dict[str, str] = parser.get("relations", {})
-        self._copulas = set(parser.get("copulas", ()))
-        self._introduces: dict[str, str] = parser.get("introduces", {})
+    def __init__(self, settings: ParserSettings) -> None:
+        self._promote: dict[str, str] = settings.promote
+        self._relations: dict[str, str] = settings.relations
+        self._copulas = set(settings.copulas)
+        self._introduces: dict[str, str] = settings.introduces
         self._relabel: defaultdict[str, list[tuple[str, str, str]]] = defaultdict(list)
-        for context, narrower in parser.get("relabel", {}).items():
+        for context, narrower in settings.relabel.items():
             head, label, dependent = context.split()
             self._relabel[label].append((head, dependent, narrower))
 

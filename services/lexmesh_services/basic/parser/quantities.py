@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from lexmesh_dbs.packs import Table
+from lexmesh_dbs.packs.schema import QuantitySettings
 from lexmesh_protos.v1.parser_pb2 import Interval
 from lexmesh_services.basic.parser.amounts import Amount, AmountReader
 from lexmesh_services.basic.parser.dates import Date, DateReader, years
@@ -42,20 +42,20 @@ class Found(NamedTuple):
 
 
 class QuantityReader:
-    def __init__(self, table: Table) -> None:
-        table = _unmarked(table)
-        self._amounts = AmountReader(table)
-        self._dates = DateReader(table, self._amounts)
-        digits = table.get("digits", {})
+    def __init__(self, settings: QuantitySettings) -> None:
+        settings = settings.model_copy(update=_unmarked(settings.model_dump()))
+        self._amounts = AmountReader(settings)
+        self._dates = DateReader(settings, self._amounts)
+        digits = settings.digits
         self._digits = str.maketrans({word: str(digit) for word, digit in digits.items()})
         self._digit_run = re.compile(f"{any_of(digits)}{{3,}}") if digits else None
         self._starts = re.compile(
             rf"{START}(?<!\d[.,:/])(?:{self._amounts.starts}|{self._dates.starts})", re.IGNORECASE
         )
-        self._not_alone = set(table.get("not_alone", "").split("|"))
-        self._ranges = [template.split("{}")[:2] for template in table.get("ranges", ())]
-        self._not_before_range = listed(table.get("not_before_range", ""))
-        bounds = {word: kind for kind, words in table.get("bounds", {}).items() for word in words.split("|")}
+        self._not_alone = set(settings.not_alone.split("|"))
+        self._ranges = [template.split("{}")[:2] for template in settings.ranges]
+        self._not_before_range = listed(settings.not_before_range)
+        bounds = {word: kind for kind, words in settings.bounds.items() for word in words.split("|")}
         self._leading = Phrases({word: kind for word, kind in bounds.items() if word[0] != "+"})
         self._trailing = Phrases({word[1:]: kind for word, kind in bounds.items() if word[0] == "+"})
 

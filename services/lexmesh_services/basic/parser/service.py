@@ -1,29 +1,27 @@
 """The parser service."""
 
 import bisect
-import re
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 import spacy
-from google.protobuf import json_format
 from spacy.tokens import Doc, Token
 
+from lexmesh_core import limits
+from lexmesh_core.deadlines import check_deadline
 from lexmesh_dbs.acronyms import is_caseless
 from lexmesh_dbs.downloads import spacy_model
-from lexmesh_dbs.packs import Pack, load_pack
+from lexmesh_dbs.packs import load_pack
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.node_pb2 import ResourceDescription
-from lexmesh_services import limits
 from lexmesh_services.basic.parser.cleaning import Piece, pieces
-from lexmesh_services.basic.parser.dependencies import Scheme
+from lexmesh_services.basic.parser.dependencies import LabelScheme
 from lexmesh_services.basic.parser.quantities import Found, QuantityReader
 from lexmesh_services.basic.parser.spelling import Speller
 from lexmesh_services.basic.parser.words import Words
-from lexmesh_services.contracts import Service, Setup
-from lexmesh_services.deadlines import check_deadline
+from lexmesh_services.service import Service, ServiceConfig
 
 # What spaCy gets at once. More is no faster, and takes more memory.
 BATCH_CHARACTERS = 32_000
@@ -34,26 +32,25 @@ _NOT_AT_THE_EDGE_OF_A_NAME = {"DET", "PART", "PUNCT"}
 
 
 class Parser(Service):
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
-        self._pack = pack = load_pack(setup.language)
+    def __init__(self, config: ServiceConfig) -> None:
+        super().__init__(config)
+        self._pack = pack = load_pack(config.language)
         self._words = Words(pack)
-        self._phrasebook = _phrasebook(pack)
         try:
-            self._nlp = spacy.load(spacy_model(pack.parser["model"], pack.model_package))
+            self._nlp = spacy.load(spacy_model(pack.parser.model, pack.parser.package))
         except (OSError, ImportError, AttributeError) as error:
-            raise pack.fault("pack", "parser.model", f"spaCy cannot load it ({error})") from error
+            raise pack.error("pack", "parser.model", f"spaCy cannot load it ({error})") from error
         self._lock = threading.Lock()  # A memory zone belongs to the whole pipeline.
         self._characters_read = 0
-        self._scheme = Scheme(pack.parser)
+        self._scheme = LabelScheme(pack.parser)
         self._speller = Speller(pack.parser, self._nlp.vocab)
         self._quantities = QuantityReader(pack.quantities)
-        self._entity_kinds: dict[str, str] = pack.parser.get("entities", {})
-        self._tags: dict[str, str] = pack.parser.get("tags", {})
+        self._entity_kinds = pack.parser.entities
+        self._tags = pack.parser.tags
 
     def handle(self, request: pb.ParseRequest) -> pb.ParseResponse:
         limits.check_texts(request.texts)
-        response = pb.ParseResponse(phrasebook=self._phrasebook if request.with_phrasebook else None)
+        response = pb.ParseResponse(phrasebook=self._pack.phrasebook if request.with_phrasebook else None)
         work: list[tuple[pb.Tree, Piece]] = []
         for text in request.texts:
             tree = response.trees.add(text=text)
@@ -75,9 +72,9 @@ class Parser(Service):
         files = Path(self._nlp.path or "").rglob("*")
         return [
             ResourceDescription(
-                name=self._pack.parser["model"],
+                name=self._pack.parser.model,
                 version=f"{self._nlp.meta['version']}+{self._pack.version}",
-                licence=self._pack.parser["licence"],
+                licence=self._pack.parser.licence,
                 size_bytes=sum(file.stat().st_size for file in files),
             )
         ]
@@ -95,7 +92,7 @@ class Parser(Service):
         lemmas = list(map(words.lemma, forms, (token.lemma_ for token in tokens), tags))
         labels = self._scheme.narrow(tokens, tags)
         heads, relations = self._scheme.convert([token.head.i for token in tokens], labels, lemmas, tags)
-        if self._pack.parser.get("particles_are_prefixes"):
+        if self._pack.parser.particles_are_prefixes:
             for particle in (index for index, relation in enumerate(relations) if relation == "compound:prt"):
                 lemmas[heads[particle]] = lemmas[particle] + lemmas[heads[particle]]
                 relations[particle] = "mark"
@@ -149,7 +146,7 @@ class Parser(Service):
                 yield inner[0], inner[-1] + 1, kind
 
     def _is_credible(self, doc: Doc, name: list[int], tags: list[str]) -> bool:
-        needed = self._pack.parser.get("names_need")
+        needed = self._pack.parser.names_need
         if not needed or any(tags[index] == "PROPN" for index in name):
             return True
         capitals = [index for index in name if doc[index].text[0].isupper() and not doc[index].is_sent_start]
@@ -171,17 +168,3 @@ def _hang_bound_on_number(quantity: range, heads: list[int], relations: list[str
     counted = heads[number]
     if number != bound and counted not in quantity and heads[counted] == bound and relations[bound] == "ccomp":
         heads[counted], heads[bound], relations[bound] = heads[bound], number, "advmod"
-
-
-def _phrasebook(pack: Pack) -> pb.Phrasebook:
-    phrasebook = pb.Phrasebook()
-    grammar = phrasebook.questions
-    for name, message in (("phrasebook", phrasebook), ("questions", grammar)):
-        for key, value in pack.table(name).items():
-            try:
-                json_format.ParseDict({key: value}, message)
-                for pattern in (grammar.yes, grammar.no, *(one.match for one in grammar.patterns)):
-                    re.compile(pattern)
-            except (json_format.ParseError, re.error) as error:
-                raise pack.fault(name, key, str(error).splitlines()[0].rstrip(".")) from error
-    return phrasebook

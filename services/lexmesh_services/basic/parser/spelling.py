@@ -7,13 +7,13 @@ from functools import cache, cached_property
 
 from spacy.vocab import Vocab
 
-from lexmesh_dbs.keys import chinese_converter
-from lexmesh_dbs.packs import Table
+from lexmesh_dbs.normalize import chinese_converter
+from lexmesh_dbs.packs.schema import ParserSettings
 
-MOST_WORDS = 150_000  # Of a model's vocabulary, the commonest first. The rest is mostly misspellings.
+MAX_WORDS = 150_000  # Of a model's vocabulary, the commonest first. The rest is mostly misspellings.
 # People leave diacritics out often enough for the bare spelling to be listed too, but well down the list.
 # One that ranks nearly as high as the marked spelling is a word of its own.
-LEAST_RANK_RATIO = 1.6
+MIN_RANK_RATIO = 1.6
 
 _WORD = re.compile(r"[^\W\d_]+")
 _MARKED = re.compile("[À-ɏ]")
@@ -30,10 +30,10 @@ def unmarked(text: str) -> str:
 
 
 class Speller:
-    def __init__(self, parser: Table, vocabulary: Vocab) -> None:
-        self._characters = str.maketrans(parser.get("characters", {}))
-        self._simplifies: bool = parser.get("simplify", False)
-        self._restores: bool = parser.get("restore_diacritics", False)
+    def __init__(self, settings: ParserSettings, vocabulary: Vocab) -> None:
+        self._characters = str.maketrans(settings.characters)
+        self._simplifies: bool = settings.simplify
+        self._restores: bool = settings.restore_diacritics
         self._vocabulary = vocabulary
 
     def respell(self, text: str) -> str:
@@ -55,12 +55,12 @@ class Speller:
     @cached_property
     def _marked(self) -> dict[str, str]:
         """For a word typed without diacritics, the spelling that it most often stands for."""
-        keys = itertools.islice(self._vocabulary.vectors.key2row, MOST_WORDS)
+        keys = itertools.islice(self._vocabulary.vectors.key2row, MAX_WORDS)
         ranks: dict[str, int] = {}
         for rank, key in enumerate(keys):
             ranks.setdefault(self._vocabulary.strings[key].translate(self._characters), rank)
         marked: dict[str, str] = {}
         for word, rank in ranks.items():
             if (bare := unmarked(word)) != word:
-                marked.setdefault(bare, word if ranks.get(bare, 2 * MOST_WORDS) > LEAST_RANK_RATIO * rank else bare)
+                marked.setdefault(bare, word if ranks.get(bare, 2 * MAX_WORDS) > MIN_RANK_RATIO * rank else bare)
         return marked

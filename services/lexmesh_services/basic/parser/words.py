@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import Pack
 from lexmesh_protos.v1 import parser_pb2 as pb
 
@@ -21,23 +21,21 @@ class Words:
     """One language's closed word classes."""
 
     def __init__(self, pack: Pack) -> None:
-        table = pack.words
-        for name in table.get("cues", {}):
+        lists = pack.words
+        for name in lists.cues:
             if f"CUE_{name.upper()}" not in pb.Cue.DESCRIPTOR.values_by_name:
-                raise pack.fault("words", f"cues.{name}", "parser.proto has no such Cue")
-        self._denials: dict[str, str] = table.get("denials", {})
-        self._lemmas: dict[tuple[str, str], str] = {
-            _key(entry): lemma for entry, lemma in table.get("lemmas", {}).items()
-        }
+                raise pack.error("words", f"cues.{name}", "parser.proto has no such Cue")
+        self._denials: dict[str, str] = lists.denials
+        self._lemmas: dict[tuple[str, str], str] = {_key(entry): lemma for entry, lemma in lists.lemmas.items()}
         self._respelt = {key for key, _ in self._lemmas}
-        self._stop = set(map(_key, table.get("stop", "").split()))
-        self._content = set(map(_key, table.get("content", "").split()))
+        self._stop = set(map(_key, lists.stop.split()))
+        self._content = set(map(_key, lists.content.split()))
         self._cues: dict[tuple[str, str], pb.Cue] = {
             _key(entry): getattr(pb, f"CUE_{name.upper()}")
-            for name, entries in table.get("cues", {}).items()
+            for name, entries in lists.cues.items()
             for entry in entries.split()
         }
-        plain = {_key(phrase): pb.CUE_UNSPECIFIED for phrase in table.get("plain", "").split()}
+        plain = {_key(phrase): pb.CUE_UNSPECIFIED for phrase in lists.plain.split()}
         self._phrases = {tuple(words.split()): cue for (words, _), cue in (self._cues | plain).items() if " " in words}
         self._phrase_starts = {phrase[0] for phrase in self._phrases}
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lexmesh_protos.v1.answers_pb2 import REJECTED, SELECTED, VALIDATED, Assessment
+from lexmesh_services.judges.linear import logistic
 
 THRESHOLD = 0.5
 SUREST = 0.99  # Beyond this, a judge's probabilities tell candidates apart no further.
@@ -20,7 +21,7 @@ ECHO = -4.0
 REWORDED_NEARNESS = 0.35
 
 
-class Signs(NamedTuple):
+class CandidateFeatures(NamedTuple):
     """What speaks for a candidate, apart from the judge.
 
     Models readily accept "1263 founded the office", or an answer that was lifted from the wrong sentence.
@@ -34,25 +35,21 @@ class Signs(NamedTuple):
     rank: int  # Of its passage among those retrieved, from 0.
 
 
-def prior(signs: Signs) -> float:
+def prior(signs: CandidateFeatures) -> float:
     """The log-odds that a candidate is right, before it is judged."""
     fit = PER_TYPE_MATCH * min(signs.type_match, 0.5) + PER_NEARNESS * signs.nearness
     return BASE + fit + ECHO * signs.is_echo + PER_RANK * signs.rank
 
 
-def score(signs: Signs, entailment: float | None) -> float:
+def score(signs: CandidateFeatures, entailment: float | None) -> float:
     """Never more than the judge's probability, so nothing is accepted that the judge does not take to follow."""
     if signs.is_misfit:
         return 0
     if entailment is None:
-        return _logistic(prior(signs))
+        return logistic(prior(signs))
     bounded = min(max(entailment, 1 - SUREST), SUREST)
     judged = PER_ENTAILMENT * math.log(bounded / (1 - bounded)) + PER_NEARNESS * REWORDED_NEARNESS * signs.missing
-    return min(_logistic(prior(signs) + judged), entailment)
-
-
-def _logistic(odds: float) -> float:
-    return 1 / (1 + math.exp(-odds))
+    return min(logistic(prior(signs) + judged), entailment)
 
 
 def mark(candidates: Sequence[Assessment]) -> None:

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 
 from lexmesh_protos.v1.parser_pb2 import Interval
-from lexmesh_services.complex.answers.kinds import COUNT, NUMERIC, TIMES
-from lexmesh_services.complex.tree import Tree
+from lexmesh_services.complex.answers.answer_types import COUNT, NUMERIC, TIMES
+from lexmesh_services.nlp.tree import Tree
 
-MOST_PHRASE_TOKENS = 8
+MAX_PHRASE_TOKENS = 8
 
 _BEFORE_A_NOUN = ("amod", "compound", "nummod", "flat", "nmod:poss")
 _INSIDE_A_PHRASE = ("compound", "flat", "amod")
@@ -43,5 +43,5 @@ def _noun_phrases(tree: Tree) -> Iterator[range]:
         is_head = word.pos in ("NOUN", "PROPN") and word.relation not in _INSIDE_A_PHRASE
         if is_head and token not in tree.quantity_at and token not in tree.entity_at:
             inside = [token, *(i for child in tree.dependents(token, *_BEFORE_A_NOUN) for i in tree.subtree(child))]
-            if max(inside) - min(inside) < MOST_PHRASE_TOKENS:
+            if max(inside) - min(inside) < MAX_PHRASE_TOKENS:
                 yield range(min(inside), max(inside) + 1)

@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from lexmesh_protos.v1.parser_pb2 import QuestionGrammar
+from lexmesh_services.complex.answers.answer_types import TIMES, YES_NO
 from lexmesh_services.complex.answers.inversion import Inverted, subject_first
-from lexmesh_services.complex.answers.kinds import TIMES, YES_NO
 from lexmesh_services.complex.answers.mentions import Mention
-from lexmesh_services.complex.answers.questions import VERBS, Asked, plain
+from lexmesh_services.complex.answers.questions import VERBS, ParsedQuestion, plain
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _NOT_FINITE = ("advcl", "acl", "xcomp", "csubj", "obl", "nmod")
@@ -20,7 +20,7 @@ class Hypothesis(NamedTuple):
     denies: str = ""  # For the answer no: the statement that the text must contradict.
 
 
-def hypothesis(asked: Asked, answer: Mention) -> Hypothesis:
+def hypothesis(asked: ParsedQuestion, answer: Mention) -> Hypothesis:
     grammar = asked.grammar
     says_yes, says_no = (bool(rule and re.match(rule, plain(answer.wording))) for rule in (grammar.yes, grammar.no))
     if (says_yes or says_no) and (statement := _proposition(asked)):
@@ -46,12 +46,12 @@ def _sentence(statement: str, grammar: QuestionGrammar) -> str:
     return (statement[0].upper() + statement[1:] if first.islower() else statement) + grammar.full_stop
 
 
-def _continuing(asked: Asked, start: str) -> str:
+def _continuing(asked: ParsedQuestion, start: str) -> str:
     """The first words of the question, as they are written in the middle of a sentence."""
     return start if asked.tree.words[0].pos == "PROPN" else start[:1].lower() + start[1:]
 
 
-def _proposition(asked: Asked) -> str:
+def _proposition(asked: ParsedQuestion) -> str:
     """What a question for yes or no asks about. Nothing for any other question."""
     if not asked.pattern or not asked.match:
         return _inverted_proposition(asked) or asked.wording
@@ -61,7 +61,7 @@ def _proposition(asked: Asked) -> str:
     return asked.wording[:start] + fill(asked.pattern.fill, **_groups(asked)) + asked.wording[end:]
 
 
-def _inverted_proposition(asked: Asked, *, negate: bool = False) -> str:
+def _inverted_proposition(asked: ParsedQuestion, *, negate: bool = False) -> str:
     words = asked.tree.words
     for start in (i for i in range(asked.end) if not asked.pattern and (i == 0 or words[i - 1].form == ",")):
         inverted = Inverted.at(asked, start, is_adverbial=True)
@@ -70,12 +70,12 @@ def _inverted_proposition(asked: Asked, *, negate: bool = False) -> str:
     return ""
 
 
-def _groups(asked: Asked) -> dict[str, str]:
+def _groups(asked: ParsedQuestion) -> dict[str, str]:
     match = asked.match
     return {name: asked.wording[slice(*match.span(name))] for name in match.groupdict()} if match else {}
 
 
-def _statement(asked: Asked, answer: Mention) -> str:
+def _statement(asked: ParsedQuestion, answer: Mention) -> str:
     """Nothing if the question fits no pattern, or the answer cannot stand in its gap."""
     pattern, match, words = asked.pattern, asked.match, asked.tree.words
     if not pattern or not match or pattern.expects == YES_NO:
@@ -105,7 +105,7 @@ def _statement(asked: Asked, answer: Mention) -> str:
     return _in_place(asked, asked.wording[: words[start].start if preposition else match.start()], phrase)
 
 
-def _in_place(asked: Asked, before: str, phrase: str) -> str:
+def _in_place(asked: ParsedQuestion, before: str, phrase: str) -> str:
     assert asked.match
     after = asked.wording[asked.tree.words[asked.noun.stop - 1].end if asked.noun else asked.match.end() :]
     if asked.grammar.unspaced:  # The noun stays, and the answer may end in it: 哪个郡, 杜瓦尔郡.
@@ -113,7 +113,7 @@ def _in_place(asked: Asked, before: str, phrase: str) -> str:
     return before + phrase + after
 
 
-def _phrase(asked: Asked, answer: Mention) -> str:
+def _phrase(asked: ParsedQuestion, answer: Mention) -> str:
     """The answer, with the question's noun unless it has that already: "66" and "66 passengers" read alike."""
     assert asked.pattern
     words, noun = asked.tree.words, asked.noun
@@ -127,7 +127,7 @@ def _phrase(asked: Asked, answer: Mention) -> str:
     return fill(template, answer=f"{article} {answer.wording}".lstrip(), noun=rest, **_groups(asked)).strip()
 
 
-def _link(asked: Asked, answer: Mention, preposition: str) -> str:
+def _link(asked: ParsedQuestion, answer: Mention, preposition: str) -> str:
     """The word that brings in the answer, unless it has one of its own."""
     assert asked.pattern
     if answer.words and answer.words[0].pos in (_MARKERS[:2] if preposition else _MARKERS) and not answer.is_bounded:

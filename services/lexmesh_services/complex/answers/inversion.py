@@ -7,8 +7,8 @@ import re
 from typing import NamedTuple
 
 from lexmesh_protos.v1 import parser_pb2 as pb
-from lexmesh_services.complex.answers.questions import VERBS, Asked, is_auxiliary, plain
-from lexmesh_services.complex.tree import NOUNS, Word
+from lexmesh_services.complex.answers.questions import VERBS, ParsedQuestion, is_auxiliary, plain
+from lexmesh_services.nlp.tree import NOUNS, Word
 
 _ENDS_A_SUBJECT = {*NOUNS, "PRON", "NUM", "ADV", "PUNCT"}
 _SURELY_OPENS_A_SUBJECT = {"DET", "PROPN", "PRON", "NUM", "PUNCT"}
@@ -29,7 +29,7 @@ class Clause(NamedTuple):
 class Inverted:
     """What follows an auxiliary that may stand before its subject."""
 
-    def __init__(self, asked: Asked, auxiliary: int, *, is_adverbial: bool) -> None:
+    def __init__(self, asked: ParsedQuestion, auxiliary: int, *, is_adverbial: bool) -> None:
         self._asked, self._tree, self._words, self._end = asked, asked.tree, asked.tree.words, asked.end
         self._rules = asked.grammar.inversion
         self._auxiliary, self._is_adverbial = auxiliary, is_adverbial
@@ -39,7 +39,7 @@ class Inverted:
         self._subject = next((i for i in later if self._is_expletive(i) or not _is_adverb(self._words[i])), asked.end)
 
     @classmethod
-    def at(cls, asked: Asked, token: int, *, is_adverbial: bool) -> "Inverted | None":
+    def at(cls, asked: ParsedQuestion, token: int, *, is_adverbial: bool) -> "Inverted | None":
         if token >= asked.end or not is_auxiliary(asked.tree, token, asked.grammar):
             return None
         inverted = cls(asked, token, is_adverbial=is_adverbial)
@@ -205,7 +205,7 @@ class Inverted:
         return min(max([verb, *attached]) + 1, self._end)
 
 
-def subject_first(asked: Asked, *, is_adverbial: bool) -> Clause | None:
+def subject_first(asked: ParsedQuestion, *, is_adverbial: bool) -> Clause | None:
     """For languages whose whole verb comes before the subject. None if the parse shows no subject after it."""
     tree, words, start = asked.tree, asked.tree.words, asked.noun.stop
     verb = next((i for i in range(start, asked.end) if words[i].pos == "VERB"), None)

@@ -8,16 +8,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from lexmesh_dbs.keys import HAN
+from lexmesh_dbs.normalize import HAN
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_services.complex.answers.questions import plain
-from lexmesh_services.complex.tree import Tree, Word
+from lexmesh_services.nlp.tree import Tree, Word
 
 STEM_LETTERS = 5  # So that "discovery" finds "discovered", and a wrong lemma does little harm.
 HALF_DISTANCE = 10  # In tokens. A word so far from the answer counts half.
 OTHER_SENTENCE = 0.4  # What is left of that if it stands in another sentence.
 WHOLE_TEXT_TOKENS = 60  # A text so short is judged whole.
-MOST_MENTIONS = 200
+MAX_MENTIONS = 200
 
 _PRONOUNS = {pb.CUE_PRONOUN_PERSON, pb.CUE_PRONOUN_THING, pb.CUE_PRONOUN_PLURAL}
 
@@ -93,7 +93,7 @@ class Text:
         body = r"\s*".join(map(re.escape, plain(answer).split()))
         for number, match in enumerate(re.finditer(rf"(?<!{letter})(?<!\d[.,]){body}(?!{letter}|[.,]\d)", self._plain)):
             first = max(bisect.bisect_right(self._starts, match.start()) - 1, 0)
-            if number < MOST_MENTIONS and (tokens := range(first, bisect.bisect_left(self._starts, match.end()))):
+            if number < MAX_MENTIONS and (tokens := range(first, bisect.bisect_left(self._starts, match.end()))):
                 yield tokens
 
     def weights(self, keywords: Iterable[str]) -> dict[str, float]:

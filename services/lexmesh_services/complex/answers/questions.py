@@ -4,9 +4,9 @@ import itertools
 import re
 from dataclasses import dataclass
 
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_protos.v1.parser_pb2 import QuestionGrammar, QuestionPattern
-from lexmesh_services.complex.tree import NOUNS, Tree, Word
+from lexmesh_services.nlp.tree import NOUNS, Tree, Word
 
 VERBS = frozenset({"VERB", "AUX"})
 
@@ -27,7 +27,7 @@ def tidy(question: str, grammar: QuestionGrammar) -> str:
 
 
 @dataclass(frozen=True)
-class Asked:
+class ParsedQuestion:
     """A question, taken apart. Without a pattern it asks for yes or no, or is of a kind that the pack lacks."""
 
     tree: Tree
@@ -39,7 +39,7 @@ class Asked:
     noun: range = range(0)  # The phrase that goes with it: "new ships".
 
     @classmethod
-    def read(cls, tree: Tree, grammar: QuestionGrammar) -> "Asked":
+    def read(cls, tree: Tree, grammar: QuestionGrammar) -> "ParsedQuestion":
         text = plain(tree.text.rstrip(_CLOSING))
         end = sum(word.start < len(text) for word in tree.words)
         found = [

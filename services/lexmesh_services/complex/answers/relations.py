@@ -6,17 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lexmesh_dbs.errors import InputError
-from lexmesh_dbs.keys import fold
+from lexmesh_core import limits
+from lexmesh_core.errors import InputError
+from lexmesh_dbs.normalize import fold
 from lexmesh_protos.v1 import answers_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT
-from lexmesh_services import limits
+from lexmesh_services.complex.answers.answer_types import TIMES
+from lexmesh_services.complex.answers.calls import ServiceCalls
 from lexmesh_services.complex.answers.extraction import names
-from lexmesh_services.complex.answers.inquiry import Inquiry
-from lexmesh_services.complex.answers.kinds import TIMES
 from lexmesh_services.complex.answers.mentions import Text
-from lexmesh_services.complex.pronouns import antecedents
-from lexmesh_services.complex.tree import Tree
+from lexmesh_services.nlp.pronouns import antecedents
+from lexmesh_services.nlp.tree import Tree
 
 SLOTS = ("PERSON", "ORGANISATION", "PLACE", "NAME", "DATE", "NUMBER")
 
@@ -41,8 +41,8 @@ def slots_of(template: str) -> list[str]:
     return slots
 
 
-def check_relations(inquiry: Inquiry, relations: Sequence[pb.Relation]) -> list[pb.Instances]:
-    texts = inquiry.transform(relation.text for relation in relations)
+def check_relations(calls: ServiceCalls, relations: Sequence[pb.Relation]) -> list[pb.Instances]:
+    texts = calls.transform(relation.text for relation in relations)
     trials = [(number, trial) for number, one in enumerate(relations) for trial in _trials(texts[one.text], one)]
     pairs = [
         (text.excerpt(trial.sentences), _filled(relations[number].template, text.tree, trial))
@@ -50,7 +50,7 @@ def check_relations(inquiry: Inquiry, relations: Sequence[pb.Relation]) -> list[
         for text in [texts[relations[number].text]]
     ]
     holding: list[dict[str, pb.Instance]] = [{} for _ in relations]
-    verdicts = inquiry.judge(pairs)
+    verdicts = calls.judge(pairs)
     if verdicts and all(verdict.error for verdict in verdicts):
         raise InputError(verdicts[0].error)
     for (number, trial), (_, hypothesis), verdict in zip(trials, pairs, verdicts, strict=True):

@@ -1,22 +1,22 @@
 """The answers service."""
 
-from lexmesh_dbs.errors import InputError
+from lexmesh_core import limits
+from lexmesh_core.errors import InputError
 from lexmesh_protos.v1.answers_pb2 import AnswerRequest, AnswerResponse
-from lexmesh_services import limits
-from lexmesh_services.complex.answers.inquiry import Inquiry
+from lexmesh_services.complex.answers.calls import ServiceCalls
 from lexmesh_services.complex.answers.relations import check_relations, slots_of
 from lexmesh_services.complex.answers.validation import validate
-from lexmesh_services.contracts import Service
+from lexmesh_services.service import Service
 
 
 class Answers(Service):
     def handle(self, request: AnswerRequest) -> AnswerResponse:
         _check(request)
-        inquiry = Inquiry(self.setup.mesh, request.options, request.judge)
+        calls = ServiceCalls(self.config.mesh, request.options, request.judge)
         return AnswerResponse(
-            validations=validate(inquiry, request.questions, with_keywords=request.with_keywords),
-            relations=check_relations(inquiry, request.relations),
-            degraded=inquiry.degraded,
+            validations=validate(calls, request.questions, with_keywords=request.with_keywords),
+            relations=check_relations(calls, request.relations),
+            degraded=calls.degraded,
         )
 
 

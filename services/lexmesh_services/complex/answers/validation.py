@@ -3,25 +3,25 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lexmesh_dbs.keys import fold
+from lexmesh_core.contracts import ENTAILMENT, SYNONYMS
+from lexmesh_dbs.normalize import fold
 from lexmesh_protos.v1 import answers_pb2 as pb
 from lexmesh_protos.v1 import entailment_pb2
 from lexmesh_protos.v1.entailment_pb2 import Verdict
 from lexmesh_protos.v1.parser_pb2 import CUE_ALTERNATIVE
 from lexmesh_services.complex.answers import decision
+from lexmesh_services.complex.answers.answer_types import NUMERIC, YES_NO, AnswerTypes
+from lexmesh_services.complex.answers.calls import ServiceCalls
 from lexmesh_services.complex.answers.extraction import phrases
 from lexmesh_services.complex.answers.hypotheses import Hypothesis, hypothesis
-from lexmesh_services.complex.answers.inquiry import Inquiry
-from lexmesh_services.complex.answers.kinds import NUMERIC, YES_NO, Kinds
 from lexmesh_services.complex.answers.mentions import Mention, Text, stems
-from lexmesh_services.complex.answers.questions import Asked, tidy
-from lexmesh_services.complex.tree import Tree
-from lexmesh_services.contracts import ENTAILMENT, SYNONYMS
+from lexmesh_services.complex.answers.questions import ParsedQuestion, tidy
+from lexmesh_services.nlp.tree import Tree
 
-MOST_CONSIDERED = 40  # Of the phrases in a question's passages, those nearest to its words are typed,
-MOST_JUDGED = 6  # and the likeliest of these are judged.
-MOST_SYNONYMS = 4
-LEAST_SYNONYM_SCORE = 0.7
+MAX_CONSIDERED = 40  # Of the phrases in a question's passages, those nearest to its words are typed,
+MAX_JUDGED = 6  # and the likeliest of these are judged.
+MAX_SYNONYMS = 4
+MIN_SYNONYM_SCORE = 0.7
 
 _AROUND_AN_ANSWER = " ,;:!?。，；"
 
@@ -30,7 +30,7 @@ _AROUND_AN_ANSWER = " ,;:!?。，；"
 class Proposal:
     """A candidate on its way to a mark."""
 
-    asked: Asked
+    asked: ParsedQuestion
     text: Text
     answer: Mention
     passage: int = 0
@@ -43,12 +43,12 @@ class Proposal:
     def nearness(self) -> float:
         return self.text.nearness(self.answer.tokens, _weights(self.asked, self.text)) if self.is_quoted else 0
 
-    def signs(self, kinds: Kinds) -> decision.Signs:
+    def signs(self, kinds: AnswerTypes) -> decision.CandidateFeatures:
         asked, weights = self.asked, _weights(self.asked, self.text)
         own = {stem for word in self.answer.words if not word.stop for stem in stems(word)}
         is_choice = any(word.cue == CUE_ALTERNATIVE for word in asked.tree.words)  # "Which is older, Rome or Athens?"
         match, expected = kinds.match(asked, self.answer), kinds.expected(asked)
-        return decision.Signs(
+        return decision.CandidateFeatures(
             type_match=match,
             is_misfit=not match and (expected in NUMERIC or kinds.found(self.answer, expected) in NUMERIC),
             nearness=self.nearness,
@@ -64,24 +64,24 @@ class Proposal:
         return self.text.sentences_for(self.answer.tokens, _weights(self.asked, self.text))
 
 
-def validate(inquiry: Inquiry, questions: Sequence[pb.Question], *, with_keywords: bool) -> list[pb.Validation]:
-    grammar = inquiry.grammar
+def validate(calls: ServiceCalls, questions: Sequence[pb.Question], *, with_keywords: bool) -> list[pb.Validation]:
+    grammar = calls.grammar
     given = [candidate for question in questions for candidate in question.candidates]
     wordings = [tidy(question.question, grammar) for question in questions]
-    trees = inquiry.parse([*wordings, *(_bare(candidate.answer) for candidate in given)])
-    texts = inquiry.transform([*(one.text for one in given), *(one for q in questions for one in q.passages)])
-    analysed = [Asked.read(trees[wording], grammar) for wording in wordings]
-    expected = list(map(Kinds(grammar, inquiry.lookups, analysed, ()).expected, analysed))
+    trees = calls.parse([*wordings, *(_bare(candidate.answer) for candidate in given)])
+    texts = calls.transform([*(one.text for one in given), *(one for q in questions for one in q.passages)])
+    analysed = [ParsedQuestion.read(trees[wording], grammar) for wording in wordings]
+    expected = list(map(AnswerTypes(grammar, calls.lookups, analysed, ()).expected, analysed))
 
     proposals = [
         [_located(asked, texts[one.text], trees[_bare(one.answer)]) for one in question.candidates]
         or _found(asked, kind, [texts[passage] for passage in question.passages])
         for question, asked, kind in zip(questions, analysed, expected, strict=True)
     ]
-    kinds = Kinds(grammar, inquiry.lookups, analysed, (one.answer for own in proposals for one in own))
+    kinds = AnswerTypes(grammar, calls.lookups, analysed, (one.answer for own in proposals for one in own))
     proposals = [own if q.candidates else _likeliest(own, kinds) for q, own in zip(questions, proposals, strict=True)]
 
-    assessed = iter(_assess(inquiry, [one for own in proposals for one in own], kinds))
+    assessed = iter(_assess(calls, [one for own in proposals for one in own], kinds))
     validations = []
     for kind, own in zip(expected, proposals, strict=True):
         results = [next(assessed) for _ in own]
@@ -94,7 +94,7 @@ def validate(inquiry: Inquiry, questions: Sequence[pb.Question], *, with_keyword
         error = errors[0] if errors and all(errors) else ""
         validations.append(pb.Validation(candidates=() if error else candidates, expected_type=kind, error=error))
     if with_keywords:
-        for validation, keywords in zip(validations, _keywords(inquiry, analysed), strict=True):
+        for validation, keywords in zip(validations, _keywords(calls, analysed), strict=True):
             validation.keywords.extend(keywords)
     return validations
 
@@ -105,11 +105,11 @@ def _bare(answer: str) -> str:
     return (bare.removesuffix(".") if bare.rpartition(" ")[2].count(".") == 1 else bare).strip() or answer
 
 
-def _weights(asked: Asked, text: Text) -> dict[str, float]:
+def _weights(asked: ParsedQuestion, text: Text) -> dict[str, float]:
     return text.weights({stem for token in asked.keywords for stem in stems(asked.tree.words[token])})
 
 
-def _located(asked: Asked, text: Text, answer: Tree) -> Proposal:
+def _located(asked: ParsedQuestion, text: Text, answer: Tree) -> Proposal:
     """The candidate at its likeliest place in the text, which tells its type better than the answer alone does."""
     quoted = [Proposal(asked, text, Mention(answer.text, text.tree, tokens)) for tokens in text.find(answer.text)]
     alone = Proposal(asked, text, Mention(answer.text, answer, range(len(answer.words))))
@@ -118,41 +118,43 @@ def _located(asked: Asked, text: Text, answer: Tree) -> Proposal:
     )
 
 
-def _found(asked: Asked, expected: str, passages: Sequence[Text]) -> list[Proposal]:
+def _found(asked: ParsedQuestion, expected: str, passages: Sequence[Text]) -> list[Proposal]:
     found = [
         Proposal(asked, text, Mention(" ".join(text.tree.quote(tokens).split()), text.tree, tokens), number)
         for number, text in enumerate(passages)
         for tokens in phrases(text.tree, expected)
     ]
-    return sorted(found, key=lambda one: -one.nearness)[:MOST_CONSIDERED]
+    return sorted(found, key=lambda one: -one.nearness)[:MAX_CONSIDERED]
 
 
-def _likeliest(found: Sequence[Proposal], kinds: Kinds) -> list[Proposal]:
+def _likeliest(found: Sequence[Proposal], kinds: AnswerTypes) -> list[Proposal]:
     """Each answer once, at its best place."""
     signed = [(one, signs) for one in found if not ((signs := one.signs(kinds)).is_misfit or signs.is_echo)]
     best: dict[str, Proposal] = {}
     for proposal, _ in sorted(signed, key=lambda pair: -decision.prior(pair[1])):
         best.setdefault(fold(proposal.answer.wording), proposal)
-    return list(best.values())[:MOST_JUDGED]
+    return list(best.values())[:MAX_JUDGED]
 
 
 def _assess(
-    inquiry: Inquiry, proposals: Sequence[Proposal], kinds: Kinds
+    calls: ServiceCalls, proposals: Sequence[Proposal], kinds: AnswerTypes
 ) -> Iterator[tuple[pb.Assessment, str | None]]:
     """For each, its assessment with no mark yet and, if it went to the judge, its verdict's error."""
     hypotheses = [hypothesis(one.asked, one.answer) for one in proposals]
     pairs = {
         number: (one.text.excerpt(one.sentences()), statement.denies or statement.wording)
         for number, (one, statement) in enumerate(zip(proposals, hypotheses, strict=True))
-        if ENTAILMENT.name not in inquiry.options.without and (statement.is_polar or not one.signs(kinds).is_misfit)
+        if ENTAILMENT.name not in calls.options.without and (statement.is_polar or not one.signs(kinds).is_misfit)
     }
-    verdicts = dict(zip(pairs, inquiry.judge(list(pairs.values())), strict=True))
+    verdicts = dict(zip(pairs, calls.judge(list(pairs.values())), strict=True))
     for number, (proposal, statement) in enumerate(zip(proposals, hypotheses, strict=True)):
         verdict = verdicts.get(number)
         yield _assessment(proposal, statement, verdict, kinds), verdict.error if verdict else None
 
 
-def _assessment(proposal: Proposal, statement: Hypothesis, verdict: Verdict | None, kinds: Kinds) -> pb.Assessment:
+def _assessment(
+    proposal: Proposal, statement: Hypothesis, verdict: Verdict | None, kinds: AnswerTypes
+) -> pb.Assessment:
     tree, signs, expected = proposal.text.tree, proposal.signs(kinds), kinds.expected(proposal.asked)
     support = _support(verdict, statement) if verdict else None
     assessment = pb.Assessment(
@@ -180,13 +182,13 @@ def _support(verdict: Verdict, statement: Hypothesis) -> float:
     return max(chance, decision.THRESHOLD) if holds else min(chance, decision.THRESHOLD - 0.01)
 
 
-def _keywords(inquiry: Inquiry, questions: Sequence[Asked]) -> Iterator[list[pb.Keyword]]:
+def _keywords(calls: ServiceCalls, questions: Sequence[ParsedQuestion]) -> Iterator[list[pb.Keyword]]:
     words = [[asked.tree.words[token] for token in asked.keywords] for asked in questions]
-    facts = inquiry.lookups.ask(SYNONYMS, ((w.lemma, w.pos) for own in words for w in own if w.pos != "PROPN"))
+    facts = calls.lookups.ask(SYNONYMS, ((w.lemma, w.pos) for own in words for w in own if w.pos != "PROPN"))
 
     def synonyms(lemma: str, pos: str) -> list[str]:
         known = facts.get((lemma, pos), ())
-        return [f.value for f in known if f.relation == "synonym" and f.score >= LEAST_SYNONYM_SCORE][:MOST_SYNONYMS]
+        return [f.value for f in known if f.relation == "synonym" and f.score >= MIN_SYNONYM_SCORE][:MAX_SYNONYMS]
 
     for own in words:
         yield [pb.Keyword(forms=(word.form, word.lemma), synonyms=synonyms(word.lemma, word.pos)) for word in own]

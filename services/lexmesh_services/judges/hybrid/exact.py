@@ -7,14 +7,14 @@ where models take "no beagle" to mean "no dog".
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN, Label
-from lexmesh_services.complex.intervals import TIMES, is_asserted
-from lexmesh_services.complex.tree import SUBJECT
-from lexmesh_services.judges.rules.case import Case, Mapped
+from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.rules.decision import FULL_MATCH, Ruling
 from lexmesh_services.judges.rules.findings import Objection, Objections
+from lexmesh_services.nlp.intervals import TIMES, is_asserted
+from lexmesh_services.nlp.tree import SUBJECT
 
 QUANTITY, DIRECTION = "quantity", "direction"
-LEAST_SURE_SCORE = 0.7
+MIN_SURE_SCORE = 0.7
 
 
 def exact_ruling(case: Case, found: Objections, ruling: Ruling | None, model_label: Label) -> Ruling | None:
@@ -50,7 +50,7 @@ def exact_ruling(case: Case, found: Objections, ruling: Ruling | None, model_lab
 def _is_sure(mapped: Mapped) -> bool:
     """A link through a rare sense, or by a mined rule, is for the model to judge."""
     fact = mapped.message.fact
-    is_firm = not mapped.message.service or (fact.score >= LEAST_SURE_SCORE and not fact.pattern)
+    is_firm = not mapped.message.service or (fact.score >= MIN_SURE_SCORE and not fact.pattern)
     return mapped.match in (pb.MATCH_SAME, pb.MATCH_IMPLIES) and is_firm
 
 

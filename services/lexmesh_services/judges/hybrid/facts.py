@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from lexmesh_core.contracts import ACRONYMS, BACKGROUND
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.lookup_pb2 import Fact
-from lexmesh_services.complex import intervals
-from lexmesh_services.complex.alignment import OTHER_GRAMMAR, OTHER_LABEL
-from lexmesh_services.complex.expansion import DEFINED_HERE
-from lexmesh_services.contracts import ACRONYMS, BACKGROUND
-from lexmesh_services.judges.rules.case import Case, Mapped
+from lexmesh_services.align.alignment import OTHER_GRAMMAR, OTHER_LABEL
+from lexmesh_services.align.expansion import DEFINED_HERE
+from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.rules.findings import direction
+from lexmesh_services.nlp import intervals
 
-MOST_FACTS = 4
-LEAST_SCORE = 0.5
+MAX_FACTS = 4
+MIN_SCORE = 0.5
 AMOUNTS_TO, ARITHMETIC = "amounts_to", "arithmetic"  # The relation and the source of a sum or a conversion.
 
 
@@ -36,7 +36,7 @@ def hints(case: Case) -> list[Hint]:
         if mapped.target is not None and mapped.node not in misused and _is_relevant(case, mapped)
         for fact in _fact_of(case, mapped)
     }
-    return sorted(found.values(), key=lambda hint: not hint.fact.imported)[:MOST_FACTS]
+    return sorted(found.values(), key=lambda hint: not hint.fact.imported)[:MAX_FACTS]
 
 
 def _is_relevant(case: Case, mapped: Mapped) -> bool:
@@ -55,7 +55,7 @@ def _fact_of(case: Case, mapped: Mapped) -> Iterator[Fact]:
         if is_worked_out and is_plain and not is_time and message.edge_fitness >= OTHER_GRAMMAR:
             stated, claimed = message.text.text, message.hypothesis.text
             yield Fact(term=stated, relation=AMOUNTS_TO, value=claimed, score=1, source=ARITHMETIC)
-    elif mapped.match in (pb.MATCH_IMPLIES, pb.MATCH_OPPOSITE) and fact.score >= LEAST_SCORE and not fact.pattern:
+    elif mapped.match in (pb.MATCH_IMPLIES, pb.MATCH_OPPOSITE) and fact.score >= MIN_SCORE and not fact.pattern:
         is_needed = message.service == ACRONYMS.name or fact.relation == Relation.IN or fact.imported
         is_news = fact.source != DEFINED_HERE or len(case.text.sentences) > 1
         if (is_needed or (message.service == BACKGROUND.name and not _is_demonym(case, mapped))) and is_news:

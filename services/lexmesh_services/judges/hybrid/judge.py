@@ -4,32 +4,31 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from lexmesh_dbs.progress import track
+from lexmesh_core import limits
+from lexmesh_core.contracts import ACRONYMS, BACKGROUND, NEURAL, PARSER
+from lexmesh_core.progress import track
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.parser_pb2 import ParseRequest
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
-from lexmesh_services import limits
-from lexmesh_services.complex.candidates import Finder
-from lexmesh_services.complex.pipeline import Analysis, analyse
-from lexmesh_services.contracts import ACRONYMS, BACKGROUND, PARSER
+from lexmesh_services.align.pipeline import Analysis, analyse
 from lexmesh_services.judges import base
+from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.hybrid import facts
-from lexmesh_services.judges.hybrid.claims import Claim, claims
 from lexmesh_services.judges.hybrid.exact import QUANTITY, exact_ruling
 from lexmesh_services.judges.hybrid.passages import Passage, Search, deciding
 from lexmesh_services.judges.models import load_model
-from lexmesh_services.judges.readings import Reader, Reading
+from lexmesh_services.judges.nli import NliScorer, NliScores
 from lexmesh_services.judges.rules import decision
-from lexmesh_services.judges.rules.case import Case
 from lexmesh_services.judges.rules.findings import objections
 from lexmesh_services.judges.rules.judge import load_parameters
+from lexmesh_services.nlp.claims import Claim, claims
 
 TEMPERATURES = [step / 20 for step in range(10, 101)]  # Those that training tries.
 TRAINING_BATCH = 50
 
 # For a claim that no passage speaks of.
-_SILENCE = Reading(dict(zip(decision.LABELS, map(math.log, decision.prior(pb.UNKNOWN)), strict=True)), 0, 0)
+_SILENCE = NliScores(dict(zip(decision.LABELS, map(math.log, decision.prior(pb.UNKNOWN)), strict=True)), 0, 0)
 
 
 @dataclass
@@ -39,7 +38,7 @@ class _Question:
     claim: Claim
     passage: Passage
     facts: list[Fact]
-    reading: Reading = _SILENCE
+    reading: NliScores = _SILENCE
 
 
 @dataclass
@@ -58,6 +57,7 @@ class _Inquiry:
 
 class HybridJudge(base.Judge):
     name = "hybrid"
+    needs = (*base.Judge.needs, PARSER, NEURAL)
     components = (ACRONYMS.name, BACKGROUND.name, QUANTITY)
 
     def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
@@ -73,7 +73,7 @@ class HybridJudge(base.Judge):
 
     def train(self, examples: Sequence[base.Example], options: Options) -> base.Model:
         """Fit the temperature of the model in use. It calibrates the probabilities and changes no label."""
-        seen: list[tuple[Reading, frozenset[pb.Label]]] = []
+        seen: list[tuple[NliScores, frozenset[pb.Label]]] = []
         counted = track(examples, "Judging", unit="pairs", total=len(examples))
         for batch in limits.batches(counted, lambda _: 1, TRAINING_BATCH, TRAINING_BATCH):
             inquiries, model = self._inquire([example.pair for example in batch], options)
@@ -94,9 +94,11 @@ class HybridJudge(base.Judge):
         templates = dict(self.mesh.call(PARSER, request).phrasebook.facts)
         if QUANTITY in options.without:
             templates.pop(facts.AMOUNTS_TO, None)
-        inquiries = [_inquiries(analysis, templates) for analysis in analyse(self.mesh, options, pairs)]
+        inquiries = [
+            _inquiries(analysis, templates) for analysis in analyse(self.mesh, options, pairs, with_coverage=True)
+        ]
         questions = [question for own in inquiries for inquiry in own for question in inquiry.questions]
-        reader = Reader(self.mesh, options)
+        reader = NliScorer(self.mesh, options)
 
         def ask(questions: list[_Question]) -> None:
             premises = (f"{one.passage.wording} {facts.state(one.facts, templates)}".strip() for one in questions)
@@ -116,11 +118,10 @@ class HybridJudge(base.Judge):
 
 
 def _inquiries(analysis: Analysis, templates: dict[str, str]) -> list[_Inquiry]:
-    finder = Finder(analysis.text, analysis.hypothesis, analysis.expanded.expansions)
     inquiries = []
-    for claim in claims(analysis.hypothesis):
+    for claim, coverage in zip(claims(analysis.hypothesis), analysis.fitness.coverage, strict=True):
         case = Case(analysis, claim.tokens)
-        inquiry = _Inquiry(claim, case, Search(analysis.text, finder, list(case.at)))
+        inquiry = _Inquiry(claim, case, Search(analysis.text, coverage))
         hints = [hint for hint in facts.hints(case) if hint.fact.relation in templates]
         for passage in inquiry.search.passages():
             own = [hint.fact for hint in hints if hint.sentence in passage.sentences]

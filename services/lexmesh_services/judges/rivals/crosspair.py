@@ -11,14 +11,15 @@ from scipy import sparse
 
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.parser_pb2 import Cue
-from lexmesh_services.complex.tree import NOUNS, Tree
 from lexmesh_services.judges.base import Model
-from lexmesh_services.judges.learned import Case, Description, Features, LearnedJudge, cite, share
+from lexmesh_services.judges.case import Case
+from lexmesh_services.judges.learned import Description, Features, LearnedJudge, cite, share
 from lexmesh_services.judges.rivals.phrases import WITHIN_A_GROUP, ancestry
+from lexmesh_services.nlp.tree import NOUNS, Tree
 
 PLACEHOLDERS = "①②③④"  # Every correspondence between two pairs' placeholders is tried, so they must be few.
 OTHER_ANCHOR = "○"
-MOST_CHILDREN = 8
+MAX_CHILDREN = 8
 OVERLAP = "overlap"
 OVERLAP_WEIGHT, COST = 8.0, 0.5  # Chosen by cross-validation.
 HASH_BITS = 20
@@ -31,7 +32,7 @@ class CrossPair(LearnedJudge):
     classifiers = ("cross-pair-kernel",)
 
     def describe(self, case: Case) -> Description:
-        text, hypothesis = case.analysis.text, case.analysis.hypothesis
+        text, hypothesis = case.text, case.hypothesis
         # A phrase has one placeholder, on its head. Those nearest the root are told apart.
         heads = [t for t in hypothesis.top_down if t in case.supported]
         heads = [t for t in heads if hypothesis.words[t].relation not in WITHIN_A_GROUP][: len(PLACEHOLDERS)]
@@ -78,7 +79,7 @@ def subtrees(side: str, tree: Tree, kept: set[int], placeholders: Mapping[int, s
         return ("NOUN" if word.pos in NOUNS else word.pos) + cue + placeholders.get(token, "")
 
     def branches(token: int) -> dict[int, str]:
-        children = [child for child in tree.children[token] if child in kept][:MOST_CHILDREN]
+        children = [child for child in tree.children[token] if child in kept][:MAX_CHILDREN]
         return {child: f"{tree.words[child].relation}:{label(child)}" for child in children}
 
     for token in sorted(kept):

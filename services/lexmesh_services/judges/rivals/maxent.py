@@ -7,16 +7,17 @@ from jellyfish import soundex
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.parser_pb2 import CUE_NEGATION
-from lexmesh_services.complex.tree import NOUNS, Tree
-from lexmesh_services.judges.learned import Case, Description, LearnedJudge, cite, share
+from lexmesh_services.judges.case import Case
+from lexmesh_services.judges.learned import Description, LearnedJudge, cite, share
 from lexmesh_services.judges.rivals.phrases import fork, group, head_nouns
+from lexmesh_services.nlp.tree import NOUNS, Tree
 
-LEAST_SIMILARITY = 0.8  # By edit distance, for two strings to be one.
-LEAST_SIMILARITY_IN_SOUND = 0.6  # Soundex keeps only four characters, so it is not trusted alone.
-MOST_ENTITIES = 12  # Whose paths are compared, two by two.
+MIN_SIMILARITY = 0.8  # By edit distance, for two strings to be one.
+MIN_SIMILARITY_IN_SOUND = 0.6  # Soundex keeps only four characters, so it is not trusted alone.
+MAX_ENTITIES = 12  # Whose paths are compared, two by two.
 
 
 class MaxEnt(LearnedJudge):
@@ -24,7 +25,7 @@ class MaxEnt(LearnedJudge):
     classifiers = ("maximum-entropy",)
 
     def describe(self, case: Case) -> Description:
-        text, hypothesis = case.analysis.text, case.analysis.hypothesis
+        text, hypothesis = case.text, case.hypothesis
         everything = range(len(hypothesis.words))
         matcher = _Matcher(case)
         names = {fold(hypothesis.quote(one.tokens)): matcher.entity(one.tokens) for one in hypothesis.entities}
@@ -44,7 +45,7 @@ class MaxEnt(LearnedJudge):
             "word-match": share(matcher.word(node) is not None for node in hypothesis.nodes),
             "negation-differs": float(_has_negation(text, case.passage) != _has_negation(hypothesis, everything)),
             "head-string": _head_string_similarity(case),
-            **relation_features(case, places[:MOST_ENTITIES], verbs),
+            **relation_features(case, places[:MAX_ENTITIES], verbs),
         }
         extraneous = {
             "entity-matching": [name for name, is_found in names.items() if not is_found],
@@ -67,8 +68,8 @@ class _Matcher:
     """Finds parts of the hypothesis in the text."""
 
     def __init__(self, case: Case) -> None:
-        self._case, self._hypothesis = case, case.analysis.hypothesis
-        text = case.analysis.text
+        self._case, self._hypothesis = case, case.hypothesis
+        text = case.text
         self._places = {text.words[token].key: token for token in reversed(case.passage)}
         entities = {text.entity_at[token] for token in case.passage if token in text.entity_at}
         self._names = {fold(text.quote(entity.tokens)) for entity in entities}
@@ -80,7 +81,7 @@ class _Matcher:
             return mapping.target
         key = self._hypothesis.words[token].key
         near = process.extractOne(
-            key, list(self._places), scorer=Levenshtein.normalized_similarity, score_cutoff=LEAST_SIMILARITY
+            key, list(self._places), scorer=Levenshtein.normalized_similarity, score_cutoff=MIN_SIMILARITY
         )
         return self._places[near[0]] if near else None
 
@@ -98,15 +99,13 @@ def is_same_entity(one: str, other: str) -> bool:
     if f" {one} " in f" {other} " or f" {other} " in f" {one} ":
         return True
     similarity = Levenshtein.normalized_similarity(one, other)
-    sounds_alike = (
-        similarity >= LEAST_SIMILARITY_IN_SOUND and (one + other).isascii() and soundex(one) == soundex(other)
-    )
-    return similarity >= LEAST_SIMILARITY or sounds_alike
+    sounds_alike = similarity >= MIN_SIMILARITY_IN_SOUND and (one + other).isascii() and soundex(one) == soundex(other)
+    return similarity >= MIN_SIMILARITY or sounds_alike
 
 
 def relation_features(case: Case, entities: list[int], verbs: list[int]) -> dict[str, float]:
     """The seven features of table 2, over the paths between the text's `entities`."""
-    text, hypothesis = case.analysis.text, case.analysis.hypothesis
+    text, hypothesis = case.text, case.hypothesis
     pairs = [pair for pair in itertools.combinations(set(entities), 2) if pair[0] not in group(text, pair[1])]
     forks = [fork(text, one, other) for one, other in pairs if other not in group(text, one)]
     paths = [[*left, root, *right] for left, root, right in forks if root is not None]
@@ -134,7 +133,7 @@ def _head_string_similarity(case: Case) -> float:
     def heads(tree: Tree, tokens: Iterable[int]) -> list[str]:
         return [word.key for token in tokens if (word := tree.words[token]).pos in (*NOUNS, "VERB") and not word.stop]
 
-    text, hypothesis = case.analysis.text, case.analysis.hypothesis
+    text, hypothesis = case.text, case.hypothesis
     own = heads(hypothesis, hypothesis.nodes)
     return max(
         (Levenshtein.normalized_similarity(own, heads(text, text.sentences[n])) for n in case.evidence), default=0

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from lexmesh_services.complex.tree import NOUNS, Tree
+from lexmesh_services.nlp.tree import NOUNS, Tree
 
 WITHIN_A_GROUP = frozenset({"compound", "flat", "flat:name", "compound:nn", "amod", "nummod", "name"})
-LONGEST_PATH = 30  # In edges. It keeps the work small in a sentence that never ends.
+MAX_PATH_LENGTH = 30  # In edges. It keeps the work small in a sentence that never ends.
 
 
 def head_nouns(tree: Tree, tokens: Iterable[int]) -> list[int]:
@@ -26,7 +26,7 @@ def group(tree: Tree, head: int) -> list[int]:
 def ancestry(tree: Tree, token: int) -> list[int]:
     """The token, its head and so on up to the root of its sentence."""
     chain = [token]
-    while len(chain) < LONGEST_PATH and (head := tree.words[chain[-1]].head) != chain[-1]:
+    while len(chain) < MAX_PATH_LENGTH and (head := tree.words[chain[-1]].head) != chain[-1]:
         chain.append(head)
     return chain
 

@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_protos.v1 import entailment_pb2 as pb
-from lexmesh_services.complex.tree import NOUNS, Tree
 from lexmesh_services.judges.base import Model
-from lexmesh_services.judges.learned import Case, Description, Features, LearnedJudge, cite, share
+from lexmesh_services.judges.case import Case
+from lexmesh_services.judges.learned import Description, Features, LearnedJudge, cite, share
 from lexmesh_services.judges.rivals.phrases import WITHIN_A_GROUP, ancestry, fork, head_nouns
+from lexmesh_services.nlp.tree import NOUNS, Tree
 
 KERNEL, BACKUP = "kernel", "backup"
-LEAST_LETTERS, LEAST_OVERLAP = 5, 0.6  # For "Philippine" to be "Philippines".
-MOST_MENTIONS = 5
-LONGEST_SUBSEQUENCE, LONGEST_COLLOCATION = 5, 3
+MIN_LETTERS, MIN_OVERLAP = 5, 0.6  # For "Philippine" to be "Philippines".
+MAX_MENTIONS = 5
+MAX_SUBSEQUENCE_LENGTH, MAX_COLLOCATION_LENGTH = 5, 3
 # The composite kernel's weights and the machine's cost, chosen by cross-validation.
 SPINE_WEIGHT, VERB_WEIGHT, BACKUP_WEIGHT, COST = 0.25, 1.0, 3.0, 0.1
 
@@ -45,7 +46,7 @@ class Tera(LearnedJudge):
     classifiers = (KERNEL, BACKUP)
 
     def describe(self, case: Case) -> Description:
-        text, hypothesis = case.analysis.text, case.analysis.hypothesis
+        text, hypothesis = case.text, case.hypothesis
         topics = topic_word_pairs(case)
         backups = _backups(case, topics)
         scores = f"Bag of words {backups['bag-of-words']:.2f}, triple similarity {triple_similarity(backups):.2f}."
@@ -82,8 +83,8 @@ class Tera(LearnedJudge):
 
 def bag_of_words(case: Case) -> float:
     """Equation 1: the share of the hypothesis's words that the text has."""
-    stated = {fold(case.analysis.text.words[token].form) for token in case.passage}
-    return share(fold(word.form) in stated for word in case.analysis.hypothesis.words if word.pos != "PUNCT")
+    stated = {fold(case.text.words[token].form) for token in case.passage}
+    return share(fold(word.form) in stated for word in case.hypothesis.words if word.pos != "PUNCT")
 
 
 def triple_similarity(matches: Features) -> float:
@@ -92,7 +93,7 @@ def triple_similarity(matches: Features) -> float:
 
 
 def _backups(case: Case, topics: dict[int, list[int]]) -> dict[str, float]:
-    text, hypothesis = case.analysis.text, case.analysis.hypothesis
+    text, hypothesis = case.text, case.hypothesis
     passage = set(case.passage)
     stated = {(text.words[h].key, role, text.words[d].key) for h, role, d in text.edges if h in passage}
     parts = {"full": (0, 1, 2), "left": (0, 1), "right": (1, 2), "arguments": (0, 2)}
@@ -120,7 +121,7 @@ def _backups(case: Case, topics: dict[int, list[int]]) -> dict[str, float]:
 
 def topic_word_pairs(case: Case) -> dict[int, list[int]]:
     """Each noun of the hypothesis, with its mentions in the text (section 4.2.4)."""
-    text, hypothesis = case.analysis.text, case.analysis.hypothesis
+    text, hypothesis = case.text, case.hypothesis
     places: dict[str, list[int]] = {}
     for token in case.passage:
         if not text.words[token].stop:
@@ -130,7 +131,7 @@ def topic_word_pairs(case: Case) -> dict[int, list[int]]:
         if (word := hypothesis.words[noun]).pos in NOUNS:
             aligned = [case.supported[noun].target] if noun in case.supported else []  # Acronyms, among others.
             found = places.get(word.key) or aligned or _partly_the_same(word.key, places)
-            pairs[noun] = found[:MOST_MENTIONS]
+            pairs[noun] = found[:MAX_MENTIONS]
     return pairs
 
 
@@ -138,7 +139,7 @@ def _partly_the_same(key: str, places: dict[str, list[int]]) -> list[int]:
     near = (
         other
         for other in places
-        if Prefix.similarity(key, other) >= max(LEAST_LETTERS, LEAST_OVERLAP * max(len(key), len(other)))
+        if Prefix.similarity(key, other) >= max(MIN_LETTERS, MIN_OVERLAP * max(len(key), len(other)))
     )
     return places.get(next(near, ""), [])
 
@@ -180,9 +181,9 @@ def kernel_features(side: str, text: Spine, hypothesis: Spine) -> Iterator[str]:
         spans = itertools.combinations(range(len(spine) + 1), 2)
         return [" ".join(spine[start:end]) for start, end in spans if end - start <= longest] or ["(null)"]
 
-    yield from (f"{side} T {run}" for run in runs(text, LONGEST_SUBSEQUENCE))
-    yield from (f"{side} H {run}" for run in runs(hypothesis, LONGEST_SUBSEQUENCE))
-    for one, other in itertools.product(runs(text, LONGEST_COLLOCATION), runs(hypothesis, LONGEST_COLLOCATION)):
+    yield from (f"{side} T {run}" for run in runs(text, MAX_SUBSEQUENCE_LENGTH))
+    yield from (f"{side} H {run}" for run in runs(hypothesis, MAX_SUBSEQUENCE_LENGTH))
+    for one, other in itertools.product(runs(text, MAX_COLLOCATION_LENGTH), runs(hypothesis, MAX_COLLOCATION_LENGTH)):
         yield f"{side} {one} ## {other}"
 
 

@@ -5,16 +5,17 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from lexmesh_core.contracts import VERBNET
+from lexmesh_core.lookups import Lookups, Query
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import MATCH_IMPLIES, MATCH_OPPOSITE
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Options
-from lexmesh_services.complex.lookups import Lookups, Query
-from lexmesh_services.complex.tree import AND, CLAUSE, INDIRECT_OBJECT, OBJECT, SUBJECT, Tree
-from lexmesh_services.contracts import VERBNET
-from lexmesh_services.judges.learned import Case, Description, LearnedJudge, cite, share
+from lexmesh_services.judges.case import Case
+from lexmesh_services.judges.learned import Description, LearnedJudge, cite, share
+from lexmesh_services.nlp.tree import AND, CLAUSE, INDIRECT_OBJECT, OBJECT, SUBJECT, Tree
 
-MOST_VERBS = 40  # Of each side.
+MAX_VERBS = 40  # Of each side.
 PAIRS_PER_CALL = 100
 ARGUMENT_STRUCTURE = "argument-structure"
 _CORE = (SUBJECT, OBJECT, INDIRECT_OBJECT)
@@ -44,6 +45,7 @@ class Comparison(NamedTuple):
 
 class VerbNetJudge(LearnedJudge):
     name = "verbnet"
+    needs = (*LearnedJudge.needs, VERBNET)
     classifiers = (ARGUMENT_STRUCTURE,)
     components = (*LearnedJudge.components, VERBNET.name)
 
@@ -61,9 +63,9 @@ class VerbNetJudge(LearnedJudge):
 
 
 def _verbs(case: Case) -> Iterator[tuple[Tree, list[int]]]:
-    text, hypothesis = case.analysis.text, case.analysis.hypothesis
+    text, hypothesis = case.text, case.hypothesis
     for tree, tokens in ((text, case.passage), (hypothesis, hypothesis.top_down)):
-        yield tree, [t for t in tokens if tree.words[t].pos == "VERB" and not tree.words[t].stop][:MOST_VERBS]
+        yield tree, [t for t in tokens if tree.words[t].pos == "VERB" and not tree.words[t].stop][:MAX_VERBS]
 
 
 def _query(tree: Tree, verb: int) -> Query:
@@ -90,7 +92,7 @@ def _read(tree: Tree, token: int, frames: Sequence[Fact]) -> Verb:
 
 def _compare(case: Case, stated: Verb, claimed: Verb) -> Comparison | None:
     """Nothing if the two verbs are not related."""
-    text, hypothesis = case.analysis.text, case.analysis.hypothesis
+    text, hypothesis = case.text, case.hypothesis
     mapping = next((one for one in case.analysis.fitness.mappings if one.token == claimed.token), None)
     is_linked = bool(mapping and mapping.target == stated.token)
     counterparts = {argument: _counterpart(case, argument, stated) for argument in claimed.edges}
@@ -117,13 +119,13 @@ def _compare(case: Case, stated: Verb, claimed: Verb) -> Comparison | None:
 
 def _counterpart(case: Case, argument: int, verb: Verb) -> int | None:
     """The argument of the text's `verb` that speaks of the same thing."""
-    text, key = case.analysis.text, case.analysis.hypothesis.words[argument].key
+    text, key = case.text, case.hypothesis.words[argument].key
     target = case.supported[argument].target if argument in case.supported else None
     return next((other for other in verb.edges if other == target or text.words[other].key == key), None)
 
 
 def _decide(case: Case, stated: list[Verb], claimed: list[Verb]) -> Description:
-    hypothesis = case.analysis.hypothesis
+    hypothesis = case.hypothesis
     best = {}
     for own in claimed:
         if comparisons := [one for theirs in stated if (one := _compare(case, theirs, own))]:

@@ -12,10 +12,11 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1 import fitness_pb2
 from lexmesh_protos.v1.parser_pb2 import CUE_NEGATION
-from lexmesh_services.complex.tree import Tree
-from lexmesh_services.judges.learned import Case, Description, LearnedJudge, cite, share
+from lexmesh_services.judges.case import Case
+from lexmesh_services.judges.learned import Description, LearnedJudge, cite, share
+from lexmesh_services.nlp.tree import Tree
 
-MOST_WORDS = 1_000  # Of each side, for the common strings, whose cost is the product of the two lengths.
+MAX_WORDS = 1_000  # Of each side, for the common strings, whose cost is the product of the two lengths.
 _ONE_WAY = (Relation.HYPERNYM, Relation.ENTAILS, Relation.IN)
 
 
@@ -46,9 +47,9 @@ class Whute(LearnedJudge):
     finds_contradictions = True
 
     def describe(self, case: Case) -> Description:
-        tree = case.analysis.hypothesis
+        tree = case.hypothesis
         replaced, notes = transformation(case)
-        text, hypothesis = _Side(case.analysis.text, case.passage, replaced), _Side(tree, range(len(tree.words)), {})
+        text, hypothesis = _Side(case.text, case.passage, replaced), _Side(tree, range(len(tree.words)), {})
         numerals = [node for node in tree.nodes if node in tree.quantity_at and node not in case.supported]
         names = [node for node in tree.nodes if node in tree.entity_at and tree.words[node].key not in text.content]
         features = {
@@ -78,7 +79,7 @@ class Whute(LearnedJudge):
 
 def transformation(case: Case) -> tuple[dict[int, str], list[tuple[str, pb.Label, str]]]:
     """Section 3.2: the words of the text that give way to the hypothesis's, and a finding for each kind."""
-    text, hypothesis = case.analysis.text, case.analysis.hypothesis
+    text, hypothesis = case.text, case.hypothesis
     replaced: dict[int, str] = {}
     changes: dict[str, list[str]] = {}
     for one in case.analysis.fitness.mappings:
@@ -98,7 +99,7 @@ def transformation(case: Case) -> tuple[dict[int, str], list[tuple[str, pb.Label
 
 def string_features(text: _Side, hypothesis: _Side) -> dict[str, float]:
     stated, claimed = Counter(text.words), Counter(hypothesis.words)
-    matcher = SequenceMatcher(None, text.words[:MOST_WORDS], hypothesis.words[:MOST_WORDS], autojunk=False)
+    matcher = SequenceMatcher(None, text.words[:MAX_WORDS], hypothesis.words[:MAX_WORDS], autojunk=False)
     common = [block.size for block in matcher.get_matching_blocks()]
     length, norms = max(len(hypothesis.words), 1), math.hypot(*stated.values()) * math.hypot(*claimed.values())
     return {

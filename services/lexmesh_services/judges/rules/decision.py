@@ -1,12 +1,12 @@
 """From objections and features to a label, by two thresholds (Iftene, sections 3.3.4 and 3.6.1)."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN, Label
-from lexmesh_services.complex.alignment import OTHER_GRAMMAR
-from lexmesh_services.judges.rules.case import Case
+from lexmesh_services.align.alignment import OTHER_GRAMMAR
+from lexmesh_services.judges.case import Case
+from lexmesh_services.judges.linear import log_odds, logistic
 from lexmesh_services.judges.rules.features import features
 from lexmesh_services.judges.rules.findings import Objection, Objections
 
@@ -71,8 +71,7 @@ def find_ruling(case: Case, found: Objections, trusted: list[str], contradiction
 
 
 def decide(case: Case, found: Objections, parameters: Parameters) -> Decision:
-    evidence = sum(parameters.weights.get(name, 0) * value for name, value in features(case, found).items())
-    score = (1 + math.tanh((evidence + parameters.bias) / 2)) / 2  # The logistic function, safe from overflow.
+    score = logistic(log_odds(parameters.weights, parameters.bias, features(case, found)))
     if ruling := find_ruling(case, found, parameters.trusted, parameters.contradiction_threshold):
         shares = parameters.outcomes.get(ruling.kind) or prior(ruling.label)
         return Decision(ruling.label, dict(zip(LABELS, shares, strict=True)), ruling, score)

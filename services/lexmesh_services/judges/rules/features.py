@@ -4,8 +4,8 @@ import itertools
 import math
 from collections.abc import Sequence
 
-from lexmesh_services.complex.alignment import OTHER_GRAMMAR
-from lexmesh_services.judges.rules.case import Case, Mapped
+from lexmesh_services.align.alignment import OTHER_GRAMMAR
+from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.rules.findings import RULES, Objections
 
 

@@ -4,15 +4,15 @@ import itertools
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from lexmesh_dbs.keys import fold
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2, parser_pb2
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, UNKNOWN, Label
-from lexmesh_services.complex import intervals
-from lexmesh_services.complex.alignment import OTHER_GRAMMAR
-from lexmesh_services.complex.paths import slots_agree
-from lexmesh_services.complex.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, Edge, only
-from lexmesh_services.judges.rules.case import Case, Mapped
+from lexmesh_services.align.alignment import OTHER_GRAMMAR
+from lexmesh_services.judges.case import Case, Mapped
+from lexmesh_services.nlp import intervals
+from lexmesh_services.nlp.paths import slots_agree
+from lexmesh_services.nlp.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, Edge, only
 
 
 class Objection(NamedTuple):

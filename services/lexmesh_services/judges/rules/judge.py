@@ -3,15 +3,15 @@
 import dataclasses
 from collections.abc import Sequence
 
-from lexmesh_dbs.errors import LexmeshError
-from lexmesh_dbs.progress import track
+from lexmesh_core.contracts import LEMMATIZER, WORD_LOOKUPS
+from lexmesh_core.errors import LexmeshError
+from lexmesh_core.progress import track
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
-from lexmesh_services.complex.pipeline import Analysis, analyse
-from lexmesh_services.contracts import LEMMATIZER, WORD_LOOKUPS
+from lexmesh_services.align.pipeline import Analysis, analyse
 from lexmesh_services.judges import base
+from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.models import load_model, model_path
-from lexmesh_services.judges.rules.case import Case
 from lexmesh_services.judges.rules.decision import THRESHOLD, Parameters, decide
 from lexmesh_services.judges.rules.findings import RULES, objections
 

@@ -6,20 +6,20 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
 
-from lexmesh_dbs.errors import InputError
+from lexmesh_core.errors import InputError
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, Label
-from lexmesh_services.judges.rules.case import Case
+from lexmesh_services.judges.case import Case
+from lexmesh_services.judges.fitting import logistic_regression
+from lexmesh_services.judges.linear import log_odds, logistic
 from lexmesh_services.judges.rules.decision import LABELS, Parameters, Ruling, find_ruling, prior
 from lexmesh_services.judges.rules.features import features
 from lexmesh_services.judges.rules.findings import RULES, Objections
 
-LEAST_OF_EACH_KIND = 5
+MIN_OF_EACH_KIND = 5
 REGULARISATION = 0.02  # Chosen by cross-validation on the RTE development sets.
-LEAST_PRECISION = 0.7  # For a rule to settle distant pairs, where the classifier would otherwise weigh it.
-LEAST_GAIN = 0.02
+MIN_PRECISION = 0.7  # For a rule to settle distant pairs, where the classifier would otherwise weigh it.
+MIN_GAIN = 0.02
 PRIOR_PAIRS = 20  # What the prior of a ruling counts for. Most kinds occur only a few times in 2,000 pairs.
 
 
@@ -34,7 +34,7 @@ class Labelled(NamedTuple):
 
 
 def fit(examples: Sequence[Labelled]) -> Parameters:
-    trusted = [rule for rule in RULES if _precision(rule, examples) >= LEAST_PRECISION]
+    trusted = [rule for rule in RULES if _precision(rule, examples) >= MIN_PRECISION]
 
     def rulings(threshold: float) -> list[Ruling | None]:
         return [find_ruling(one.case, one.found, trusted, threshold) for one in examples]
@@ -47,9 +47,9 @@ def fit(examples: Sequence[Labelled]) -> Parameters:
     settled = rulings(contradiction_threshold)
     rest = [one for one, ruling in zip(examples, settled, strict=True) if ruling is None]
     entailed = np.array([one.is_entailed for one in rest])
-    if min(entailed.sum(), len(rest) - entailed.sum()) < LEAST_OF_EACH_KIND:
+    if min(entailed.sum(), len(rest) - entailed.sum()) < MIN_OF_EACH_KIND:
         raise InputError(
-            f"Training needs at least {LEAST_OF_EACH_KIND} entailed and {LEAST_OF_EACH_KIND} other pairs that no "
+            f"Training needs at least {MIN_OF_EACH_KIND} entailed and {MIN_OF_EACH_KIND} other pairs that no "
             f"rule settles, and these have {entailed.sum():.0f} and {len(rest) - entailed.sum():.0f}. Add more pairs."
         )
 
@@ -69,27 +69,21 @@ def fit(examples: Sequence[Labelled]) -> Parameters:
 
 
 def _regression(rows: list[dict[str, float]], entailed: np.ndarray) -> tuple[dict[str, float], float, np.ndarray]:
-    """The weights and the bias of a logistic regression, and its score for each row."""
-    names = list(rows[0])
+    """Fit a logistic regression, and return its weights, its bias and its score for each row."""
     while True:
-        scaler = StandardScaler()
-        matrix = scaler.fit_transform([[row[name] for name in names] for row in rows])
-        classifier = LogisticRegression(C=REGULARISATION).fit(matrix, entailed)
-        weights = dict(zip(names, classifier.coef_[0] / scaler.scale_, strict=True))
+        model = logistic_regression(rows, entailed.tolist(), REGULARISATION)
+        weights, bias = model["weights"], model["bias"]
         # An objection that seems to favour entailment is an accident of the sample, and would mislead elsewhere.
-        names = [name for name in names if name not in RULES or weights[name] <= 0]
-        if len(names) == len(weights):
-            break
-    bias = classifier.intercept_[0] - np.dot(list(weights.values()), scaler.mean_)
-    rounded = {name: round(float(weight), 4) for name, weight in weights.items()}
-    return rounded, round(float(bias), 4), classifier.predict_proba(matrix)[:, 1]
+        if not (perverse := {rule for rule in RULES if weights.get(rule, 0) > 0}):
+            return weights, bias, np.array([logistic(log_odds(weights, bias, row)) for row in rows])
+        rows = [{name: value for name, value in row.items() if name not in perverse} for row in rows]
 
 
 def _threshold(scores: np.ndarray, entailed: np.ndarray) -> float:
     """One half, unless another is clearly better. Small gains do not survive cross-validation."""
     accuracy = {cut / 20: np.mean((scores >= cut / 20) == entailed) for cut in range(6, 15)}
     best = max(accuracy, key=accuracy.__getitem__)
-    return best if accuracy[best] > accuracy[0.5] + LEAST_GAIN else 0.5
+    return best if accuracy[best] > accuracy[0.5] + MIN_GAIN else 0.5
 
 
 def _precision(rule: str, examples: Sequence[Labelled]) -> float:

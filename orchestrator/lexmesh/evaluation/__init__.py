@@ -1,0 +1,1 @@
+"""Scoring and training judges on labelled pairs."""

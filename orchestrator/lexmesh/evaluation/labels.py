@@ -1,0 +1,134 @@
+"""Reading labelled pairs, and what their gold labels mean."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from lexmesh.io.fields import ReadOptions
+from lexmesh.io.reader import read_whole
+from lexmesh.pairs import Pair, checked_row
+from lexmesh.results import Failure, Label
+from lexmesh_core.errors import InputError
+from lexmesh_core.progress import say
+from lexmesh_dbs.tables import Source
+
+Gold = frozenset[Label]  # The labels that count as right.
+
+TWO_WAY, THREE_WAY = "two-way", "three-way"
+
+ENTAILED = frozenset({Label.ENTAILMENT})
+CONTRADICTED = frozenset({Label.CONTRADICTION})
+NEUTRAL = frozenset({Label.UNKNOWN})
+NOT_ENTAILED = CONTRADICTED | NEUTRAL
+UNDECIDED: Gold = frozenset()  # The annotators did not agree, so the pair is left out.
+
+_SPELLINGS = {
+    **dict.fromkeys(("entailment", "entails", "entailed", "entail", "e", "yes", "true"), ENTAILED),
+    **dict.fromkeys(("contradiction", "contradicts", "contradictory", "contradict", "c"), CONTRADICTED),
+    **dict.fromkeys(("unknown", "neutral"), NEUTRAL),
+    **dict.fromkeys(("notentailment", "noentailment", "nonentailment", "notentailed", "notentails"), NOT_ENTAILED),
+    **dict.fromkeys(("-", "skip"), UNDECIDED),
+}
+_NO = {"no", "false"}
+
+
+class Labelled(NamedTuple):
+    """The pairs of one file that have a gold label."""
+
+    pairs: list[Pair]
+    gold: list[Gold]
+    note: str  # How the labels were read.
+
+
+def read_labelled(source: Source | Sequence[Pair], reading: ReadOptions | None) -> Labelled:
+    reading = reading or ReadOptions()
+    pairs = read_whole(source, reading) if isinstance(source, str | os.PathLike) else source
+    if not pairs:
+        raise InputError("There are no pairs. Give at least one.")
+    for row in map(checked_row, pairs):
+        if isinstance(row, Failure):
+            raise InputError(f"Pair {row.id}: {row.error}")
+    read = labelled(pairs, reading.labels, reading.label_map)
+    say(read.note)
+    return read
+
+
+def gold_labels(pairs: Sequence[Pair], way: str = "", label_map: Mapping[str, str] | None = None) -> list[Gold]:
+    """The labels of one file. NO is a contradiction in a three-way file, and "not entailed" in a two-way one."""
+    if way not in ("", TWO_WAY, THREE_WAY):
+        raise InputError(f"--labels takes {TWO_WAY} or {THREE_WAY}, not {way!r}.")
+    spelt = [_spelling(pair.label) for pair in pairs]
+    own = {_spelling(label): _meaning(meaning) for label, meaning in (label_map or {}).items()}
+    meanings = _SPELLINGS | own
+    if {"e", "c"} <= set(spelt):  # As in ANLI. Elsewhere "n" may be "no".
+        meanings.setdefault("n", NEUTRAL)
+    for pair, label in zip(pairs, spelt, strict=True):
+        if label not in meanings and label not in _NO:
+            raise InputError(_unknown_label(pair, label))
+    stated = {meanings[label] for label in spelt if label in meanings} - {ENTAILED, UNDECIDED}
+    if way == THREE_WAY and NOT_ENTAILED in stated:
+        raise InputError("Some labels say only that a pair is not entailed, which is not three-way. Drop --labels.")
+    if not way and _NO & set(spelt) - meanings.keys():
+        way = _way_of_no(stated)
+    gold = [meanings.get(label, CONTRADICTED) for label in spelt]
+    return [NOT_ENTAILED if right & NOT_ENTAILED and way == TWO_WAY else right for right in gold]
+
+
+def labelled(pairs: Sequence[Pair], way: str = "", label_map: Mapping[str, str] | None = None) -> Labelled:
+    every = list(zip(pairs, gold_labels(pairs, way, label_map), strict=True))
+    kept = [(pair, right) for pair, right in every if right]
+    if not kept:
+        raise InputError("No pair has a gold label. Give at least one that does.")
+    gold = [right for _, right in kept]
+    names = {NOT_ENTAILED: "not entailed", ENTAILED: "entailment", CONTRADICTED: "contradiction", NEUTRAL: "unknown"}
+    read = {_spelling(pair.label): f"{pair.label} = {names[right]}" for pair, right in kept}
+    note = f"Labels read as {THREE_WAY if is_three_way(gold) else TWO_WAY}: {', '.join(sorted(read.values()))}."
+    if left_out := len(every) - len(kept):
+        note += f" Pairs left out for having no gold label: {left_out:,}."
+    return Labelled([pair for pair, _ in kept], gold, note)
+
+
+def is_three_way(gold: Sequence[Gold]) -> bool:
+    return NOT_ENTAILED not in gold and any(right != ENTAILED for right in gold)
+
+
+def _way_of_no(others: set[Gold]) -> str:
+    """What the file's other negative labels say about its NO."""
+    if others <= {NOT_ENTAILED}:
+        return TWO_WAY
+    if others == {NEUTRAL}:
+        return THREE_WAY
+    raise InputError(
+        'Beside this file\'s other labels, NO or FALSE could mean "not entailed" or "contradiction". '
+        "Pass --labels two-way or --labels three-way, or say it with --label-map no=MEANING."
+    )
+
+
+def _spelling(label: object) -> str:
+    written = "" if label is None else str(label).strip().lower()
+    if number := re.fullmatch(r"(-?\d+)(\.0+)?", written):
+        return number[1]
+    return re.sub(r"(?<=\w)[\s_-]+", "", written)
+
+
+def _meaning(name: str) -> Gold:
+    if _spelling(name) not in _SPELLINGS:
+        raise InputError(
+            f"--label-map does not know {name!r}. Use entailment, contradiction, neutral, not_entailment or skip."
+        )
+    return _SPELLINGS[_spelling(name)]
+
+
+def _unknown_label(pair: Pair, spelling: str) -> str:
+    if not spelling:
+        return f"Pair {pair.id} has no label. Give it one, or name the column of labels with --label-column."
+    if re.fullmatch(r"-?\d+", spelling):
+        return (
+            f"Pair {pair.id} has the label {pair.label}, and numbers mean different things in different data sets. "
+            "Give their meanings, as in --label-map 0=entailment,1=neutral,2=contradiction,-1=skip."
+        )
+    return (
+        f"Pair {pair.id} has the label {pair.label!r}. Use ENTAILMENT, CONTRADICTION, UNKNOWN or NOT_ENTAILMENT, "
+        "or give its meaning with --label-map LABEL=MEANING."
+    )

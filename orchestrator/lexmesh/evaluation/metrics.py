@@ -1,0 +1,109 @@
+"""Scoring verdicts against gold labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from lexmesh.evaluation.labels import Gold, is_three_way
+from lexmesh.pairs import Pair
+from lexmesh.results import DIGITS, Label, Result, Verdict
+
+NOT_ENTAILMENT = "NOT_ENTAILMENT"
+
+
+@dataclass(frozen=True)
+class ClassScores(Result):
+    label: str
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+@dataclass(frozen=True)
+class Ablation(Result):
+    """One row of the thesis's table 31."""
+
+    without: str
+    accuracy: float  # Two-way.
+    contribution: float  # The full system's accuracy, less that.
+    weighted_relevance: float  # The contribution as a share of the full system's accuracy.
+
+
+class Outcome(NamedTuple):
+    pair: Pair
+    gold: Gold
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Report(Result):
+    judge: str
+    pairs: int
+    two_way_accuracy: float
+    three_way_accuracy: float | None  # None where the gold labels are two-way.
+    two_way_interval: list[float]  # The 95% confidence interval of the accuracy, by Wilson's method.
+    three_way_interval: list[float] | None
+    average_precision: float | None  # Of ranking by the probability of entailment.
+    classes: list[ClassScores]
+    confusion: dict[str, dict[str, int]]  # By gold label, then by verdict.
+    pairs_per_second: float | None  # None where the cache did part of the work.
+    ablation: list[Ablation] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list, repr=False)  # Of every pair. Not in the JSON.
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in super().to_json().items() if name != "outcomes"}
+
+
+def _rounded(figure: float) -> float:
+    return round(float(figure), DIGITS)
+
+
+def two_way_accuracy(verdicts: Sequence[Verdict], gold: Sequence[Gold]) -> float:
+    pairs = zip(verdicts, gold, strict=True)
+    return fmean((verdict.label == Label.ENTAILMENT) == (Label.ENTAILMENT in right) for verdict, right in pairs)
+
+
+def interval(accuracy: float, pairs: int) -> list[float]:
+    from scipy.stats import binomtest
+
+    return list(map(_rounded, binomtest(round(accuracy * pairs), pairs).proportion_ci(method="wilson")))
+
+
+def ablation(component: str, accuracy: float, full: float) -> Ablation:
+    figures = (accuracy, full - accuracy, (full - accuracy) / full if full else 0)
+    return Ablation(component, *map(_rounded, figures))
+
+
+def score(verdicts: Sequence[Verdict], gold: Sequence[Gold], seconds: float | None) -> Report:
+    from sklearn import metrics
+
+    has_three = is_three_way(gold)
+    names: list[str] = list(Label) if has_three else [Label.ENTAILMENT, NOT_ENTAILMENT]
+    given: list[str] = [verdict.label for verdict in verdicts]
+    # Where either of two labels is right, the one that was given is taken for the gold one.
+    wanted: list[str] = [v.label if v.label in right else max(right) for v, right in zip(verdicts, gold, strict=True)]
+    if not has_three:
+        given, wanted = ([label if label in names else NOT_ENTAILMENT for label in side] for side in (given, wanted))
+    matrix = metrics.confusion_matrix(wanted, given, labels=names).tolist()
+    by_class = zip(*metrics.precision_recall_fscore_support(wanted, given, labels=names, zero_division=0), strict=True)
+
+    entailed = [Label.ENTAILMENT in right for right in gold]
+    ranking = [verdict.probabilities[Label.ENTAILMENT] for verdict in verdicts]
+    two_way, three_way = two_way_accuracy(verdicts, gold), float(metrics.accuracy_score(wanted, given))
+    return Report(
+        judge=verdicts[0].judge,
+        pairs=len(verdicts),
+        two_way_accuracy=two_way,
+        three_way_accuracy=three_way if has_three else None,
+        two_way_interval=interval(two_way, len(verdicts)),
+        three_way_interval=interval(three_way, len(verdicts)) if has_three else None,
+        average_precision=_rounded(metrics.average_precision_score(entailed, ranking)) if any(entailed) else None,
+        classes=[
+            ClassScores(name, _rounded(precision), _rounded(recall), _rounded(f1), int(support))
+            for name, (precision, recall, f1, support) in zip(names, by_class, strict=True)
+        ],
+        confusion={name: dict(zip(names, row, strict=True)) for name, row in zip(names, matrix, strict=True)},
+        pairs_per_second=round(len(verdicts) / seconds, 1) if seconds else None,
+    )

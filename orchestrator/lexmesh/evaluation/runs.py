@@ -1,0 +1,48 @@
+"""Running judges over labelled pairs, to score or compare them."""
+
+import dataclasses
+import time
+from collections.abc import Sequence
+
+from lexmesh.entailment import EntailmentClient
+from lexmesh.evaluation import metrics
+from lexmesh.evaluation.labels import Labelled
+from lexmesh.pairs import verdict_of
+from lexmesh.results import Verdict
+from lexmesh_core.progress import track
+from lexmesh_services.judges import judge_class
+from lexmesh_services.runtime.cache import Cache, bypassing
+
+REPEATED_SHARE = 0.1  # So many cache hits a pair may come from a file's own repeats, and leave its timing fair.
+
+
+def evaluate(client: EntailmentClient, labelled: Labelled, *, ablate: bool = False) -> metrics.Report:
+    """Score the client's judge. With `ablate`, also without each of its components."""
+    pairs, gold, _ = labelled
+
+    def run(*without: str) -> list[Verdict]:
+        title = f"Without {without[0]}" if without else client.settings.judge or "Judging"
+        return list(map(verdict_of, track(client.batch(pairs, without), title, unit="pairs", total=len(pairs))))
+
+    with bypassing():
+        client.judge(pairs[:1])  # Loading is no part of the speed.
+    cache = client.node.cache or Cache()
+    hits, started = cache.hits, time.perf_counter()
+    with bypassing(client.node.remote is not None):  # What a server's cache did could not be told.
+        verdicts = run()
+    is_timed = cache.hits - hits <= len(pairs) * REPEATED_SHARE
+    report = metrics.score(verdicts, gold, time.perf_counter() - started if is_timed else None)
+    report.outcomes.extend(map(metrics.Outcome, pairs, gold, verdicts))
+    for component in judge_class(report.judge).components if ablate else ():
+        accuracy = metrics.two_way_accuracy(run(component), gold)
+        report.ablation.append(metrics.ablation(component, accuracy, report.two_way_accuracy))
+    return report
+
+
+def compare(client: EntailmentClient, labelled: Labelled, judges: Sequence[str]) -> list[metrics.Report]:
+    """Score several judges. No cache is used, or the later ones would seem the faster."""
+    rivals = [EntailmentClient(client.node, dataclasses.replace(client.settings, judge=judge)) for judge in judges]
+    with bypassing():
+        for rival in rivals:  # One that cannot run says so before the others have taken minutes.
+            rival.judge(labelled.pairs[:1])
+        return [evaluate(rival, labelled) for rival in rivals]

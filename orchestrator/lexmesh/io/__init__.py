@@ -1,0 +1,1 @@
+"""Reading files of pairs, and writing results."""

@@ -1,0 +1,74 @@
+"""What the columns of a file of pairs may be called, and how a row's values become a pair."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from lexmesh.pairs import Pair
+from lexmesh.results import Failure
+from lexmesh_core.errors import InputError
+from lexmesh_dbs.tables import Column
+
+# Case, spaces and punctuation do not count. Of two headings for an optional column, the earlier is read.
+_COLUMNS = (
+    Column("text", ("premise", "sentence1", "sentence_a", "sent1", "text1", "text_a", "t")),
+    Column("hypothesis", ("sentence2", "sentence_b", "sent2", "text2", "text_b", "hyp", "h")),
+    Column("id", ("pair_id", "uid", "guid", "idx", "index"), required=False),
+    Column(
+        "label",
+        ("gold_label", "gold", "entailment", "entailment_label", "entailment_judgment", "expected"),
+        required=False,
+    ),
+    Column("lang", ("language",), required=False),
+)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a file does not say about itself. Each field is also an option of the commands that read pairs."""
+
+    text_column: str = ""
+    hypothesis_column: str = ""
+    id_column: str = ""
+    label_column: str = ""
+    lang_column: str = ""
+    sheet: str = ""
+    encoding: str = ""  # Empty for UTF-8.
+    labels: str = ""  # "two-way" or "three-way". Empty to tell from the labels that occur.
+    label_map: Mapping[str, str] = field(default_factory=dict)  # The meaning of labels such as "0".
+
+    def columns(self) -> list[Column]:
+        chosen = {column.name: getattr(self, f"{column.name}_column") for column in _COLUMNS}
+        columns = [
+            one._replace(exact=chosen[one.name], required=one.required or bool(chosen[one.name])) for one in _COLUMNS
+        ]
+        return sorted(columns, key=lambda column: not column.exact)  # What the user chose is claimed first.
+
+    def no_columns(self, name: str) -> InputError:
+        wanted = ", ".join(repr(column.exact or column.name) for column in self.columns() if column.required)
+        return InputError(
+            f"{name} has no header or keys that name the columns {wanted}. "
+            "Add them, or give the file's own names with --text-column and --hypothesis-column."
+        )
+
+
+class Entry(NamedTuple):
+    """One row of any format."""
+
+    place: str  # Such as "Line 7".
+    values: Mapping[str, Any]  # By the names of the columns.
+    problem: str = ""
+
+
+def to_pair(entry: Entry, number: int) -> Pair | Failure:
+    given = {name: value for name, value in entry.values.items() if value is not None and value != ""}
+    id = given.get("id", number)
+    if entry.problem:
+        return Failure(id, f"{entry.place}: {entry.problem}")
+    for name in ("text", "hypothesis"):
+        if name not in given:
+            return Failure(id, f"{entry.place}: It has no {name}. Each row needs: text, hypothesis.")
+        if not isinstance(given[name], str):
+            return Failure(id, f"{entry.place}: Its {name} is not a string. Put it in quotes.")
+    label, lang = (str(given[name]).strip() if name in given else None for name in ("label", "lang"))
+    return Pair(given["text"], given["hypothesis"], id, label, lang)

@@ -1,0 +1,113 @@
+"""Pairs in JSON Lines, and in JSON: a list of objects, alone or under some key."""
+
+import itertools
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from decimal import Decimal
+from functools import lru_cache, partial
+from typing import IO, Any
+
+import ijson
+
+from lexmesh.io.fields import Entry, ReadOptions
+from lexmesh_core.errors import InputError
+from lexmesh_dbs.tables import Input, check_unambiguous, find_columns
+
+SAMPLE_EVENTS = 20_000  # The first pair is looked for among these.
+FIRST_LINE_CHARACTERS = 2_000_000  # A longer line is taken for a whole document.
+
+Keys = tuple[str, ...]
+Event = tuple[str, str, Any]  # A path such as "data.item", a kind and a value.
+IsPair = Callable[[Keys], bool]
+
+
+def json_entries(file: Input, options: ReadOptions) -> Iterator[Entry]:
+    columns = options.columns()
+    lenient = [column._replace(required=False) for column in columns]
+
+    @lru_cache(maxsize=100)
+    def is_pair(keys: Keys) -> bool:
+        return bool(find_columns(keys, columns))
+
+    @lru_cache(maxsize=100)
+    def chosen(keys: Keys) -> dict[str, str]:
+        check_unambiguous(file.name, keys, columns)
+        return {name: keys[at] for name, at in find_columns(keys, lenient).items()}
+
+    path = _path_of_pairs(file, is_pair)
+    rows = partial(json_lines, file) if path is None else partial(_items, file, path, is_pair)
+    if not any(isinstance(row, dict) and is_pair(tuple(row)) for _, row in rows()):
+        place, row = next(rows(), ("", None))
+        if isinstance(row, Exception):
+            raise InputError(f"{file.name} is neither JSON nor JSON Lines. {place}: {row}. Mend the file there.")
+        if place:
+            raise options.no_columns(file.name)
+    for place, row in rows():
+        if isinstance(row, dict):
+            yield Entry(place, {name: row[key] for name, key in chosen(tuple(row)).items()})
+        else:
+            fault = f"It is not JSON ({row})." if isinstance(row, Exception) else "It is not a JSON object."
+            yield Entry(place, {}, f'{fault} Write {{"text": …, "hypothesis": …}}.')
+
+
+def parsed_json(line: str) -> Any:
+    try:
+        bare = line.lstrip("\ufeff").rstrip().removesuffix(",")  # As joined files and lines cut from a list have.
+        return json.loads(bare, parse_constant=lambda _: None)  # pandas writes NaN for nothing.
+    except (ValueError, RecursionError) as error:
+        return error
+
+
+def json_lines(file: Input) -> Iterator[tuple[str, Any]]:
+    with file.text() as lines:
+        yield from ((f"Line {number}", parsed_json(line)) for number, line in enumerate(lines, 1) if line.strip())
+
+
+def _path_of_pairs(file: Input, is_pair: IsPair) -> str | None:
+    """Where a document keeps its pairs, or None for JSON Lines."""
+    with file.text() as text:
+        first = next(filter(str.strip, iter(lambda: text.readline(FIRST_LINE_CHARACTERS), "")), "").strip()
+    if isinstance(row := parsed_json(first), dict) and is_pair(tuple(row)):
+        return None
+    with file.text() as text, suppress(ijson.JSONError):
+        for path, _, keys in _with_keys(itertools.islice(_events(text), SAMPLE_EVENTS)):
+            if isinstance(keys, tuple) and is_pair(keys):
+                return path if path or not isinstance(row, dict) else None
+    return "item" if first.startswith("[") else "" if first == "{" else None
+
+
+def _items(file: Input, path: str, is_pair: IsPair) -> Iterator[tuple[str, Any]]:
+    def watched(events: Iterator[Event]) -> Iterator[Event]:
+        for at, kind, value in _with_keys(events):
+            if kind == "end_map" and path and not f"{at}.".startswith(f"{path}.") and is_pair(value):
+                raise InputError(f"{file.name} has pairs at both {path!r} and {at!r}. Keep one list of them.")
+            yield at, kind, float(value) if isinstance(value, Decimal) else value
+
+    with file.text() as text:
+        try:
+            for number, row in enumerate(ijson.items(watched(_events(text)), path), 1):
+                yield f"Item {number}", row
+        except ijson.JSONError as error:
+            cause = " ".join(str(error).split()).removesuffix("(right here) ------^").strip()
+            raise InputError(f"{file.name} is not sound JSON: {cause}. Mend the file there.") from error
+
+
+def _with_keys(events: Iterator[Event]) -> Iterator[Event]:
+    """The events, with an object's keys as the value of its end."""
+    open_objects: list[list[str]] = []
+    for path, kind, value in events:
+        if kind == "start_map":
+            open_objects.append([])
+        elif kind == "map_key":
+            open_objects[-1].append(value)
+        yield path, kind, tuple(open_objects.pop()) if kind == "end_map" else value
+
+
+def _events(text: IO[str]) -> Iterator[Event]:
+    class Utf8:  # All that ijson takes.
+        def read(self, size: int) -> bytes:
+            return text.read(size).encode()
+
+    events: Iterator[Event] = ijson.parse(Utf8(), multiple_values=True)
+    return events

@@ -1,0 +1,144 @@
+"""Where a job's results go. A file appears only when it is whole, and until then the job can be resumed."""
+
+import json
+import os
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+from filelock import FileLock, Timeout
+
+from lexmesh.io.formats import Chunk
+from lexmesh_core.errors import InputError
+from lexmesh_dbs.tables import STDIN, Source
+
+STDOUT = "-"
+FORMAT_VERSION = 1
+_RESULTS, _STATE, _NEXT_STATE, _LOCK = _PARTS = ("results", "state.json", "state.next", "lock")
+
+Identity = dict[str, str]  # What two runs must share to be one job. A value is empty if it is not known.
+
+
+class Output:
+    """A stream, which takes results as they come."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self.counts: Counter[str] = Counter()  # Of the rows written, those of an earlier run included.
+
+    def write(self, chunk: Chunk) -> None:
+        self.file.write(chunk.data)
+        self.file.flush()
+        self.counts += chunk.counts
+
+
+class _Resumable(Output):
+    """Results, and a record of how many of their bytes are whole and safely on disk."""
+
+    def __init__(self, file: IO[bytes], folder: Path, job: Identity, *, overwrite: bool) -> None:
+        super().__init__(file)
+        self._folder, self._job = folder, job
+        try:
+            size, self.counts = self._earlier_run()
+        except InputError:
+            if not overwrite:
+                raise
+            size = 0
+        if not size:
+            (folder / _STATE).unlink(missing_ok=True)
+        file.truncate(size)
+
+    def write(self, chunk: Chunk) -> None:
+        super().write(chunk)
+        os.fsync(self.file.fileno())
+        state = {"format": FORMAT_VERSION, "job": self._job, "bytes": self._size(), "counts": self.counts}
+        with (self._folder / _NEXT_STATE).open("w", encoding="utf-8") as file:
+            json.dump(state, file)
+            file.flush()
+            os.fsync(file.fileno())
+        (self._folder / _NEXT_STATE).replace(self._folder / _STATE)
+
+    def _size(self) -> int:
+        return os.fstat(self.file.fileno()).st_size
+
+    def _earlier_run(self) -> tuple[int, Counter[str]]:
+        remedy = "Pass another file to -o, or add --overwrite to start again."
+        try:
+            state = json.loads((self._folder / _STATE).read_bytes())
+            size, counts, job = int(state["bytes"]), Counter(state["counts"]), dict(state["job"])
+            if state["format"] != FORMAT_VERSION or size > self._size():
+                raise ValueError
+        except FileNotFoundError:
+            return 0, Counter()
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{self._folder} is damaged, or from another version of lexmesh. {remedy}") from None
+        differences = [name for name, value in self._job.items() if value and job.get(name) not in ("", value)]
+        if differences and counts:
+            raise InputError(f"{self._folder} holds an unfinished job with other {differences[0]}. {remedy}")
+        return size if counts else 0, counts
+
+
+def check_output(source: Source, output: Source, *, overwrite: bool) -> None:
+    path = Path(output)
+    if output == STDOUT or not path.exists():
+        return
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Pass a file to -o.")
+    if _is_stream(path):
+        return
+    if source == STDIN or Path(source).exists():
+        given = os.fstat(sys.stdin.fileno()) if source == STDIN else Path(source).stat()
+        if os.path.samestat(given, path.stat()):
+            raise InputError(f"{path} is the input. Pass another file to -o.")
+    if not overwrite and path.stat().st_size:
+        raise InputError(f"{path} exists. Pass another file to -o, or add --overwrite.")
+
+
+@contextmanager
+def open_output(output: Source, job: Identity | None, *, overwrite: bool) -> Iterator[Output]:
+    """With no `job`, an interrupted run leaves nothing to resume."""
+    with ExitStack() as stack:
+        if output == STDOUT:
+            yield Output(sys.stdout.buffer)
+        elif _is_stream(Path(output)):
+            yield Output(stack.enter_context(Path(output).open("ab")))
+        else:
+            yield stack.enter_context(_file_output(Path(output), job, overwrite=overwrite))
+
+
+def _is_stream(path: Path) -> bool:
+    return (path.exists() and not path.is_file()) or path.as_posix().startswith(("/dev/std", "/dev/fd/"))
+
+
+@contextmanager
+def _file_output(path: Path, job: Identity | None, *, overwrite: bool) -> Iterator[Output]:
+    path = path.resolve() if path.is_symlink() else path
+    folder = path.with_name(f"{path.name}.partial")
+    if folder.exists() and not (folder.is_dir() and {part.name for part in folder.iterdir()} <= set(_PARTS)):
+        raise InputError(f"{folder} is in the way of the unfinished results. Move it, or pass another file to -o.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / _LOCK).acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another job is writing {path}. Wait for it, or pass another file to -o.") from None
+    with lock:
+        try:
+            if job is None and (folder / _STATE).exists():
+                raise InputError(f"{folder} holds an unfinished batch. Delete it, or pass another file to -o.")
+            with (folder / _RESULTS).open("wb" if job is None else "ab") as file:
+                yield Output(file) if job is None else _Resumable(file, folder, job, overwrite=overwrite)
+        except BaseException:
+            if not (folder / _STATE).exists():
+                shutil.rmtree(folder, ignore_errors=True)
+            raise
+        if path.exists():
+            if not overwrite and path.stat().st_size:
+                raise InputError(f"{path} appeared while the job ran. Move it and run again, or add --overwrite.")
+            shutil.copymode(path, folder / _RESULTS)
+        (folder / _RESULTS).replace(path)
+        (folder / _STATE).unlink(missing_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,77 @@
+"""Reading pairs from RTE XML, JSON Lines, JSON, CSV, TSV and xlsx, as streams."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from lexmesh.io.fields import ReadOptions, to_pair
+from lexmesh.io.json_files import json_entries
+from lexmesh.io.rte_xml import xml_entries
+from lexmesh.io.sheets import table_entries
+from lexmesh.pairs import Pair
+from lexmesh.results import Failure
+from lexmesh_core.distribution import require_full_install
+from lexmesh_core.errors import InputError
+from lexmesh_dbs.tables import ZIP, Input, Source, name_of, opened
+
+HEAD_CHARACTERS = 4_096
+
+_READERS = {
+    ".xml": xml_entries,
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), json_entries),
+    **dict.fromkeys((".csv", ".tsv"), table_entries),
+}
+_SIGNATURES = {
+    (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "is compressed. Unpack it, or pipe it in and pass -.",
+    (b"\xd0\xcf\x11\xe0",): "is an old or password-protected Excel file. Save it as plain xlsx or as CSV.",
+    (b"PAR1",): "is a Parquet file. Export it as JSON Lines or CSV.",
+}
+
+
+def locate(source: Source) -> Source:
+    """The file that `source` names. The names rte1-dev to rte3-test stand for NLTK's files."""
+    if not Path(source).exists() and re.fullmatch(r"rte[123]-(dev|test)", str(source)):
+        require_full_install("Downloading the RTE files")
+        from lexmesh_dbs.downloads import nltk_corpus
+
+        return nltk_corpus("rte") / f"{str(source).replace('-', '_')}.xml"
+    return source
+
+
+def read_pairs(source: Source, options: ReadOptions | None = None) -> Iterator[Pair | Failure]:
+    """Each row of a file, or of "-" for standard input. A row with no id gets its number, from 1."""
+    options, number = options or ReadOptions(), 0
+    with opened(locate(source), options.encoding) as file:
+        for number, entry in enumerate(_READERS[_format(file)](file, options), 1):
+            yield to_pair(entry, number)
+    if not number:
+        raise InputError(f"{file.name} holds no pairs. Give RTE XML, JSON Lines, JSON, CSV, TSV or xlsx.")
+
+
+def read_whole(source: Source, options: ReadOptions | None = None) -> list[Pair]:
+    """Every pair, for a job whose figures a skipped row would falsify."""
+    pairs = []
+    for row in read_pairs(source, options):
+        if isinstance(row, Failure):
+            raise InputError(f"{name_of(source)}: {row.error}")
+        pairs.append(row)
+    return pairs
+
+
+def _format(file: Input) -> str:
+    """The content goes before the name, which a pipe lacks and people get wrong."""
+    head, suffix = file.rewound().read(HEAD_CHARACTERS), Path(file.name).suffix.lower()
+    if head.startswith(ZIP) or not head:
+        return ".csv"
+    for signatures, complaint in _SIGNATURES.items():
+        if head.startswith(signatures):
+            raise InputError(f"{file.name} {complaint}")
+    if suffix == ".xml":  # It may declare an encoding of its own.
+        return suffix
+    if head.lstrip().startswith(b"<?xml"):
+        return ".xml"
+    with file.text() as text:
+        start = text.read(HEAD_CHARACTERS).lstrip()
+    if re.match(r'\{\s*"|\[\s*[{\]]', start):
+        return ".json"
+    return suffix if suffix in _READERS else ".xml" if start.startswith("<") else ".csv"

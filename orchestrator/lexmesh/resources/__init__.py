@@ -1,0 +1,1 @@
+"""Making resources with the help of the services."""

@@ -1,0 +1,118 @@
+"""What one call may hold, and how to cut larger jobs to fit."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from lexmesh_core.errors import InputError
+from lexmesh_protos.v1.node_pb2 import Limits
+from lexmesh_protos.v1.transformation_pb2 import Pair
+
+T = TypeVar("T")
+
+TEXT_CHARACTERS = 200_000
+HYPOTHESIS_CHARACTERS = 10_000
+TERM_CHARACTERS = 1_000
+QUESTION_CHARACTERS = 1_000  # Also of an answer, and of the template of a relation.
+QUESTION_WITH_TEXTS_CHARACTERS = 2_000_000  # One question goes in one message.
+PAIRS_PER_CALL = 1_000
+TERMS_PER_CALL = 10_000
+MESSAGE_BYTES = 16 * 2**20
+# A token takes up to 60 bytes with its edges, and in Chinese may be one character.
+TREE_CHARACTERS_PER_CALL = 250_000
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+LIMITS = Limits(
+    text_characters=TEXT_CHARACTERS,
+    hypothesis_characters=HYPOTHESIS_CHARACTERS,
+    pairs_per_call=PAIRS_PER_CALL,
+    terms_per_call=TERMS_PER_CALL,
+    message_bytes=MESSAGE_BYTES,
+    tree_characters_per_call=TREE_CHARACTERS_PER_CALL,
+)
+
+
+def is_blank(value: str) -> bool:
+    return not value[:1].isalnum() and not any(c.isprintable() and not c.isspace() for c in value)
+
+
+def is_unicode(value: str) -> bool:
+    return value.isascii() or not _SURROGATE.search(value)
+
+
+def is_term(value: str) -> bool:
+    return len(value) <= TERM_CHARACTERS and not is_blank(value)
+
+
+def check_string(value: object, what: str, most: int) -> None:
+    if not isinstance(value, str):
+        raise InputError(f"The {what} is of type {type(value).__name__}. Give a string.")
+    if len(value) > most:
+        raise InputError(
+            f"The {what} has {len(value):,} characters, and the limit is {most:,}. Shorten it or split it."
+        )
+    if is_blank(value):
+        raise InputError(f"The {what} is blank. Give at least one word.")
+    if not is_unicode(value):
+        raise InputError(f"The {what} holds bytes that are not valid Unicode. Save or pass it as UTF-8.")
+
+
+def check_language(language: object) -> None:
+    if not isinstance(language, str) or not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})?", language):
+        raise InputError(f"{language!r} is not a language code. Give one such as en to --lang, or as a pair's lang.")
+
+
+def check_count(count: int, what: str, most: int) -> None:
+    if count > most:
+        raise InputError(f"One call holds {count:,} {what}, and the limit is {most:,}. Send smaller batches.")
+
+
+def check_pair(text: str, hypothesis: str) -> None:
+    check_string(text, "text", TEXT_CHARACTERS)
+    check_string(hypothesis, "hypothesis", HYPOTHESIS_CHARACTERS)
+
+
+def check_pairs(pairs: Sequence[Pair]) -> None:
+    check_count(len(pairs), "pairs", PAIRS_PER_CALL)
+    for number, pair in enumerate(pairs, 1):
+        try:
+            check_pair(pair.text, pair.hypothesis)
+        except InputError as error:
+            raise InputError(f"Pair {number}: {error}" if len(pairs) > 1 else error) from None
+
+
+def check_question(question: str, candidates: Sequence[tuple[str, str]]) -> None:
+    """`candidates` are answers with their texts."""
+    check_string(question, "question", QUESTION_CHARACTERS)
+    check_count(len(candidates), "candidates", PAIRS_PER_CALL)
+    for number, (answer, text) in enumerate(candidates, 1):
+        check_string(answer, f"answer of candidate {number}", QUESTION_CHARACTERS)
+        check_string(text, f"text of candidate {number}", TEXT_CHARACTERS)
+
+
+def check_texts(texts: Sequence[str]) -> None:
+    """For calls that reply with a tree for each text."""
+    check_count(len(texts), "texts", PAIRS_PER_CALL)
+    for text in texts:
+        check_string(text, "text", TEXT_CHARACTERS)
+    check_count(sum(map(len, texts)), "characters", TREE_CHARACTERS_PER_CALL)
+
+
+def batches(items: Iterable[T], size: Callable[[T], int], most_size: int, most_items: int) -> Iterator[list[T]]:
+    """Runs of `items` within both limits. An item larger than `most_size` goes alone."""
+    batch: list[T] = []
+    total = 0
+    for item in items:
+        if batch and (len(batch) == most_items or total + size(item) > most_size):
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += size(item)
+    if batch:
+        yield batch
+
+
+def pair_batches(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
+    """Runs of pairs whose trees fit in one call."""
+    return batches(pairs, lambda pair: len(pair.text) + len(pair.hypothesis), TREE_CHARACTERS_PER_CALL, PAIRS_PER_CALL)

@@ -1,0 +1,61 @@
+"""Where lexmesh keeps its files, and how they come into being whole."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from lexmesh_core.progress import say
+
+
+def cache_dir() -> Path:
+    """The folder for what can be downloaded or rebuilt."""
+    return Path(os.environ.get("LEXMESH_CACHE") or platformdirs.user_cache_dir("lexmesh")).expanduser()
+
+
+def home_dir() -> Path:
+    """The folder for what cannot be made again: imports, trained judges, credentials."""
+    return Path(os.environ.get("LEXMESH_HOME") or platformdirs.user_data_dir("lexmesh")).expanduser()
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A scratch path to write, which becomes `target` only if the block ends well."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
+        yield Path(folder, target.name)
+        Path(folder, target.name).replace(target)
+
+
+def make_once(target: Path, make: Callable[[Path], object], *, again: bool = False) -> Path:
+    """Return `target`, a file or folder, having `make` write it first if it is missing.
+
+    `make` writes to a scratch path that is renamed at the end, under a lock. An interrupted
+    run therefore leaves nothing that looks finished, and of two runs at once only one works.
+    With `again`, a file that exists is replaced.
+    """
+    if target.exists() and not again:
+        return target
+    target.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(target.with_name(f".{target.name}.lock"))
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        say(f"Waiting for another lexmesh to finish {target.name}")
+        lock.acquire()
+    scratch = target.with_name(f".{target.name}.partial")
+    try:
+        if again or not target.exists():
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir()
+            make(scratch / target.name)
+            (scratch / target.name).replace(target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        lock.release()
+    return target

@@ -1,0 +1,218 @@
+"""What the files of a language pack may hold. docs/adding-a-language.md explains each key."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, RootModel, StringConstraints, ValidationInfo
+
+NEVER = "(?!)"  # A regular expression that matches nothing.
+TRUSTED = "trusted"  # A validation context that skips the slow checks.
+
+
+def _matching(pattern: str) -> Any:
+    return StringConstraints(pattern=pattern)
+
+
+def _regex(flags: int = 0) -> AfterValidator:
+    def check(pattern: str) -> str:
+        try:
+            re.compile(f"(?:{pattern}\n)", flags)
+        except re.error as error:
+            raise ValueError(f"it is not a regular expression ({error})") from None
+        return pattern
+
+    return AfterValidator(check)
+
+
+def _unit(name: str, info: ValidationInfo) -> str:
+    if info.context == TRUSTED:
+        return name
+    import pint
+
+    try:
+        pint.Quantity(1, name) if name.isalpha() else pint.Quantity(name).to_base_units()
+    except Exception:  # Pint's parser raises many kinds.
+        raise ValueError("Pint knows no such unit") from None
+    return name
+
+
+def _date(template: str) -> str:
+    fields = re.findall(r"\{(\w+)\}", template)
+    known = ("d", "day", "m", "month", "y", "decade", "century")
+    if not fields or len(set(fields)) < len(fields) or not set(fields) <= set(known):
+        raise ValueError(f"a date needs some of these fields, each at most once: {', '.join(known)}")
+    return template
+
+
+Regex = Annotated[str, _regex()]
+VerboseRegex = Annotated[str, _regex(re.VERBOSE)]
+Character = Annotated[str, Field(min_length=1, max_length=1)]
+Phrase = Annotated[str, Field(min_length=1)]
+Choices = Annotated[str, _matching(r"^[^|]+(\|[^|]+)*$")]
+Lookup = Literal["lemmatizer", "synonyms", "antonyms", "paraphrases", "acronyms", "background", "verbnet"]
+Bound = Literal["above", "at_least", "below", "at_most", "about", "exactly", "after", "before"]
+
+
+class Table(BaseModel):
+    """A TOML table, in which an unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+
+
+class CondaPackage(Table):
+    """One file of the conda-forge channel."""
+
+    path: Annotated[str, _matching(r"^[\w.-]+/[\w.-]+$")]
+    sha256: Annotated[str, _matching(r"^[0-9a-f]{64}$")]
+    megabytes: int
+
+
+class ParserSettings(Table):
+    """[parser] in pack.toml: the spaCy model, and how to turn its output into Universal Dependencies."""
+
+    model: Annotated[str, _matching(r"^\w+$")]
+    licence: str
+    package: CondaPackage | None = None
+    copulas: list[str] = []
+    characters: dict[Character, Character] = {}
+    simplify: bool = False
+    restore_diacritics: bool = False
+    particles_are_prefixes: bool = False
+    names_need: Literal["tag", "tag or capital"] | None = None
+    tags: dict[str, str] = {}
+    relabel: dict[Annotated[str, _matching(r"^\S+ \S+ \S+$")], str] = {}
+    introduces: dict[str, str] = {}
+    promote: dict[str, str] = {}
+    relations: dict[str, str] = {}
+    entities: dict[str, Literal["person", "place", "organisation", "group", "other"]] = {}
+
+
+class Manifest(Table):
+    """pack.toml."""
+
+    name: str
+    resources: dict[Lookup, list[str]] = {}
+    notes: dict[Lookup | Literal["parser"], str] = {}
+    parser: ParserSettings
+
+
+class WordLists(Table):
+    """words.toml."""
+
+    stop: str = ""
+    content: str = ""
+    plain: str = ""
+    opposites: Annotated[str, _matching(r"^\s*([^\s:]+:[^\s:]+(\s+|$))*$")] = ""
+    lemmas: dict[str, Phrase] = {}
+    denials: dict[str, Phrase] = {}
+    cues: dict[str, str] = {}  # The parser checks their names against its contract.
+
+
+class QuantitySettings(Table):
+    """quantities.toml."""
+
+    decimal: Character = "."
+    group: Phrase = ","
+    joiners: str = ""
+    links: str = ""
+    articles: str = ""
+    not_alone: str = ""
+    ordinal_suffixes: str = ""
+    minus: str = ""
+    point: str = ""
+    odd: str = ""
+    compounds: list[Annotated[str, _matching(r"\{ten\}.*\{unit\}|\{unit\}.*\{ten\}")]] = []
+    glued: bool = False
+    elliptic: bool = False
+    digits: dict[Character, Annotated[int, Field(ge=0, le=9)]] = {}
+    ranges: list[Annotated[str, _matching(r"\{\}.+\{\}")]] = []
+    not_before_range: str = ""
+    dates: list[Annotated[str, AfterValidator(_date)]] = []
+    months: Annotated[list[Choices], Field(min_length=12, max_length=12)] = []
+    weekdays: Annotated[list[Choices], Field(min_length=7, max_length=7)] = []
+    morning: str = ""
+    afternoon: str = ""
+    bounds: dict[Bound, Choices] = {}
+    numbers: dict[Phrase, float] = {}
+    scales: dict[Phrase, Annotated[float, Field(gt=1)]] = {}
+    money_scales: dict[Phrase, float] = {}
+    vague: dict[Phrase, Annotated[list[float], Field(min_length=2, max_length=2)]] = {}
+    ordinals: dict[Phrase, int] = {}
+    fractions: dict[Phrase, float] = {}
+    prefixes: dict[Phrase, Literal["ordinal", "percent"]] = {}
+    currencies: dict[str, Choices] = {}
+    units: dict[Annotated[str, AfterValidator(_unit)], Choices] = {}
+
+
+class OmwSource(Table):
+    """[omw] in sources.toml: the files of the language's wordnet."""
+
+    files: list[Phrase]
+    licence: str
+    remove: Regex = NEVER
+    run_together: str = ""
+    tagged: bool = True
+
+
+class PlacesSource(Table):
+    """[places] in sources.toml: how to pick the language's names for places."""
+
+    locale: str = ""
+    spelling: Regex = NEVER
+    suffix: Regex = NEVER
+    least_population: int = 100_000
+
+
+class Sources(Table):
+    """sources.toml."""
+
+    omw: OmwSource | None = None
+    places: PlacesSource = PlacesSource()
+
+
+class Redirects(Table):
+    """[redirects] in wikipedia.toml: the templates that say why a redirect exists."""
+
+    prefix: str = ""
+    same: list[str] = []
+    different: list[str] = []
+
+
+class Infoboxes(Table):
+    """[infoboxes] in wikipedia.toml: the fields that hold names and places."""
+
+    prefix: Regex = NEVER
+    names: list[str] = []
+    acronyms: list[str] = []
+    places: dict[str, list[str]] = {}
+    implied: dict[str, list[str]] = {}
+
+
+class Definitions(Table):
+    """[definitions] in wikipedia.toml: patterns for the parts of an article's first sentence."""
+
+    name: VerboseRegex = NEVER
+    opening: VerboseRegex = NEVER
+    copula: VerboseRegex = NEVER
+    also_called: VerboseRegex = NEVER
+    name_end: VerboseRegex = NEVER
+    located: VerboseRegex = NEVER
+    doubtful: VerboseRegex = NEVER
+    within: VerboseRegex = NEVER
+    place_end: VerboseRegex = NEVER
+
+
+class WikipediaSettings(Table):
+    """wikipedia.toml."""
+
+    hidden_namespaces: list[str] = []
+    transparent_templates: list[str] = []
+    titles_without_subject: Regex = NEVER
+    disambiguation: Regex = NEVER
+    redirects: Redirects = Redirects()
+    infoboxes: Infoboxes = Infoboxes()
+    definitions: Definitions = Definitions()
+
+
+class Inflections(RootModel[dict[str, list[list[tuple[Regex, str]]]]]):
+    """inflections.toml: for each part of speech, its forms, each as rules of a pattern and its rewrite."""

@@ -1,0 +1,65 @@
+"""The stores of one language on this machine: the built-in ones and the user's imports."""
+
+import dataclasses
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from lexmesh_core.paths import home_dir
+from lexmesh_dbs.builders import built_store, feeding
+from lexmesh_dbs.packs import Pack
+from lexmesh_dbs.store import Source, Store
+
+
+def imports_dir(language: str) -> Path:
+    """Every `*.db` file here is an imported store. They are not in the cache, so no rebuild touches them."""
+    return home_dir() / "imports" / language
+
+
+def _open_import(path: Path) -> Store:
+    """An import goes by its file's name, which is unique even if the file was copied here by hand."""
+    store = Store(path)
+    store.resource = dataclasses.replace(store.resource, name=path.stem)
+    return store
+
+
+class StoreProvider(Protocol):
+    """What a lookup service reads: a shelf, or on a mesh the shelves of every lab."""
+
+    @property
+    def built_in(self) -> Sequence[Source]: ...
+
+    def imported(self) -> Sequence[Source]: ...
+
+    def stores(self) -> Sequence[Source]: ...
+
+
+class StoreSet:
+    """The stores that feed one lookup service."""
+
+    def __init__(self, pack: Pack, service: str) -> None:
+        self.service, self.language = service, pack.language
+        self._lock = threading.Lock()
+        self._opened: dict[tuple[Path, int, int], Store] = {}
+        self.built_in = [Store(built_store(pack, name)) for name in feeding(pack).get(service, [])]
+
+    def folder(self) -> Path:
+        return imports_dir(self.language)
+
+    def imported(self) -> list[Store]:
+        """The imports as they are now, so that a running server follows additions and removals."""
+        with self._lock:
+            opened = {}
+            for path in sorted(self.folder().glob("*.db")):
+                try:
+                    status = path.stat()
+                    identity = (path, status.st_ino, status.st_mtime_ns)
+                    opened[identity] = self._opened.get(identity) or _open_import(path)
+                except FileNotFoundError:  # Removed since the listing.
+                    continue
+            self._opened = opened
+        return [store for store in opened.values() if self.service in store.counts]
+
+    def stores(self) -> list[Store]:
+        return [*self.imported(), *self.built_in]

@@ -1,0 +1,186 @@
+"""Expanding the terms of hypotheses with what the lookup services know (Iftene, section 3.2).
+
+A hypothesis's "dog" has thousands of hyponyms and its "Romania" thousands of towns, while a
+text's "beagle" and "Iași" have a few hypernyms and containers. So links that run from the text
+to the hypothesis are looked up from the text's side, and kept as inverse expansions.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lexmesh_core.contracts import ACRONYMS, ANTONYMS, BACKGROUND, PARAPHRASES, SYNONYMS, LookupContract
+from lexmesh_core.lookups import Lookups
+from lexmesh_dbs.acronyms import is_acronym, is_caseless
+from lexmesh_dbs.normalize import fold
+from lexmesh_dbs.store import Relation
+from lexmesh_protos.v1.lookup_pb2 import Fact
+from lexmesh_protos.v1.transformation_pb2 import Expansion
+from lexmesh_services.nlp.paths import apply_rule
+from lexmesh_services.nlp.terms import Index, Term, terms, verb_phrases
+from lexmesh_services.nlp.tree import Tree, only
+
+MIN_SCORE = 0.5  # Below it, a name or the opposite of a word more often means something else.
+MAX_PLACES_TRIED = 50  # For one path rule.
+DEFINED_HERE = "the text's own definition"
+
+_UPWARD = {Relation.HYPERNYM, Relation.ENTAILS, Relation.IN}
+_OTHER_NAMES = {Relation.IS, Relation.STANDS_FOR}
+
+
+def _is_nominal(term: Term) -> bool:
+    return term.is_name or term.pos in ("NOUN", "PROPN", "")
+
+
+# Which terms each service is asked about.
+_ASKED: dict[LookupContract, Callable[[Term], bool]] = {
+    ACRONYMS: _is_nominal,
+    BACKGROUND: lambda term: _is_nominal(term) and not term.is_fragment,
+    SYNONYMS: lambda term: True,
+    PARAPHRASES: lambda term: True,
+    ANTONYMS: lambda term: bool(term.pos) and not term.is_name,
+}
+_ASKED_OF_TEXTS: dict[LookupContract, Callable[[Term], bool]] = {
+    BACKGROUND: lambda term: _is_nominal(term) and not term.is_fragment,
+    SYNONYMS: lambda term: True,
+    PARAPHRASES: lambda term: term.pos == "VERB",
+}
+
+
+class _Alias(NamedTuple):
+    """A term of the hypothesis under some name, with the fact that gives it that name if one does."""
+
+    term: Term
+    fact: Fact | None = None
+
+
+@dataclass
+class Job:
+    """One hypothesis, and the text that its expansions must lead to, if there is one."""
+
+    hypothesis: Tree
+    text: Tree | None
+    expansions: list[Expansion] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.terms = terms(self.hypothesis)
+        self.text_terms = terms(self.text) if self.text else []
+        self.index = Index(self.text, self.text_terms) if self.text else None
+        self.aliases: defaultdict[str, list[_Alias]] = defaultdict(list)
+        for term in self.terms:
+            self.aliases[fold(term.text)].append(_Alias(term))
+        own = self.hypothesis.definitions
+        self.definitions = dict((*(self.text.definitions if self.text else ()), *own))
+
+    def add(self, tokens: range, fact: Fact, service: LookupContract, *, inverse: bool = False) -> None:
+        self.expansions.append(
+            Expansion(start=tokens.start, end=tokens.stop, fact=fact, inverse=inverse, service=service.name)
+        )
+
+
+def expand(jobs: Sequence[Job], lookups: Lookups) -> None:
+    """Fill in every job's expansions, with a fixed number of calls for them all."""
+    for job in jobs:
+        _expand_definitions(job)
+    in_texts = {fold(term.text) for job in jobs for term in job.text_terms}
+    for service, is_asked in _ASKED.items():
+        asked = [[*filter(is_asked, job.terms), *_extra_terms(service, job.hypothesis)] for job in jobs]
+        among = in_texts if service is SYNONYMS and all(job.text for job in jobs) else None
+        found = lookups.ask(service, (term.query for own in asked for term in own), among)
+        for job, own in zip(jobs, asked, strict=True):
+            for term in dict.fromkeys(own):
+                for fact in found.get(term.query, ()):
+                    _expand_forward(job, term, fact, service)
+
+    in_hypotheses = {key for job in jobs for key in job.aliases}
+    for service, is_asked in _ASKED_OF_TEXTS.items():
+        asked = [list({term.query: term for term in job.text_terms if is_asked(term)}.values()) for job in jobs]
+        found = lookups.ask(service, (term.query for own in asked for term in own), in_hypotheses)
+        values = {query: [(fold(fact.value), fact) for fact in facts] for query, facts in found.items()}
+        for job, own in zip(jobs, asked, strict=True):
+            for term in own:
+                for value, fact in values.get(term.query, ()):
+                    for alias in job.aliases.get(value, ()):
+                        _expand_inverse(job, term, fact, alias, service)
+
+
+def _extra_terms(service: LookupContract, tree: Tree) -> Iterator[Term]:
+    if service in (PARAPHRASES, SYNONYMS):
+        yield from verb_phrases(tree)
+    elif service is ANTONYMS:
+        yield from (Term(word.lemma, "ADP", only(token)) for token, word in enumerate(tree.words) if word.pos == "ADP")
+
+
+def _expand_definitions(job: Job) -> None:
+    if not job.definitions:
+        return
+    index = Index(job.hypothesis, job.terms)
+    for acronym, meaning in job.definitions.items():
+        for term, relation, value in (
+            (acronym, Relation.STANDS_FOR, meaning),
+            (meaning, Relation.ABBREVIATED_AS, acronym),
+        ):
+            fact = Fact(term=term, relation=relation, value=value, score=1, source=DEFINED_HERE)
+            for spans in index.places(fold(term)).values():
+                for tokens in spans:
+                    _expand_forward(job, Term(term, "", tokens, True), fact, ACRONYMS)
+
+
+def _expand_forward(job: Job, term: Term, fact: Fact, service: LookupContract) -> None:
+    value = fold(fact.value)
+    if service in (ACRONYMS, BACKGROUND):
+        if not _suits_name(job, term, fact):
+            return
+        if fact.relation in _OTHER_NAMES:
+            job.aliases[value].append(_Alias(term, fact))
+    if job.text is None or job.index is None:
+        job.add(term.tokens, fact, service)
+    elif service is ANTONYMS and fact.score < MIN_SCORE:
+        return
+    elif term.pos == "ADP":
+        if any(edge.role == value for edge in job.text.edges):
+            job.add(term.tokens, fact, service)
+    elif (places := job.index.places(value)) and fact.relation != Relation.HYPONYM:
+        spans = [span for spans in places.values() for span in spans][:MAX_PLACES_TRIED]
+        if fact.pattern:
+            predicate = term.tokens.start
+            fits = any(apply_rule(fact, job.hypothesis, predicate, job.text, span.start) for span in spans)
+        elif fact.relation == Relation.ABBREVIATED_AS or (service is BACKGROUND and is_acronym(fact.value)):
+            # Tonga is TON, and no "ton".
+            fits = any(is_acronym(job.text.quote(span)) or job.text.quote(span) == fact.value for span in spans)
+            fits |= is_caseless(fact.value)
+        else:
+            fits = True
+        if fits:
+            job.add(term.tokens, fact, service)
+
+
+def _expand_inverse(job: Job, term: Term, fact: Fact, alias: _Alias, service: LookupContract) -> None:
+    """Keep what the hypothesis's own lookups cannot have found."""
+    if service is BACKGROUND and not _suits_name(job, term, fact):
+        return
+    if alias.fact is None:
+        if fact.relation in _UPWARD or (len(term.tokens) > 1 and fact.relation == Relation.SYNONYM):
+            job.add(alias.term.tokens, fact, service, inverse=True)
+    elif service is BACKGROUND and fold(term.text) != fold(alias.term.text):
+        # Chicago is in the United States, for which the hypothesis's "US" stands.
+        joined = Fact(
+            term=fact.term, relation=fact.relation, value=alias.term.text, score=fact.score * alias.fact.score
+        )
+        joined.source = " + ".join(dict.fromkeys((fact.source, alias.fact.source)))
+        if joined.score >= MIN_SCORE:
+            job.add(alias.term.tokens, joined, service, inverse=True)
+
+
+def _suits_name(job: Job, term: Term, fact: Fact) -> bool:
+    """Lookups ignore case, but "a nice hotel" is not in France and "us" is no country."""
+    if fact.score < MIN_SCORE:
+        return False
+    if fact.relation == Relation.STANDS_FOR:
+        is_redefined = term.text in job.definitions and fact.source != DEFINED_HERE
+        is_pronounced = term.is_name and len(term.text) > 3  # "Nato", but not "Al".
+        return (is_acronym(term.text) or is_pronounced or is_caseless(term.text)) and not is_redefined
+    if fact.relation == Relation.ABBREVIATED_AS:
+        return fold(job.definitions.get(fact.value, term.text)) == fold(term.text)
+    return term.is_name or fact.value.islower()

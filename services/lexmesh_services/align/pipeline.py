@@ -1,0 +1,41 @@
+"""The chain of complex services that takes pairs to their trees and their fitness."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from lexmesh_core import limits
+from lexmesh_core.contracts import FITNESS, HYPOTHESIS_TRANSFORMATION, TEXT_TRANSFORMATION, Caller
+from lexmesh_protos.v1.fitness_pb2 import Fitness, FitnessRequest
+from lexmesh_protos.v1.transformation_pb2 import Hypothesis, HypothesisRequest, Options, Pair, TextRequest
+from lexmesh_services.nlp.tree import Tree
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """All that the mesh found out about one pair."""
+
+    text: Tree
+    hypothesis: Tree
+    expanded: Hypothesis
+    fitness: Fitness
+    degraded: Sequence[str]
+
+
+def transform_pairs(mesh: Caller, options: Options, pairs: Sequence[Pair]) -> tuple[FitnessRequest, set[str]]:
+    """Both transformations of one batch, with the services that they went without."""
+    texts = mesh.call(TEXT_TRANSFORMATION, TextRequest(options=options, texts=[pair.text for pair in pairs]))
+    bare = [Pair(hypothesis=pair.hypothesis) for pair in pairs]
+    expanded = mesh.call(HYPOTHESIS_TRANSFORMATION, HypothesisRequest(options=options, pairs=bare, texts=texts.trees))
+    request = FitnessRequest(options=options, texts=texts.trees, hypotheses=expanded.hypotheses)
+    return request, {*texts.degraded, *expanded.degraded}
+
+
+def analyse(
+    mesh: Caller, options: Options, pairs: Sequence[Pair], *, with_coverage: bool = False
+) -> Iterator[Analysis]:
+    for batch in limits.pair_batches(pairs):
+        request, degraded = transform_pairs(mesh, options, batch)
+        request.with_coverage = with_coverage
+        results = mesh.call(FITNESS, request).results
+        for text, hypothesis, fitness in zip(request.texts, request.hypotheses, results, strict=True):
+            yield Analysis(Tree.read(text), Tree.read(hypothesis.tree), hypothesis, fitness, sorted(degraded))

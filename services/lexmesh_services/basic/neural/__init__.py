@@ -1,0 +1,1 @@
+"""The neural service, and the engine that runs its model."""

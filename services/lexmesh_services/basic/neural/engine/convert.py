@@ -1,0 +1,45 @@
+"""Converts a DeBERTa-v3 checkpoint to ONNX. The store runs this as a program: CHECKPOINT FOLDER PRECISION."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lexmesh_services.basic.neural.engine import layout
+from lexmesh_services.basic.neural.engine.calibration import sample_outputs
+from lexmesh_services.basic.neural.engine.deberta import Deberta
+from lexmesh_services.basic.neural.engine.dense import FloatDense, Int8Dense
+from lexmesh_services.basic.neural.engine.graph import INPUT, Array, Graph
+from lexmesh_services.basic.neural.engine.tokens import load_tokenizer
+
+
+def convert(checkpoint: Path, folder: Path, *, int8: bool) -> None:
+    """Write the graph into `folder`, which already holds the model's config and tokenizer."""
+    samples = _calibrate(checkpoint, folder) if int8 else None
+    with Graph(folder / layout.GRAPH) as graph:
+        dense = Int8Dense(graph, samples) if samples else FloatDense(graph)
+        model = Deberta(graph, dense, checkpoint, layout.read_json(folder / layout.CONFIG))
+        graph.save({"logits": model.logits(INPUT, "Converting")})
+
+
+def _calibrate(checkpoint: Path, folder: Path) -> Mapping[str, Array]:
+    """Run the model in float32, to see what goes into each of its products."""
+    with TemporaryDirectory(dir=folder) as scratch:
+        path = Path(scratch, layout.GRAPH)
+        with Graph(path) as graph:
+            dense = FloatDense(graph)
+            model = Deberta(graph, dense, checkpoint, layout.read_json(folder / layout.CONFIG))
+            model.logits(INPUT, "Calibrating")
+            graph.save(dense.inputs)
+        return sample_outputs(path, load_tokenizer(folder / layout.TOKENIZER))
+
+
+if __name__ == "__main__":
+    checkpoint_path, folder_path, precision = sys.argv[1:]
+    try:
+        convert(Path(checkpoint_path), Path(folder_path), int8=precision == "int8")
+    except KeyboardInterrupt:  # The parent was interrupted too, and speaks for both.
+        sys.exit(1)
+    except Exception as error:  # The parent makes one message of it.
+        print(f"{type(error).__name__}: {error}")
+        sys.exit(1)

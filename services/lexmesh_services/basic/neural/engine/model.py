@@ -1,0 +1,77 @@
+"""A loaded model, which scores pairs on every core for any number of callers."""
+
+from __future__ import annotations
+
+import contextvars
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from lexmesh_services.basic.neural.engine.scores import Labels, Scores
+
+if TYPE_CHECKING:
+    from lexmesh_services.basic.neural.engine.runtime import Network
+    from lexmesh_services.basic.neural.engine.tokens import PairTokenizer
+
+
+class NliModel:
+    """Get one from `load_model`. It is safe to use from many threads."""
+
+    def __init__(
+        self,
+        *,
+        name: str,
+        version: str,
+        licence: str,
+        size_bytes: int,
+        max_tokens: int,
+        labels: Labels,
+        tokenizer: PairTokenizer,
+        network: Network,
+    ) -> None:
+        self.name = name
+        self.version = version  # Changes with the weights, and with the way that they are converted.
+        self.licence = licence
+        self.size_bytes = size_bytes  # On disk, ready to run.
+        self.max_tokens = max_tokens  # For text, hypothesis and control tokens together.
+        self._labels = labels
+        self._tokenizer = tokenizer
+        self._network = network
+        self._workers = ThreadPoolExecutor(network.cores, thread_name_prefix="nli")
+
+    def score(self, pairs: Sequence[tuple[str, str]], check: Callable[[], None] = lambda: None) -> list[Scores | None]:
+        """Score each (text, hypothesis). A pair over `max_tokens` gives None: nothing is truncated.
+
+        Every pair runs alone and unpadded, so its scores never depend on the others. `check` is called
+        before each, on a worker thread but in the caller's context. What it raises ends the call.
+        """
+        results: list[Scores | None] = [None] * len(pairs)
+
+        def work(index: int) -> None:
+            check()
+            results[index] = self._score(pairs[index])
+
+        # Longest first, so that the cores finish together.
+        waiting = iter(sorted(range(len(pairs)), key=lambda index: -sum(map(len, pairs[index]))))
+        # Just enough is queued to keep the cores busy, so a small call never waits out a large one.
+        window = self._network.cores + 1
+        queued: set[Future[None]] = set()
+        try:
+            while True:
+                for index in islice(waiting, window - len(queued)):
+                    queued.add(self._workers.submit(contextvars.copy_context().run, work, index))
+                if not queued:
+                    return results
+                done, queued = wait(queued, return_when=FIRST_COMPLETED)
+                for future in done:
+                    future.result()
+        finally:
+            for future in queued:
+                future.cancel()
+
+    def _score(self, pair: tuple[str, str]) -> Scores | None:
+        encoding = self._tokenizer(pair)
+        if len(encoding) > self.max_tokens:
+            return None
+        return self._labels.scores(self._network.logits(encoding))

@@ -1,0 +1,66 @@
+"""Runs a graph on ONNX Runtime."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from joblib import cpu_count
+from tokenizers import Encoding
+
+from lexmesh_core.errors import InputError
+
+onnxruntime.disable_telemetry_events()
+
+FATAL_ONLY = 4  # Errors reach us as exceptions, and would otherwise be printed as well.
+INPUT_FIELDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
+INPUT_TYPES = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
+
+
+def open_session(graph: Path) -> onnxruntime.InferenceSession:
+    """Load `graph` to run on the thread that calls it. A pair to a core is faster than cores to a pair."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = FATAL_ONLY
+    options.enable_mem_pattern = False  # It would keep a plan for every length of pair.
+    try:
+        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # Its errors have no narrower base.
+        raise InputError(f"ONNX Runtime cannot load {graph}: {str(error).strip()}") from error
+
+
+class Network:
+    """A classifier of token sequences. Any number of threads may run it at once."""
+
+    def __init__(self, graph: Path, classes: int) -> None:
+        share = os.environ.get("LEXMESH_CORES", "")  # For a process that has the machine in common with others.
+        self.cores: int = max(int(share), 1) if share.isdecimal() else cpu_count()  # That heeds a container's quota.
+        self._session = open_session(graph)
+        self._inputs = self._session.get_inputs()
+        outputs = self._session.get_outputs()
+        self._output = next((each for each in outputs if each.name == "logits"), outputs[0])
+
+        for each in self._inputs:
+            if each.name not in INPUT_FIELDS or each.type not in INPUT_TYPES:
+                raise InputError(
+                    f"its graph takes {each.name}, a {each.type}, and can be given only "
+                    f"{', '.join(INPUT_FIELDS)} as integers. Export it for text classification."
+                )
+            if isinstance(each.shape[-1], int):
+                raise InputError("its graph takes pairs of one length only. Export it with dynamic axes.")
+        widths = [width for width in self._output.shape[1:] if isinstance(width, int)]
+        if len(self._output.shape) > 2 or widths not in ([], [classes]):
+            raise InputError(
+                f"its graph does not give one score for each of its {classes} labels. "
+                "Export it for text classification."
+            )
+
+    def logits(self, encoding: Encoding) -> list[float]:
+        """The raw score of each class."""
+        feed = {
+            each.name: np.array([getattr(encoding, INPUT_FIELDS[each.name])], INPUT_TYPES[each.type])
+            for each in self._inputs
+        }
+        (batch,) = self._session.run([self._output.name], feed)
+        logits: list[float] = batch[0].tolist()
+        return logits

@@ -1,0 +1,64 @@
+"""What a model says about a pair, and how its own classes map to ours."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from lexmesh_core.errors import InputError
+
+IMPOSSIBLE = -1e4  # A log-probability whose exponential is zero, yet safe in arithmetic and in JSON.
+
+SPELLINGS = {
+    "entailment": {"entailment", "entail", "entails", "entailed", "supports"},
+    "contradiction": {"contradiction", "contradict", "contradicts", "contradictory", "refutes"},
+    "unknown": {"neutral", "unknown", "notentailment", "nonentailment", "notentailed", "notenoughinfo"},
+}
+
+
+class Scores(NamedTuple):
+    """The log-probability of each label."""
+
+    entailment: float
+    contradiction: float
+    unknown: float
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Where each label stands among a model's outputs. A model of two classes has no contradiction."""
+
+    entailment: int
+    unknown: int
+    contradiction: int | None = None
+
+    @classmethod
+    def read(cls, id2label: Mapping[str, str]) -> Self:
+        """Recognise the classes of a config.json, in any order and case."""
+        places = {
+            label: int(index)
+            for index, name in id2label.items()
+            for label, spellings in SPELLINGS.items()
+            if re.sub(r"[\W_]", "", str(name).lower()) in spellings
+        }
+        if sorted(places.values()) != list(range(len(id2label))) or {"entailment", "unknown"} - set(places):
+            found = ", ".join(map(str, list(id2label.values())[:5])) or "not named"
+            raise InputError(
+                f"its labels ({found}) are not those of an NLI model. In config.json, id2label must name "
+                "entailment, neutral and contradiction, or entailment and not_entailment."
+            )
+        return cls(**places)
+
+    def __len__(self) -> int:
+        return 2 if self.contradiction is None else 3
+
+    def scores(self, logits: Sequence[float]) -> Scores:
+        """Normalise a model's outputs and put them in our order."""
+        top = max(logits)
+        total = top + math.log(math.fsum(math.exp(logit - top) for logit in logits))
+        return Scores(
+            entailment=logits[self.entailment] - total,
+            contradiction=IMPOSSIBLE if self.contradiction is None else logits[self.contradiction] - total,
+            unknown=logits[self.unknown] - total,
+        )

@@ -1,0 +1,38 @@
+"""The neural service."""
+
+from lexmesh_core import limits
+from lexmesh_core.deadlines import check_deadline
+from lexmesh_core.errors import InputError
+from lexmesh_protos.v1.neural_pb2 import ScoreRequest, ScoreResponse, Scores
+from lexmesh_protos.v1.node_pb2 import ResourceDescription
+from lexmesh_services.basic.neural.engine import load_model
+from lexmesh_services.basic.neural.engine.presets import model_for
+from lexmesh_services.service import Service, ServiceConfig
+
+
+class Neural(Service):
+    def __init__(self, config: ServiceConfig) -> None:
+        super().__init__(config)
+        self._name = model_for(config.language, config.model)
+        self._model = load_model(self._name)
+
+    def handle(self, request: ScoreRequest) -> ScoreResponse:
+        # A caller never chooses what a server downloads or loads.
+        if request.model and model_for(self.config.language, request.model) != self._name:
+            raise InputError(
+                f"The neural service runs the model {self._name!r}, and the call asks for {request.model!r}. "
+                "Leave out --model, or pass it to `lexmesh serve`."
+            )
+        limits.check_pairs(request.pairs)
+        response = ScoreResponse(model=self._name)
+        for scores in self._model.score([(pair.text, pair.hypothesis) for pair in request.pairs], check_deadline):
+            response.scores.append(Scores(**scores._asdict()) if scores else Scores(too_long=True))
+        return response
+
+    def resources(self) -> list[ResourceDescription]:
+        model = self._model
+        return [
+            ResourceDescription(
+                name=model.name, version=model.version, licence=model.licence, size_bytes=model.size_bytes
+            )
+        ]

@@ -1,0 +1,65 @@
+"""The calls that one request makes to the rest of the mesh."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from lexmesh_core import limits
+from lexmesh_core.contracts import ENTAILMENT, PARSER, TEXT_TRANSFORMATION, Caller
+from lexmesh_core.lookups import Lookups
+from lexmesh_protos.v1 import parser_pb2 as pb
+from lexmesh_protos.v1.entailment_pb2 import EntailRequest, Verdict
+from lexmesh_protos.v1.transformation_pb2 import Options, Pair, TextRequest
+from lexmesh_services.complex.answers.mentions import Text
+from lexmesh_services.nlp.tree import Tree
+
+PAIRS_PER_CALL = 100  # So that the slowest judge answers well within a deadline.
+
+
+class ServiceCalls:
+    def __init__(self, mesh: Caller, options: Options, judge: str) -> None:
+        self._mesh, self.options, self._judge = mesh, options, judge
+        self.lookups = Lookups(mesh, options)
+        self._degraded: set[str] = set()
+
+    @property
+    def degraded(self) -> list[str]:
+        return sorted({*self._degraded, *self.lookups.degraded})
+
+    @cached_property
+    def grammar(self) -> pb.QuestionGrammar:
+        request = pb.ParseRequest(language=self.options.language, with_phrasebook=True)
+        return self._mesh.call(PARSER, request).phrasebook.questions
+
+    def parse(self, phrases: Iterable[str]) -> dict[str, Tree]:
+        """For questions and answers, which need no more than the parser gives."""
+        requests = (pb.ParseRequest(language=self.options.language, texts=batch) for batch in _batches(phrases))
+        return {tree.text: Tree.read(tree) for request in requests for tree in self._mesh.call(PARSER, request).trees}
+
+    def transform(self, texts: Iterable[str]) -> dict[str, Text]:
+        found: dict[str, Text] = {}
+        for batch in _batches(texts):
+            response = self._mesh.call(TEXT_TRANSFORMATION, TextRequest(options=self.options, texts=batch))
+            self._degraded.update(response.degraded)
+            found |= {tree.text: Text(tree) for tree in response.trees}
+        return found
+
+    def judge(self, pairs: Sequence[tuple[pb.Tree, str]]) -> list[Verdict]:
+        """The verdict on each text and hypothesis. The trees go along, so that no text is parsed again."""
+        verdicts: list[Verdict] = []
+        sized = limits.batches(
+            pairs, lambda pair: len(pair[0].text) + len(pair[1]), limits.TEXT_CHARACTERS, PAIRS_PER_CALL
+        )
+        for batch in sized:
+            request = EntailRequest(
+                options=self.options,
+                judge=self._judge,
+                pairs=[Pair(text=tree.text, hypothesis=hypothesis) for tree, hypothesis in batch],
+                texts={tree.text: tree for tree, _ in batch}.values(),
+            )
+            verdicts += self._mesh.call(ENTAILMENT, request).verdicts
+        self._degraded.update(name for verdict in verdicts for name in verdict.degraded)
+        return verdicts
+
+
+def _batches(texts: Iterable[str]) -> Iterable[list[str]]:
+    return limits.batches(dict.fromkeys(texts), len, limits.TREE_CHARACTERS_PER_CALL, limits.PAIRS_PER_CALL)

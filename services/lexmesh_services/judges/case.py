@@ -1,0 +1,110 @@
+"""One aligned pair, in the form that every judge reads."""
+
+from collections import Counter
+from functools import cached_property
+from typing import NamedTuple
+
+from lexmesh_protos.v1 import fitness_pb2 as pb
+from lexmesh_services.align.alignment import OTHER_GRAMMAR
+from lexmesh_services.align.candidates import SUPPORTING
+from lexmesh_services.align.pipeline import Analysis
+from lexmesh_services.nlp.tree import Word
+
+# A pair is close if the hypothesis leaves little of its sentence unused, and either both are short or they
+# differ in one place only. With more differences it is a rewording, which the rules cannot follow.
+MAX_SPARE_WORDS = 4
+SHORT_WORDS = 8
+MAX_DIFFERENCES = 1
+# The learned methods were made for a text of a few sentences. In a longer one they read the part that aligns.
+MAX_PASSAGE_SENTENCES = 6
+
+
+class Mapped(NamedTuple):
+    node: int
+    word: Word
+    target: int | None
+    match: pb.Match
+    message: pb.Mapping
+
+    @property
+    def is_supported(self) -> bool:
+        return self.match in SUPPORTING
+
+    @property
+    def own(self) -> str:
+        return f"“{self.message.hypothesis.text}”"
+
+    @property
+    def other(self) -> str:
+        return f"“{self.message.text.text}”"
+
+
+class Case:
+    """A whole pair or, given the `tokens` of one sentence of the hypothesis, that claim alone."""
+
+    def __init__(self, analysis: Analysis, tokens: range | None = None) -> None:
+        self.analysis = analysis
+        self.text, self.hypothesis = analysis.text, analysis.hypothesis
+        self.mapped = [
+            Mapped(node := m.token, self.hypothesis.words[node], m.target if m.target >= 0 else None, m.match, m)
+            for m in analysis.fitness.mappings
+            if tokens is None or m.token in tokens
+        ]
+        self.at = {mapped.node: mapped for mapped in self.mapped}
+        self.target_of = {mapped.node: mapped.target for mapped in self.mapped if mapped.target is not None}
+        self.sentences = Counter(map(self.text.sentence_of, self.target_of.values()))
+
+    @cached_property
+    def supported(self) -> dict[int, pb.Mapping]:
+        """The mappings of the hypothesis's nodes that the text has or implies."""
+        return {mapped.node: mapped.message for mapped in self.mapped if mapped.is_supported}
+
+    @cached_property
+    def evidence(self) -> list[int]:
+        """The sentences of the text that most of the hypothesis went to."""
+        return [sentence for sentence, _ in self.sentences.most_common(MAX_PASSAGE_SENTENCES)]
+
+    @cached_property
+    def passage(self) -> list[int]:
+        """The tokens of the text to read: all of them, unless it is long."""
+        sentences = self.text.sentences
+        chosen = range(len(sentences)) if len(sentences) <= MAX_PASSAGE_SENTENCES else sorted(self.evidence or [0])
+        return [token for number in chosen for token in sentences[number]]
+
+    @cached_property
+    def spare(self) -> set[int]:
+        """The nodes of the aligned sentences that nothing in the hypothesis went to."""
+        words = self.text.words
+        spans = [
+            (span.start, span.end)
+            for mapped in self.mapped
+            if " " in (span := mapped.message.text).text or not span.text.isascii()
+        ]
+        return {
+            token
+            for sentence in self.sentences
+            for token in self.text.sentences[sentence]
+            if self.text.node_of[token] == token and not any(start <= words[token].start < end for start, end in spans)
+        } - set(self.target_of.values())
+
+    @cached_property
+    def is_close(self) -> bool:
+        """True if the hypothesis is nearly a sentence of the text. Parses of such pairs can be trusted."""
+        if len(self.spare) > MAX_SPARE_WORDS:
+            return False
+        missing = sum(not mapped.is_supported for mapped in self.mapped)
+        moved = sum(one.is_supported and 0 != one.message.edge_fitness < OTHER_GRAMMAR for one in self.mapped)
+        differences = moved + min(missing, max(len(self.spare), 1))  # A phrase that is only added is one.
+        return differences <= MAX_DIFFERENCES or len(self.mapped) + len(self.spare) <= SHORT_WORDS
+
+    def counterpart(self, mapped: Mapped) -> Word:
+        assert mapped.target is not None
+        return self.text.words[mapped.target]
+
+    def support_apart_from(self, node: int) -> float:
+        """The share of the other nodes that the text has, and has in the same relation."""
+        rest = [mapped for mapped in self.mapped if mapped.node != node]
+        if not rest:
+            return 1.0
+        supported = sum(m.is_supported and m.match != pb.MATCH_SIMILAR for m in rest) / len(rest)
+        return supported * sum(m.message.edge_fitness > 0 for m in self.mapped) / len(self.mapped)

@@ -1,0 +1,1 @@
+"""Using other members' resources: federated lookups, sharing and pulling."""

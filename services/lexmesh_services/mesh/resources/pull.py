@@ -1,0 +1,117 @@
+"""Copying a shared resource in blocks, as the thesis's transfer protocol does."""
+
+import hashlib
+import re
+import shutil
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from lexmesh_core.contracts import FETCH
+from lexmesh_core.errors import InputError, LexmeshError, UnavailableError
+from lexmesh_core.paths import cache_dir
+from lexmesh_core.progress import bar, say
+from lexmesh_dbs.importers import Import, check_name_is_free
+from lexmesh_dbs.importers.copies import install_copy
+from lexmesh_dbs.store import Store
+from lexmesh_protos.v1.resources_pb2 import FetchRequest, FetchResponse
+from lexmesh_services.mesh.discovery.peers import Peers
+from lexmesh_services.mesh.discovery.replicas import age_order
+from lexmesh_services.mesh.remote import NoAnswerError, Remote
+from lexmesh_services.mesh.rpc.links import Link
+
+BLOCK_BYTES = 256 * 2**10
+BLOCKS_PER_SECOND = 4  # Under a rate limit blocks shrink, so that the traffic is even.
+BLOCK_TIMEOUT_S = 600.0  # The first call waits while the server hashes the file.
+
+Fetch = Callable[[int, int], FetchResponse]  # Takes an offset and a length.
+
+
+def pull(peers: Peers, language: str, name: str, bytes_per_second: float = 0, *, replace: bool = False) -> Store:
+    """Install the newest shared version of `name`. Until the very end, what is in service stays untouched."""
+    target = Import(language, name, "pulled", f"the mesh {peers.membership.mesh}", title="", replace=replace)
+    check_name_is_free(target)
+    fetch = _fetcher(peers, language, name)
+    folder = cache_dir() / "pulls" / hashlib.sha256(bytes(target.path)).hexdigest()[:16]
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        with FileLock(folder.with_suffix(".lock"), timeout=0):
+            copy = _download(fetch, folder, name, bytes_per_second)
+            try:
+                store = install_copy(target, copy)
+            except InputError:  # Fetching the same bytes again could not help.
+                copy.unlink()
+                raise
+            shutil.rmtree(folder)
+            return store
+    except Timeout:
+        raise LexmeshError(f"Another lexmesh is pulling {name}. Wait for it to finish.") from None
+
+
+def _fetcher(peers: Peers, language: str, name: str) -> Fetch:
+    offers = [
+        (resource, peer)
+        for peer in peers.all()
+        for service in peer.node.services
+        for resource in service.resources
+        if resource.shared and service.language == language
+    ]
+    named = [(resource, peer) for resource, peer in offers if resource.name == name]
+    if not named:
+        peers.check_reached()
+        shared = ", ".join(sorted({resource.name for resource, _ in offers})) or "nothing"
+        raise InputError(
+            f"No member of {peers.membership.mesh} shares {name!r}; what they share is: {shared}. "
+            "Its owner can pass it to `lexmesh serve --share`."
+        )
+    # One server gives every block, because copies of one version need not be the same bytes.
+    _, source = max(named, key=lambda offer: (age_order(offer[0]), offer[1].link is not None, offer[1].address))
+    remote = Remote(peers, {}, BLOCK_TIMEOUT_S)
+
+    def find() -> dict[str, Link | None]:
+        return {peer.node.id: peer.link for peer in peers.all() if source.address in peer.node.addresses}
+
+    def fetch(offset: int, length: int) -> FetchResponse:
+        request = FetchRequest(language=language, name=name, offset_bytes=offset, length_bytes=length)
+        try:
+            return remote.call_any(find, FETCH, request, "pull")
+        except NoAnswerError:
+            raise UnavailableError(
+                f"{source.address}, which shares {name}, does not answer. Run this again once it does, to resume."
+            ) from None
+
+    return fetch
+
+
+def _download(fetch: Fetch, folder: Path, name: str, bytes_per_second: float) -> Path:
+    """The whole file, checked against its hash. What an earlier run left of it is not fetched again."""
+    whole = fetch(0, 0)
+    if not re.fullmatch(r"[0-9a-f]{64}", whole.sha256):
+        raise LexmeshError(f"The server of {name} gave no valid hash. Tell its owner.")
+    path = folder / whole.sha256
+    for outdated in set(folder.iterdir()) - {path}:
+        outdated.unlink()
+    block_bytes = max(1, min(BLOCK_BYTES, int(bytes_per_second / BLOCKS_PER_SECOND) or BLOCK_BYTES))
+    with path.open("ab") as file, bar(f"Pulling {name}", total=whole.size_bytes) as progress:
+        if whole.size_bytes - file.tell() > shutil.disk_usage(folder).free:
+            raise LexmeshError(f"{name} takes {whole.size_bytes:,} bytes, more than {folder} has free. Make room.")
+        if file.tell():
+            say(f"Resuming after {file.tell():,} of {whole.size_bytes:,} bytes")
+            progress.update(file.tell())
+        while left := max(0, whole.size_bytes - file.tell()):
+            began = time.monotonic()
+            block = fetch(file.tell(), min(left, block_bytes))
+            if block.sha256 != whole.sha256 or not block.data:
+                raise LexmeshError(f"{name} was replaced while it was being pulled. Run this again for the new one.")
+            progress.update(file.write(block.data))
+            file.flush()
+            if bytes_per_second:
+                time.sleep(max(0.0, began + len(block.data) / bytes_per_second - time.monotonic()))
+    with path.open("rb") as copy:
+        is_intact = hashlib.file_digest(copy, "sha256").hexdigest() == whole.sha256
+    if not is_intact:
+        path.unlink()
+        raise LexmeshError(f"The copy of {name} does not match its hash, so nothing was installed. Run this again.")
+    return path

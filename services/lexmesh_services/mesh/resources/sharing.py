@@ -1,0 +1,91 @@
+"""A server's side of merged lookups and of `resources pull`."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Collection
+from io import BufferedReader
+from typing import cast
+
+from lexmesh_core import limits
+from lexmesh_core.contracts import LOOKUPS
+from lexmesh_core.errors import InputError
+from lexmesh_dbs.store import Store
+from lexmesh_dbs.store_set import StoreSet
+from lexmesh_protos.v1.node_pb2 import DescribeResponse
+from lexmesh_protos.v1.resources_pb2 import FetchRequest, FetchResponse, ReadRequest, ReadResponse
+from lexmesh_services.basic.lookup import Lookup
+from lexmesh_services.runtime.node import Node
+
+MAX_BLOCK_BYTES = 2**20
+
+
+class Resources:
+    """Answers from the stores that the node has open. A caller's names select among them, and build no path."""
+
+    def __init__(self, node: Node, shared: Collection[str]) -> None:
+        self._node, self._shared = node, set(shared)
+        self._hashes: dict[str, tuple[tuple[int, ...], str]] = {}
+        self._hashing = threading.Lock()
+
+    def check_shared(self) -> None:
+        served = {name: None for language in self._node.languages for name in self._imports(language)}
+        if missing := sorted(self._shared - served.keys()):
+            raise InputError(
+                f"Cannot share {missing[0]!r}: these services read no import of that name. "
+                f"Their imports are: {', '.join(served) or 'none'}."
+            )
+
+    def mark_shared(self, description: DescribeResponse) -> None:
+        for service in description.services:
+            for resource in service.resources:
+                resource.shared = resource.imported and resource.name in self._shared
+
+    def read(self, request: ReadRequest) -> ReadResponse:
+        limits.check_count(len(request.keys), "terms", limits.TERMS_PER_CALL)
+        shelves = [shelf for shelf in self._shelves(request.language) if shelf.service == request.service]
+        stores = (store for shelf in shelves for store in (shelf.imported() if request.imported else shelf.built_in))
+        store = next((store for store in stores if store.resource.name == request.name), None)
+        if store is None:
+            return ReadResponse(missing=True)
+        response = ReadResponse()
+        entries = store.find(request.service, request.keys, request.among)
+        for _, key, relation, value, score, pos, source, pattern, rewrite in entries:
+            response.entries.add(
+                key=key,
+                relation=relation,
+                value=value,
+                score=score,
+                pos=pos,
+                source=source,
+                pattern=pattern,
+                rewrite=rewrite,
+            )
+        return response
+
+    def fetch(self, request: FetchRequest) -> FetchResponse:
+        store = self._imports(request.language).get(request.name)
+        if store is None or request.name not in self._shared:
+            raise InputError("This server shares no resource of that name. Its owner can pass it to `serve --share`.")
+        # One open file gives the hash and the block, so both are of one version even if it is being replaced.
+        with store.path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            sha256 = self._hash(request.name, file)
+            file.seek(min(request.offset_bytes, size))
+            data = file.read(min(request.length_bytes, MAX_BLOCK_BYTES))
+        return FetchResponse(size_bytes=size, sha256=sha256, data=data)
+
+    def _hash(self, name: str, file: BufferedReader) -> str:
+        status = os.fstat(file.fileno())
+        identity = (status.st_ino, status.st_mtime_ns, status.st_size)
+        with self._hashing:
+            if name not in self._hashes or self._hashes[name][0] != identity:
+                self._hashes[name] = identity, hashlib.file_digest(file, "sha256").hexdigest()
+            return self._hashes[name][1]
+
+    def _shelves(self, language: str) -> list[StoreSet]:
+        services = (service for contract, service in self._node.services() if contract in LOOKUPS)
+        return [shelf for service in services if (shelf := cast(Lookup, service).own).language == language]
+
+    def _imports(self, language: str) -> dict[str, Store]:
+        return {store.resource.name: store for shelf in self._shelves(language) for store in shelf.imported()}

@@ -1,0 +1,1 @@
+"""gRPC between two members: channels, authentication, status codes and reflection."""

@@ -1,0 +1,1 @@
+"""Who belongs to a mesh: keys, certificates and the signed member list."""

@@ -1,0 +1,162 @@
+"""Founding a mesh, and changing who belongs to it."""
+
+import base64
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+from google.protobuf.message import DecodeError
+
+from lexmesh_core.errors import InputError
+from lexmesh_core.paths import home_dir, make_once
+from lexmesh_protos.v1.mesh_pb2 import MemberList, SignedList
+from lexmesh_services.mesh.security import certificates
+from lexmesh_services.mesh.security.membership import (
+    AUTHORITY_KEY,
+    DEFAULT_MESH,
+    FORMAT_VERSION,
+    MEMBER_KEY,
+    Membership,
+    check_name,
+    create_mesh,
+    mesh_folder,
+    read_private,
+    write_folder,
+    write_private,
+)
+
+CERTIFICATE_DAYS = 730
+MAX_INVITATION_BYTES = 16 * 2**20
+
+
+def set_up_meshes() -> list[str]:
+    return sorted(folder.name for folder in (home_dir() / "meshes").glob("[!.]*/"))
+
+
+def init(mesh: str, founder: str, days: float = CERTIFICATE_DAYS) -> Membership:
+    check_name(founder, "member")
+    folder = _shared_folder(mesh)
+    if folder.exists():
+        raise InputError(f"The mesh {mesh} is already set up, in {folder}. Choose another name.")
+
+    def make(new: Path) -> None:
+        write_private(new / AUTHORITY_KEY, certificates.key_pem(create_mesh(new, mesh, founder, days)))
+
+    return Membership(mesh, make_once(folder, make))
+
+
+def invite(
+    membership: Membership, name: str, file: Path, days: float = CERTIFICATE_DAYS, *, replace: bool = False
+) -> None:
+    """Add a member, and write its key to `file`. Any earlier key of that name stops working."""
+    check_name(name, "member")
+    if file.exists():
+        raise InputError(f"{file} already exists. Delete it, or pass another file to --output.")
+    if name == membership.me.name:
+        raise InputError(f"{name} is this machine. Invite another name, or run `lexmesh mesh renew`.")
+    key = certificates.new_key()
+    with _amending(membership) as (authority, members):
+        for earlier in members.members:
+            if earlier.name == name and not earlier.revoked:
+                if earlier.expires_at > time.time() and not replace:
+                    raise InputError(f"{name} is already a member. Pass --replace to revoke its key and make another.")
+                earlier.revoked = True
+        members.members.append(certificates.certify(authority, key.public_key(), name, days))
+        # Written before the list is saved, so that a path that cannot be written changes nothing.
+        invitation = {
+            "lexmesh_invitation": FORMAT_VERSION,
+            "authority": membership.authority.decode(),
+            "key": certificates.key_pem(key).decode(),
+            "members": base64.b64encode(certificates.sign_list(authority, members).SerializeToString()).decode(),
+        }
+        write_private(file, json.dumps(invitation, indent=2).encode())
+
+
+def join(file: Path) -> Membership:
+    """Install an invitation. Joining again is harmless, and never brings back an older list."""
+    authority, key, signed, mesh = _read_invitation(file)
+    folder = make_once(_shared_folder(mesh), lambda new: write_folder(new, authority, key, signed))
+    membership = Membership(mesh, folder)
+    if membership.authority != authority:
+        raise InputError(f"This account is in another mesh called {mesh}. To leave that one, delete {folder}.")
+    membership.adopt(signed)
+    if membership.key != key:
+        if (folder / AUTHORITY_KEY).exists():
+            raise InputError(f"This account founded {mesh} and is a member already. Run `join` on the other machine.")
+        membership.check(certificates.id_of(certificates.read_key(key).public_key()))
+        write_private(folder / MEMBER_KEY, key)
+        membership = Membership(mesh, folder)
+        membership.export_certificate()
+    membership.check(membership.id)
+    return membership
+
+
+def revoke(membership: Membership, name: str) -> None:
+    if name == membership.me.name:
+        raise InputError(f"{name} holds the mesh's signing key and cannot be revoked. Found a new mesh instead.")
+    with _amending(membership) as (_, members):
+        named = [member for member in members.members if member.name == name]
+        if not named:
+            names = ", ".join(member.name for member in members.members if not member.revoked)
+            raise InputError(f"{membership.mesh} has no member called {name!r}. Its members are: {names}.")
+        for member in named:
+            member.revoked = True
+
+
+def renew(membership: Membership, days: float = CERTIFICATE_DAYS) -> None:
+    """Certify every member's key afresh. The certificates travel in the list, so no file changes hands."""
+    with _amending(membership) as (authority, members):
+        for member in members.members:
+            if not member.revoked:
+                key = certificates.public_key(member.certificate)
+                member.CopyFrom(certificates.certify(authority, key, member.name, days))
+
+
+def check_is_admin(membership: Membership) -> None:
+    if not (membership.folder / AUTHORITY_KEY).exists():
+        raise InputError(
+            f"Only the admin of {membership.mesh} can change its members. "
+            f"Run this as {membership.list.members[0].name}, where `lexmesh mesh init` was run."
+        )
+
+
+@contextmanager
+def _amending(membership: Membership) -> Iterator[tuple[certificates.Key, MemberList]]:
+    """The next list to edit, which is signed and saved if the block ends well."""
+    check_is_admin(membership)
+    authority = certificates.read_key(read_private(membership.folder / AUTHORITY_KEY))
+    with FileLock(membership.folder / ".admin.lock"):
+        membership.refresh()
+        members = MemberList.FromString(membership.signed.content)
+        members.serial += 1
+        yield authority, members
+        membership.adopt(certificates.sign_list(authority, members))
+
+
+def _shared_folder(mesh: str) -> Path:
+    if mesh.lower() == DEFAULT_MESH:
+        raise InputError(f"The mesh {DEFAULT_MESH} is always one user's own, on loopback. Choose another name.")
+    return mesh_folder(mesh)
+
+
+def _read_invitation(file: Path) -> tuple[bytes, bytes, SignedList, str]:
+    refusal = InputError(f"{file} is not a whole invitation. Copy the file from `lexmesh mesh invite` again.")
+    try:
+        with file.open("rb") as stream:
+            invitation = json.loads(stream.read(MAX_INVITATION_BYTES))
+        if invitation["lexmesh_invitation"] > FORMAT_VERSION:
+            raise InputError(f"{file} was written by a newer lexmesh. Upgrade lexmesh to join.")
+        authority, key = invitation["authority"].encode(), invitation["key"].encode()
+        signed = SignedList.FromString(base64.b64decode(invitation["members"]))
+        members = certificates.verified_list(certificates.public_key(authority), signed)
+        invited = certificates.id_of(certificates.read_key(key).public_key())
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+    except (ValueError, KeyError, TypeError, AttributeError, DecodeError):
+        raise refusal from None
+    if members is None or invited not in {member.id for member in members.members}:
+        raise refusal
+    return authority, key, signed, members.mesh

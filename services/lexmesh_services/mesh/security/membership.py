@@ -1,0 +1,193 @@
+"""This user's place in a mesh: a key, and the signed list that says who else belongs."""
+
+import datetime
+import os
+import re
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+from google.protobuf.message import DecodeError
+
+from lexmesh_core.errors import InputError, LexmeshError, MembershipError
+from lexmesh_core.paths import home_dir, make_once, replacing
+from lexmesh_protos.v1.mesh_pb2 import Member, MemberList, SignedList
+from lexmesh_services.mesh.addresses import is_loopback
+from lexmesh_services.mesh.security import certificates
+
+DEFAULT_MESH = "local"
+FORMAT_VERSION = 1  # Of the member list, the folder around it, and invitations.
+
+AUTHORITY_KEY = "authority.key"  # Only where the mesh was founded.
+AUTHORITY_CERTIFICATE = "authority.crt"
+MEMBER_KEY = "member.key"
+MEMBER_CERTIFICATE = "member.crt"  # A copy from the list, for tools such as grpcurl.
+MEMBER_LIST = "members.list"
+_PERSONAL = ".personal"  # The folder behind every mesh that nobody set up. No mesh can have this name.
+
+
+def check_name(name: str, what: str) -> None:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name, re.IGNORECASE | re.ASCII):
+        raise InputError(f"{name!r} cannot name a {what}. Use up to 40 letters, digits, hyphens and underscores.")
+
+
+def mesh_folder(mesh: str) -> Path:
+    check_name(mesh, "mesh")
+    return home_dir() / "meshes" / mesh
+
+
+def write_private(path: Path, content: bytes) -> None:
+    """Replace `path` whole. Nobody else can read it at any moment, since the scratch folder is private too."""
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        scratch.chmod(0o600)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read_private(path: Path) -> bytes:
+    if os.name == "posix" and path.stat().st_mode & 0o077:
+        raise MembershipError(f"Other accounts can read the key {path}. Run `chmod 600` on it.")
+    return path.read_bytes()
+
+
+def write_folder(folder: Path, authority: bytes, key: bytes, signed: SignedList) -> None:
+    folder.mkdir(mode=0o700, exist_ok=True)
+    write_private(folder / AUTHORITY_CERTIFICATE, authority)
+    write_private(folder / MEMBER_LIST, signed.SerializeToString())
+    write_private(folder / MEMBER_KEY, key)
+    Membership(folder.name, folder).export_certificate()
+
+
+def create_mesh(folder: Path, mesh: str, founder: str, days: float) -> certificates.Key:
+    """Fill `folder` with a new mesh of one member, and return the key of its authority."""
+    authority, key = certificates.new_key(), certificates.new_key()
+    member = certificates.certify(authority, key.public_key(), founder, days)
+    members = MemberList(format=FORMAT_VERSION, mesh=mesh, serial=1, members=[member])
+    signed = certificates.sign_list(authority, members)
+    write_folder(folder, certificates.authority_certificate(authority), certificates.key_pem(key), signed)
+    return authority
+
+
+def day(timestamp: float) -> str:
+    return datetime.datetime.fromtimestamp(timestamp, datetime.UTC).date().isoformat()
+
+
+class Membership:
+    """The credentials in one folder. The list only ever moves forward, in memory and on disk."""
+
+    def __init__(self, mesh: str, folder: Path) -> None:
+        self.mesh, self.folder = mesh, folder
+        self.is_personal = folder.name == _PERSONAL
+        self._lock = threading.Lock()
+        self.signed, self.list = SignedList(), MemberList()
+        self._by_id: dict[str, Member] = {}
+        try:
+            self.authority = (folder / AUTHORITY_CERTIFICATE).read_bytes()
+            self._authority_key = certificates.public_key(self.authority)
+            self.key = read_private(folder / MEMBER_KEY)
+            self.id = certificates.id_of(certificates.read_key(self.key).public_key())
+        except (ValueError, FileNotFoundError):
+            raise self._damaged() from None
+        self.fingerprint = certificates.id_of(self._authority_key)
+        self.refresh()
+        if self.id not in self._by_id:
+            raise self._damaged()
+
+    @classmethod
+    def of(cls, mesh: str) -> "Membership":
+        """The credentials for `mesh`. If nobody set it up, they are the user's own, made on first need."""
+        folder = mesh_folder(mesh)
+        if not folder.exists():
+            # The authority's key is thrown away, so nobody can ever be invited.
+            folder = make_once(
+                folder.with_name(_PERSONAL), lambda new: create_mesh(new, "", "me", certificates.LIFELONG_DAYS)
+            )
+        return cls(mesh, folder)
+
+    @property
+    def me(self) -> Member:
+        return self._by_id[self.id]
+
+    def name_of(self, member_id: str) -> str:
+        return self._by_id[member_id].name if member_id in self._by_id else ""
+
+    def is_revoked(self, member_id: str) -> bool:
+        return member_id in self._by_id and self._by_id[member_id].revoked
+
+    def check(self, member_id: str) -> None:
+        """Raise unless `member_id` may send and receive text now."""
+        member = self._by_id.get(member_id)
+        if member is None:
+            raise MembershipError(f"That certificate is not on the member list of {self.mesh}. Ask for an invitation.")
+        if member.revoked:
+            raise MembershipError(
+                f"{member.name} was revoked from the mesh {self.mesh}. To return, ask its admin for a new invitation."
+            )
+        if member.expires_at <= time.time():
+            is_admin = member_id == self.id and (self.folder / AUTHORITY_KEY).exists()
+            remedy = (
+                f"run `lexmesh mesh renew --mesh {self.mesh}`"
+                if is_admin
+                else f"have the admin run `lexmesh mesh invite {member.name} --mesh {self.mesh}`, "
+                "and pass the new file to `lexmesh mesh join`"
+            )
+            raise MembershipError(
+                f"The certificate of {member.name} expired on {day(member.expires_at)}. To renew it, {remedy}."
+            )
+
+    def allows(self, address: str) -> bool:
+        return not self.is_personal or is_loopback(address)
+
+    def check_address(self, address: str) -> None:
+        if not self.allows(address):
+            raise InputError(
+                f"Nobody has set up the mesh {self.mesh} here, so it stays on loopback and {address!r} is refused. "
+                "Use 127.0.0.1, or run `lexmesh mesh init` or `lexmesh mesh join` and pass --mesh."
+            )
+
+    def refresh(self) -> None:
+        """Take up what another process of this user has saved."""
+        try:
+            self._take(SignedList.FromString((self.folder / MEMBER_LIST).read_bytes()))
+        except (OSError, DecodeError):
+            return  # The list in memory stands.
+
+    def adopt(self, signed: SignedList) -> None:
+        """Use and save `signed` if the authority made it and it is newer than any seen here."""
+        if not self._take(signed):
+            return
+        with FileLock(self.folder / ".lock"):
+            self.refresh()
+            write_private(self.folder / MEMBER_LIST, self.signed.SerializeToString())
+            self.export_certificate()
+
+    def accept(self, signed: SignedList) -> None:
+        """As `adopt`, for a list from a peer: a full or read-only disk must not delay a revocation."""
+        with suppress(OSError):
+            self.adopt(signed)
+
+    def export_certificate(self) -> None:
+        write_private(self.folder / MEMBER_CERTIFICATE, self.me.certificate)
+
+    def _take(self, signed: SignedList) -> bool:
+        with self._lock:
+            if not signed.content or signed == self.signed:
+                return False
+            members = certificates.verified_list(self._authority_key, signed)
+            if members is None or members.serial <= self.list.serial:
+                return False
+            if members.format > FORMAT_VERSION:
+                raise LexmeshError(f"The member list of {self.mesh} was made by a newer lexmesh. Upgrade lexmesh.")
+            by_id = {member.id: member for member in members.members}
+            # A list signed from an old backup has a later serial, and must still not undo what came between.
+            if any(id not in by_id or (old.revoked and not by_id[id].revoked) for id, old in self._by_id.items()):
+                return False
+            self.signed, self.list, self._by_id = signed, members, by_id
+            return True
+
+    def _damaged(self) -> MembershipError:
+        remedy = "Delete that folder" + ("." if self.is_personal else " and join again, or restore it from a backup.")
+        return MembershipError(f"The credentials in {self.folder} are damaged. {remedy}")

@@ -1,0 +1,139 @@
+"""Who did what to whom: the edges between content words, the same however the grammar put it.
+
+A passive gets the roles of its active, a relative pronoun those of its noun, and a conjunct, an
+apposition or a pronoun's antecedent shares the roles of the word that it stands beside or for.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+
+from lexmesh_protos.v1 import parser_pb2 as pb
+from lexmesh_services.nlp.pronouns import antecedents
+from lexmesh_services.nlp.tree import (
+    AND,
+    CLAUSE,
+    INDIRECT_OBJECT,
+    IS,
+    MODIFIER,
+    NOUNS,
+    OBJECT,
+    POSSESSOR,
+    SUBJECT,
+    Edge,
+    Tree,
+)
+
+MAX_SHARERS = 12  # Of one role. It keeps the edges in proportion to the words in a very long list.
+
+_ROLES = {
+    "obl:agent": SUBJECT,
+    "obj": OBJECT,
+    "iobj": INDIRECT_OBJECT,
+    "nmod:poss": POSSESSOR,
+    "conj": AND,
+    **dict.fromkeys(("acl", "acl:relcl", "advcl", "ccomp", "xcomp", "parataxis"), CLAUSE),
+}
+_CONTROLLING = (pb.CUE_AFFIRMS, pb.CUE_DENIES, pb.CUE_DOUBTS)
+_SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass")
+
+
+def edges(tree: Tree) -> list[Edge]:
+    sharers = _sharers(tree)
+    node_of = tree.node_of
+    found: dict[Edge, None] = {}
+    for head, role, dependent in _grammatical_edges(tree):
+        shared = [dependent] if role in (AND, CLAUSE) else _reach(dependent, sharers)
+        for token in shared:
+            one, other = node_of[head], node_of[token]
+            if one is not None and other is not None and one != other:
+                found[Edge(one, role, other)] = None
+    return list(found)
+
+
+def _grammatical_edges(tree: Tree) -> Iterator[Edge]:
+    subjects: dict[int, list[int]] = {}
+    for token in tree.top_down:
+        word = tree.words[token]
+        if word.stop and not tree.children[token] and word.cue != pb.CUE_RELATIVE:
+            continue
+        if own := tree.dependents(token, *_SUBJECTS) or _understood_subjects(tree, token, subjects):
+            subjects[token] = own[:MAX_SHARERS]
+            yield from (_predication(tree, token, subject) for subject in subjects[token])
+        if word.relation == "appos":
+            yield Edge(token, IS, word.head)
+        elif word.head != token and word.relation not in _SUBJECTS:
+            role = _ROLES.get(word.relation) or _preposition(tree, token) or MODIFIER
+            yield Edge(word.head, role, token)
+            if word.relation == "acl:relcl" and word.pos == "VERB" and not _has_relative_argument(tree, token):
+                yield Edge(token, OBJECT, word.head)  # "the book she wrote"
+
+
+def _understood_subjects(tree: Tree, token: int, subjects: dict[int, list[int]]) -> list[int]:
+    word = tree.words[token]
+    if word.relation == "acl":
+        return [word.head]
+    if word.relation == "ccomp" and tree.words[word.head].cue in _CONTROLLING:  # Where subjects may be left out.
+        return subjects.get(word.head, [])
+    if word.relation == "xcomp" or (word.relation == "advcl" and tree.words[word.head].cue == pb.CUE_DENIES):
+        return tree.dependents(word.head, "obj") or subjects.get(word.head, [])
+    is_predicate = word.pos in ("VERB", "ADJ") or tree.dependents(token, "cop")
+    return subjects.get(word.head, []) if word.relation in ("conj", "advcl") and is_predicate else []
+
+
+def _predication(tree: Tree, predicate: int, subject: int) -> Edge:
+    if tree.words[predicate].pos == "VERB":
+        return Edge(predicate, OBJECT if _is_passive(tree, predicate, subject) else SUBJECT, subject)
+    if preposition := _preposition(tree, predicate):  # "The depot is in Velmora" is "the depot in Velmora".
+        return Edge(subject, preposition, predicate)
+    return Edge(predicate, IS, subject)
+
+
+def _is_passive(tree: Tree, verb: int, subject: int) -> bool:
+    if tree.dependents(verb, "aux:pass", "obl:agent", "nsubj:pass"):
+        return True
+    word = tree.words[verb]
+    # A participle with no subject or auxiliary of its own: "a mill built in 1900", "was sold and closed".
+    is_bare = tree.words[subject].head != verb and not tree.dependents(verb, "obj", "aux")
+    return word.participle and is_bare and (word.relation != "conj" or tree.words[subject].relation == "nsubj:pass")
+
+
+def _preposition(tree: Tree, token: int) -> str:
+    """Not the "'s" of a possessive, nor the "after" that is already part of the quantity "after 2000"."""
+    cases = (case for case in tree.dependents(token, "case") if case not in tree.quantity_at)
+    return next((tree.words[case].key for case in cases if tree.words[case].pos != "PART"), "")
+
+
+def _has_relative_argument(tree: Tree, clause: int) -> bool:
+    return bool(tree.dependents(clause, "obj")) or any(
+        tree.words[token].cue == pb.CUE_RELATIVE
+        for child in tree.children[clause]
+        for token in (child, *tree.children[child])
+    )
+
+
+def _sharers(tree: Tree) -> dict[int, list[int]]:
+    """For each token, those that share any role that it has."""
+    sharers = defaultdict(list)
+    for token, word in enumerate(tree.words):
+        if word.relation == "appos" or (word.relation == "conj" and not tree.dependents(token, "cop", *_SUBJECTS)):
+            sharers[word.head].append(token)
+        elif word.relation == "nmod" and word.pos in NOUNS and word.head in tree.quantity_at:
+            sharers[word.head].append(token)  # "80 percent of voters took part", so voters did.
+        elif word.relation == "nmod" and tree.has_cue(token, pb.CUE_EXAMPLE):
+            sharers[word.head].append(token)
+        elif word.relation == "nsubj" and tree.words[word.head].pos in NOUNS and not _preposition(tree, word.head):
+            sharers[word.head].append(token)  # Nobel was a chemist who invented dynamite, so Nobel did.
+        elif word.cue == pb.CUE_RELATIVE:
+            clauses = (word.head, tree.words[word.head].head)
+            sharers[token] += [tree.words[c].head for c in clauses if tree.words[c].relation == "acl:relcl"][:1]
+    for pronoun, antecedent in antecedents(tree):
+        sharers[pronoun].append(antecedent)
+    return sharers
+
+
+def _reach(token: int, sharers: dict[int, list[int]]) -> list[int]:
+    reached = [token]
+    for one in itertools.islice(reached, MAX_SHARERS):
+        reached += [other for other in sharers.get(one, ())[:MAX_SHARERS] if other not in reached]
+    return reached[:MAX_SHARERS]

@@ -1,0 +1,171 @@
+"""The words and phrases of a tree that are worth looking up, and finding a looked-up value among them."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lexmesh_dbs.acronyms import is_caseless
+from lexmesh_dbs.normalize import fold
+from lexmesh_protos.v1.parser_pb2 import CUE_NEGATION
+from lexmesh_services.nlp.tree import NOUNS, Tree, only
+
+MAX_PHRASE_TOKENS = 8
+MAX_WORDS_AFTER_VERB = 3
+MAX_JOINED_TOKENS = 4
+MAX_ENDING = 3  # In letters.
+
+_IN_A_COMPOUND = {"compound", "amod", "flat", "flat:name"}
+_DASHES = {"-", "‐", "‑", "–"}
+
+Places = dict[int, list[range]]  # Where something stands, by sentence.
+
+
+class Term(NamedTuple):
+    text: str
+    pos: str  # Empty for a phrase.
+    tokens: range
+    is_name: bool = False
+    is_fragment: bool = False  # Of the name of a person or a place: "America" in "Latin America".
+
+    @property
+    def query(self) -> tuple[str, str]:
+        return self.text, self.pos
+
+
+def terms(tree: Tree) -> list[Term]:
+    """Content words by their lemmas, names, compounds and phrasal verbs."""
+    found = [
+        Term(tree.quote(entity.tokens), "", entity.tokens, True) for entity in tree.entities if len(entity.tokens) > 1
+    ]
+    for node in tree.nodes:
+        if node in tree.quantity_at:
+            continue
+        word = tree.words[node]
+        is_name = tree.is_name(node)
+        entity = tree.entity_at.get(node)
+        is_fragment = bool(entity and entity.kind in ("person", "place") and _names_in(tree, entity.tokens) > 1)
+        found.append(Term(word.lemma, word.pos, only(node), is_name, is_fragment))
+        if is_name and fold(word.form) != word.key:
+            found.append(Term(word.form, word.pos, only(node), True, is_fragment))
+        if word.pos in NOUNS:
+            found += _noun_phrases(tree, node)
+        elif word.pos == "VERB":
+            for particle in tree.dependents(node, "compound:prt"):
+                tokens = range(node, particle + 1) if particle == node + 1 else only(node)
+                found.append(Term(f"{word.lemma} {tree.words[particle].lemma}", "VERB", tokens))
+    return list(dict.fromkeys(found))
+
+
+def _names_in(tree: Tree, tokens: range) -> int:
+    """One for "northern Italy" and none for "Lyon, France", whose parts are names themselves."""
+    is_list = any(tree.words[token].form in (",", "，") for token in tokens)
+    return 0 if is_list else sum(map(tree.is_name, tokens))
+
+
+def verb_phrases(tree: Tree) -> Iterator[Term]:
+    """Each verb with the words that follow it, for a lab's paraphrases such as "kick the bucket"."""
+    for node in tree.nodes:
+        verb = tree.words[node]
+        if verb.pos == "VERB":
+            yield Term(verb.form, "VERB", only(node))
+            for last in range(node + 1, min(node + 1 + MAX_WORDS_AFTER_VERB, len(tree.words))):
+                if tree.words[last].pos == "PUNCT":
+                    break
+                rest = tree.text[verb.end : tree.words[last].end]
+                yield from (Term(first + rest, "", range(node, last + 1)) for first in {verb.lemma: 0, verb.form: 0})
+
+
+def _noun_phrases(tree: Tree, noun: int) -> Iterator[Term]:
+    """ "Heart attack" in "a mild heart attack", and "analysis of variance"."""
+    words = tree.words
+    starts = [noun]
+    for before in range(noun - 1, max(noun - MAX_PHRASE_TOKENS, -1), -1):
+        if words[before].form in _DASHES:
+            continue
+        if words[before].relation not in _IN_A_COMPOUND or not before < words[before].head <= noun:
+            break
+        starts.append(before)
+    is_name = tree.is_name(noun)
+    for start in starts[1:]:
+        modifiers = tree.text[words[start].start : words[noun].start]
+        for last in {words[noun].lemma: 0, words[noun].form: 0} if is_name else (words[noun].lemma,):
+            yield Term(modifiers + last, "", range(start, noun + 1), is_name)
+    if noun + 1 in tree.dependents(noun, "amod"):  # "atac cerebral"
+        rest = tree.text[words[noun].end : words[noun + 1].end]
+        for first in {words[noun].lemma: 0, words[noun].form: 0}:
+            yield Term(first + rest, "", range(noun, noun + 2), is_name)
+    for complement in tree.dependents(noun, "nmod")[:1]:
+        ends = (complement, *tree.dependents(complement, "conj")[:1]) if is_name else (complement,)
+        for start, end in itertools.product({noun: 0, starts[-1]: 0}, ends):
+            if 0 < end - start < MAX_PHRASE_TOKENS and (is_name or end - noun == 2):
+                yield Term(tree.quote(range(start, end + 1)), "", range(start, end + 1), is_name)
+
+
+def joined_words(tree: Tree) -> Iterator[tuple[range, str]]:
+    """Neighbours with no space between them, and their joint key. A segmenter cuts a word here and not there."""
+    if tree.text.isascii():
+        return
+    for first, word in enumerate(tree.words):
+        for last in range(first + 1, min(first + MAX_JOINED_TOKENS, len(tree.words))):
+            if not is_caseless(joined := tree.text[word.start : tree.words[last].end]):
+                break
+            if not any(other.cue == CUE_NEGATION for other in tree.words[first : last + 1]):
+                yield range(first, last + 1), fold(joined)
+
+
+class Index:
+    """Finds a term in a tree, whether it is written there as it is or inflected."""
+
+    def __init__(self, tree: Tree, phrases: list[Term]) -> None:
+        self._tree = tree
+        self._spans: defaultdict[str, list[range]] = defaultdict(list)
+        self._places: dict[str, Places] = {}
+        self._spellings = [{word.key, fold(word.form)} for word in tree.words]
+        for token, spellings in enumerate(self._spellings):
+            for key in spellings:
+                self._spans[key].append(only(token))
+        for tokens, key in joined_words(tree):
+            self._spans[key].append(tokens)
+        for term in phrases:
+            if (key := fold(term.text)) not in self._spellings[term.tokens.start]:
+                self._spans[key].append(term.tokens)
+
+    def places(self, key: str) -> Places:
+        """Where the folded term `key` stands. A stop word or a part of a quantity is no place."""
+        if key not in self._spans and " " not in key:
+            return {}
+        if key not in self._places:
+            places = self._places[key] = {}
+            for span in dict.fromkeys([*self._spans.get(key, ()), *self._phrase(key.split())]):
+                if len(span) > 1 or (
+                    self._tree.node_of[span.start] is not None and span.start not in self._tree.quantity_at
+                ):
+                    places.setdefault(self._tree.sentence_of(span.start), []).append(span)
+        return self._places[key]
+
+    def first(self, key: str) -> range | None:
+        return next((spans[0] for spans in self.places(key).values()), None)
+
+    def _spells(self, token: int, part: str) -> bool:
+        """A name is declined word by word, so "Uniunii Europene" is "Uniunea Europeană" by its lemmas."""
+        if part in self._spellings[token]:
+            return True
+        key = self._tree.words[token].key
+        is_declined = token in self._tree.entity_at and len(self._spellings[token]) > 1
+        return is_declined and part.startswith(key) and len(part) - len(key) <= MAX_ENDING
+
+    def _phrase(self, parts: list[str]) -> Iterator[range]:
+        if len(parts) < 2:
+            return
+        stems = (parts[0][:-letters] for letters in range(1, MAX_ENDING + 1))
+        declined = [span for stem in stems for span in self._spans.get(stem, ()) if self._spells(span.start, parts[0])]
+        for first in (*self._spans.get(parts[0], ()), *declined):
+            end = first.stop
+            for part in parts[1:]:
+                end += end < len(self._spellings) and self._spellings[end] == {""}  # A hyphen or a dot.
+                if end >= len(self._spellings) or not self._spells(end, part):
+                    break
+                end += 1
+            else:
+                yield range(first.start, end)

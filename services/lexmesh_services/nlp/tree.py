@@ -1,0 +1,251 @@
+"""A parsed text as an immutable value, with the views of it that alignment and the rules need."""
+
+import bisect
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from lexmesh_core.errors import InputError
+from lexmesh_dbs.normalize import fold
+from lexmesh_protos.v1 import parser_pb2 as pb
+from lexmesh_protos.v1.fitness_pb2 import Span
+
+NOUNS = frozenset({"NOUN", "PROPN"})
+FAR = 6  # In edges. Words further apart than this have nothing to do with each other.
+
+# Services in one process read the same batch of trees in turn, and so share them with their views.
+SHARED_TREES = 500
+MAX_SHARED_BYTES = 10_000
+
+# The roles of edges, beside which any preposition is a role.
+SUBJECT, OBJECT, INDIRECT_OBJECT = "subj", "obj", "iobj"
+IS, MODIFIER, POSSESSOR, CLAUSE, AND = "is", "mod", "poss", "clause", "and"
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    form: str
+    lemma: str
+    key: str  # The lemma, folded.
+    pos: str
+    head: int
+    relation: str
+    stop: bool
+    cue: pb.Cue
+    plural: bool
+    participle: bool
+    negated: bool
+    uncertain: bool
+
+
+class Entity(NamedTuple):
+    tokens: range
+    kind: str
+
+
+class Quantity(NamedTuple):
+    tokens: range
+    readings: tuple[pb.Interval, ...]
+
+
+class Edge(NamedTuple):
+    head: int
+    role: str
+    dependent: int
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    text: str
+    words: tuple[Word, ...]
+    sentence_starts: tuple[int, ...]
+    entities: tuple[Entity, ...]
+    quantities: tuple[Quantity, ...]
+    edges: tuple[Edge, ...]
+    definitions: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def read(cls, message: pb.Tree) -> "Tree":
+        wire = message.SerializeToString()
+        return _read_shared(wire) if len(wire) <= MAX_SHARED_BYTES else cls._of(message)
+
+    @classmethod
+    def _of(cls, message: pb.Tree) -> "Tree":
+        text = message.text
+        words = tuple(
+            Word(
+                start := token.start,
+                end := token.end,
+                text[start:end],
+                lemma := token.lemma,
+                fold(lemma),
+                token.pos,
+                token.head,
+                token.relation,
+                token.stop,
+                token.cue,
+                token.plural,
+                token.participle,
+                token.negated,
+                token.uncertain,
+            )
+            for token in message.tokens
+        )
+        tree = cls(
+            text,
+            words,
+            tuple(message.sentence_starts),
+            tuple(Entity(range(entity.start, entity.end), entity.kind) for entity in message.entities),
+            tuple(Quantity(range(found.start, found.end), tuple(found.readings)) for found in message.quantities),
+            tuple(Edge(edge.head, edge.role, edge.dependent) for edge in message.edges),
+            tuple((definition.acronym, definition.meaning) for definition in message.definitions),
+        )
+        if not tree._is_well_formed():
+            raise InputError("A tree's indices do not fit its tokens. Send trees as the services gave them.")
+        return tree
+
+    def _is_well_formed(self) -> bool:
+        count = len(self.words)
+        spans = [part.tokens for parts in (self.entities, self.quantities) for part in parts]
+        return (
+            all(0 <= word.head < count for word in self.words)
+            and all(0 <= span.start < span.stop <= count for span in spans)
+            and all(0 <= head < count and 0 <= dependent < count for head, _, dependent in self.edges)
+            and all(quantity.readings for quantity in self.quantities)
+            and self.sentence_starts[:1] == ((0,) if count else ())
+            and all(self.sentences)
+            and len(self.top_down) == count
+        )
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.words]
+        for index, word in enumerate(self.words):
+            if word.head != index:
+                children[word.head].append(index)
+        return children
+
+    @cached_property
+    def top_down(self) -> list[int]:
+        """Every token, each after its head."""
+        order = [index for index, word in enumerate(self.words) if word.head == index]
+        for index in order:
+            order += self.children[index]
+        return order
+
+    @cached_property
+    def sentences(self) -> list[range]:
+        return list(map(range, self.sentence_starts, (*self.sentence_starts[1:], len(self.words))))
+
+    def sentence_of(self, token: int) -> int:
+        return bisect.bisect_right(self.sentence_starts, token) - 1
+
+    @cached_property
+    def entity_at(self) -> dict[int, Entity]:
+        return {token: entity for entity in self.entities for token in entity.tokens}
+
+    @cached_property
+    def quantity_at(self) -> dict[int, Quantity]:
+        return {token: quantity for quantity in self.quantities for token in quantity.tokens}
+
+    @cached_property
+    def node_of(self) -> list[int | None]:
+        """For each token, the node of the tree that it counts as. A quantity is one node, a stop word none."""
+        nodes = [None if word.stop else index for index, word in enumerate(self.words)]
+        for quantity in self.quantities:
+            nodes[quantity.tokens.start : quantity.tokens.stop] = [self.head_of(quantity.tokens)] * len(quantity.tokens)
+        return nodes
+
+    @cached_property
+    def nodes(self) -> list[int]:
+        return [index for index, node in enumerate(self.node_of) if node == index]
+
+    @cached_property
+    def arguments(self) -> dict[int, list[Edge]]:
+        """The edges by their head."""
+        edges = defaultdict(list)
+        for edge in self.edges:
+            edges[edge.head].append(edge)
+        return dict(edges)
+
+    @cached_property
+    def neighbours(self) -> dict[int, dict[int, list[Edge]]]:
+        """The edges between two nodes, in either direction."""
+        edges: defaultdict[int, dict[int, list[Edge]]] = defaultdict(dict)
+        for edge in self.edges:
+            edges[edge.head].setdefault(edge.dependent, []).append(edge)
+            edges[edge.dependent].setdefault(edge.head, []).append(edge)
+        return dict(edges)
+
+    def edges_between(self, one: int, other: int) -> list[Edge]:
+        return self.neighbours.get(one, {}).get(other, [])
+
+    def distance(self, one: int, other: int) -> int:
+        """The number of edges between two nodes, or FAR if that is no fewer."""
+        if one not in self._distances:
+            distances = self._distances[one] = {one: 0}
+            level = {one}
+            for distance in range(1, FAR):
+                level = {near for node in level for near in self.neighbours.get(node, ()) if near not in distances}
+                distances.update(dict.fromkeys(level, distance))
+        return self._distances[one].get(other, FAR)
+
+    @cached_property
+    def _distances(self) -> dict[int, dict[int, int]]:
+        return {}
+
+    def fillers(self, head: int, role: str) -> list[int]:
+        return [edge.dependent for edge in self.arguments.get(head, ()) if edge.role == role]
+
+    def dependents(self, head: int, *relations: str) -> list[int]:
+        return [child for child in self.children[head] if self.words[child].relation in relations]
+
+    def has_cue(self, head: int, cue: pb.Cue) -> bool:
+        """True if one of the token's dependents is such a cue."""
+        return any(self.words[child].cue == cue for child in self.children[head])
+
+    def subtree(self, head: int) -> list[int]:
+        tokens = [head]
+        for token in tokens:
+            tokens += self.children[token]
+        return sorted(tokens)
+
+    def head_of(self, tokens: range) -> int:
+        """The token through which a phrase hangs on the rest of its sentence."""
+        if len(tokens) == 1:
+            return tokens.start
+        tops = [token for token in tokens if (head := self.words[token].head) == token or head not in tokens]
+        return max(tops, key=lambda token: (not self.words[token].stop, token))
+
+    def is_name(self, token: int) -> bool:
+        word = self.words[token]
+        is_capitalised = word.form != word.form.lower() or word.form == word.form.upper()
+        return token not in self.quantity_at and is_capitalised and (word.pos == "PROPN" or token in self.entity_at)
+
+    def is_downward(self, token: int) -> bool:
+        """True where what is said of a kind holds of its subkinds: "owns no dog", "every dog"."""
+        word = self.words[token]
+        if word.negated or self.has_cue(token, pb.CUE_NEGATION) or self.has_cue(token, pb.CUE_UNIVERSAL):
+            return True
+        counts = (self.quantity_at.get(child) for child in self.dependents(token, "nummod"))
+        if any(count and count.readings[0].low == -math.inf for count in counts):  # "fewer than ten dogs"
+            return True
+        return word.relation in ("obj", "obl") and self.words[word.head].negated
+
+    def quote(self, tokens: range) -> str:
+        return self.text[self.words[tokens.start].start : self.words[tokens.stop - 1].end]
+
+    def span(self, tokens: range) -> Span:
+        return Span(start=self.words[tokens.start].start, end=self.words[tokens.stop - 1].end, text=self.quote(tokens))
+
+
+@lru_cache(maxsize=SHARED_TREES)
+def _read_shared(wire: bytes) -> Tree:
+    return Tree._of(pb.Tree.FromString(wire))
+
+
+def only(token: int) -> range:
+    return range(token, token + 1)

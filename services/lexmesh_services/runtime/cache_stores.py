@@ -1,0 +1,133 @@
+"""Where cached results are kept: in memory, or in the user's own file."""
+
+import os
+import sqlite3
+import stat
+import threading
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Protocol
+
+from cachetools import LRUCache
+
+from lexmesh_core.paths import cache_dir
+from lexmesh_core.progress import say
+
+FORMAT_VERSION = 1  # In the file's name, so that two versions of lexmesh can share a folder.
+ENTRY_OVERHEAD_BYTES = 350  # What Python spends on an entry besides its value.
+BUSY_TIMEOUT_S = 5.0
+EVICTED_SHARE = 0.1
+_DAMAGE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_SIZES = ("page_count", "freelist_count", "page_size")
+_USER = os.getuid() if hasattr(os, "getuid") else 0  # As Windows reports the owner of every file.
+
+
+class Store(Protocol):
+    """Bounded, safe for many threads, and free to forget anything."""
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]: ...
+
+    def put(self, entries: Mapping[bytes, bytes]) -> None: ...
+
+
+class MemoryStore:
+    def __init__(self, most_bytes: int) -> None:
+        self._entries: LRUCache[bytes, bytes] = LRUCache(most_bytes, lambda value: len(value) + ENTRY_OVERHEAD_BYTES)
+        self._lock = threading.Lock()
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        with self._lock:
+            return {key: self._entries[key] for key in keys if key in self._entries}
+
+    def put(self, entries: Mapping[bytes, bytes]) -> None:
+        with self._lock, suppress(ValueError):  # A value larger than the whole store.
+            self._entries.update(entries)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+
+
+def results_dir() -> Path:
+    """Each user has a folder, since a lab may share one LEXMESH_CACHE for the sake of the models."""
+    return Path(os.environ.get("LEXMESH_RESULTS") or cache_dir()).expanduser() / f"results-{_USER}"
+
+
+def clear_disk() -> int:
+    """Delete the user's cached results, and return how many bytes they took."""
+    freed = 0
+    for path in results_dir().glob("v*.db*"):
+        with suppress(FileNotFoundError):
+            freed += path.stat().st_size
+            path.unlink()
+    return freed
+
+
+class DiskStore:
+    """One SQLite file for any number of processes. When it is full, the oldest entries go.
+
+    Trouble with the file never fails a call. It is opened anew for each batch, so it may be deleted at any time.
+    """
+
+    def __init__(self, most_bytes: int) -> None:
+        self.path = results_dir() / f"v{FORMAT_VERSION}.db"
+        self._most_bytes = most_bytes
+        self._has_warned = False
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        found = {}
+        with self._surviving(), closing(self._open()) as db:
+            query = f"SELECT key, value FROM results WHERE key IN ({','.join('?' * len(keys))})"
+            for key, packed in db.execute(query, keys):
+                # zlib's checksum and the copy of the key catch the damage that SQLite does not notice.
+                with suppress(zlib.error, TypeError):
+                    if (value := zlib.decompress(packed)).startswith(key):
+                        found[key] = value.removeprefix(key)
+        return found
+
+    def put(self, entries: Mapping[bytes, bytes]) -> None:
+        rows = [(key, zlib.compress(key + value, 1)) for key, value in entries.items()]
+        with self._surviving(), closing(self._open()) as db, db:
+            db.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", rows)
+            while _used_bytes(db) > self._most_bytes and _evict(db):
+                pass
+
+    def _open(self) -> sqlite3.Connection:
+        folder = self.path.parent
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        status = folder.lstat()
+        if status.st_uid != _USER or not stat.S_ISDIR(status.st_mode):
+            raise PermissionError(f"{folder} is not a folder of your own")
+        if status.st_mode & 0o077:
+            folder.chmod(0o700)
+        with suppress(FileExistsError):  # Closing a file that exists would drop the locks of other threads.
+            self.path.touch(0o600, exist_ok=False)
+        db = sqlite3.connect(self.path, timeout=BUSY_TIMEOUT_S, isolation_level="IMMEDIATE")
+        db.execute("PRAGMA synchronous = OFF")
+        db.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB)")
+        return db
+
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError, UnicodeError) as error:
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+            if not isinstance(error, OSError) and code in _DAMAGE:
+                with suppress(OSError):
+                    self.path.unlink()
+            elif code != sqlite3.SQLITE_BUSY and not self._has_warned:
+                self._has_warned = True
+                say(f"Going on without the cache in {self.path.parent}: {error}")
+
+
+def _used_bytes(db: sqlite3.Connection) -> int:
+    pages, free, size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in _SIZES)
+    return int((pages - free) * size)
+
+
+def _evict(db: sqlite3.Connection) -> int:
+    oldest = "SELECT rowid FROM results ORDER BY rowid LIMIT (SELECT 1 + CAST(count(*) * ? AS INT) FROM results)"
+    return db.execute(f"DELETE FROM results WHERE rowid IN ({oldest})", (EVICTED_SHARE,)).rowcount

@@ -1,0 +1,87 @@
+"""A server's log: one JSON object a line, with the id that a request keeps across services.
+
+Error messages can quote what a user sent, so only the kind of an error is ever logged.
+"""
+
+import datetime
+import json
+import logging
+import os
+import queue
+import re
+import secrets
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+
+from lexmesh_core.errors import LexmeshError
+
+REQUEST_ID_HEADER = "x-request-id"
+MAX_WAITING_LINES = 10_000
+FLUSH_S = 1.0
+
+_log = logging.getLogger("lexmesh")
+_log.addHandler(logging.NullHandler())
+_request_id = ContextVar("request_id", default="")
+
+
+@contextmanager
+def request(given: str = "") -> Iterator[str]:
+    """Work under the id `given`, or the current one, or a new one. Only hex passes, so an id holds no text."""
+    id = given if re.fullmatch(r"[0-9a-fA-F-]{8,64}", given) else _request_id.get() or secrets.token_hex(8)
+    token = _request_id.set(id)
+    try:
+        yield id
+    finally:
+        _request_id.reset(token)
+
+
+def event(level: int, name: str, **fields: object) -> None:
+    if _log.isEnabledFor(level):
+        now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
+        line = {"time": now, "level": logging.getLevelName(level).lower(), "event": name}
+        _log.log(level, "%s", json.dumps(line | ({"request_id": id} if (id := _request_id.get()) else {}) | fields))
+
+
+def fault(error: Exception, service: str) -> LexmeshError:
+    """Log where an unforeseen error arose, and return what the caller is told instead of it."""
+    place = [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
+    event(logging.ERROR, "fault", service=service, error=type(error).__name__, place=place)
+    return LexmeshError(f"The {service} service failed. Its log says where.")
+
+
+class _Writer(logging.Handler):
+    """Writes from a thread of its own, and drops lines rather than let a stalled reader stall the services."""
+
+    def __init__(self, descriptor: int) -> None:
+        super().__init__()
+        self.lines: queue.Queue[str | None] = queue.Queue(MAX_WAITING_LINES)
+        self.thread = threading.Thread(target=self._write, args=[descriptor], name="log", daemon=True)
+        self.thread.start()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.offer(record.getMessage())
+
+    def offer(self, line: str | None) -> None:
+        with suppress(queue.Full):
+            self.lines.put_nowait(line)
+
+    def _write(self, descriptor: int) -> None:
+        for line in iter(self.lines.get, None):
+            with suppress(OSError):
+                os.write(descriptor, f"{line}\n".encode())
+
+
+@contextmanager
+def logging_to(descriptor: int, level: str) -> Iterator[None]:
+    writer = _Writer(descriptor)
+    _log.setLevel(level.upper())
+    _log.addHandler(writer)
+    try:
+        yield
+    finally:
+        _log.removeHandler(writer)
+        writer.offer(None)
+        writer.thread.join(FLUSH_S)

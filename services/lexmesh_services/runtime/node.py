@@ -1,0 +1,132 @@
+"""A node: the services that run in this process, and the way to those that do not."""
+
+import dataclasses
+import threading
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import Any, cast
+
+from lexmesh_core.contracts import LOOKUPS, AnyContract, Caller, Contract, Request, Response, language_holder
+from lexmesh_core.deadlines import check_deadline
+from lexmesh_core.distribution import IS_CLIENT_ONLY, VERSION, require_full_install
+from lexmesh_core.errors import InputError
+from lexmesh_core.limits import LIMITS
+from lexmesh_protos.v1.lookup_pb2 import LookupResponse
+from lexmesh_protos.v1.node_pb2 import DescribeResponse
+from lexmesh_services.runtime import logs
+from lexmesh_services.runtime.cache import Cache, bypassing
+from lexmesh_services.runtime.load import LoadMeter
+from lexmesh_services.runtime.losses import noting_losses
+from lexmesh_services.runtime.registry import start_service
+from lexmesh_services.runtime.versions import ServiceVersions
+from lexmesh_services.service import Federate, Service, ServiceConfig
+
+
+class Node:
+    """Routes each call to a local service or to `remote`. Both get the very same message.
+
+    Local services start on first use. An embedded node starts a basic service for whatever
+    language is asked for, and one with `languages` for those alone. With `federate`, its
+    lookup services also answer from the resources of the rest of the mesh.
+    """
+
+    def __init__(
+        self,
+        local: Collection[AnyContract],
+        remote: Caller | None,
+        *,
+        language: str,
+        judge: str,
+        model: str = "",
+        wikipedia: tuple[str, str] = ("", ""),
+        languages: Sequence[str] = (),
+        federate: Federate = ServiceConfig.federate,
+        cache: Cache | None = None,
+    ) -> None:
+        self.local = tuple(local)
+        self.config = ServiceConfig(language, self, judge, model, wikipedia, federate)
+        self.meters = {contract: LoadMeter(contract.name) for contract in self.local}
+        self.remote = remote
+        self.cache, self.versions = cache, ServiceVersions(self.config, self._has)
+        self.languages = tuple(languages)
+        self._services: dict[tuple[AnyContract, str], Service] = {}
+        self._starting: defaultdict[AnyContract, threading.Lock] = defaultdict(threading.Lock)
+
+    def runs(self, contract: AnyContract) -> bool:
+        """Tell whether `contract` is answered in this process."""
+        return contract in self.local and not IS_CLIENT_ONLY
+
+    def call(self, contract: Contract[Request, Response], request: Request) -> Response:
+        if self.remote is None or self._has(contract, self._language_of(request)):
+            return self.handle(contract, request)
+        check_deadline()
+        with bypassing(self.cache is None):
+            return self.remote.call(contract, request)
+
+    def handle(self, contract: Contract[Request, Response], request: Request) -> Response:
+        """Answer `request` in this process."""
+        check_deadline()
+        require_full_install(f"Running the {contract.name} service in this process", "call a mesh with --mesh")
+        language = self._language_of(request)
+        if not self._has(contract, language):
+            raise InputError(
+                f"This {contract.name} service holds data for {', '.join(map(repr, self.languages))}, and the call is "
+                f"in {language!r}. One language's words are not in another's resources, so mixing them would give "
+                "wrong verdicts. Check --lang, or point at a server of that language."
+            )
+
+        def work(request: Request) -> Any:
+            service = self.service(contract, language)
+            return _look_up(service, request) if contract in LOOKUPS else service.handle(request)
+
+        version = partial(self.versions.of, contract, language, getattr(request, "judge", ""))
+        with self.meters[contract].measuring(), logs.request():
+            return cast(Response, self.cache.answer(contract, request, version, work) if self.cache else work(request))
+
+    def service(self, contract: AnyContract, language: str = "") -> Service:
+        key = (contract, language if language and contract.is_basic else self.config.language)
+        if key not in self._services:
+            with self._starting[contract]:
+                if key not in self._services:
+                    self._services[key] = start_service(contract, dataclasses.replace(self.config, language=key[1]))
+        return self._services[key]
+
+    def services(self) -> list[tuple[AnyContract, Service]]:
+        """Every local service, started. A basic one is there once for each language."""
+        return [
+            (contract, self.service(contract, language))
+            for contract in self.local
+            for language in (self.languages if contract.is_basic else ()) or [self.config.language]
+        ]
+
+    def describe(self) -> DescribeResponse:
+        description = DescribeResponse(version=VERSION, limits=LIMITS)
+        for contract, service in self.services():
+            description.services.add(
+                name=contract.name,
+                language=service.config.language,
+                resources=service.resources(),
+                note=service.note(),
+                calls=[called.name for called in contract.calls],
+                load=self.meters[contract].read(),
+            )
+        return description
+
+    def _has(self, contract: AnyContract, language: str) -> bool:
+        is_foreign = contract.is_basic and self.languages and language not in self.languages
+        return contract in self.local and not is_foreign
+
+    def _language_of(self, request: Any) -> str:
+        """The request's language. If it names none, it is given this node's, so that nested calls have one."""
+        holder = language_holder(request)
+        if not holder.language:
+            holder.language = self.config.language
+        return str(holder.language)
+
+
+def _look_up(service: Service, request: Any) -> LookupResponse:
+    with noting_losses(request.allow_degraded) as lost:
+        response = cast(LookupResponse, service.handle(request))
+    response.degraded.extend(sorted(set(lost)))
+    return response

@@ -1,0 +1,101 @@
+"""The version of a service's answers, found without loading the service.
+
+Asking also downloads and builds what the service will need, since only what is there has a version.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+import lexmesh_core
+import lexmesh_dbs
+import lexmesh_protos
+import lexmesh_services
+from lexmesh_core.contracts import BACKGROUND, ENTAILMENT, LOOKUPS, NEURAL, PARSER, AnyContract, reachable
+from lexmesh_core.distribution import DISTRIBUTION
+from lexmesh_dbs.downloads import spacy_model, spacy_model_folder
+from lexmesh_dbs.packs import load_pack
+from lexmesh_dbs.store import Store
+from lexmesh_dbs.store_set import StoreProvider, StoreSet
+from lexmesh_services.judges import BUILT_IN_JUDGES, judge_class
+from lexmesh_services.service import ServiceConfig
+
+
+@cache
+def code_version() -> str:
+    """Of the sources themselves, which a checkout edits under one version number, and of the libraries."""
+    digest = hashlib.sha256()
+    for package in (lexmesh_protos, lexmesh_core, lexmesh_dbs, lexmesh_services):
+        for path in sorted(Path(package.__path__[0]).rglob("*.py")):
+            with suppress(FileNotFoundError):  # An editor's lock.
+                digest.update(path.read_bytes())
+    for requirement in metadata.requires(DISTRIBUTION) or ():
+        if "extra ==" not in requirement:
+            with suppress(metadata.PackageNotFoundError):
+                digest.update(metadata.version(re.split(r"[^\w.-]", requirement)[0]).encode())
+    return digest.hexdigest()
+
+
+class ServiceVersions:
+    """The versions of one node. What depends on another process has none, since that may change unannounced."""
+
+    def __init__(self, config: ServiceConfig, is_local: Callable[[AnyContract, str], bool]) -> None:
+        self._config, self._is_local = config, is_local
+        self._code = code_version()  # Now, while the files are still those that were imported.
+        # A node loads each of these once, and keeps it.
+        self._parser = cache(_parser_version)
+        self._model = cache(self._model_version)
+        self._shelf = cache(self._open_shelf)
+
+    def of(self, contract: AnyContract, language: str, judge: str = "") -> str | None:
+        judge = judge or self._config.judge
+        if judge not in BUILT_IN_JUDGES:  # A plug-in's code is no part of the version.
+            return None
+        needed = reachable([contract], judge_class(judge).needs)
+        if not all(self._is_local(one, language) for one in needed):
+            return None
+        parts = [self._own(one, language, judge) for one in sorted(needed, key=lambda one: one.name)]
+        if None in parts:
+            return None
+        return hashlib.sha256(repr([self._code, load_pack(language).version, parts]).encode()).hexdigest()
+
+    def _own(self, contract: AnyContract, language: str, judge: str) -> object:
+        if contract is PARSER:
+            return self._parser(language)
+        if contract is NEURAL:
+            return self._model(language)
+        if contract is ENTAILMENT:
+            from lexmesh_services.judges.models import model_path
+
+            # One judge may build on the training of the rules.
+            return judge, [
+                path.read_bytes() for name in (judge, "rules") if (path := model_path(name, language)).exists()
+            ]
+        if contract in LOOKUPS:
+            stores = self._shelf(contract.name, language).stores()
+            own = [(store.resource, store.size_bytes) for store in stores if isinstance(store, Store)]
+            is_live = contract is BACKGROUND and all(self._config.wikipedia)
+            return None if is_live or len(own) < len(stores) else own
+        return ""
+
+    def _model_version(self, language: str) -> tuple[str, str]:
+        from lexmesh_services.basic.neural.engine.loading import prepared_model
+        from lexmesh_services.basic.neural.engine.presets import model_for
+
+        name = model_for(language, self._config.model)
+        return name, prepared_model(name).version
+
+    def _open_shelf(self, service: str, language: str) -> StoreProvider:
+        shelf: StoreProvider = self._config.federate(StoreSet(load_pack(language), service))
+        return shelf
+
+
+def _parser_version(language: str) -> str:
+    pack = load_pack(language)
+    spacy_model(pack.parser.model, pack.parser.package)
+    folder = spacy_model_folder(pack.parser.model, pack.parser.package)
+    return hashlib.sha256((folder / "meta.json").read_bytes()).hexdigest()

@@ -1,0 +1,132 @@
+import json
+import logging
+import subprocess
+import sys
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from labs import crash
+from lexmesh_core import contracts, limits
+from lexmesh_services.mesh import remote
+from sites import neighbour, running_site
+from support import lexmesh, wait_until
+
+PAIR = {"text": "Mira owns a beagle.", "hypothesis": "Mira owns a dog."}
+JSON = {"Content-Type": "application/json"}
+
+
+def test_results_have_the_shapes_of_the_commands(site, client):
+    assert site.http.post("/v1/entail", json=PAIR | {"id": 7}).json() == client.entail(**PAIR, id=7).to_json()
+    facts = site.http.post("/v1/lookup", json={"kind": "background", "term": "Timisoara"}).json()
+    assert facts == [fact.to_json() for fact in client.lookup("background", "Timisoara")] != []
+    listed = json.loads(
+        lexmesh("services", "--json", "--mesh", site.mesh, "--no-mdns", "--peer", site.server.address).stdout
+    )
+    served = site.http.get("/v1/services").json()
+    steady = ("service", "language", "address", "healthy", "member", "resources")
+    assert [[row[key] for key in steady] for row in served] == [[row[key] for key in steady] for row in listed]
+    assert served[0].keys() == listed[0].keys()
+
+
+def test_answers_are_validated_as_by_the_client(site, client):
+    text = "Mira was born in Oslo. She lives in Rome."
+    candidates = [{"id": city, "answer": city, "text": text, "correct": False} for city in ("Rome", "Oslo")]
+    question = {"question": "Where was Mira born?", "candidates": candidates}
+    result = site.http.post("/v1/validate", json=question).json()
+    assert result == client.validate([question])[0].to_json()
+    assert result["selected"] == "Oslo"
+    blank = question | {"question": " ", "judge": "rules"}
+    assert site.http.post("/v1/validate", json=blank).status_code == 422
+    results = site.http.post("/v1/validate", json=[question, blank]).json()
+    assert [(one["id"], "error" in one) for one in results] == [(1, False), (2, True)]
+
+
+def test_a_list_keeps_its_order_and_a_bad_row_fails_alone(site):
+    rows = [PAIR | {"id": 1}, PAIR | {"id": 2, "text": " "}, PAIR | {"id": 3, "lang": "xx"}, PAIR | {"id": 4}]
+    results = site.http.post("/v1/entail", json=rows).json()
+    assert [result["id"] for result in results] == [1, 2, 3, 4]
+    assert ["error" in result for result in results] == [False, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        (b'{"text": ', 400, "not JSON"),
+        (b"", 400, "Send a JSON body"),
+        (b'{"text": "\xff"}', 400, "body"),
+        (b"[" * 100_000, 400, "body"),
+        ({"text": "A dog."}, 422, "hypothesis: Field required"),
+        (PAIR | {"text": "\ud800 dog"}, 422, "Unicode"),
+        (PAIR | {"text": "a" * (limits.TEXT_CHARACTERS + 1)}, 422, "200,000"),
+        ([PAIR] * (limits.PAIRS_PER_CALL + 1), 422, "1000"),
+        (dict.fromkeys(map(str, range(99))), 422, "99 keys"),
+        (PAIR | {"model": "large"}, 422, "model"),
+        (PAIR | {"lang": "ro"}, 422, "Choose from: en"),
+        (PAIR | {"judge": "oracle"}, 422, "rules"),
+        (PAIR | {"judge": "hybrid"}, 422, "lexmesh serve neural"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_gets_one_message_that_names_the_cause(site, body, status, words):
+    response = site.http.post("/v1/entail", content=body if isinstance(body, bytes) else json.dumps(body), headers=JSON)
+    assert (response.status_code, list(response.json())) == (status, ["error"])
+    assert words in response.json()["error"]
+
+
+def test_a_lost_service_gives_503_and_is_listed_as_dead(monkeypatch):
+    monkeypatch.setattr(remote, "DISCOVERY_WAIT_S", 0.2)
+    query = {"kind": "acronym", "term": "EU"}
+    with running_site("antonyms") as site, neighbour(site, "acronyms") as peer:
+        assert site.http.post("/v1/lookup", json=query).status_code == 200
+        assert site.http.get("/readyz").status_code == 200
+        crash(peer)
+        response = site.http.post("/v1/lookup", json=query)
+        assert (response.status_code, "acronyms" in response.json()["error"]) == (503, True)
+        wait_until(lambda: [row["healthy"] for row in site.http.get("/v1/services").json()] == [False, True])
+        assert (
+            f'lexmesh_service_up{{address="{peer.address}",language="en",service="acronyms"}} 0'
+            in site.http.get("/metrics").text
+        )
+
+
+def test_a_server_is_ready_only_with_all_that_its_services_call(site):
+    assert site.http.get("/readyz").status_code == 200
+    with running_site("entailment") as alone:
+        assert [alone.http.get(path).status_code for path in ("/readyz", "/healthz")] == [503, 200]
+
+
+def test_work_past_the_timeout_gives_504():
+    with running_site("acronyms", timeout=1e-9) as site:
+        assert site.http.post("/v1/lookup", json={"kind": "acronym", "term": "EU"}).status_code == 504
+
+
+def test_metrics_count_every_service_and_neither_they_nor_the_log_hold_text(site, caplog, monkeypatch):
+    def fail(request):
+        raise ValueError(request.queries[0].term)
+
+    caplog.set_level(logging.INFO, "lexmesh")
+    site.http.post("/v1/entail?q=Zanzibar", json=PAIR | {"text": "Zanzibar is far.", "id": "Zanzibar"})
+    site.http.post("/v1/entail", json={"Zanzibar": 1})
+    site.http.get("/Zanzibar", headers={"X-Request-Id": "Zanzibar"})
+    site.http.get("/static/Zanzibar")
+    monkeypatch.setattr(site.server.node.service(contracts.ACRONYMS), "handle", fail)
+    failed = site.http.post("/v1/lookup", json={"kind": "acronym", "term": "Zanzibar"})
+    assert failed.status_code == 500
+    metrics = site.http.get("/metrics").text
+    logged = [record.getMessage() for record in caplog.records if not record.name.startswith("http")]
+    assert {"http", "fault"} <= {json.loads(line)["event"] for line in logged}
+    assert "Zanzibar" not in metrics + failed.text + "".join(logged)
+    samples = [sample for family in text_string_to_metric_families(metrics) for sample in family.samples]
+    calls = {one.labels["service"]: one.value for one in samples if one.name == "lexmesh_service_seconds_count"}
+    assert calls.keys() == {contract.name for contract in site.server.node.local}
+    assert calls["entailment"] >= 1
+
+
+def test_schemathesis_finds_no_server_error_and_no_undescribed_response(site, tmp_path):
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/openapi.json", "--checks", checks]
+    options = ["--seed", "1", "--max-examples", "10", "--phases", "examples,fuzzing", "--generation-database", "none"]
+    result = subprocess.run([*command, *options], capture_output=True, text=True, cwd=tmp_path, check=False)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "passed" in result.stdout
