@@ -1,4 +1,4 @@
-"""The contracts as typed values. They are all that one service knows of another."""
+"""The services' contracts as typed values. They are all that one service knows of another."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -44,7 +44,10 @@ class Contract(Generic[Request, Response]):
 
     @property
     def is_basic(self) -> bool:
-        """Basic services hold one language's data. Complex ones hold none, so they take any language."""
+        """Return True if the service calls no other.
+
+        Basic services hold one language's data. Complex ones hold none, so they take any language.
+        """
         return not self.calls
 
 
@@ -120,20 +123,20 @@ def reachable(contracts: Iterable[AnyContract], entailment_calls: Iterable[AnyCo
 
     What entailment calls depends on its judge, so `entailment_calls` gives that.
     """
-    found, pending = set(), list(contracts)
+    reached, pending = set(), list(contracts)
     while pending:
-        if (contract := pending.pop()) not in found:
-            found.add(contract)
+        if (contract := pending.pop()) not in reached:
+            reached.add(contract)
             pending += entailment_calls if contract is ENTAILMENT else contract.calls
-    return found
+    return reached
 
 
 def language_holder(request: Any) -> Any:
-    """The message whose `language` field applies to `request`."""
+    """Return the message whose `language` field applies to `request`."""
     return request.options if "options" in request.DESCRIPTOR.fields_by_name else request
 
 
 class Caller(Protocol):
-    """Reaches a service, in this process or on another machine."""
+    """Anything that can call a service, in this process or on another machine."""
 
     def call(self, contract: Contract[Request, Response], request: Request) -> Response: ...

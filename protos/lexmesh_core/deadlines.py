@@ -21,7 +21,7 @@ _current = ContextVar("deadline", default=_NEVER)
 
 @contextmanager
 def deadline(seconds: float, is_wanted: Callable[[], bool] | None = None) -> Iterator[None]:
-    """Allow the work inside `seconds` at most, and only while its caller still waits for it."""
+    """Limit the work in the block to `seconds`, and to the time for which `is_wanted` says that its caller waits."""
     outer = _current.get()
     token = _current.set(_Deadline(min(outer.at, time.monotonic() + seconds), is_wanted or outer.is_wanted))
     try:
@@ -31,10 +31,14 @@ def deadline(seconds: float, is_wanted: Callable[[], bool] | None = None) -> Ite
 
 
 def seconds_left() -> float:
+    """Return the seconds until the current deadline, or infinity if there is none."""
     return _current.get().at - time.monotonic()
 
 
 def check_deadline() -> None:
-    """Call this between pieces of a long job, so that work nobody waits for stops."""
+    """Raise `DeadlineError` if the deadline has passed or the caller has stopped waiting.
+
+    Call this between pieces of a long job, so that work nobody waits for stops.
+    """
     if seconds_left() <= 0 or not _current.get().is_wanted():
         raise DeadlineError("The call ran out of time. Send less at once, or raise --timeout.")

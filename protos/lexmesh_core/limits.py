@@ -1,4 +1,4 @@
-"""What one call may hold, and how to cut larger jobs to fit."""
+"""The size limits of a call, the checks that enforce them, and batching for larger jobs."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -34,23 +34,27 @@ LIMITS = Limits(
 
 
 def is_blank(value: str) -> bool:
+    """Return True if `value` has no visible character."""
     return not value[:1].isalnum() and not any(c.isprintable() and not c.isspace() for c in value)
 
 
 def is_unicode(value: str) -> bool:
+    """Return True if `value` has no surrogate, and so can be encoded as UTF-8."""
     return value.isascii() or not _SURROGATE.search(value)
 
 
 def is_term(value: str) -> bool:
+    """Return True if a lookup service would accept the length of `value`, and it is not blank."""
     return len(value) <= TERM_CHARACTERS and not is_blank(value)
 
 
-def check_string(value: object, what: str, most: int) -> None:
+def check_string(value: object, what: str, max_characters: int) -> None:
+    """Raise `InputError` unless `value` is valid, non-blank text within the limit. `what` names it in the message."""
     if not isinstance(value, str):
         raise InputError(f"The {what} is of type {type(value).__name__}. Give a string.")
-    if len(value) > most:
+    if len(value) > max_characters:
         raise InputError(
-            f"The {what} has {len(value):,} characters, and the limit is {most:,}. Shorten it or split it."
+            f"The {what} has {len(value):,} characters, and the limit is {max_characters:,}. Shorten it or split it."
         )
     if is_blank(value):
         raise InputError(f"The {what} is blank. Give at least one word.")
@@ -59,21 +63,25 @@ def check_string(value: object, what: str, most: int) -> None:
 
 
 def check_language(language: object) -> None:
+    """Raise `InputError` unless `language` has the form of a language code, such as "en" or "zh-Hant"."""
     if not isinstance(language, str) or not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})?", language):
         raise InputError(f"{language!r} is not a language code. Give one such as en to --lang, or as a pair's lang.")
 
 
-def check_count(count: int, what: str, most: int) -> None:
-    if count > most:
-        raise InputError(f"One call holds {count:,} {what}, and the limit is {most:,}. Send smaller batches.")
+def check_count(count: int, what: str, max_count: int) -> None:
+    """Raise `InputError` if `count` is over the limit. `what` names the things counted, in the plural."""
+    if count > max_count:
+        raise InputError(f"One call holds {count:,} {what}, and the limit is {max_count:,}. Send smaller batches.")
 
 
 def check_pair(text: str, hypothesis: str) -> None:
+    """Raise `InputError` if the text or the hypothesis is blank, malformed or too long."""
     check_string(text, "text", TEXT_CHARACTERS)
     check_string(hypothesis, "hypothesis", HYPOTHESIS_CHARACTERS)
 
 
 def check_pairs(pairs: Sequence[Pair]) -> None:
+    """Raise `InputError` if there are too many pairs for one call, or if any is invalid."""
     check_count(len(pairs), "pairs", PAIRS_PER_CALL)
     for number, pair in enumerate(pairs, 1):
         try:
@@ -83,7 +91,7 @@ def check_pairs(pairs: Sequence[Pair]) -> None:
 
 
 def check_question(question: str, candidates: Sequence[tuple[str, str]]) -> None:
-    """`candidates` are answers with their texts."""
+    """Raise `InputError` if the question or any (answer, text) candidate is invalid, or there are too many."""
     check_string(question, "question", QUESTION_CHARACTERS)
     check_count(len(candidates), "candidates", PAIRS_PER_CALL)
     for number, (answer, text) in enumerate(candidates, 1):
@@ -92,19 +100,19 @@ def check_question(question: str, candidates: Sequence[tuple[str, str]]) -> None
 
 
 def check_texts(texts: Sequence[str]) -> None:
-    """For calls that reply with a tree for each text."""
+    """Raise `InputError` unless `texts` are valid and fit in a call that replies with a tree for each."""
     check_count(len(texts), "texts", PAIRS_PER_CALL)
     for text in texts:
         check_string(text, "text", TEXT_CHARACTERS)
     check_count(sum(map(len, texts)), "characters", TREE_CHARACTERS_PER_CALL)
 
 
-def batches(items: Iterable[T], size: Callable[[T], int], most_size: int, most_items: int) -> Iterator[list[T]]:
-    """Runs of `items` within both limits. An item larger than `most_size` goes alone."""
+def batches(items: Iterable[T], size: Callable[[T], int], max_size: int, max_items: int) -> Iterator[list[T]]:
+    """Yield consecutive batches of `items` within both limits. An item larger than `max_size` goes alone."""
     batch: list[T] = []
     total = 0
     for item in items:
-        if batch and (len(batch) == most_items or total + size(item) > most_size):
+        if batch and (len(batch) == max_items or total + size(item) > max_size):
             yield batch
             batch, total = [], 0
         batch.append(item)
@@ -114,5 +122,5 @@ def batches(items: Iterable[T], size: Callable[[T], int], most_size: int, most_i
 
 
 def pair_batches(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
-    """Runs of pairs whose trees fit in one call."""
+    """Split `pairs` into batches whose trees fit in one call."""
     return batches(pairs, lambda pair: len(pair.text) + len(pair.hypothesis), TREE_CHARACTERS_PER_CALL, PAIRS_PER_CALL)

@@ -1,4 +1,4 @@
-"""How complex services ask the lookup services: each term once, in as few calls as the limits allow."""
+"""The client through which complex services query the lookup services: each term once, in as few calls as possible."""
 
 from collections.abc import Collection, Iterable, Sequence
 
@@ -25,11 +25,11 @@ class Lookups:
     def ask(
         self, service: LookupContract, queries: Iterable[Query], among: Collection[str] | None = None
     ) -> dict[Query, Sequence[Fact]]:
-        """The facts of those `queries` that have any. With `among`, facts with other values may be missing."""
+        """Return the facts of those `queries` that have any. With `among`, facts with other values may be missing."""
         if service.name in (*self._options.without, *self.degraded) or (among is not None and not among):
             return {}
         distinct = [query for query in dict.fromkeys(queries) if limits.is_term(query[0])]
-        found = {}
+        facts_by_query = {}
         for start in range(0, len(distinct), QUERIES_PER_CALL):
             batch = distinct[start : start + QUERIES_PER_CALL]
             request = LookupRequest(
@@ -44,8 +44,8 @@ class Lookups:
                     raise
                 self.degraded.append(service.name)
                 return {}
-            self.degraded += [lost for lost in response.degraded if lost not in self.degraded]
-            found.update(
+            self.degraded += [name for name in response.degraded if name not in self.degraded]
+            facts_by_query.update(
                 {query: facts for query, result in zip(batch, response.results, strict=True) if (facts := result.facts)}
             )
-        return dict(found)
+        return dict(facts_by_query)

@@ -1,4 +1,4 @@
-"""Where lexmesh keeps its files, and how they come into being whole."""
+"""Where lexmesh keeps its files, and helpers that write them atomically."""
 
 import os
 import shutil
@@ -14,18 +14,18 @@ from lexmesh_core.progress import say
 
 
 def cache_dir() -> Path:
-    """The folder for what can be downloaded or rebuilt."""
+    """Return the folder for what can be downloaded or rebuilt."""
     return Path(os.environ.get("LEXMESH_CACHE") or platformdirs.user_cache_dir("lexmesh")).expanduser()
 
 
 def home_dir() -> Path:
-    """The folder for what cannot be made again: imports, trained judges, credentials."""
+    """Return the folder for what cannot be made again: imports, trained judges, credentials."""
     return Path(os.environ.get("LEXMESH_HOME") or platformdirs.user_data_dir("lexmesh")).expanduser()
 
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
-    """A scratch path to write, which becomes `target` only if the block ends well."""
+    """Yield a scratch path to write, which atomically replaces `target` unless the block raises."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
         yield Path(folder, target.name)

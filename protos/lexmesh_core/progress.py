@@ -17,7 +17,7 @@ def say(message: str) -> None:
 
 
 def bar(description: str, *, total: float | None = None, unit: str = "B", done: int = 0) -> "tqdm[Any]":
-    """A bar to advance with `update`. Work that ends within a second shows none."""
+    """Return a progress bar to advance with `update`. Work that ends within a second shows none."""
     return tqdm(
         desc=description,
         total=total,

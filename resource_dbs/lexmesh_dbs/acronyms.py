@@ -14,24 +14,24 @@ _MAX_NAME_CHARACTERS = 160
 
 
 def is_acronym(word: str) -> bool:
-    """True for a short word written mostly in capitals: "EU", "U.S.", "mRNA", "DfT"."""
+    """Return True for a short word written mostly in capitals: "EU", "U.S.", "mRNA", "DfT"."""
     capitals = sum(map(str.isupper, word))
     return capitals >= 2 and " " not in word and sum(map(str.isalnum, word)) <= min(2 * capitals, MAX_LETTERS)
 
 
 def is_caseless(word: str) -> bool:
-    """True in a script such as Chinese, where no capital tells a name or an acronym from a common word."""
+    """Return True for a word in a script such as Chinese, where no capital marks a name or an acronym."""
     return word.isalpha() and word.lower() == word.upper()
 
 
 def is_contraction(short: str, name: str) -> bool:
-    """True if `short` is some of the characters of `name`, in order, and not just a part of it: 北大, 北京大学."""
+    """Return True if `short` is a subsequence of `name` but no substring, in a caseless script: 北大, 北京大学."""
     rest = iter(name)
-    return is_caseless(short) and len(short) > 1 and short not in name and all(one in rest for one in short)
+    return is_caseless(short) and len(short) > 1 and short not in name and all(character in rest for character in short)
 
 
 def abbreviates(acronym: str, name: str) -> bool:
-    """True if the letters of `acronym` stand in `name` in order, and most of its words give their initial.
+    """Return True if the letters of `acronym` stand in `name` in order, and most of its words give their initial.
 
     Short words such as "of" may be skipped, and a word may give more than one letter, as in ANOVA.
     """
@@ -52,7 +52,7 @@ def _are_initials(letters: str, words: list[str]) -> bool:
 
 
 def defined_acronyms(text: str) -> Iterator[tuple[str, str]]:
-    """The acronyms that `text` defines as "Long Name (LN)" or "LN (Long Name)", with their meanings."""
+    """Yield (acronym, meaning) for each one that `text` defines as "Long Name (LN)" or "LN (Long Name)"."""
     for match in _IN_PARENTHESES.finditer(text):
         inside = match[1]
         clause = _CLAUSE_END.split(text[max(0, match.start() - _MAX_NAME_CHARACTERS) : match.start()])[-1]
@@ -72,7 +72,10 @@ def defined_acronyms(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _capitalised_run(words: list[str]) -> str:
-    """The name of three or more capitalised words that ends `words`. Its acronym may be from another language."""
+    """Return the name of three or more capitalised words that ends `words`, or "" if there is none.
+
+    Its letters are not checked, since its acronym may be from another language.
+    """
     run: list[str] = []
     for word in reversed(words):
         if not (word[0].isupper() and word[-1].isalpha()):

@@ -14,6 +14,8 @@ from lexmesh_dbs.store import Store
 
 @dataclass(frozen=True)
 class ResourceInfo:
+    """One model, store or import, as `lexmesh resources` lists it."""
+
     name: str
     kind: str  # "model", "built-in", "plug-in", or the kind of an import.
     state: str  # "ready", "not built", "unfinished" or "unreadable".
@@ -26,10 +28,11 @@ class ResourceInfo:
 
 
 def list_resources(pack: Pack) -> Iterator[ResourceInfo]:
+    """Yield the parser's model, then the built-in and plug-in resources, then the imports. Nothing is built."""
     yield _model(pack)
     for name in _built_in(pack):
         resource = builders.describe(pack, name)
-        services = [service for service, names in builders.feeding(pack).items() if name in names]
+        services = [service for service, names in builders.resources_by_service(pack).items() if name in names]
         kind = "built-in" if name in builders.BUILT_IN else "plug-in"
         if (path := builders.store_path(resource)).exists():
             yield _of_store(Store(path), name, kind, services)
@@ -45,6 +48,7 @@ def list_resources(pack: Pack) -> Iterator[ResourceInfo]:
 
 
 def of_import(store: Store) -> ResourceInfo:
+    """Return the description of an imported store."""
     kind, origin = origin_of(store.path)
     return _of_store(store, store.path.stem, kind or "import", list(store.counts), origin)
 
@@ -57,7 +61,7 @@ def build(pack: Pack, *, again: bool = False) -> None:
 
 
 def _built_in(pack: Pack) -> list[str]:
-    return list(dict.fromkeys(name for names in builders.feeding(pack).values() for name in names))
+    return list(dict.fromkeys(name for names in builders.resources_by_service(pack).values() for name in names))
 
 
 def _of_store(store: Store, name: str, kind: str, services: list[str], origin: str = "") -> ResourceInfo:

@@ -1,4 +1,4 @@
-"""The one spelling under which terms are stored, looked up and compared."""
+"""Normalisation of terms to the one spelling under which they are stored, looked up and compared."""
 
 import re
 import unicodedata
@@ -19,6 +19,7 @@ def _simplified(character: str) -> str:
 
 @cache
 def chinese_converter(name: str) -> Any:
+    """Return the OpenCC converter for the configuration `name`, such as "t2s"."""
     import opencc
 
     return opencc.OpenCC(name)

@@ -14,6 +14,8 @@ _WRITTEN = re.compile(r"[^ ]+:([XY]) [^ ]+(?: [^ :]+:[^ ]*)? [^ ]+:(?!\1)[XY]")
 
 
 class Pattern(NamedTuple):
+    """A dependency path between two slots. `via` is the optional word that depends on the predicate."""
+
     left: str  # The role of the first slot.
     predicate: str
     via_role: str
@@ -27,10 +29,11 @@ class Pattern(NamedTuple):
 
     @property
     def is_verbal(self) -> bool:
-        """True if that word is a verb."""
+        """Return True if the head is a verb."""
         return not self.via and IS not in (self.left, self.right)
 
     def write(self, *, swapped: bool = False) -> str:
+        """Return the path in its written notation. With `swapped`, Y comes first."""
         first, second = "YX" if swapped else "XY"
         via = [f"{self.via_role}:{self.via}"] if self.via else []
         words = (f"{self.left}:{first}", self.predicate, *via, f"{self.right}:{second}")
@@ -38,7 +41,7 @@ class Pattern(NamedTuple):
 
 
 def read_pattern(written: str) -> tuple[Pattern, bool]:
-    """The path, and whether Y comes first in it."""
+    """Parse a written path, and return it with whether Y comes first in it."""
     first, predicate, *via, second = (word.replace("_", " ") for word in written.split(" "))
     left, _, slot = first.rpartition(":")
     via_role, _, via_word = via[0].partition(":") if via else ("", "", "")
@@ -46,10 +49,10 @@ def read_pattern(written: str) -> tuple[Pattern, bool]:
 
 
 def is_rule(pattern: str, rewrite: str) -> bool:
-    """True if both are paths in this notation."""
+    """Return True if both are paths in this notation."""
     return all(map(_WRITTEN.fullmatch, (pattern, rewrite)))
 
 
 def swaps_arguments(pattern: str, rewrite: str) -> bool:
-    """True if the rule's first slot becomes its second, as from "X sells to Y" to "Y buys from X"."""
+    """Return True if the rule's first slot becomes its second, as from "X sells to Y" to "Y buys from X"."""
     return pattern[-1:] != rewrite[-1:]

@@ -49,7 +49,7 @@ class Entry(NamedTuple):
 
 
 def both_ways(entry: Entry) -> tuple[Entry, Entry]:
-    """`entry` and its converse, for a symmetric relation or an acronym."""
+    """Return `entry` and its converse, for a symmetric relation or an acronym."""
     relation = Relation.ABBREVIATED_AS if entry.relation == Relation.STANDS_FOR else entry.relation
     return entry, entry._replace(
         term=entry.value, relation=relation, value=entry.term, pattern=entry.rewrite, rewrite=entry.pattern
@@ -58,7 +58,7 @@ def both_ways(entry: Entry) -> tuple[Entry, Entry]:
 
 @dataclasses.dataclass(frozen=True)
 class Resource:
-    """What a store says about itself."""
+    """The metadata of a store."""
 
     name: str
     version: str
@@ -101,6 +101,7 @@ class StoreWriter:
         """)
 
     def add(self, entries: Iterable[Entry]) -> None:
+        """Insert `entries` under their folded terms. Of duplicates, the one with the best score stays."""
         self.connection.executemany(
             """INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
                ON CONFLICT DO UPDATE SET score = excluded.score, source = excluded.source
@@ -112,6 +113,7 @@ class StoreWriter:
         )
 
     def finish(self, resource: Resource) -> None:
+        """Write the metadata and the number of entries for each service, and commit."""
         self.connection.commit()
         counts = dict(self._db.execute("SELECT service, count(*) FROM links GROUP BY service"))
         self._db.table("resource").insert_all([{**dataclasses.asdict(resource), "counts": counts}], truncate=True)
@@ -142,7 +144,7 @@ class Store:
         self.resource = Resource(**fields)
 
     def find(self, service: str, keys: Collection[str], among: Collection[str] = ()) -> list[Entry]:
-        """The entries for the folded terms `keys`. Their `term` is the key, and their `source` is set.
+        """Return the entries for the folded terms `keys`. Their `term` is the key, and their `source` is set.
 
         Given folded values `among`, most entries with other values are left out. SQLite cannot
         fold, so it passes any value that is more than plain letters.

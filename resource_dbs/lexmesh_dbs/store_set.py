@@ -7,25 +7,28 @@ from pathlib import Path
 from typing import Protocol
 
 from lexmesh_core.paths import home_dir
-from lexmesh_dbs.builders import built_store, feeding
+from lexmesh_dbs.builders import built_store, resources_by_service
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Source, Store
 
 
 def imports_dir(language: str) -> Path:
-    """Every `*.db` file here is an imported store. They are not in the cache, so no rebuild touches them."""
+    """Return the folder in which every `*.db` file is an imported store of `language`.
+
+    It is not in the cache, so no rebuild touches it.
+    """
     return home_dir() / "imports" / language
 
 
 def _open_import(path: Path) -> Store:
-    """An import goes by its file's name, which is unique even if the file was copied here by hand."""
+    """Open an import and name it after its file, which is unique even if the file was copied here by hand."""
     store = Store(path)
     store.resource = dataclasses.replace(store.resource, name=path.stem)
     return store
 
 
 class StoreProvider(Protocol):
-    """What a lookup service reads: a shelf, or on a mesh the shelves of every lab."""
+    """What a lookup service reads: the local `StoreSet`, or on a mesh the stores of every lab."""
 
     @property
     def built_in(self) -> Sequence[Source]: ...
@@ -42,13 +45,14 @@ class StoreSet:
         self.service, self.language = service, pack.language
         self._lock = threading.Lock()
         self._opened: dict[tuple[Path, int, int], Store] = {}
-        self.built_in = [Store(built_store(pack, name)) for name in feeding(pack).get(service, [])]
+        self.built_in = [Store(built_store(pack, name)) for name in resources_by_service(pack).get(service, [])]
 
     def folder(self) -> Path:
+        """Return the folder of the imports."""
         return imports_dir(self.language)
 
     def imported(self) -> list[Store]:
-        """The imports as they are now, so that a running server follows additions and removals."""
+        """Return the service's imports as they are now, so that a running server follows additions and removals."""
         with self._lock:
             opened = {}
             for path in sorted(self.folder().glob("*.db")):
@@ -62,4 +66,5 @@ class StoreSet:
         return [store for store in opened.values() if self.service in store.counts]
 
     def stores(self) -> list[Store]:
+        """Return the imports and then the built-in stores, which is their order of precedence."""
         return [*self.imported(), *self.built_in]

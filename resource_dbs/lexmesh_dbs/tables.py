@@ -40,27 +40,35 @@ class NoHeaderError(InputError):
 
 
 class Column(NamedTuple):
+    """A column to read from a table, and the headings that identify it."""
+
     name: str
     headings: Collection[str] = ()  # What a header may call it, besides `name`.
     required: bool = True
     exact: str = ""  # The one heading that counts, if the user chose it.
 
     def wanted(self) -> list[str]:
+        """Return the normalised headings that match this column, the preferred first."""
         return [_heading(heading) for heading in ([self.exact] if self.exact else [self.name, *self.headings])]
 
 
 class Row(NamedTuple):
+    """One row of a table, as raw cells."""
+
     line: int  # Where it starts, counted as an editor or a spreadsheet does.
     cells: list[str]  # Without surrounding spaces, or blank cells at the end.
 
 
 class Record(NamedTuple):
+    """One row of a table, as values by column name."""
+
     line: int
     values: dict[str, str]  # For every column asked for. Empty where the row has nothing.
     problem: str = ""  # Why the values cannot be trusted, if they cannot.
 
 
 def name_of(source: Source) -> str:
+    """Return the name by which messages refer to `source`."""
     return "standard input" if source == STDIN else str(source)
 
 
@@ -72,11 +80,13 @@ class Input(NamedTuple):
     encoding: str
 
     def rewound(self) -> IO[bytes]:
+        """Return the binary file, positioned at its start."""
         self.file.seek(0)
         return self.file
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
+        """Yield the file as text from its start. A decoding error in the block becomes an `InputError`."""
         is_utf8 = codecs.lookup(self.encoding).name == "utf-8"
         text = io.TextIOWrapper(self.rewound(), "utf-8-sig" if is_utf8 else self.encoding, newline="")
         try:
@@ -116,6 +126,7 @@ def opened(source: Source, encoding: str = "") -> Iterator[Input]:
 def read_records(
     source: Source, columns: Sequence[Column], *, header_optional: bool = False, sheet: str = "", encoding: str = ""
 ) -> Iterator[Record]:
+    """Open `source` and yield its records, as `records_in` does."""
     with opened(source, encoding) as table:
         yield from records_in(table, columns, header_optional=header_optional, sheet=sheet)
 
@@ -123,7 +134,7 @@ def read_records(
 def records_in(
     table: Input, columns: Sequence[Column], *, header_optional: bool = False, sheet: str = ""
 ) -> Iterator[Record]:
-    """The rows below the header. If that is optional and absent, the columns stand in the order given."""
+    """Yield the rows below the header. If that is optional and absent, the columns stand in the order given."""
     rows = _rows_in(table, sheet, lambda cells: bool(find_columns(cells, columns)))
     sample = list(itertools.islice(rows, SAMPLE_ROWS))
     header = next((row for row in sample if find_columns(row.cells, columns)), None)
@@ -162,7 +173,7 @@ def records_in(
 
 
 def check_unambiguous(name: str, headings: Sequence[str], columns: Sequence[Column]) -> None:
-    """Refuse headings of which two could be the same required column."""
+    """Raise `InputError` if two headings could be the same required column."""
     claimed = find_columns(headings, columns).values()
     for column in columns:
         wanted = column.wanted()
@@ -175,7 +186,7 @@ def check_unambiguous(name: str, headings: Sequence[str], columns: Sequence[Colu
 
 
 def find_columns(cells: Sequence[str], columns: Sequence[Column]) -> dict[str, int]:
-    """Where each column stands, if `cells` is a header."""
+    """Return each column's index if `cells` is a header, or an empty dict if a required column is missing."""
     unclaimed = dict(enumerate(map(_heading, cells)))
     positions = {}
     for column in columns:
@@ -197,12 +208,13 @@ def _heading(cell: str) -> str:
 
 
 def read_rows(source: Source) -> Iterator[Row]:
+    """Yield every row of `source` that is not blank, including any header."""
     with opened(source) as table:
         yield from _rows_in(table, "", lambda cells: False)
 
 
 def _rows_in(table: Input, sheet: str, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
-    """The rows that are not blank. The content tells the format, since a pipe has no name."""
+    """Return the rows that are not blank. The content tells the format, since a pipe has no name."""
     is_workbook = table.rewound().read(len(ZIP)) == ZIP
     return _tidied(_sheet_rows(table.rewound(), table.name, sheet) if is_workbook else _text_rows(table, is_header))
 
@@ -248,7 +260,7 @@ def _reader(lines: Iterable[str], separator: str, *, is_plain: bool = False) -> 
 
 
 def _has_bare_quotes(tsv: Input) -> bool:
-    """True if any cell goes on after its closing quote, as no spreadsheet writes it: "Red" Adair."""
+    """Return True if any cell goes on after its closing quote, as no spreadsheet writes it: "Red" Adair."""
     with tsv.text() as lines:
         try:
             deque(_reader(lines, "\t"), maxlen=0)
@@ -258,21 +270,21 @@ def _has_bare_quotes(tsv: Input) -> bool:
 
 
 def _separator(sample: list[str], name: str, is_header: Callable[[list[str]], bool]) -> str:
-    """The separator that reveals a header, or else that splits the most rows."""
+    """Return the separator that reveals a header, or else that splits the most rows."""
 
     def split(lines: Iterable[str], separator: str) -> list[list[str]]:
         with suppress(csv.Error):
             return [cells for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True) if cells[1:]]
         return []
 
-    def merit(separator: str) -> tuple[bool, int, bool, int]:
+    def score(separator: str) -> tuple[bool, int, bool, int]:
         rows = split(sample, separator)
         without_prose = split((_PUNCTUATION.sub("", line) for line in sample), separator)
         return any(map(is_header, rows)), len(rows), separator == "\t", len(without_prose)
 
-    merits = {separator: merit(separator) for separator in "\t;,"}
-    best = max(merits, key=merits.__getitem__)
-    if best != "\t" and merits[";"] == merits[","]:
+    scores = {separator: score(separator) for separator in "\t;,"}
+    best = max(scores, key=scores.__getitem__)
+    if best != "\t" and scores[";"] == scores[","]:
         raise InputError(f"Both commas and semicolons could separate the columns of {name}. Add a header row.")
     return best
 

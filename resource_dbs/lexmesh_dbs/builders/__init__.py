@@ -52,22 +52,23 @@ class ResourcePlugin:
 
 @cache
 def resource_plugins() -> dict[str, ResourcePlugin]:
+    """Load the installed resource plug-ins and return them by name."""
     return {
-        name: load_plugin(point, lambda one: isinstance(one, ResourcePlugin), "a ResourcePlugin")
+        name: load_plugin(point, lambda plugin: isinstance(plugin, ResourcePlugin), "a ResourcePlugin")
         for name, point in plugins(RESOURCE_GROUP).items()
     }
 
 
-def recipe(name: str) -> BuiltIn:
-    """Of a built-in resource or, if there is none of that name, a plug-in."""
+def resource_spec(name: str) -> BuiltIn:
+    """Return the specification of the built-in resource `name` or, if there is none, of the plug-in of that name."""
     if name in BUILT_IN:
         return BUILT_IN[name]
     plugin = resource_plugins()[name]
     return BuiltIn(plugin.title, plugin.licence, plugin.revision)
 
 
-def feeding(pack: Pack) -> dict[str, list[str]]:
-    """The resources of each lookup service. Plug-ins come first, so that theirs are the links that stay."""
+def resources_by_service(pack: Pack) -> dict[str, list[str]]:
+    """Return the names of each lookup service's resources. Plug-ins come first, so that their links win ties."""
     names = {service: list(listed) for service, listed in pack.resources.items()}
     for service, listed in names.items():
         if unknown := [name for name in listed if name not in BUILT_IN]:
@@ -80,27 +81,29 @@ def feeding(pack: Pack) -> dict[str, list[str]]:
 
 
 def describe(pack: Pack, name: str) -> Resource:
-    built_in = recipe(name)
-    digest = hashlib.sha256(f"{name} {FORMAT_VERSION} {built_in.revision}".encode())
-    for pattern in built_in.reads:
+    """Return the metadata of the resource `name`. Its version is a hash of its revision and of the files it reads."""
+    spec = resource_spec(name)
+    digest = hashlib.sha256(f"{name} {FORMAT_VERSION} {spec.revision}".encode())
+    for pattern in spec.reads:
         for file in sorted(pack.folder.glob(pattern)):
             digest.update(file.read_bytes())
-    licence = built_in.licence or (pack.sources.omw.licence if pack.sources.omw else "")
-    return Resource(name, digest.hexdigest()[:12], pack.language, licence, built_in.title)
+    licence = spec.licence or (pack.sources.omw.licence if pack.sources.omw else "")
+    return Resource(name, digest.hexdigest()[:12], pack.language, licence, spec.title)
 
 
 def store_path(resource: Resource) -> Path:
+    """Return the path of a built-in or plug-in resource's store in the cache, whether or not it is built."""
     return cache_dir() / "stores" / resource.language / f"{resource.name}-{resource.version}.db"
 
 
 def built_store(pack: Pack, name: str, *, again: bool = False) -> Path:
-    """The store of the resource `name`, built first if need be."""
+    """Return the path of the store of the resource `name`, building it if it is missing or `again` is set."""
     resource = describe(pack, name)
     path = store_path(resource)
 
     def build(target: Path) -> None:
-        maker = importlib.import_module(f"{__name__}.{name}") if name in BUILT_IN else resource_plugins()[name]
-        entries = maker.entries(pack)
+        builder = importlib.import_module(f"{__name__}.{name}") if name in BUILT_IN else resource_plugins()[name]
+        entries = builder.entries(pack)
         say(f"Building the {pack.name} store of {resource.title}, once")
         write_store(target, resource, track(entries, resource.title, unit="entries"))
         # Another version of lexmesh may share this cache, so its stores go only when a rebuild is asked for.

@@ -8,4 +8,5 @@ from lexmesh_dbs.store import Entry
 
 
 def entries(pack: Pack) -> Iterator[Entry]:
+    """Return the entries of the pack's dirt.tsv."""
     return table.entries(table.read_table(pack.folder / "dirt.tsv"))

@@ -7,6 +7,7 @@ from lexmesh_dbs.store import Entry, Relation, both_ways
 
 
 def entries(pack: Pack) -> Iterator[Entry]:
+    """Yield the pack's pairs of opposite function words as antonyms."""
     for pair in pack.words.opposites.split():
-        one, other = pair.split(":")
-        yield from both_ways(Entry("antonyms", one, Relation.ANTONYM, other, pos="ADP"))
+        word, opposite = pair.split(":")
+        yield from both_ways(Entry("antonyms", word, Relation.ANTONYM, opposite, pos="ADP"))

@@ -17,11 +17,12 @@ _HEADWORD = re.compile(r'\("?(.+?)"? \(desc ')
 
 
 def entries(pack: Pack) -> Iterator[Entry]:
+    """Return paraphrase links between each verb and its nearest neighbours."""
     return _read(nltk_corpus("lin_thesaurus") / "simV.lsp")
 
 
 def _read(path: Path) -> Iterator[Entry]:
-    """NLTK's reader would load the nouns and adjectives too, which are ten times the size."""
+    """Parse one file of the thesaurus. NLTK's reader would load the nouns and adjectives too, ten times the size."""
     with path.open(encoding="utf-8") as lines:
         for line in lines:
             if headword := _HEADWORD.match(line):

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from lexmesh_dbs.builders.simplemma import dictionary
 from lexmesh_dbs.builders.wordnet import names, words
-from lexmesh_dbs.builders.wordnet.translated import Translated, carried_links
+from lexmesh_dbs.builders.wordnet.translated import TranslatedSenses, inherited_links
 from lexmesh_dbs.downloads import nltk_corpus
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry
@@ -18,6 +18,7 @@ UNKNOWN_NAME_COST = 3  # In known words.
 
 
 def entries(pack: Pack) -> Iterator[Entry]:
+    """Return the links between words and between names in the wordnet files that the pack lists."""
     source = pack.sources.omw
     if not source:
         raise pack.error("sources", "omw", "it is missing")
@@ -27,11 +28,11 @@ def entries(pack: Pack) -> Iterator[Entry]:
 
     def tidy(word: str) -> str:
         word = noise.sub("", word).strip()
-        return _spaced(word, known, small_words) if small_words else word
+        return _restore_spaces(word, known, small_words) if small_words else word
 
-    senses = Translated(nltk_corpus("wordnet"), [_locate(pack, name) for name in source.files], tidy)
-    found = itertools.chain(words.entries(senses, carried_links), names.entries(senses))
-    return found if source.tagged else (entry._replace(pos="") for entry in found)
+    senses = TranslatedSenses(nltk_corpus("wordnet"), [_locate(pack, name) for name in source.files], tidy)
+    links = itertools.chain(words.entries(senses, inherited_links), names.entries(senses))
+    return links if source.tagged else (entry._replace(pos="") for entry in links)
 
 
 def _locate(pack: Pack, name: str) -> Path:
@@ -42,8 +43,8 @@ def _locate(pack: Pack, name: str) -> Path:
     return path
 
 
-def _spaced(word: str, known: Mapping[str, str], small_words: Collection[str]) -> str:
-    """`word` as the fewest known words, if it is not one itself. Some wordnets were published without spaces."""
+def _restore_spaces(word: str, known: Mapping[str, str], small_words: Collection[str]) -> str:
+    """Split `word` into the fewest known words, unless it is one. Some wordnets were published without spaces."""
     if not word.isalpha() or word.isupper() or word in known or word.lower() in known:
         return word
     best: dict[int, tuple[int, list[str]]] = {0: (0, [])}  # The cheapest way to each position.

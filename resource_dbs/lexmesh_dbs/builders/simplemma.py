@@ -11,6 +11,7 @@ FURTHER_SCORE = 0.5
 
 
 def dictionary(pack: Pack) -> Mapping[str, str]:
+    """Return Simplemma's mapping from forms to lemmas for the pack's language."""
     try:
         return DefaultDictionaryFactory().get_dictionary(pack.base_language)
     except ValueError:
@@ -18,7 +19,10 @@ def dictionary(pack: Pack) -> Mapping[str, str]:
 
 
 def entries(pack: Pack) -> Iterator[Entry]:
-    """A form has one lemma there, which for a participle may be an adjective. That leads on to the verb."""
+    """Yield each form's lemma and, with a lower score, the lemmas that it leads to in turn.
+
+    Simplemma gives a form one lemma, which for a participle may be an adjective. That leads on to the verb.
+    """
     lemmas = dictionary(pack)
     for form, lemma in lemmas.items():
         yield Entry("lemmatizer", form, Relation.LEMMA, lemma)

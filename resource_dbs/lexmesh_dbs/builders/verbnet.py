@@ -16,12 +16,16 @@ Frame = tuple[str, str]
 
 
 def entries(pack: Pack) -> Iterator[Entry]:
+    """Yield an entry for each frame of each member of each class."""
     for path in sorted(nltk_corpus("verbnet3").glob("*.xml")):
         yield from _members(path.stem, ElementTree.fromstring(path.read_bytes()), [])
 
 
 def _members(name: str, element: Element, inherited: list[Frame]) -> Iterator[Entry]:
-    """A subclass has its parents' frames too, and its members count as members of the whole class."""
+    """Yield the entries of a class and its subclasses.
+
+    A subclass has its parents' frames too, and its members count as members of the whole class.
+    """
     frames = inherited + [(_syntax(frame), _semantics(frame)) for frame in element.iterfind("FRAMES/FRAME")]
     for member in element.iterfind("MEMBERS/MEMBER"):
         for syntax, semantics in frames:
@@ -31,7 +35,7 @@ def _members(name: str, element: Element, inherited: list[Frame]) -> Iterator[En
 
 
 def _syntax(frame: Element) -> str:
-    """The role of each argument, under the names of the tree's edges: "subj:Agent obj:Theme to:Recipient"."""
+    """Return each argument's role, under the name of its dependency edge: "subj:Agent obj:Theme to:Recipient"."""
     slots: list[tuple[str, str]] = []
     edges = ["subj"]
     for part in frame.iterfind("SYNTAX/*"):
@@ -47,18 +51,25 @@ def _syntax(frame: Element) -> str:
 
 
 def _semantics(frame: Element) -> str:
-    """The predicates that hold of the roles, such as "ch_of_poss.end(Theme,Agent)". "!" negates one."""
-    predicates = [(one, _arguments(one, "ThemRole")) for one in frame.iterfind("SEMANTICS/PRED")]
-    aliases = {roles[1]: roles[0] for one, roles in predicates if one.get("value") == "equals" and len(roles) == 2}
+    """Return the predicates that hold of the roles, such as "ch_of_poss.end(Theme,Agent)". "!" negates one."""
+    predicates = [(predicate, _arguments(predicate, "ThemRole")) for predicate in frame.iterfind("SEMANTICS/PRED")]
+    aliases = {
+        roles[1]: roles[0] for predicate, roles in predicates if predicate.get("value") == "equals" and len(roles) == 2
+    }
     written = []
-    for one, roles in predicates:
-        name = one.attrib["value"].strip()
+    for predicate, roles in predicates:
+        name = predicate.attrib["value"].strip()
         if name == "path_rel":
-            name, roles = "".join(_arguments(one, "Constant")[:1]) or name, sorted(roles, key=lambda r: r not in _MOVED)
+            name, roles = (
+                "".join(_arguments(predicate, "Constant")[:1]) or name,
+                sorted(roles, key=lambda r: r not in _MOVED),
+            )
         if name != "equals" and roles:
-            phase = "".join(f".{event.partition('(')[0]}" for event in _arguments(one, "Event")[:1] if "(" in event)
+            phase = "".join(
+                f".{event.partition('(')[0]}" for event in _arguments(predicate, "Event")[:1] if "(" in event
+            )
             arguments = ",".join(aliases.get(role, role) for role in roles)
-            written.append(f"{'!' * (one.get('bool') == '!')}{name}{phase}({arguments})")
+            written.append(f"{'!' * (predicate.get('bool') == '!')}{name}{phase}({arguments})")
     return " ".join(written)
 
 
@@ -67,5 +78,5 @@ def _arguments(predicate: Element, kind: str) -> list[str]:
 
 
 def _role(element: Element) -> str:
-    """A "?" marks a role that the frame leaves unsaid."""
+    """Return the element's value without spaces, or the "?" that marks a role that the frame leaves implicit."""
     return "".join(element.get("value", "").split()).lstrip("?")

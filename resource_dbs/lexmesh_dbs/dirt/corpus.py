@@ -13,7 +13,10 @@ TEXT_SUFFIXES = (".txt", ".md")  # What is read of a folder.
 
 
 def corpus_files(sources: Sequence[Path]) -> list[Path]:
-    """Each file once. All text is read through first, so that a bad file cannot end hours of parsing."""
+    """Return the files of `sources`, each once, or raise `InputError` if one cannot be mined.
+
+    All text is read through first, so that a bad file cannot end hours of parsing.
+    """
     files = list({file.resolve(): file for source in sources for file in text_files(source)}.values())
     if not files:
         raise InputError("There is nothing to mine. Name a text file or a folder.")
@@ -24,13 +27,17 @@ def corpus_files(sources: Sequence[Path]) -> list[Path]:
 
 
 def passages(files: Sequence[Path], pack: Pack) -> Iterator[str]:
-    """The paragraphs that hold a word, with a progress bar."""
+    """Yield the paragraphs that hold a word, with a progress bar."""
     for passage in _read(files, pack):
         if any(map(str.isalpha, passage)):
             yield passage
 
 
 def text_files(source: Path, *, required: bool = True) -> list[Path]:
+    """Return `source` if it is a file, or else the text files below it that are not hidden.
+
+    With `required`, raise `InputError` if there are none.
+    """
     if source.is_file():
         return [source]
     if required and not source.is_dir():
@@ -49,12 +56,13 @@ def text_files(source: Path, *, required: bool = True) -> list[Path]:
 
 
 def is_dump(path: Path) -> bool:
-    """Wikimedia names the parts of a large dump like "pages-articles1.xml-p1p41242.bz2"."""
+    """Return True if `path` is named like a MediaWiki dump, or a part such as "pages-articles1.xml-p1p41242.bz2"."""
     suffixes = [suffix.lower() for suffix in path.suffixes]
     return any(suffix.startswith(".xml") for suffix in suffixes) and suffixes[-1] not in TEXT_SUFFIXES
 
 
 def is_text(path: Path) -> bool:
+    """Return True if the whole file is UTF-8 and holds no NUL character."""
     try:
         return not any("\0" in paragraph for paragraph in paragraphs(path))
     except UnicodeDecodeError:
@@ -75,7 +83,7 @@ def _read(files: Sequence[Path], pack: Pack) -> Iterator[str]:
 
 
 def paragraphs(path: Path) -> Iterator[str]:
-    """What stands between blank lines. A longer run is cut, at the end of a line if it has any."""
+    """Yield the text between blank lines. A paragraph that is too long is cut, at the end of a line if it has any."""
     passage = ""
     with path.open(encoding="utf-8-sig") as file:
         for line in iter(partial(file.readline, PASSAGE_CHARACTERS), ""):

@@ -29,12 +29,14 @@ class Triple(NamedTuple):
 
 
 class Similarity(NamedTuple):
+    """The similarity of two paths or two slots, with the number of fillers that it rests on."""
+
     score: float
     shared_fillers: int  # In the slot that shares fewer.
 
 
 class Counts:
-    """Call `add` any number of times, then `finish`, then the rest."""
+    """The triple database. Call `add` any number of times, then `finish`, then the methods that query it."""
 
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path)
@@ -50,11 +52,13 @@ class Counts:
         self.total = 0  # |*, Slot, *|, which is the same for both slots.
 
     def add(self, triples: Iterable[Triple], acronyms: Iterable[tuple[str, str]] = ()) -> None:
+        """Record occurrences of paths, and (acronym, meaning) pairs."""
         rows = ((pattern.write(), pattern.head, *rest) for pattern, *rest in triples)
         self.total += self._db.executemany("INSERT INTO triples VALUES (?, ?, ?, ?, ?)", rows).rowcount
         self._db.executemany("INSERT OR IGNORE INTO acronyms VALUES (?, ?)", acronyms)
 
     def finish(self) -> None:
+        """Aggregate the triples into the tables that the queries read. Nothing can be added afterwards."""
         self._db.executescript(f"""
             CREATE TABLE paths AS
                 SELECT path, head, count(*) AS n, 1.0 * count(*) / sum(count(*)) OVER (PARTITION BY head) AS share
@@ -84,23 +88,23 @@ class Counts:
         """)
 
     def _mutual_information(self, pattern: Pattern, slot: int) -> dict[str, float]:
-        """mi(p, Slot, w) = log(|p, Slot, w| × |*, Slot, *| / (|p, Slot, *| × |*, Slot, w|)), by w."""
+        """Return mi(p, Slot, w) = log(|p, Slot, w| × |*, Slot, *| / (|p, Slot, *| × |*, Slot, w|)), by w."""
         return dict(
             self._db.execute("SELECT word, mi FROM fillers WHERE path = ? AND slot = ?", (pattern.write(), slot))
         )
 
-    def similarity(self, one: Pattern, other: Pattern, *, swapped: bool = False) -> Similarity:
-        """The geometric mean of the two slots' similarities. With `swapped`, `other` is read in reverse."""
+    def similarity(self, first: Pattern, second: Pattern, *, swapped: bool = False) -> Similarity:
+        """Return the geometric mean of the two slots' similarities. With `swapped`, `second` is read in reverse."""
         x, y = (
-            slot_similarity(self.mutual_information(one, slot), self.mutual_information(other, slot ^ swapped))
+            slot_similarity(self.mutual_information(first, slot), self.mutual_information(second, slot ^ swapped))
             for slot in (X, Y)
         )
         return Similarity(math.sqrt(x.score * y.score), min(x.shared_fillers, y.shared_fillers))
 
-    def sharing_pairs(self, least: int) -> Iterator[tuple[Pattern, Pattern, bool]]:
-        """Paths that join the same two nouns `least` times, and whether one does so in reverse.
+    def sharing_pairs(self, min_pairs: int) -> Iterator[tuple[Pattern, Pattern, bool]]:
+        """Yield each two paths that share at least `min_pairs` pairs of nouns, and whether one is reversed.
 
-        Each time must have nouns and sentences of its own, or a single list would be proof enough.
+        Each shared pair must have nouns and sentences of its own, or a single list would be proof enough.
         """
         rows = self._db.execute(
             """SELECT a.path, b.path, a.reversed != b.reversed
@@ -109,31 +113,33 @@ class Counts:
                GROUP BY 1, 2, 3
                HAVING min(count(DISTINCT iif(a.reversed, other, one)), count(DISTINCT iif(a.reversed, one, other)),
                           count(DISTINCT a.first), count(DISTINCT b.first)) >= ?""",
-            (least,),
+            (min_pairs,),
         )
-        return ((read_pattern(one)[0], read_pattern(other)[0], bool(swapped)) for one, other, swapped in rows)
+        return ((read_pattern(first)[0], read_pattern(second)[0], bool(swapped)) for first, second, swapped in rows)
 
-    def heads(self, least_count: int) -> Iterator[str]:
-        return (head for (head,) in self._db.execute("SELECT DISTINCT head FROM paths WHERE n >= ?", (least_count,)))
+    def heads(self, min_count: int) -> Iterator[str]:
+        """Yield the head words of the paths that occur at least `min_count` times."""
+        return (head for (head,) in self._db.execute("SELECT DISTINCT head FROM paths WHERE n >= ?", (min_count,)))
 
-    def paths_of(self, head: str, least_count: int) -> dict[Pattern, float]:
-        """The paths around the word `head`, each with its share of that word's occurrences."""
-        rows = self._db.execute("SELECT path, share FROM paths WHERE head = ? AND n >= ?", (head, least_count))
+    def paths_of(self, head: str, min_count: int) -> dict[Pattern, float]:
+        """Return the paths around the word `head`, each with its share of that word's occurrences."""
+        rows = self._db.execute("SELECT path, share FROM paths WHERE head = ? AND n >= ?", (head, min_count))
         return {read_pattern(path)[0]: share for path, share in rows}
 
     def acronyms(self) -> Iterator[tuple[str, str]]:
+        """Return the distinct (acronym, meaning) pairs that were added."""
         return self._db.execute("SELECT * FROM acronyms")
 
     def close(self) -> None:
         self._db.close()
 
 
-def slot_similarity(one: dict[str, float], other: dict[str, float]) -> Similarity:
-    """The share of two slots' mutual information that lies in their common fillers.
+def slot_similarity(first: dict[str, float], second: dict[str, float]) -> Similarity:
+    """Return the share of two slots' mutual information that lies in their common fillers.
 
     Mutual information can be negative, so the quotient is held between 0 and 1.
     """
-    shared = one.keys() & other.keys()
-    common = math.fsum(one[word] + other[word] for word in shared)
-    whole = math.fsum(one.values()) + math.fsum(other.values())
+    shared = first.keys() & second.keys()
+    common = math.fsum(first[word] + second[word] for word in shared)
+    whole = math.fsum(first.values()) + math.fsum(second.values())
     return Similarity(min(common / whole, 1) if common > 0 and whole > 0 else 0, len(shared))

@@ -26,7 +26,7 @@ MIN_SHARE = 0.2  # Of a verb's paths, for a role to be one that the verb governs
 
 @dataclass(frozen=True)
 class Thresholds:
-    """For a rule that only the corpus speaks for."""
+    """The minimum evidence for a rule that only the corpus supports."""
 
     least_score: float = 0.3
     least_pairs: int = 3
@@ -37,6 +37,8 @@ class Thresholds:
 
 
 class Rule(NamedTuple):
+    """Two paths that say the same. If `swapped`, the X of each is the Y of the other."""
+
     score: float
     one: Pattern
     other: Pattern
@@ -44,57 +46,63 @@ class Rule(NamedTuple):
 
 
 def find_rules(counts: Counts, synonyms: Sequence[Store], thresholds: Thresholds) -> list[Rule]:
-    """The rules, best first."""
-    rules = {*_attested(counts, thresholds), *_agreed(counts, synonyms)}
+    """Return the rules that pass `thresholds` or that the `synonyms` stores confirm, best first."""
+    rules = {*_corpus_rules(counts, thresholds), *_wordnet_rules(counts, synonyms)}
     return sorted(rules, key=lambda rule: (-rule.score, rule))
 
 
-def _attested(counts: Counts, thresholds: Thresholds) -> Iterator[Rule]:
-    for one, other, swapped in track(counts.sharing_pairs(thresholds.least_pairs), "Scoring", unit="rules"):
-        if _differ(one, other):
-            score = counts.similarity(one, other, swapped=swapped).score
+def _corpus_rules(counts: Counts, thresholds: Thresholds) -> Iterator[Rule]:
+    for first, second, swapped in track(counts.sharing_pairs(thresholds.least_pairs), "Scoring", unit="rules"):
+        if _differ(first, second):
+            score = counts.similarity(first, second, swapped=swapped).score
             if score >= thresholds.least_score:
-                yield Rule(score, min(one, other), max(one, other), swapped)
+                yield Rule(score, min(first, second), max(first, second), swapped)
 
 
-def _differ(one: Pattern, other: Pattern) -> bool:
-    """ "X flies to Y" and "X flies from Y" share their fillers and nothing else."""
-    return one.predicate != other.predicate or (bool(one.via and other.via) and one.via != other.via)
+def _differ(first: Pattern, second: Pattern) -> bool:
+    """Return True if the paths differ in a content word, and not only in their roles.
+
+    "X flies to Y" and "X flies from Y" share their fillers and nothing else.
+    """
+    return first.predicate != second.predicate or (bool(first.via and second.via) and first.via != second.via)
 
 
-def _agreed(counts: Counts, synonyms: Sequence[Store]) -> Iterator[Rule]:
-    """The wordnet says that two words can mean the same, and the corpus says on which of their paths."""
+def _wordnet_rules(counts: Counts, synonyms: Sequence[Store]) -> Iterator[Rule]:
+    """Yield the rules between words that a wordnet links. The corpus says on which of their paths they agree."""
     for head in track(counts.heads(MIN_SHARED_FILLERS), "Comparing with synonyms", unit="words"):
         links = defaultdict(set)
         for link in (link for store in synonyms for link in store.find("synonyms", [head])):
             if link.score >= MIN_LINK_SCORE and link.relation in (Relation.SYNONYM, Relation.DERIVATION):
                 links[fold(link.value)].add((link.relation, link.pos))
-        own = counts.paths_of(head, MIN_SHARED_FILLERS)
+        head_paths = counts.paths_of(head, MIN_SHARED_FILLERS)
         for word, relations in links.items():
-            theirs = counts.paths_of(word, MIN_SHARED_FILLERS)
+            word_paths = counts.paths_of(word, MIN_SHARED_FILLERS)
             rules = []
-            for one, other in itertools.product(own, theirs):
-                for swapped in _orders(one, other, relations, min(own[one], theirs[other])):
-                    score, shared = counts.similarity(one, other, swapped=swapped)
+            for first, second in itertools.product(head_paths, word_paths):
+                for swapped in _slot_orders(first, second, relations, min(head_paths[first], word_paths[second])):
+                    score, shared = counts.similarity(first, second, swapped=swapped)
                     if score >= MIN_AGREED_SCORE and shared >= MIN_SHARED_FILLERS:
-                        rules.append(Rule(score, min(one, other), max(one, other), swapped))
-            yield from _best_for_both(rules)
+                        rules.append(Rule(score, min(first, second), max(first, second), swapped))
+            yield from _mutual_best(rules)
 
 
-def _orders(one: Pattern, other: Pattern, relations: set[tuple[str, str]], share: float) -> tuple[bool, ...]:
-    """The values of `swapped` with which two paths around linked words might say the same."""
-    if one.is_verbal and other.is_verbal:
+def _slot_orders(first: Pattern, second: Pattern, relations: set[tuple[str, str]], share: float) -> tuple[bool, ...]:
+    """Return the values of `swapped` with which two paths around linked words might say the same."""
+    if first.is_verbal and second.is_verbal:
         are_synonyms = not relations.isdisjoint({(Relation.SYNONYM, "VERB"), (Relation.SYNONYM, "")})
-        fits = one.left == other.left and (one.right == other.right or share >= MIN_SHARE)
+        fits = first.left == second.left and (first.right == second.right or share >= MIN_SHARE)
         return (False,) if are_synonyms and fits else ()
-    if one.is_verbal or other.is_verbal:  # "X depends on Y", "X is dependent on Y"
+    if first.is_verbal or second.is_verbal:  # "X depends on Y", "X is dependent on Y"
         is_derived = any(relation == Relation.DERIVATION for relation, _ in relations)
         return (False, True) if is_derived and share >= MIN_SHARE else ()
     return ()
 
 
-def _best_for_both(rules: list[Rule]) -> Iterator[Rule]:
-    """Each path keeps one counterpart, so "X leads to Y" is "X results in Y" and not also "X results from Y"."""
+def _mutual_best(rules: list[Rule]) -> Iterator[Rule]:
+    """Yield the rules that are the best for both of their paths.
+
+    Each path keeps one counterpart, so "X leads to Y" is "X results in Y" and not also "X results from Y".
+    """
     taken: set[Pattern] = set()
     for rule in sorted(rules, reverse=True):
         if taken.isdisjoint((rule.one, rule.other)) and _differ(rule.one, rule.other):

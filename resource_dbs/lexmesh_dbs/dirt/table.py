@@ -1,4 +1,4 @@
-"""What mining yields, as a plain table and as the entries of a store."""
+"""Reading and writing the table of mined rules and acronyms, and converting it to the entries of a store."""
 
 import csv
 from collections.abc import Iterable, Iterator
@@ -18,12 +18,13 @@ class Finding(NamedTuple):
     """Two paths that say the same, or an acronym and its meaning."""
 
     kind: str
-    one: str
-    other: str
+    first: str
+    second: str
     score: float
 
 
 def write_table(path: Path, findings: Iterable[Finding]) -> None:
+    """Write `findings` as a TSV file with a header."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(HEADER)
@@ -31,6 +32,7 @@ def write_table(path: Path, findings: Iterable[Finding]) -> None:
 
 
 def read_table(path: Path) -> Iterator[Finding]:
+    """Yield the findings of a table, or raise `InputError` at a wrong header or a malformed row."""
     rows = read_rows(path)
     if (header := next(rows, None)) is None or tuple(header.cells) != HEADER:
         raise InputError(f"{path} does not begin with “{' '.join(HEADER)}”. Give a table from `resources mine -o`.")
@@ -45,18 +47,21 @@ def read_table(path: Path) -> Iterator[Finding]:
 
 def _finding(cells: list[str]) -> Finding | None:
     try:
-        kind, one, other, written_score = cells
+        kind, first, second, written_score = cells
         score = float(written_score)
     except ValueError:
         return None
-    is_sound = is_rule(one, other) if kind == RULE else kind == ACRONYM and one and other
-    return Finding(kind, one, other, score) if is_sound and 0 <= score <= 1 else None
+    is_sound = is_rule(first, second) if kind == RULE else kind == ACRONYM and first and second
+    return Finding(kind, first, second, score) if is_sound and 0 <= score <= 1 else None
 
 
 def entries(findings: Iterable[Finding]) -> Iterator[Entry]:
-    for kind, one, other, score in findings:
+    """Yield each rule as a paraphrase and each acronym as an acronym entry, in both directions."""
+    for kind, first, second, score in findings:
         if kind == RULE:
-            term, value = (read_pattern(written)[0].predicate for written in (one, other))
-            yield from both_ways(Entry("paraphrases", term, Relation.SIMILAR, value, score, pattern=one, rewrite=other))
+            term, value = (read_pattern(written)[0].predicate for written in (first, second))
+            yield from both_ways(
+                Entry("paraphrases", term, Relation.SIMILAR, value, score, pattern=first, rewrite=second)
+            )
         else:
-            yield from both_ways(Entry("acronyms", one, Relation.STANDS_FOR, other, score))
+            yield from both_ways(Entry("acronyms", first, Relation.STANDS_FOR, second, score))

@@ -1,4 +1,4 @@
-"""A user's own resources. Each is one named store, which appears whole or not at all."""
+"""Installing, listing and removing a user's own resources. Each is one named store, written atomically."""
 
 import hashlib
 import os
@@ -69,7 +69,10 @@ def _finish(target: Import, writer: StoreWriter) -> None:
 
 
 def check_name_is_free(target: Import) -> None:
-    """Only the same file, imported as the same kind, replaces an import unasked."""
+    """Raise `InputError` if another import has the name of `target`.
+
+    Without `replace`, only the same file, imported as the same kind, replaces an import.
+    """
     if target.path.exists() and not target.replace:
         kind, origin = origin_of(target.path)
         if not origin or (kind, origin) != (target.kind, target.origin):
@@ -80,7 +83,7 @@ def check_name_is_free(target: Import) -> None:
 
 
 def origin_of(store: Path) -> tuple[str, str]:
-    """The kind and the path of the file that an import was made from, as far as it says."""
+    """Return the kind and the path of the file that an import was made from, or empty strings if it does not say."""
     try:
         with closing(sqlite3.connect(f"{store.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as connection:
             kind, path = connection.execute("SELECT kind, path FROM origin").fetchone()
@@ -90,15 +93,17 @@ def origin_of(store: Path) -> tuple[str, str]:
 
 
 def installed(language: str) -> list[Path]:
+    """Return the paths of the imported stores of `language`."""
     return sorted(imports_dir(language).glob("*.db"))
 
 
 def unfinished(language: str) -> list[Path]:
+    """Return the work files of the imports of `language` that have not finished."""
     return sorted(imports_dir(language).glob("*.unfinished"))
 
 
 def unfinished_path(language: str, name: str) -> Path:
-    """Where an import that can resume keeps its work."""
+    """Return the path of the work file from which an interrupted import resumes."""
     return _path(language, name).with_suffix(".unfinished")
 
 

@@ -24,7 +24,7 @@ def install_copy(target: Import, file: Path) -> Store:
     try:
         with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as connection:
             _check_structure(connection)
-            return install(_described(target, connection), _entries(connection))
+            return install(_with_metadata(target, connection), _entries(connection))
     except (sqlite3.DatabaseError, ValueError) as error:
         raise InputError(
             f"The copy of {target.name} is not a sound store ({error}), so nothing was installed. "
@@ -47,7 +47,7 @@ def _check_structure(connection: sqlite3.Connection) -> None:
         raise ValueError("its pages are damaged")
 
 
-def _described(target: Import, connection: sqlite3.Connection) -> Import:
+def _with_metadata(target: Import, connection: sqlite3.Connection) -> Import:
     match connection.execute("SELECT language, title, licence, created FROM resource").fetchone():
         case target.language, str(title), str(licence), int(created) if created >= 0:
             return dataclasses.replace(target, title=title, licence=licence, created=created)

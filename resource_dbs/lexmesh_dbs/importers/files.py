@@ -1,4 +1,4 @@
-"""The kinds of file that can be imported."""
+"""Importing a file with the importer for its kind."""
 
 from pathlib import Path
 
@@ -24,6 +24,7 @@ def import_file(
     encoding: str = "",
     replace: bool = False,
 ) -> Store:
+    """Import `source`, a file or pipe of one of `KINDS`, and return the installed store."""
     if kind not in KINDS:
         raise InputError(f"There is no kind of import called {kind!r}. The kinds are: {', '.join(KINDS)}.")
     path = Path(source)

@@ -1,4 +1,4 @@
-"""A lab's own tables: two terms to a row, and perhaps a score."""
+"""Importing a lab's own tables, which have two terms to a row and an optional score."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -50,7 +50,7 @@ _RELATIONS = {
 
 
 def entries(kind: str, source: Source, sheet: str = "", encoding: str = "") -> Iterator[Entry]:
-    """The links of a table. Bad lines are gathered and raised together, so that one pass can mend them."""
+    """Yield the links of a table. Bad lines are gathered into one `InputError`, so that one pass can fix them."""
     faults = []
     for line, values, problem in read_records(
         source, COLUMNS[kind], header_optional=True, sheet=sheet, encoding=encoding

@@ -29,25 +29,26 @@ Strengths = dict[tuple[str, str], float]
 
 
 def entries(path: Path, pack: Pack) -> Iterator[Entry]:
-    found = _read(path)
-    similar, stronger, opposite = found["similar"], found["stronger-than"], found["opposite-of"]
-    near = _built_in(pack, "synonyms", {verb for pair in (*opposite, *stronger) for verb in pair})
-    against = _built_in(pack, "antonyms", {*near}.union(*near.values()))
+    """Yield the antonyms and entailments that WordNet confirms, and similar verbs as weak paraphrases."""
+    by_relation = _read(path)
+    similar, stronger, opposite = by_relation["similar"], by_relation["stronger-than"], by_relation["opposite-of"]
+    synonyms = _built_in_links(pack, "synonyms", {verb for pair in (*opposite, *stronger) for verb in pair})
+    antonyms = _built_in_links(pack, "antonyms", {*synonyms}.union(*synonyms.values()))
 
-    def holds(relation: Strengths, one: str, other: str) -> bool:
-        return (one, other) in relation or (other, one) in relation
+    def holds(relation: Strengths, first: str, second: str) -> bool:
+        return (first, second) in relation or (second, first) in relation
 
-    for (one, other), strength in opposite.items():
+    for (first, second), strength in opposite.items():
         # "Either marry or wed" reads like a contrast, so the two must be near a known pair of opposites.
-        is_confirmed = any(against[verb] & {other, *near[other]} for verb in {one, *near[one]})
-        if is_confirmed and other not in near[one] and not holds(stronger, one, other):
+        is_confirmed = any(antonyms[verb] & {second, *synonyms[second]} for verb in {first, *synonyms[first]})
+        if is_confirmed and second not in synonyms[first] and not holds(stronger, first, second):
             yield from both_ways(
-                Entry("antonyms", one, Relation.ANTONYM, other, _scaled(strength, SURE_SCORES), "VERB")
+                Entry("antonyms", first, Relation.ANTONYM, second, _scaled(strength, SURE_SCORES), "VERB")
             )
 
     for (strong, weak), strength in stronger.items():
         is_disputed = holds(opposite, strong, weak) or (weak, strong) in stronger
-        if strength >= MIN_IMPLYING and weak in near[strong] and not is_disputed:
+        if strength >= MIN_IMPLYING and weak in synonyms[strong] and not is_disputed:
             yield Entry("paraphrases", strong, Relation.ENTAILS, weak, _scaled(strength, SURE_SCORES), "VERB")
 
     # A hypothesis's verb is looked up to find the text's, which must not be the weaker of the two.
@@ -57,8 +58,8 @@ def entries(path: Path, pack: Pack) -> Iterator[Entry]:
             yield Entry("paraphrases", claimed, Relation.SIMILAR, stated, _scaled(strength, VAGUE_SCORES), "VERB")
 
 
-def _built_in(pack: Pack, service: str, verbs: set[str]) -> defaultdict[str, set[str]]:
-    """What the built-in resources link each of `verbs` to, leaving out its more special kinds."""
+def _built_in_links(pack: Pack, service: str, verbs: set[str]) -> defaultdict[str, set[str]]:
+    """Return the verbs that the built-in resources link each of `verbs` to, leaving out hyponyms."""
     linked = defaultdict(set)
     for name in pack.resources.get(service, []):
         for link in Store(built_store(pack, name)).find(service, verbs):
@@ -73,7 +74,7 @@ def _scaled(strength: float, scores: tuple[float, float]) -> float:
 
 
 def _read(path: Path) -> dict[str, Strengths]:
-    found: dict[str, Strengths] = defaultdict(dict)
+    by_relation: dict[str, Strengths] = defaultdict(dict)
     with path.open(encoding="utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(map(str.strip, lines), 1):
             if not line or line.startswith("#"):
@@ -83,7 +84,7 @@ def _read(path: Path) -> dict[str, Strengths]:
                     f"Nothing was imported from {path}. Line {number}: It is not in VerbOcean's form, "
                     '"abandon [similar] scrap :: 13.7". Correct it, or unpack the file if it is compressed.'
                 )
-            one, relation, other, strength = match.groups()
-            if one != other:
-                found[relation][one, other] = float(strength)
-    return found
+            first, relation, second, strength = match.groups()
+            if first != second:
+                by_relation[relation][first, second] = float(strength)
+    return by_relation

@@ -45,7 +45,8 @@ _CLAIMS = """
 
 
 def import_dump(target: Import, path: Path, pack: Pack) -> Store:
-    reader = ClaimExtractor(pack)
+    """Import the dump at `path` as `target` and return its store, resuming an interrupted run on the same file."""
+    extractor = ClaimExtractor(pack)
     check_name_is_free(target)
     work = unfinished_path(target.language, target.name)
     work.parent.mkdir(parents=True, exist_ok=True)
@@ -55,7 +56,7 @@ def import_dump(target: Import, path: Path, pack: Pack) -> Store:
         with FileLock(work.with_name(f".{work.name}.lock"), timeout=0):
             try:
                 with closing(sqlite3.connect(work)) as db:
-                    _gather(db, job, path, reader)
+                    _extract_claims(db, job, path, extractor)
                     store = install(target, track(_entries(db), "Storing", unit="entries"))
             except InputError:  # The same file would fail again, so there is nothing to resume.
                 work.unlink()
@@ -70,7 +71,7 @@ def import_dump(target: Import, path: Path, pack: Pack) -> Store:
     return store
 
 
-def _gather(db: sqlite3.Connection, job: str, path: Path, reader: ClaimExtractor) -> None:
+def _extract_claims(db: sqlite3.Connection, job: str, path: Path, extractor: ClaimExtractor) -> None:
     db.executescript(_SCHEMA)
     (done,) = db.execute("SELECT pages FROM progress WHERE job = ?", (job,)).fetchone() or (0,)
     if done:
@@ -79,9 +80,9 @@ def _gather(db: sqlite3.Connection, job: str, path: Path, reader: ClaimExtractor
         db.executescript("DELETE FROM progress; DELETE FROM titles; DELETE FROM claims;")
         db.execute("INSERT INTO progress VALUES (?, 0)", (job,))
     for count, page in enumerate(itertools.islice(pages(path), done, None), done + 1):
-        article = page.redirect or (page.title if reader.has_subject(page) else "")
+        article = page.redirect or (page.title if extractor.has_subject(page) else "")
         db.execute("INSERT OR REPLACE INTO titles VALUES (?, ?)", (page.title, article))
-        claims = ((fold(claim.name), claim.relation, claim.article, claim.name) for claim in reader.claims(page))
+        claims = ((fold(claim.name), claim.relation, claim.article, claim.name) for claim in extractor.claims(page))
         db.executemany("INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?)", claims)
         db.execute("UPDATE progress SET pages = ?", (count,))
         if count % PAGES_PER_COMMIT == 0:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from lexmesh_dbs.acronyms import abbreviates, is_acronym
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs.schema import Definitions
-from lexmesh_dbs.wikipedia.markup import BOLD, HOLE
+from lexmesh_dbs.wikipedia.markup import BOLD, PLACEHOLDER
 
 MAX_CHARACTERS = 1_000  # Of a paragraph. The definition is at its start.
 
@@ -18,11 +18,12 @@ _BRACKETS = re.compile(r"\s*[(（][^()（）]*[)）]")
 
 
 def without_brackets(text: str) -> str:
+    """Return `text` without its parentheses and what they hold."""
     return _BRACKETS.sub("", _BRACKETS.sub("", text))  # Twice, for a pair within a pair.
 
 
-class Grammar:
-    """The pack's patterns. One that it leaves out matches nothing."""
+class DefinitionGrammar:
+    """The pack's patterns for an opening sentence. One that it leaves out matches nothing."""
 
     def __init__(self, patterns: Definitions) -> None:
         def compiled(pattern: str) -> re.Pattern[str]:
@@ -35,22 +36,22 @@ class Grammar:
         self._within, self._place_end = compiled(patterns.within), compiled(patterns.place_end)
 
     def read(self, title: str, paragraph: str, links: Mapping[str, str]) -> tuple[list[str], list[str]]:
-        """The subject's names and the places that it lies in, if `paragraph` defines `title`."""
+        """Return the subject's names and the places that it lies in, if `paragraph` defines `title`."""
         paragraph = paragraph[:MAX_CHARACTERS]
-        masked = re.sub(rf"{BOLD}[^{BOLD}]*{BOLD}|{_BRACKETS.pattern}", lambda m: HOLE * len(m[0]), paragraph)
+        masked = re.sub(rf"{BOLD}[^{BOLD}]*{BOLD}|{_BRACKETS.pattern}", lambda m: PLACEHOLDER * len(m[0]), paragraph)
         if not (copula := self._copula.search(masked)):
             return [], []
         names = list(self._names(paragraph[: copula.start()]))
-        own = fold(without_brackets(title))
+        title_key = fold(without_brackets(title))
         # "Andre Kirk Agassi" spells out the title, and "Paris" may open the article "Paris, Texas".
-        is_own = own in map(fold, names) or any(_spells_out(fold(name), own) for name in names[:1])
-        if not is_own and not (names and own.startswith(f"{fold(names[0])},")):
+        is_same_name = title_key in map(fold, names) or any(_spells_out(fold(name), title_key) for name in names[:1])
+        if not is_same_name and not (names and title_key.startswith(f"{fold(names[0])},")):
             return [], []
         predicate = without_brackets(paragraph[copula.start() :]).replace(BOLD, "")
-        return names if is_own else [], self._places(predicate, links)
+        return names if is_same_name else [], self._places(predicate, links)
 
     def _names(self, subject: str) -> Iterator[str]:
-        """The bold names, for as long as each is introduced as another name of the first."""
+        """Yield the bold names, for as long as each is introduced as another name of the first."""
         opening, *pieces = subject.split(BOLD)
         if not pieces or len(pieces) % 2 or not self._opening.fullmatch(opening):
             return
@@ -66,7 +67,7 @@ class Grammar:
                 return
 
     def _places(self, predicate: str, links: Mapping[str, str]) -> list[str]:
-        """The chain of "a town in Kent, England". None of it, if it turns out to be a list or a modifier."""
+        """Return the places in a chain such as "a town in Kent, England", or none if it is a list or a modifier."""
         start = self._located.match(predicate)
         if not start or self._doubtful.search(start[0]):
             return []

@@ -22,13 +22,15 @@ _OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {".bz2": bz2.open, ".gz": gzip
 
 
 class Page(NamedTuple):
+    """An article with its wikitext, or a redirect."""
+
     title: str
     text: str
     redirect: str = ""  # The title that it leads to.
 
 
 def pages(path: Path) -> Iterator[Page]:
-    """The articles and redirects, one at a time, with a progress bar."""
+    """Yield the articles and redirects, one at a time, with a progress bar."""
     with path.open("rb") as file, bar(path.name, total=path.stat().st_size) as progress:
         try:
             opener = _OPENERS.get(path.suffix.lower())
@@ -43,7 +45,7 @@ def pages(path: Path) -> Iterator[Page]:
 
 
 def articles(path: Path, pack: Pack) -> Iterator[tuple[str, str]]:
-    """The title and the prose of each article, a paragraph to a line, without headings, lists, tables or notes."""
+    """Yield each article's title and prose, a paragraph to a line, without headings, lists, tables or notes."""
     markup = Markup(pack.wikipedia or WikipediaSettings())
     for page in pages(path):
         if not page.redirect and (text := markup.prose(page.text)):
@@ -51,6 +53,7 @@ def articles(path: Path, pack: Pack) -> Iterator[tuple[str, str]]:
 
 
 def article_texts(path: Path, pack: Pack) -> Iterator[str]:
+    """Yield the prose of each article, as `articles` does, without its title."""
     return (text for _, text in articles(path, pack))
 
 

@@ -6,8 +6,10 @@ from lexmesh_services.basic.lookup import Lookup
 
 
 class Antonyms(Lookup):
+    """Looks up the opposites of a word."""
+
     name = "antonyms"
 
-    def choose(self, term: str, pos: str, entries: list[Entry]) -> list[Entry]:
-        """A word that is its own opposite, as "dust" can be, would make a text contradict itself."""
-        return [entry for entry in super().choose(term, pos, entries) if fold(entry.value) != entry.term]
+    def select(self, term: str, pos: str, entries: list[Entry]) -> list[Entry]:
+        """Drop links that make a word its own opposite, as "dust" can be, or a text would contradict itself."""
+        return [entry for entry in super().select(term, pos, entries) if fold(entry.value) != entry.term]

@@ -16,6 +16,8 @@ _FOLLOWING = {(Relation.IN, Relation.IN), (Relation.IN, Relation.IS), (Relation.
 
 
 class Background(Lookup):
+    """Looks up the other names of an entity, and the places that contain it."""
+
     name = "background"
 
     def __init__(self, config: ServiceConfig) -> None:
@@ -26,27 +28,29 @@ class Background(Lookup):
 
             self._wikipedia = WikipediaApi(load_pack(config.language), *config.wikipedia)
 
-    def gather(self, queries: list[tuple[str, str]], among: Collection[str]) -> dict[str, list[Entry]]:
-        found = self.find({fold(term) for term, _ in queries})
+    def find_for_queries(self, queries: list[tuple[str, str]], among: Collection[str]) -> dict[str, list[Entry]]:
+        """Return the stored entries, and ask Wikipedia, if it is configured, about names that have none."""
+        entries_by_key = self.find({fold(term) for term, _ in queries})
         if api := self._wikipedia:
-            unknown = {term for term, pos in queries if fold(term) not in found and api.is_name(term, pos)}
-            found |= self.find((), api.find(unknown, check_deadline))
-        return found
+            unknown = {term for term, pos in queries if fold(term) not in entries_by_key and api.is_name(term, pos)}
+            entries_by_key |= self.find((), api.find(unknown, check_deadline))
+        return entries_by_key
 
-    def find(self, keys: Collection[str], learnt: Sequence[Entry] = ()) -> dict[str, list[Entry]]:
-        """Follow chains: if a lab says that Velmora is in Portugal, it is also in Europe.
+    def find(self, keys: Collection[str], fetched: Sequence[Entry] = ()) -> dict[str, list[Entry]]:
+        """Return the entries for `keys`, with those that follow from chains of links.
 
-        Built-in stores hold their own chains, made when it was still known which Georgia was
-        meant. So one built-in link never follows another. Chains also start from the links `learnt`.
+        If a lab says that Velmora is in Portugal, it is also in Europe. Built-in stores hold their own chains, made
+        when it was still known which Georgia was meant. So one built-in link never follows another. Chains also
+        start from the links `fetched` from Wikipedia.
         """
-        imported, built_in = self.shelf.imported(), self.shelf.built_in
-        found = find_in([*imported, *built_in], self.name, keys)
-        for entry in learnt:
-            found.setdefault(entry.term, []).append(entry)
-        if not imported and not learnt:
-            return found
-        known = {(key, fold(entry.value)) for key, entries in found.items() for entry in entries}
-        after_import, after_built_in = [*self._links(imported, keys), *learnt], self._links(built_in, keys)
+        imported, built_in = self.provider.imported(), self.provider.built_in
+        entries_by_key = find_in([*imported, *built_in], self.name, keys)
+        for entry in fetched:
+            entries_by_key.setdefault(entry.term, []).append(entry)
+        if not imported and not fetched:
+            return entries_by_key
+        known = {(key, fold(entry.value)) for key, entries in entries_by_key.items() for entry in entries}
+        after_import, after_built_in = [*self._links(imported, keys), *fetched], self._links(built_in, keys)
         for _ in range(MAX_STEPS - 1):
             after_import, after_built_in = (
                 self._extend([*after_import, *after_built_in], imported, known),
@@ -55,14 +59,14 @@ class Background(Lookup):
             # A container's other names lead further, and are no news themselves: "Alabama in American".
             for chain in (*after_import, *after_built_in):
                 if chain.relation == Relation.IN:
-                    found[chain.term].append(chain)
-        return found
+                    entries_by_key[chain.term].append(chain)
+        return entries_by_key
 
     def _links(self, stores: Sequence[Source], keys: Collection[str]) -> list[Entry]:
         return [entry for store in stores for entry in store.find(self.name, keys)]
 
     def _extend(self, chains: list[Entry], stores: Sequence[Source], known: set[tuple[str, str]]) -> list[Entry]:
-        """`chains` made one link longer, where that reaches something not in `known`."""
+        """Return `chains` made one link longer, where that reaches something not in `known`."""
         following = find_in(stores, self.name, {fold(chain.value) for chain in chains})
         longer = []
         for chain in chains:

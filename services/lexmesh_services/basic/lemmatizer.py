@@ -5,9 +5,11 @@ from lexmesh_services.basic.lookup import Lookup
 
 
 class Lemmatizer(Lookup):
+    """Looks up the lemmas of an inflected form."""
+
     name = "lemmatizer"
 
-    def choose(self, term: str, pos: str, entries: list[Entry]) -> list[Entry]:
+    def select(self, term: str, pos: str, entries: list[Entry]) -> list[Entry]:
         """Fall back on other parts of speech, since the tag may be wrong, and then on the word itself."""
         unchanged = Entry(self.name, term, Relation.LEMMA, term, 0, source="no resource lists it")
-        return super().choose(term, pos, entries) or entries or [unchanged]
+        return super().select(term, pos, entries) or entries or [unchanged]

@@ -1,11 +1,11 @@
-"""What the lookup services share: answering batches of terms from a shelf of stores."""
+"""The base class of the lookup services, which answer batches of terms from a set of stores."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import ClassVar
 
 from lexmesh_core import limits
-from lexmesh_dbs.builders import BUILT_IN, recipe
+from lexmesh_dbs.builders import BUILT_IN, resource_spec
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.store import Entry, Source, Store
@@ -21,35 +21,38 @@ _ALSO_TAGGED = {"PROPN": "NOUN"}
 def find_in(
     stores: Iterable[Source], service: str, keys: Collection[str], among: Collection[str] = ()
 ) -> dict[str, list[Entry]]:
-    """The entries of all `stores`, by key."""
-    found = defaultdict(list)
+    """Return the entries of all `stores`, by key."""
+    entries_by_key = defaultdict(list)
     for store in stores:
         for entry in store.find(service, keys, among):
-            found[entry.term].append(entry)
-    return dict(found)
+            entries_by_key[entry.term].append(entry)
+    return dict(entries_by_key)
 
 
 class Lookup(Service):
-    """A lookup service. A subclass gives its `name`, and overrides `find` or `choose` if it must."""
+    """A lookup service. A subclass gives its `name`, and overrides `find` or `select` if it must."""
 
     name: ClassVar[str]
 
     def __init__(self, config: ServiceConfig) -> None:
         super().__init__(config)
         self.own = StoreSet(load_pack(config.language), self.name)
-        self.shelf: StoreProvider = config.federate(self.own)
+        self.provider: StoreProvider = config.federate(self.own)
         self._built_in = {store.resource.title for store in self.own.built_in if store.resource.name in BUILT_IN}
 
     def find(self, keys: Collection[str]) -> Mapping[str, list[Entry]]:
-        """All that is known about each folded term."""
-        return find_in(self.shelf.stores(), self.name, keys)
+        """Return all that is known about each folded term."""
+        return find_in(self.provider.stores(), self.name, keys)
 
-    def gather(self, queries: list[tuple[str, str]], among: Collection[str]) -> Mapping[str, list[Entry]]:
-        """As `find`, for a service that needs the terms as they were written, or the values that are wanted."""
+    def find_for_queries(self, queries: list[tuple[str, str]], among: Collection[str]) -> Mapping[str, list[Entry]]:
+        """Return the entries for `queries` by folded term, as `find` does.
+
+        Override it in a service that needs the terms as they were written, or the wanted values `among`.
+        """
         return self.find({fold(term) for term, _ in queries})
 
-    def choose(self, term: str, pos: str, entries: list[Entry]) -> list[Entry]:
-        """The entries that answer one query."""
+    def select(self, term: str, pos: str, entries: list[Entry]) -> list[Entry]:
+        """Return the entries that answer one query."""
         tags = ("", pos, _ALSO_TAGGED.get(pos))
         return [entry for entry in entries if entry.pos in tags] if pos else entries
 
@@ -59,14 +62,14 @@ class Lookup(Service):
         for term, _ in queries:
             limits.check_string(term, "term", limits.TERM_CHARACTERS)
         among = set(map(fold, request.among))
-        found = self.gather(queries, among)
+        entries_by_key = self.find_for_queries(queries, among)
         response = LookupResponse()
         for term, pos in queries:
-            entries = found.get(fold(term), [])
+            entries = entries_by_key.get(fold(term), [])
             if among:
                 entries = [entry for entry in entries if fold(entry.value) in among]
             facts = response.results.add().facts
-            for entry in _best_first(self.choose(term, pos, entries)):
+            for entry in _best_first(self.select(term, pos, entries)):
                 facts.add(
                     term=term,
                     relation=entry.relation,
@@ -94,6 +97,7 @@ class Lookup(Service):
 
 
 def describe_store(store: Store, service: str, *, imported: bool) -> ResourceDescription:
+    """Return the description of `store` that a node reports for `service`."""
     resource = store.resource
     return ResourceDescription(
         name=resource.name,
@@ -101,13 +105,13 @@ def describe_store(store: Store, service: str, *, imported: bool) -> ResourceDes
         licence=resource.licence,
         size_bytes=store.size_bytes,
         entries=store.counts.get(service, 0),
-        serial=resource.created if imported else recipe(resource.name).revision,
+        serial=resource.created if imported else resource_spec(resource.name).revision,
         imported=imported,
     )
 
 
 def _best_first(entries: list[Entry]) -> Iterable[Entry]:
-    """Sorted by score, with each link once. Of equals the first stays, so imports outrank built-in data."""
+    """Sort by score and keep each link once. Of equals the first stays, so imports outrank built-in data."""
     if len(entries) < 2:
         return entries
     best: dict[tuple[str, ...], Entry] = {}

@@ -12,6 +12,8 @@ from lexmesh_services.service import ServiceConfig
 
 
 class Paraphrases(Lookup):
+    """Looks up similar and entailed words, and rules between dependency paths."""
+
     name = "paraphrases"
 
     def __init__(self, config: ServiceConfig) -> None:
@@ -19,18 +21,19 @@ class Paraphrases(Lookup):
         self._antonyms: StoreProvider = config.federate(StoreSet(load_pack(config.language), "antonyms"))
 
     def find(self, keys: Collection[str]) -> dict[str, list[Entry]]:
-        """Opposites share their contexts, so statistics take "convict" for a paraphrase of "acquit".
+        """Return the entries for `keys`, without those that an antonym store lists as opposites.
 
-        They are dropped, unless the rule swaps the arguments (buy, sell) or its source is sure of it.
+        Opposites share their contexts, so statistics take "convict" for a paraphrase of "acquit". One stays only if
+        the rule swaps the arguments (buy, sell) or its source is sure of it.
         """
-        found = dict(super().find(keys))
-        for key, antonyms in find_in(self._antonyms.stores(), "antonyms", found).items():
+        entries_by_key = dict(super().find(keys))
+        for key, antonyms in find_in(self._antonyms.stores(), "antonyms", entries_by_key).items():
             opposites = {fold(antonym.value) for antonym in antonyms}
-            found[key] = [
+            entries_by_key[key] = [
                 entry
-                for entry in found[key]
+                for entry in entries_by_key[key]
                 if fold(entry.value) not in opposites
                 or (entry.score == 1 and not entry.pattern)
                 or swaps_arguments(entry.rewrite, entry.pattern)
             ]
-        return found
+        return entries_by_key

@@ -8,8 +8,10 @@ from lexmesh_services.basic.lookup import Lookup, find_in
 
 
 class Synonyms(Lookup):
+    """Looks up the synonyms, hypernyms, hyponyms and derivations of a word."""
+
     name = "synonyms"
 
-    def gather(self, queries: list[tuple[str, str]], among: Collection[str]) -> dict[str, list[Entry]]:
-        """A word has dozens of links and a caller wants one or two, so the rest are never read out."""
-        return find_in(self.shelf.stores(), self.name, {fold(term) for term, _ in queries}, among)
+    def find_for_queries(self, queries: list[tuple[str, str]], among: Collection[str]) -> dict[str, list[Entry]]:
+        """Return the entries, filtered by `among` in the stores: a word has dozens, and a caller wants few."""
+        return find_in(self.provider.stores(), self.name, {fold(term) for term, _ in queries}, among)

@@ -7,13 +7,18 @@ from lexmesh_services.basic.lookup import Lookup
 
 
 class VerbNet(Lookup):
+    """Looks up the VerbNet classes and frames of a verb."""
+
     name = "verbnet"
 
     def note(self) -> str:
-        return "" if self.shelf.stores() else f"There is no VerbNet for {load_pack(self.config.language).name}."
+        return "" if self.provider.stores() else f"There is no VerbNet for {load_pack(self.config.language).name}."
 
     def handle(self, request: LookupRequest) -> LookupResponse:
-        """An empty answer would pass for verbs that are in no class, and the judge would go on without a word."""
-        if lack := self.note():
-            raise InputError(f"{lack} The verbnet judge and lookup need one, so pass another --judge or --lang.")
+        """Answer the lookup, or raise `InputError` if the language has no VerbNet.
+
+        An empty answer would pass for verbs that are in no class, and the judge would go on without a warning.
+        """
+        if note := self.note():
+            raise InputError(f"{note} The verbnet judge and lookup need one, so pass another --judge or --lang.")
         return super().handle(request)

@@ -11,6 +11,7 @@ from lexmesh_dbs.store import Entry
 
 
 def entries(pack: Pack) -> Iterator[Entry]:
+    """Return the entries for inflected forms, common words and names."""
     senses = Senses(nltk_corpus("wordnet"))
     return itertools.chain(
         forms.entries(senses, pack.inflections),

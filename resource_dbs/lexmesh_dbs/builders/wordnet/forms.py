@@ -14,6 +14,7 @@ from lexmesh_dbs.store import Entry, Relation
 
 
 def entries(senses: Senses, inflections: Inflections) -> Iterator[Entry]:
+    """Yield the lemmas of each form, scored by their frequency relative to the commonest."""
     lemmas: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
     for lemma, tag in senses.frequency:
         if " " not in lemma:
@@ -22,10 +23,10 @@ def entries(senses: Senses, inflections: Inflections) -> Iterator[Entry]:
     for form, lemma, tag in senses.irregular_forms():
         lemmas[form].add((lemma, tag))
 
-    for form, readings in lemmas.items():
-        most = max(senses.frequency[reading] for reading in readings) + 1
-        for lemma, tag in readings:
-            score = round((senses.frequency[lemma, tag] + 1) / most, 4)
+    for form, analyses in lemmas.items():
+        max_frequency = max(senses.frequency[analysis] for analysis in analyses) + 1
+        for lemma, tag in analyses:
+            score = round((senses.frequency[lemma, tag] + 1) / max_frequency, 4)
             yield Entry("lemmatizer", form, Relation.LEMMA, lemma, score, tag)
 
 

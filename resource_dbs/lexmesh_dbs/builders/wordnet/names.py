@@ -12,11 +12,12 @@ PLACES = {"noun.location", "noun.object"}
 
 
 def entries(senses: Senses) -> Iterator[Entry]:
+    """Yield the acronyms and the background links of every synset."""
     for synset in senses.synsets:
         yield from _acronyms(senses.of(synset))
-        for name, relation, other in _background(senses, synset):
-            if fold(name) != fold(other):
-                yield Entry("background", name, relation, other)
+        for name, relation, value in _background(senses, synset):
+            if fold(name) != fold(value):
+                yield Entry("background", name, relation, value)
 
 
 def _acronyms(words: list[Sense]) -> Iterator[Entry]:
@@ -28,20 +29,20 @@ def _acronyms(words: list[Sense]) -> Iterator[Entry]:
 
 def _background(senses: Senses, synset: Synset) -> Iterator[tuple[str, Relation, str]]:
     def names(synset: Synset) -> list[str]:
-        """The names whose usual meaning is `synset`. A person's surname alone is too many people's."""
+        """Return the names whose usual meaning is `synset`. A person's surname alone is too many people's."""
         is_person = synset.lexname() == "noun.person" and synset.instance_hypernyms()
         return [s.word for s in senses.of(synset, 1) if s.is_name and (" " in s.word or not is_person)]
 
-    own = names(synset)
-    for name, other in itertools.permutations(own, 2):
-        yield name, Relation.IS, other
+    synset_names = names(synset)
+    for name, alias in itertools.permutations(synset_names, 2):
+        yield name, Relation.IS, alias
 
     if synset.lexname() in PLACES:
         for container, _ in closure(synset, lambda place: place.part_holonyms()):
             # Russia and Turkey are part of two continents, but each of their towns is in only one.
             if _lies_within(synset, container):
-                for name, other in itertools.product(own, names(container)):
-                    yield name, Relation.IN, other
+                for name, container_name in itertools.product(synset_names, names(container)):
+                    yield name, Relation.IN, container_name
 
     homes = [base.synset() for lemma in synset.lemmas() for base in lemma.pertainyms()]
     if synset.lexname() == "noun.person" and not synset.instance_hypernyms():
@@ -49,19 +50,19 @@ def _background(senses: Senses, synset: Synset) -> Iterator[tuple[str, Relation,
     for home in dict.fromkeys(homes):
         if home.lexname() in PLACES:
             place_names = [sense.word for sense in senses.of(home, 2) if sense.is_name]
-            for demonym, place in itertools.product(own, place_names):
+            for demonym, place in itertools.product(synset_names, place_names):
                 yield demonym, Relation.IS, place
                 yield place, Relation.IS, demonym
 
 
 def _lies_within(place: Synset, container: Synset) -> bool:
-    """True if `container` holds `place` directly, or by a chain that never forks between continents."""
+    """Return True if `container` holds `place` directly, or by a chain that never forks between continents."""
     parents = place.part_holonyms()
     if container in parents:
         return True
-    return any(_lies_within(parent, container) for parent in parents if not _straddles(parent))
+    return any(_lies_within(parent, container) for parent in parents if not _spans_continents(parent))
 
 
-def _straddles(place: Synset) -> bool:
+def _spans_continents(place: Synset) -> bool:
     parents = place.part_holonyms()
     return sum(kind.name() == "continent.n.01" for parent in parents for kind in parent.instance_hypernyms()) > 1

@@ -17,25 +17,26 @@ TOP_LEVELS = 3  # "Entity", "object" and their like are true of everything and s
 Link = tuple[str, Relation, Sense, Sense, float]  # With its service first, and a factor on its score last.
 
 
-def entries(senses: Senses, of_lemmas: Callable[[Senses, Synset], Iterator[Link]]) -> Iterator[Entry]:
-    """The links between synsets, which hold in any language, and those that `of_lemmas` adds between words."""
+def entries(senses: Senses, lemma_links: Callable[[Senses, Synset], Iterator[Link]]) -> Iterator[Entry]:
+    """Yield the links between synsets, which hold in any language, and those that `lemma_links` adds for words."""
     for synset in senses.synsets:
-        links = itertools.chain(_synset_links(senses, synset), of_lemmas(senses, synset))
-        for service, relation, one, other, factor in links:
-            score = round(likelihood(one, other) * factor, 2)
-            if score >= MIN_SCORE and fold(one.word) != fold(other.word):
-                tag = "PROPN" if one.is_name else TAGS[synset.pos()]
-                yield Entry(service, one.word, relation, other.word, score, tag)
+        links = itertools.chain(_synset_links(senses, synset), lemma_links(senses, synset))
+        for service, relation, term, value, factor in links:
+            score = round(likelihood(term, value) * factor, 2)
+            if score >= MIN_SCORE and fold(term.word) != fold(value.word):
+                tag = "PROPN" if term.is_name else TAGS[synset.pos()]
+                yield Entry(service, term.word, relation, value.word, score, tag)
 
 
-def _common(senses: Senses, synset: Synset, most_rank: int = MAX_RANK) -> list[Sense]:
-    return [sense for sense in senses.of(synset, most_rank) if not sense.is_name]
+def _common(senses: Senses, synset: Synset, max_rank: int = MAX_RANK) -> list[Sense]:
+    """Return the senses of `synset` up to `max_rank` that are common words, not names."""
+    return [sense for sense in senses.of(synset, max_rank) if not sense.is_name]
 
 
 def _synset_links(senses: Senses, synset: Synset) -> Iterator[Link]:
     common = partial(_common, senses)
-    for one, other in itertools.permutations(common(synset, 99), 2):
-        yield "synonyms", Relation.SYNONYM, one, other, 1
+    for term, value in itertools.permutations(common(synset, 99), 2):
+        yield "synonyms", Relation.SYNONYM, term, value, 1
 
     # A lone surname is no ground for saying what its most famous bearer was.
     is_person = synset.lexname() == "noun.person" and synset.instance_hypernyms()
@@ -46,36 +47,40 @@ def _synset_links(senses: Senses, synset: Synset) -> Iterator[Link]:
     ]
     for general, distance in closure(synset, _more_general):
         if general.pos() != "n" or general.min_depth() >= TOP_LEVELS:
-            for one, other in itertools.product(usual, common(general)):
-                yield "synonyms", Relation.HYPERNYM, one, other, STEP_FACTOR**distance
+            for term, value in itertools.product(usual, common(general)):
+                yield "synonyms", Relation.HYPERNYM, term, value, STEP_FACTOR**distance
     for specific in synset.hyponyms():
-        for one, other in itertools.product(common(synset), common(specific, 1)[:1]):
-            yield "synonyms", Relation.HYPONYM, one, other, STEP_FACTOR
+        for term, value in itertools.product(common(synset), common(specific, 1)[:1]):
+            yield "synonyms", Relation.HYPONYM, term, value, STEP_FACTOR
     for entailed in synset.entailments() + synset.causes():
-        for one, other in itertools.product(usual, common(entailed)):
-            yield "paraphrases", Relation.ENTAILS, one, other, STEP_FACTOR
+        for term, value in itertools.product(usual, common(entailed)):
+            yield "paraphrases", Relation.ENTAILS, term, value, STEP_FACTOR
 
 
 def english_links(senses: Senses, synset: Synset) -> Iterator[Link]:
+    """Yield the derivations and antonyms of the English words of `synset`."""
     common = partial(_common, senses)
     for lemma in synset.lemmas():
-        one = senses.of_lemma(lemma)
+        sense = senses.of_lemma(lemma)
         for derived in lemma.derivationally_related_forms() + lemma.pertainyms():
-            yield "synonyms", Relation.DERIVATION, one, senses.of_lemma(derived), 1
+            yield "synonyms", Relation.DERIVATION, sense, senses.of_lemma(derived), 1
         for antonym in lemma.antonyms():
             # WordNet names only the best opposites, so any meaning of theirs is worth keeping.
             opposite = senses.of_lemma(antonym)
-            yield "antonyms", Relation.ANTONYM, one._replace(rank=1), opposite._replace(rank=1), 1
+            yield "antonyms", Relation.ANTONYM, sense._replace(rank=1), opposite._replace(rank=1), 1
             for synonym in common(antonym.synset()):
-                yield "antonyms", Relation.ANTONYM, one, synonym, INDIRECT_FACTOR
+                yield "antonyms", Relation.ANTONYM, sense, synonym, INDIRECT_FACTOR
     for head in (synset, *heads(synset)):
         for antonym in (antonym for lemma in head.lemmas() for antonym in lemma.antonyms()):
-            for one in common(synset):
-                yield "antonyms", Relation.ANTONYM, one, senses.of_lemma(antonym), INDIRECT_FACTOR
+            for sense in common(synset):
+                yield "antonyms", Relation.ANTONYM, sense, senses.of_lemma(antonym), INDIRECT_FACTOR
 
 
 def heads(synset: Synset) -> list[Synset]:
-    """Adjectives have no hypernyms. They cluster round a head instead, as "huge" does round "large"."""
+    """Return the head synsets of a satellite adjective, or nothing for any other synset.
+
+    Adjectives have no hypernyms. They cluster round a head instead, as "huge" does round "large".
+    """
     return list(synset.similar_tos()) if synset.pos() == "s" else []
 
 

@@ -11,6 +11,8 @@ from lexmesh_services.service import Service, ServiceConfig
 
 
 class Neural(Service):
+    """Scores pairs with the one NLI model that it was started with."""
+
     def __init__(self, config: ServiceConfig) -> None:
         super().__init__(config)
         self._name = model_for(config.language, config.model)

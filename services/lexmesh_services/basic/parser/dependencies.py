@@ -23,8 +23,8 @@ class LabelScheme:
             head, label, dependent = context.split()
             self._relabel[label].append((head, dependent, narrower))
 
-    def narrow(self, tokens: Sequence[Token], tags: Sequence[str]) -> list[str]:
-        """The model's labels, made more exact by what stands at their ends and before them."""
+    def refine_labels(self, tokens: Sequence[Token], tags: Sequence[str]) -> list[str]:
+        """Return the model's labels, made more specific by each edge's two ends and by the word that introduces it."""
 
         def fits(wanted: str, token: Token) -> bool:
             return wanted in ("*", tags[token.i], token.tag_, token.lemma_)
@@ -36,7 +36,9 @@ class LabelScheme:
                     labels[token.i] = narrower
                     break
             if role := self._introduces.get(token.dep_):
-                following = (one.i for one in token.head.lefts if one.i > token.i and tags[one.i] in _NOMINAL)
+                following = (
+                    sibling.i for sibling in token.head.lefts if sibling.i > token.i and tags[sibling.i] in _NOMINAL
+                )
                 if (argument := next(following, None)) is not None:
                     labels[argument] = role
         return labels
@@ -44,7 +46,7 @@ class LabelScheme:
     def convert(
         self, heads: Sequence[int], labels: Sequence[str], lemmas: Sequence[str], tags: Sequence[str]
     ) -> tuple[list[int], list[str]]:
-        """Each token's head and relation."""
+        """Return each token's head and relation in Universal Dependencies."""
         tree = _Tree(heads, labels)
         attached_to = [tags[head] for head in heads]
         for token, label in enumerate(labels):
@@ -90,7 +92,10 @@ class _Tree:
                 self.children[head].add(token)
 
     def promote(self, token: int, demoted: str) -> bool:
-        """Put `token` in the place of its head, which with its other dependents comes to hang on it."""
+        """Put `token` in the place of its head, and attach the head and its other dependents to `token`.
+
+        The former head gets the label `demoted`. Return False, and change nothing, if `token` is a root.
+        """
         head = self.heads[token]
         if head == token:
             return False
@@ -102,7 +107,7 @@ class _Tree:
             self.children[above].remove(head)
             self.children[above].add(token)
         self.labels[token], self.labels[head] = self.labels[head], demoted
-        for other in (self.children.pop(head) - {token}) | {head}:
-            self.heads[other] = token
-            self.children[token].add(other)
+        for dependent in (self.children.pop(head) - {token}) | {head}:
+            self.heads[dependent] = token
+            self.children[token].add(dependent)
         return True

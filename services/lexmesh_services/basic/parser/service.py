@@ -20,7 +20,7 @@ from lexmesh_services.basic.parser.cleaning import Piece, pieces
 from lexmesh_services.basic.parser.dependencies import LabelScheme
 from lexmesh_services.basic.parser.quantities import Found, QuantityReader
 from lexmesh_services.basic.parser.spelling import Speller
-from lexmesh_services.basic.parser.words import Words
+from lexmesh_services.basic.parser.words import WordClasses
 from lexmesh_services.service import Service, ServiceConfig
 
 # What spaCy gets at once. More is no faster, and takes more memory.
@@ -32,10 +32,12 @@ _NOT_AT_THE_EDGE_OF_A_NAME = {"DET", "PART", "PUNCT"}
 
 
 class Parser(Service):
+    """Parses texts into Universal Dependencies trees, with named entities, quantities and cues."""
+
     def __init__(self, config: ServiceConfig) -> None:
         super().__init__(config)
         self._pack = pack = load_pack(config.language)
-        self._words = Words(pack)
+        self._words = WordClasses(pack)
         try:
             self._nlp = spacy.load(spacy_model(pack.parser.model, pack.parser.package))
         except (OSError, ImportError, AttributeError) as error:
@@ -57,14 +59,17 @@ class Parser(Service):
             work += ((tree, piece._replace(text=self._speller.respell(piece.text))) for piece in pieces(text))
         for batch in limits.batches(work, lambda item: len(item[1].text), BATCH_CHARACTERS, BATCH_PIECES):
             check_deadline()
-            with self._lock, self._zone(sum(len(piece.text) for _, piece in batch)):
+            with self._lock, self._memory_zone(sum(len(piece.text) for _, piece in batch)):
                 docs = self._nlp.pipe([piece.text for _, piece in batch], batch_size=len(batch))
                 for (tree, piece), doc in zip(batch, docs, strict=True):
                     self._append(tree, piece, doc)
         return response
 
-    def _zone(self, characters: int) -> AbstractContextManager[object]:
-        """spaCy keeps every new word for ever, unless a zone frees it. The first are the common ones, so they stay."""
+    def _memory_zone(self, characters: int) -> AbstractContextManager[object]:
+        """Return a context that frees the words that spaCy adds to its vocabulary, which it would keep for ever.
+
+        The first texts bring the common words, so those are kept.
+        """
         self._characters_read += characters
         return self._nlp.memory_zone() if self._characters_read > REMEMBERED_CHARACTERS else nullcontext()
 
@@ -90,7 +95,7 @@ class Parser(Service):
         starts = [token.idx for token in tokens]
         tags = [self._tag(token) if self._tags else token.pos_ for token in tokens]
         lemmas = list(map(words.lemma, forms, (token.lemma_ for token in tokens), tags))
-        labels = self._scheme.narrow(tokens, tags)
+        labels = self._scheme.refine_labels(tokens, tags)
         heads, relations = self._scheme.convert([token.head.i for token in tokens], labels, lemmas, tags)
         if self._pack.parser.particles_are_prefixes:
             for particle in (index for index, relation in enumerate(relations) if relation == "compound:prt"):
@@ -102,20 +107,20 @@ class Parser(Service):
         for start, end, kind in names:
             tree.entities.add(start=base + start, end=base + end, kind=kind)
         overrides = dict(words.cues_of_phrases(forms))
-        for found in self._quantities.read(piece.text):
-            span = range(bisect.bisect_right(starts, found.start) - 1, bisect.bisect_left(starts, found.end))
-            if _is_inside_a_word(found, tokens[span.start], tokens[span.stop - 1]):
+        for quantity in self._quantities.read(piece.text):
+            span = range(bisect.bisect_right(starts, quantity.start) - 1, bisect.bisect_left(starts, quantity.end))
+            if _is_inside_a_word(quantity, tokens[span.start], tokens[span.stop - 1]):
                 continue
-            readings = found.readings_given([tags[i] for i in span], [relations[i] for i in span])
+            readings = quantity.readings_given([tags[i] for i in span], [relations[i] for i in span])
             # "Apollo 11" counts nothing, but "5 GB" is a size even if it was taken for a name.
             if readings and (readings[0].unit not in ("", "count", "ordinal") or not in_names.issuperset(span)):
                 tree.quantities.add(start=base + span.start, end=base + span.stop, readings=readings)
-                _hang_bound_on_number(span, heads, relations)
+                _attach_bound_to_number(span, heads, relations)
                 overrides.update(dict.fromkeys(span, pb.CUE_UNSPECIFIED))
 
         tree.sentence_starts.extend(base + sentence.start for sentence in doc.sents)
         for index, token in enumerate(tokens):
-            denied = words.denied(lemmas[index], relations[index])
+            denied = words.denied_lemma(lemmas[index], relations[index])
             lemma, tag = denied or lemmas[index], tags[index]
             cue = pb.CUE_UNSPECIFIED if tag == "PROPN" else words.cue(lemma, tag)
             if cue == pb.CUE_FUTURE and relations[index] == "aux:pass":  # German has one verb for both.
@@ -153,16 +158,22 @@ class Parser(Service):
         return bool(capitals) and (needed == "tag or capital" or len(name) > 1)
 
 
-def _is_inside_a_word(found: Found, first: Token, last: Token) -> bool:
-    """Without spaces, a numeral may be a mere syllable: 统一 is "unite", and 十分 is "very"."""
-    if not (is_caseless(first.text) and is_caseless(last.text)) or found.readings[0].dimension != "count":
-        return is_caseless(first.text) and first.pos_ in ("PROPN", "VERB") and found.start > first.idx
-    is_part = found.start > first.idx or found.end < last.idx + len(last)
+def _is_inside_a_word(quantity: Found, first: Token, last: Token) -> bool:
+    """Return True if the quantity is only a part of a word.
+
+    Without spaces, a numeral may be a mere syllable: 统一 is "unite", and 十分 is "very".
+    """
+    if not (is_caseless(first.text) and is_caseless(last.text)) or quantity.readings[0].dimension != "count":
+        return is_caseless(first.text) and first.pos_ in ("PROPN", "VERB") and quantity.start > first.idx
+    is_part = quantity.start > first.idx or quantity.end < last.idx + len(last)
     return is_part and "NUM" not in (first.pos_, last.pos_)
 
 
-def _hang_bound_on_number(quantity: range, heads: list[int], relations: list[str]) -> None:
-    """A bound may be a verb, as 超过 is, and then the model makes it govern what is counted."""
+def _attach_bound_to_number(quantity: range, heads: list[int], relations: list[str]) -> None:
+    """Make a quantity's bound a modifier of its number, in place.
+
+    A bound may be a verb, as 超过 is, and then the model makes it govern what is counted.
+    """
     bound = quantity.start
     number = next((token for token in quantity if relations[token] == "nummod"), bound)
     counted = heads[number]

@@ -25,11 +25,13 @@ def _base_letter(letter: str) -> str:
 
 
 def unmarked(text: str) -> str:
-    """`text` without the diacritics of Latin letters."""
+    """Return `text` without the diacritics of Latin letters."""
     return text if text.isascii() else _MARKED.sub(lambda letter: _base_letter(letter[0]), text)
 
 
 class Speller:
+    """Normalises script, characters and diacritics as the pack's parser settings ask."""
+
     def __init__(self, settings: ParserSettings, vocabulary: Vocab) -> None:
         self._characters = str.maketrans(settings.characters)
         self._simplifies: bool = settings.simplify
@@ -37,6 +39,7 @@ class Speller:
         self._vocabulary = vocabulary
 
     def respell(self, text: str) -> str:
+        """Return `text` in the spelling that the model expects, at the same length."""
         if self._simplifies and chinese_converter("t2s").convert(text) != text:
             # Taiwan's variants too, which would spoil a text that is simplified already.
             simplified = chinese_converter("tw2s").convert(text)
@@ -54,7 +57,7 @@ class Speller:
 
     @cached_property
     def _marked(self) -> dict[str, str]:
-        """For a word typed without diacritics, the spelling that it most often stands for."""
+        """Map each word typed without diacritics to the spelling that it most often stands for."""
         keys = itertools.islice(self._vocabulary.vectors.key2row, MAX_WORDS)
         ranks: dict[str, int] = {}
         for rank, key in enumerate(keys):

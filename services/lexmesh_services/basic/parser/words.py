@@ -17,7 +17,7 @@ def _key(entry: str) -> tuple[str, str]:
     return fold(word), tag
 
 
-class Words:
+class WordClasses:
     """One language's closed word classes."""
 
     def __init__(self, pack: Pack) -> None:
@@ -40,21 +40,24 @@ class Words:
         self._phrase_starts = {phrase[0] for phrase in self._phrases}
 
     def lemma(self, form: str, lemma: str, tag: str) -> str:
+        """Return the pack's lemma for the word if it lists one, or else the model's `lemma` if that is usable."""
         for key in (fold(form), fold(lemma)):
-            if key in self._respelt and (own := self._lemmas.get((key, tag)) or self._lemmas.get((key, ""))):
-                return own
+            if key in self._respelt and (override := self._lemmas.get((key, tag)) or self._lemmas.get((key, ""))):
+                return override
         # Some models spell an acronym out, and some give punctuation a lemma of dashes.
         return form if not lemma or tag == "PUNCT" or ("_" in lemma and "_" not in form) else lemma
 
-    def denied(self, lemma: str, relation: str) -> str | None:
-        """What a word such as 没有 ("have not") denies, unless it only negates its head."""
+    def denied_lemma(self, lemma: str, relation: str) -> str | None:
+        """Return the lemma that a word such as 没有 ("have not") denies, or None if it only negates its head."""
         return None if relation in _FUNCTION_RELATIONS or relation == "advmod" else self._denials.get(lemma)
 
     def cue(self, lemma: str, tag: str) -> pb.Cue:
+        """Return the cue that the pack lists for the word, or `CUE_UNSPECIFIED`."""
         key = fold(lemma)
         return self._cues.get((key, tag)) or self._cues.get((key, ""), pb.CUE_UNSPECIFIED)
 
     def is_stop(self, lemma: str, tag: str, relation: str, cue: pb.Cue) -> bool:
+        """Return True if the word is a stop word, which fitness does not count."""
         key = fold(lemma)
         if (key, "") in self._content or (key, tag) in self._content:
             return False
@@ -68,7 +71,7 @@ class Words:
         )
 
     def cues_of_phrases(self, forms: Sequence[str]) -> Iterator[tuple[int, pb.Cue]]:
-        """The tokens whose cue comes from a phrase: "no longer" negates, and "not only" does not."""
+        """Yield (token, cue) where the cue comes from a phrase: "no longer" negates, and "not only" does not."""
         keys = list(map(fold, forms))
         for start, key in enumerate(keys):
             if key in self._phrase_starts:

@@ -1,4 +1,4 @@
-"""Shows the quantiser which channels of a model run large. That varies little with the text."""
+"""Sample inputs that show the quantiser which channels of a model run large. That varies little with the text."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -45,7 +45,7 @@ PAIRS = (
 
 
 def sample_outputs(graph: Path, tokenizer: PairTokenizer) -> Mapping[str, Array]:
-    """Every output of `graph` over the pairs above, one token to a row."""
+    """Return every output of `graph` over the pairs above, one token to a row."""
     session = open_session(graph)
     runs = [session.run(None, {INPUT: np.array([tokenizer(pair).ids], np.int64)}) for pair in PAIRS]
     by_output = zip(session.get_outputs(), zip(*runs, strict=True), strict=True)

@@ -9,24 +9,24 @@ from lexmesh_services.basic.neural.engine import layout
 from lexmesh_services.basic.neural.engine.calibration import sample_outputs
 from lexmesh_services.basic.neural.engine.deberta import Deberta
 from lexmesh_services.basic.neural.engine.dense import FloatDense, Int8Dense
-from lexmesh_services.basic.neural.engine.graph import INPUT, Array, Graph
+from lexmesh_services.basic.neural.engine.graph import INPUT, Array, GraphBuilder
 from lexmesh_services.basic.neural.engine.tokens import load_tokenizer
 
 
 def convert(checkpoint: Path, folder: Path, *, int8: bool) -> None:
     """Write the graph into `folder`, which already holds the model's config and tokenizer."""
     samples = _calibrate(checkpoint, folder) if int8 else None
-    with Graph(folder / layout.GRAPH) as graph:
+    with GraphBuilder(folder / layout.GRAPH) as graph:
         dense = Int8Dense(graph, samples) if samples else FloatDense(graph)
         model = Deberta(graph, dense, checkpoint, layout.read_json(folder / layout.CONFIG))
         graph.save({"logits": model.logits(INPUT, "Converting")})
 
 
 def _calibrate(checkpoint: Path, folder: Path) -> Mapping[str, Array]:
-    """Run the model in float32, to see what goes into each of its products."""
+    """Run the model in float32, and return sample inputs of each of its dense layers."""
     with TemporaryDirectory(dir=folder) as scratch:
         path = Path(scratch, layout.GRAPH)
-        with Graph(path) as graph:
+        with GraphBuilder(path) as graph:
             dense = FloatDense(graph)
             model = Deberta(graph, dense, checkpoint, layout.read_json(folder / layout.CONFIG))
             model.logits(INPUT, "Calibrating")

@@ -14,14 +14,14 @@ from safetensors import safe_open
 
 from lexmesh_core.progress import track
 from lexmesh_services.basic.neural.engine.dense import Dense, FloatDense, Origin
-from lexmesh_services.basic.neural.engine.graph import Array, Graph, Value
+from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
 
 # Multiplies each row of one rows × heads × size tensor by each row of another, head by head, with no copy.
 ROW_BY_ROW = {"transBatchA": 1, "transBatchB": 1, "transB": 1}
 
 
 def position_rows(distances: Array, buckets: int, longest: int) -> Array:
-    """The row of the position table for each distance: exact nearby, logarithmic further away."""
+    """Return the row of the position table for each distance: exact nearby, logarithmic further away."""
     near = buckets // 2
     size = np.maximum(np.abs(distances), near)
     far = np.ceil(np.log(size / near) / np.log((longest - 1) / near) * (near - 1)) + near
@@ -33,7 +33,7 @@ def position_rows(distances: Array, buckets: int, longest: int) -> Array:
 class Deberta:
     """Adds the model to `graph`, with `dense` for its large products. In shapes, n counts the tokens."""
 
-    def __init__(self, graph: Graph, dense: Dense, checkpoint: Path, config: Mapping[str, Any]) -> None:
+    def __init__(self, graph: GraphBuilder, dense: Dense, checkpoint: Path, config: Mapping[str, Any]) -> None:
         self._graph = graph
         self._op = graph.op
         self._dense = dense
@@ -45,7 +45,7 @@ class Deberta:
         self._epsilon = float(config.get("layer_norm_eps", 1e-7))
 
     def logits(self, token_ids: Value, activity: str) -> Value:
-        """The classifier's output for one row of token ids. `activity` labels the progress bar."""
+        """Add the model and return its output for one row of token ids. `activity` labels the progress bar."""
         ids = self._op("Squeeze", token_ids, [0])
         positions = _Positions(self._graph, self._op("Shape", ids), self._position_table(), self._config)
         hidden = self._embed(ids)
@@ -54,7 +54,7 @@ class Deberta:
             name = f"deberta.encoder.layer.{layer}"
             context = self._attend(hidden, f"{name}.attention.self", positions)
             if layer == depth - 1:  # The classifier reads only the first token.
-                hidden, context = (self._op("Slice", each, [0], [1], [0]) for each in (hidden, context))
+                hidden, context = (self._op("Slice", tensor, [0], [1], [0]) for tensor in (hidden, context))
             hidden = self._add_and_norm(f"{name}.attention.output", hidden, context, Origin.ATTENTION)
             inner = self._dense.gelu(self._linear(self._dense, f"{name}.intermediate.dense", hidden))
             hidden = self._add_and_norm(f"{name}.output", hidden, inner, Origin.GELU)
@@ -89,8 +89,8 @@ class Deberta:
         queries, keys, values = (op("Slice", joint, [i * heads], [(i + 1) * heads], [1]) for i in range(3))
 
         scores = op("com.microsoft.FusedMatMul", queries, keys, **ROW_BY_ROW)  # heads × n × n
-        scores = op("Add", scores, positions.seen_by_queries(queries, *key))
-        scores = op("Add", scores, positions.seen_by_keys(keys, *query))
+        scores = op("Add", scores, positions.content_to_position(queries, *key))
+        scores = op("Add", scores, positions.position_to_content(keys, *query))
         context = op("com.microsoft.FusedMatMul", op("Softmax", scores), values, transBatchB=1)
         return op("Reshape", op("Transpose", context, perm=[1, 0, 2]), [0, -1])
 
@@ -119,7 +119,7 @@ class Deberta:
 class _Positions:
     """The two terms of attention that compare a token with its distance from another."""
 
-    def __init__(self, graph: Graph, length: Value, table: Array, config: Mapping[str, Any]) -> None:
+    def __init__(self, graph: GraphBuilder, length: Value, table: Array, config: Mapping[str, Any]) -> None:
         self._op = op = graph.op
         self._table = table
         self._heads: int = config["num_attention_heads"]
@@ -136,12 +136,12 @@ class _Positions:
         self._skip = op("Sub", length, [1])
         self._skewed_shape = op("Concat", [self._heads], length, [-1], axis=0)
 
-    def seen_by_queries(self, queries: Value, weight: Array, bias: Array) -> Value:
-        """Content to position, given the projection that makes keys."""
+    def content_to_position(self, queries: Value, weight: Array, bias: Array) -> Value:
+        """Return the content-to-position scores, given the projection that makes keys."""
         return self._compare(queries, self._query_rows, weight, bias)
 
-    def seen_by_keys(self, keys: Value, weight: Array, bias: Array) -> Value:
-        """Position to content, given the projection that makes queries."""
+    def position_to_content(self, keys: Value, weight: Array, bias: Array) -> Value:
+        """Return the position-to-content scores, given the projection that makes queries."""
         return self._op("Transpose", self._compare(keys, self._key_rows, weight, bias), perm=[0, 2, 1])
 
     def _compare(self, tokens: Value, rows: Value, weight: Array, bias: Array) -> Value:

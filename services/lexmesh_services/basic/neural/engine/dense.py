@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from lexmesh_services.basic.neural.engine.graph import Array, Graph, Value
+from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
 from lexmesh_services.basic.neural.engine.quantise import quantise, smoothing
 
 GELU_DEPTH = 0.17  # GELU never falls further below zero.
@@ -27,16 +27,16 @@ class Dense(Protocol):
     """Adds dense layers to a graph, at some precision."""
 
     def __call__(self, name: str, inputs: Value, origin: Origin, weight: Array, bias: Array) -> Value:
-        """`inputs @ weight + bias`."""
+        """Add `inputs @ weight + bias` to the graph, and return its output."""
 
     def gelu(self, inputs: Value) -> Value:
-        """The activation."""
+        """Add the GELU activation to the graph, and return its output."""
 
 
 class FloatDense:
     """Exact products. `inputs` remembers what each was given, for calibration to look at."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: GraphBuilder) -> None:
         self._op = graph.op
         self.inputs: dict[str, Value] = {}
 
@@ -51,7 +51,7 @@ class FloatDense:
 class Int8Dense:
     """Products in eight bits. `samples` holds typical inputs of each, one token to a row."""
 
-    def __init__(self, graph: Graph, samples: Mapping[str, Array]) -> None:
+    def __init__(self, graph: GraphBuilder, samples: Mapping[str, Array]) -> None:
         self._op = graph.op
         self._samples = samples
 

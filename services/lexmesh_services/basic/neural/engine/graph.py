@@ -20,7 +20,7 @@ IR_VERSION = 8  # Fixed, because a new onnx writes by default a version that ONN
 ALIGNMENT_BYTES = 4096  # Tensors that start on a page can be mapped instead of read.
 
 
-class Graph:
+class GraphBuilder:
     """A graph under construction, to be saved at `path`. Its large constants go to a file beside it."""
 
     def __init__(self, path: Path) -> None:
@@ -39,7 +39,7 @@ class Graph:
     def op(self, kind: str, /, *operands: Operand, **attributes: Any) -> Value:
         """Add a node and return its output. Operands that are not edges become constants."""
         domain, _, operator = kind.rpartition(".")
-        inputs = [each if isinstance(each, str) else self._constant(np.asarray(each)) for each in operands]
+        inputs = [operand if isinstance(operand, str) else self._constant(np.asarray(operand)) for operand in operands]
         output = next(self._names)
         self._nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))
         return output
@@ -54,16 +54,16 @@ class Graph:
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
             self._constants,
         )
-        opsets = [helper.make_opsetid(*each) for each in OPSETS.items()]
+        opsets = [helper.make_opsetid(*opset) for opset in OPSETS.items()]
         onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION), self._path)
 
     def _constant(self, array: Array) -> Value:
         name = next(self._names)
         small = array.nbytes <= ALIGNMENT_BYTES
-        self._constants.append(numpy_helper.from_array(array, name) if small else self._spill(array, name))
+        self._constants.append(numpy_helper.from_array(array, name) if small else self._write_external(array, name))
         return name
 
-    def _spill(self, array: Array, name: str) -> TensorProto:
+    def _write_external(self, array: Array, name: str) -> TensorProto:
         self._weights.write(bytes(-self._weights.tell() % ALIGNMENT_BYTES))
         tensor = TensorProto(
             name=name,

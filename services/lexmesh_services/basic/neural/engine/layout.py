@@ -34,7 +34,7 @@ DEBERTA_V3 = {
 
 
 def read_json(path: Path) -> dict[str, Any]:
-    """The object in one of a model's JSON files."""
+    """Return the object in one of a model's JSON files."""
     try:
         content = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
@@ -45,12 +45,12 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def labels(config: Mapping[str, Any]) -> Labels:
-    """The classes of the model that `config` describes."""
+    """Return the classes of the model that `config` describes."""
     return Labels.read(config.get("id2label") or {})
 
 
 def needed_files(available: Collection[str], config: Mapping[str, Any]) -> list[str]:
-    """Which of a model's files it takes to run it. Refuses a model that cannot be run."""
+    """Return those of the `available` files that running the model takes, or raise `InputError` if it cannot run."""
     labels(config)
     if TOKENIZER not in available:
         raise InputError(f"it has no {TOKENIZER}. Save its fast tokenizer beside {CONFIG}.")
@@ -72,12 +72,12 @@ def needed_files(available: Collection[str], config: Mapping[str, Any]) -> list[
 
 
 def graph_in(folder: Path) -> Path:
-    """The ONNX file of a model that is ready to run."""
+    """Return the ONNX file of a model that is ready to run."""
     return next(folder / graph for graph in GRAPHS if (folder / graph).is_file())
 
 
 def max_tokens(folder: Path) -> int:
-    """The longest pair that a model reads, counting its control tokens."""
+    """Return the length of the longest pair that a model reads, counting its control tokens."""
     config = read_json(folder / CONFIG)
     limit: int = config.get("max_position_embeddings") or USUAL_MAX_TOKENS
     if config.get("model_type") in ROBERTA_FAMILY:

@@ -1,4 +1,4 @@
-"""One loaded model for each name, however many callers ask for it."""
+"""Loading models by name, with one shared instance of each."""
 
 import threading
 from collections import defaultdict
@@ -16,13 +16,13 @@ _loaded: dict[str, tuple[Prepared, NliModel]] = {}
 
 
 def load_model(name: str) -> NliModel:
-    """The model `name`: a preset, a folder, or a repository on the Hugging Face hub.
+    """Return the model `name`: a preset, a folder, or a repository on the Hugging Face hub.
 
     The first call ever downloads and converts it. Later ones make no use of the network.
     """
     with _registry_lock:
         lock = _locks[name]  # One for each name, so that a download holds up no other model.
-    with lock, _naming(name):
+    with lock, _prefix_errors(name):
         prepared = prepare(name)
         if name not in _loaded or _loaded[name][0] != prepared:
             _loaded[name] = prepared, _open(name, prepared)
@@ -30,13 +30,13 @@ def load_model(name: str) -> NliModel:
 
 
 def prepared_model(name: str) -> Prepared:
-    """The model `name` on disk, downloaded and converted but not loaded."""
-    with _naming(name):
+    """Download and convert the model `name` if need be, and return its files without loading it."""
+    with _prefix_errors(name):
         return prepare(name)
 
 
 @contextmanager
-def _naming(name: str) -> Iterator[None]:
+def _prefix_errors(name: str) -> Iterator[None]:
     try:
         yield
     except LexmeshError as error:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class NliModel:
-    """Get one from `load_model`. It is safe to use from many threads."""
+    """A loaded NLI model. Get one from `load_model`. It is safe to use from many threads."""
 
     def __init__(
         self,

@@ -16,7 +16,7 @@ SHARE_BY_TOKEN = 0.55
 
 
 def quantise(matrix: Array) -> tuple[Array, Array]:
-    """Integers, and a scale for each column, whose product is near `matrix` (inputs by outputs)."""
+    """Return integers, and a scale for each column, whose product is near `matrix` (inputs by outputs)."""
     even, odd = matrix[0::2], matrix[1::2]
     reach = np.maximum(np.abs(matrix).max(axis=0), np.abs(even + odd).max(axis=0))
     scales = np.where(reach > 0, reach / PAIR_LIMIT, 1).astype(np.float32)
@@ -24,7 +24,7 @@ def quantise(matrix: Array) -> tuple[Array, Array]:
 
 
 def smoothing(sample: Array, *, by_token: bool) -> Array:
-    """Factors, none below 1, to divide each input channel by and to multiply its weights by.
+    """Return factors, none below 1, to divide each input channel by and to multiply its weights by.
 
     A few channels are tens of times larger than the rest, and would set the step for all of them. Moving
     part of that size into the weights leaves the product as it was (SmoothQuant, Xiao et al. 2023).

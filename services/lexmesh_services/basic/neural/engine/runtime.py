@@ -38,15 +38,15 @@ class Network:
         self._session = open_session(graph)
         self._inputs = self._session.get_inputs()
         outputs = self._session.get_outputs()
-        self._output = next((each for each in outputs if each.name == "logits"), outputs[0])
+        self._output = next((output for output in outputs if output.name == "logits"), outputs[0])
 
-        for each in self._inputs:
-            if each.name not in INPUT_FIELDS or each.type not in INPUT_TYPES:
+        for graph_input in self._inputs:
+            if graph_input.name not in INPUT_FIELDS or graph_input.type not in INPUT_TYPES:
                 raise InputError(
-                    f"its graph takes {each.name}, a {each.type}, and can be given only "
+                    f"its graph takes {graph_input.name}, a {graph_input.type}, and can be given only "
                     f"{', '.join(INPUT_FIELDS)} as integers. Export it for text classification."
                 )
-            if isinstance(each.shape[-1], int):
+            if isinstance(graph_input.shape[-1], int):
                 raise InputError("its graph takes pairs of one length only. Export it with dynamic axes.")
         widths = [width for width in self._output.shape[1:] if isinstance(width, int)]
         if len(self._output.shape) > 2 or widths not in ([], [classes]):
@@ -56,10 +56,12 @@ class Network:
             )
 
     def logits(self, encoding: Encoding) -> list[float]:
-        """The raw score of each class."""
+        """Return the raw score of each class."""
         feed = {
-            each.name: np.array([getattr(encoding, INPUT_FIELDS[each.name])], INPUT_TYPES[each.type])
-            for each in self._inputs
+            graph_input.name: np.array(
+                [getattr(encoding, INPUT_FIELDS[graph_input.name])], INPUT_TYPES[graph_input.type]
+            )
+            for graph_input in self._inputs
         }
         (batch,) = self._session.run([self._output.name], feed)
         logits: list[float] = batch[0].tolist()

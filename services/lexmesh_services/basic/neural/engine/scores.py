@@ -1,4 +1,4 @@
-"""What a model says about a pair, and how its own classes map to ours."""
+"""A model's scores for a pair, and the mapping from its classes to lexmesh's labels."""
 
 import math
 import re
@@ -36,19 +36,19 @@ class Labels:
     @classmethod
     def read(cls, id2label: Mapping[str, str]) -> Self:
         """Recognise the classes of a config.json, in any order and case."""
-        places = {
+        indices = {
             label: int(index)
             for index, name in id2label.items()
             for label, spellings in SPELLINGS.items()
             if re.sub(r"[\W_]", "", str(name).lower()) in spellings
         }
-        if sorted(places.values()) != list(range(len(id2label))) or {"entailment", "unknown"} - set(places):
-            found = ", ".join(map(str, list(id2label.values())[:5])) or "not named"
+        if sorted(indices.values()) != list(range(len(id2label))) or {"entailment", "unknown"} - set(indices):
+            label_names = ", ".join(map(str, list(id2label.values())[:5])) or "not named"
             raise InputError(
-                f"its labels ({found}) are not those of an NLI model. In config.json, id2label must name "
+                f"its labels ({label_names}) are not those of an NLI model. In config.json, id2label must name "
                 "entailment, neutral and contradiction, or entailment and not_entailment."
             )
-        return cls(**places)
+        return cls(**indices)
 
     def __len__(self) -> int:
         return 2 if self.contradiction is None else 3
