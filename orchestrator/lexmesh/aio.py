@@ -17,19 +17,19 @@ T = TypeVar("T")
 
 
 def _awaitable(
-    verb: Callable[Concatenate[Client, P], T],
+    method: Callable[Concatenate[Client, P], T],
 ) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, T]]:
-    """`verb` with its signature and documentation, run on a thread."""
+    """Wrap a method of `Client` as a coroutine that runs it on a thread, with its signature and docstring."""
 
-    @functools.wraps(verb)
+    @functools.wraps(method)
     async def run(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await asyncio.to_thread(lambda: verb(self._client(), *args, **kwargs))
+        return await asyncio.to_thread(lambda: method(self._client(), *args, **kwargs))
 
     return run
 
 
 class AsyncClient:
-    """The verbs and arguments of `Client`, to be awaited. None of them blocks the event loop.
+    """The methods and arguments of `Client`, to be awaited. None of them blocks the event loop.
 
     A call that is cancelled returns at once, and its thread finishes the work that it has begun.
     """
@@ -64,9 +64,9 @@ class AsyncClient:
     async def batch(
         self, pairs: Iterable[Row] | AsyncIterable[Row], *, without: Sequence[str] = ()
     ) -> AsyncIterator[Verdict | Failure]:
-        """As `Client.batch`, for `async for`. The pairs may come from an asynchronous iterable."""
+        """Yield results as `Client.batch` does, for `async for`. The pairs may come from an asynchronous iterable."""
         loop = asyncio.get_running_loop()
-        rows = _pulled(aiter(pairs), loop) if isinstance(pairs, AsyncIterable) else pairs
+        rows = _iterate_blocking(aiter(pairs), loop) if isinstance(pairs, AsyncIterable) else pairs
         # Not the loop's own pool: this thread may wait for pairs that need one from there.
         thread = ThreadPoolExecutor(1)
         try:
@@ -89,8 +89,8 @@ class AsyncClient:
             return self._opened
 
 
-def _pulled(rows: AsyncIterator[Row], loop: asyncio.AbstractEventLoop) -> Iterator[Row]:
-    """`rows` as another thread than the loop's can read them."""
+def _iterate_blocking(rows: AsyncIterator[Row], loop: asyncio.AbstractEventLoop) -> Iterator[Row]:
+    """Iterate over the asynchronous `rows` from a thread other than the event loop's."""
 
     async def take() -> Row | None:
         return await anext(rows, None)

@@ -10,7 +10,7 @@ from lexmesh import nodes
 from lexmesh.answers import files as answer_files
 from lexmesh.answers.calls import AnswersClient
 from lexmesh.answers.index import Indexed
-from lexmesh.answers.questions import checked
+from lexmesh.answers.questions import checked_question
 from lexmesh.answers.results import Answer, Instance, Validation
 from lexmesh.entailment import EntailmentClient
 from lexmesh.evaluation import metrics, runs
@@ -62,12 +62,13 @@ class Client:
 
     @classmethod
     def of_node(cls, node: Node, settings: Settings) -> Self:
-        """A client of a node that something else runs and closes, such as a server."""
+        """Return a client of a node that something else runs and closes, such as a server."""
         client = cls.__new__(cls)
         client.settings, client._resources, client._node = settings, ExitStack(), node
         return client
 
     def entail(self, text: str, hypothesis: str, *, id: Id | None = None, lang: str | None = None) -> Verdict:
+        """Judge whether `text` entails `hypothesis`. Raise `InputError` if the pair cannot be judged."""
         result = checked_row(Pair(text, hypothesis, id, lang=lang))
         verdict = self._entailment.judge([result])[0] if isinstance(result, Pair) else result
         if isinstance(verdict, Failure):
@@ -75,10 +76,10 @@ class Client:
         return verdict
 
     def batch(self, pairs: Iterable[Row], *, without: Sequence[str] = ()) -> Iterator[Verdict | Failure]:
-        """A result for each pair, in order, reading `pairs` only a little ahead.
+        """Yield a result for each pair, in order, reading `pairs` only a little ahead.
 
-        A pair is a `Pair`, a tuple, or a mapping with "text", "hypothesis" and perhaps "id" and "lang".
-        One that cannot be judged gives a `Failure`, and the rest go on.
+        A pair is a `Pair`, a tuple, or a mapping with "text", "hypothesis" and perhaps "id" and "lang". One that
+        cannot be judged gives a `Failure`, and the rest go on.
         """
         return self._entailment.batch(pairs, without)
 
@@ -131,12 +132,12 @@ class Client:
         """
         if isinstance(questions, str | os.PathLike | Mapping):
             raise InputError("Pass a list of questions, even for one. For a file, call validate_file.")
-        rows = (checked(row, number) for number, row in enumerate(questions, 1))
+        rows = (checked_question(row, number) for number, row in enumerate(questions, 1))
         return [result for _, result in self._answers().validate(rows)]
 
     def validate_file(
         self, source: Source, output: Source, *, format: str = "", encoding: str = "", overwrite: bool = False
-    ) -> answer_files.Summary:
+    ) -> answer_files.ValidationSummary:
         """Validate a file of JSON Lines or AVE XML into JSON Lines or AVE's lines, and score it on its gold marks."""
         validate = self._answers().validate
         return answer_files.validate_file(validate, source, output, format, encoding, overwrite=overwrite)
@@ -147,15 +148,18 @@ class Client:
             return opened.update(list(map(Path, paths)))
 
     def ask(self, question: str, *, index: Source | None = None, without: Sequence[str] = ()) -> Answer | None:
-        """The best supported answer in the index, if any. `without` may name "entailment" or a lookup service."""
+        """Return the best supported answer in the index, if any.
+
+        `without` may name "entailment" or a lookup service.
+        """
         return self._answers(without).ask(question, index)
 
     def relations(self, text: str, template: str) -> list[Instance]:
-        """The pairs of entities in `text` for which a template such as "{PERSON} was born in {PLACE}" holds."""
+        """Return the pairs of entities in `text` for which a template such as "{PERSON} was born in {PLACE}" holds."""
         return self._answers().relations(text, template)
 
     def lookup(self, kind: str, term: str, *, pos: str = "") -> list[Fact]:
-        """What one basic service knows about `term`, the best scored first."""
+        """Return the facts that one basic service has about `term`, the best scored first."""
         if kind not in LOOKUP_KINDS:
             raise InputError(f"There is no lookup called {kind!r}. The lookups are: {', '.join(LOOKUP_KINDS)}.")
         limits.check_string(term, "term", limits.TERM_CHARACTERS)
@@ -169,7 +173,7 @@ class Client:
         return list(map(Fact.read, response.results[0].facts))
 
     def trees(self, *texts: str) -> Sequence[parser_pb2.Tree]:
-        """The dependency trees of each text, as the judges see them."""
+        """Return the dependency trees of each text, as the judges see them."""
         request = transformation_pb2.TextRequest(options=self.settings.options(), texts=texts)
         return self._node.call(contracts.TEXT_TRANSFORMATION, request).trees
 
@@ -195,7 +199,10 @@ class Client:
         )
 
     def services(self) -> list[ServiceStatus]:
-        """The services on the client's mesh, or on the mesh "local". Those of a server that died are listed too."""
+        """List the services on the client's mesh, or on the mesh "local".
+
+        Those of a server that died are listed too.
+        """
         with nodes.mesh_peers(self.settings, self._node) as peers:
             return list_services(peers)
 
@@ -206,7 +213,7 @@ class Client:
             return inventory.of_import(pull(peers, self.settings.lang, name, bytes_per_second, replace=replace))
 
     def resources(self) -> list[inventory.ResourceInfo]:
-        """The language's resources. Like the three methods below, it concerns this machine and not a mesh."""
+        """List the language's resources. Like the three methods below, it concerns this machine and not a mesh."""
         return list(inventory.list_resources(load_pack(self.settings.lang)))
 
     def build_resources(self, *, force: bool = False) -> None:
@@ -232,15 +239,17 @@ class Client:
         return inventory.of_import(store)
 
     def remove_resource(self, name: str) -> None:
+        """Remove the import `name`. The file that it was read from is not touched."""
         importers.remove(self.settings.lang, name)
 
     def clear_cache(self) -> int:
-        """Forget the cached results of this client, and this user's on disk. Returns the bytes freed there."""
+        """Clear the cached results of this client and this user's on disk, and return the bytes freed there."""
         if self._node.cache:
-            self._node.cache.forget()
+            self._node.cache.clear_memory()
         return clear_disk()
 
     def close(self) -> None:
+        """Close the client's connections to its mesh."""
         self._resources.close()
 
     def __enter__(self) -> Self:

@@ -60,12 +60,14 @@ class EntailmentClient:
         return " ".join(versions) if all(versions) else ""
 
     def judge(self, pairs: Sequence[Pair], without: Sequence[str] = ()) -> list[Verdict | Failure]:
-        """Each language's pairs go in a call of their own, and the verdicts come back in the order given."""
+        """Return a result for each pair, in order. Each language's pairs go in a call of their own."""
         languages = [pair.lang or self.settings.lang for pair in pairs]
         verdicts = {}
         for language in dict.fromkeys(languages):
-            own = [pair for pair, its in zip(pairs, languages, strict=True) if its == language]
-            verdicts[language] = iter(self._judge_in(language, own, without))
+            same_language = [
+                pair for pair, pair_language in zip(pairs, languages, strict=True) if pair_language == language
+            ]
+            verdicts[language] = iter(self._judge_in(language, same_language, without))
         return [next(verdicts[language]) for language in languages]
 
     def _judge_in(self, language: str, pairs: Sequence[Pair], without: Sequence[str]) -> list[Verdict | Failure]:

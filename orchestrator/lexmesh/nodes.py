@@ -54,7 +54,7 @@ def _node(
 
 @contextmanager
 def client_node(settings: Settings) -> Iterator[Node]:
-    """A node that listens on nothing. With no mesh or peer, it runs every service that `use` does not place."""
+    """Yield a node that listens on nothing. With no mesh or peer, it runs every service that `use` does not place."""
     is_on_mesh = _is_on_mesh(settings)
     local = [] if is_on_mesh else [contract for name, contract in CONTRACTS.items() if name not in settings.use]
     if not is_on_mesh and not settings.use:
@@ -66,7 +66,7 @@ def client_node(settings: Settings) -> Iterator[Node]:
 
 @contextmanager
 def mesh_peers(settings: Settings, node: Node | None = None) -> Iterator[Peers]:
-    """The servers of the mesh in `settings`, or of "local". A `node` that is on that mesh lends its own."""
+    """Yield the peers of the mesh in `settings`, or of "local". Those of `node` are reused if it is on that mesh."""
     if node and isinstance(node.remote, Remote) and _is_on_mesh(settings):
         yield node.remote.peers
         return
@@ -85,7 +85,7 @@ def serving(
     shared: Collection[str] = (),
     more_languages: Sequence[str] = (),
 ) -> Iterator[Server]:
-    """A running server of the named services, or of all. Those that it lacks, it finds on its mesh."""
+    """Run a server of the named services, or of all, during the block. Those that it lacks, it finds on its mesh."""
     left_out = {*settings.use, *(() if uses_model(settings.judge or DEFAULT_JUDGE) else ("neural",))}
     names = services or [name for name in CONTRACTS if name not in left_out]
     local = [contract_named(name) for name in dict.fromkeys(names)]

@@ -15,6 +15,8 @@ BATCH_CHARACTERS = 50_000
 
 
 class Pair(NamedTuple):
+    """A text and a hypothesis to judge."""
+
     text: str
     hypothesis: str
     id: Id | None = None
@@ -26,17 +28,19 @@ Row = Pair | Failure | tuple[str, str] | Mapping[str, Any]
 
 
 def verdict_of(result: Verdict | Failure) -> Verdict:
+    """Return `result` if it is a verdict, and raise `InputError` if it is a failure."""
     if isinstance(result, Failure):
         raise InputError(f"Pair {result.id}: {result.error}")
     return result
 
 
 def batches_of(rows: Iterable[Row]) -> Iterator[list[Pair | Failure]]:
-    """Checked rows, a call's worth at a time. Every way of running a job cuts them alike."""
+    """Check `rows`, and yield them in batches of one call each. Every way of running a job cuts them alike."""
     return limits.batches(map(checked_row, rows), _size, BATCH_CHARACTERS, BATCH_PAIRS)
 
 
 def message_of(pair: Pair) -> transformation_pb2.Pair:
+    """Return `pair` as a protobuf message."""
     return transformation_pb2.Pair(text=pair.text, hypothesis=pair.hypothesis)
 
 
@@ -45,6 +49,7 @@ def _size(row: Pair | Failure) -> int:
 
 
 def checked_row(row: Row) -> Pair | Failure:
+    """Return `row` as a `Pair`, or a `Failure` if it is invalid."""
     if isinstance(row, Failure):
         return row
     if isinstance(row, Mapping):

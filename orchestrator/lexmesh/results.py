@@ -25,7 +25,10 @@ _MATCHES = {number: name.removeprefix("MATCH_").lower() for name, number in fitn
 
 
 class Result:
+    """The base of the dataclasses that the client returns."""
+
     def to_json(self) -> dict[str, Any]:
+        """Return the fields as plain JSON values."""
         return {name: _to_json(value) for name, value in vars(self).items()}
 
 
@@ -144,16 +147,19 @@ class Verdict(Result):
             global_fitness=round(verdict.global_fitness, DIGITS) if verdict.HasField("global_fitness") else None,
             evidence=list(map(Span.read, verdict.evidence)),
             alignment=list(map(Mapping.read, verdict.alignment)),
-            rules=[Finding(one.rule, _LABELS[one.label], one.reason, one.decisive) for one in verdict.rules],
+            rules=[
+                Finding(finding.rule, _LABELS[finding.label], finding.reason, finding.decisive)
+                for finding in verdict.rules
+            ],
             facts=list(map(Fact.read, verdict.facts)),
             claims=[
                 Claim(
-                    Span.read(one.hypothesis),
-                    _LABELS[one.label],
-                    round(one.confidence, DIGITS),
-                    list(map(Span.read, one.evidence)),
+                    Span.read(claim.hypothesis),
+                    _LABELS[claim.label],
+                    round(claim.confidence, DIGITS),
+                    list(map(Span.read, claim.evidence)),
                 )
-                for one in verdict.claims
+                for claim in verdict.claims
             ],
             rewritten=verdict.rewritten,
             degraded=list(verdict.degraded),

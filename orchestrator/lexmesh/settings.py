@@ -19,6 +19,8 @@ from lexmesh_services.runtime.registry import contract_named
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
+    """The validated settings of a client or a server."""
+
     lang: str = "en"
     judge: str = ""  # Empty for the default of whichever node judges.
     model: str = ""  # Empty for the default of whichever node runs the neural service.
@@ -61,15 +63,15 @@ class Settings:
         return Options(language=self.lang, allow_degraded=self.allow_degraded, without=without, model=self.model)
 
     @classmethod
-    def load(cls, config: str | os.PathLike[str] | None = None, **given: Any) -> "Settings":
-        """The settings in the file, overridden by those of `given` that are not None.
+    def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> "Settings":
+        """Return the settings in the file, replaced by those of `overrides` that are not None.
 
         The current folder is never searched for a file, since one found there could redirect text.
         """
         named = config or os.environ.get("LEXMESH_CONFIG")
         path = Path(named) if named else home_dir() / "config.toml"
         values = _read(path) if named or path.exists() else {}
-        return cls(**values | {name: value for name, value in given.items() if value is not None})
+        return cls(**values | {name: value for name, value in overrides.items() if value is not None})
 
 
 def _read(path: Path) -> dict[str, Any]:

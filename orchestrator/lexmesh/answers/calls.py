@@ -1,11 +1,11 @@
-"""The calls to the answers service that stand behind the client's verbs."""
+"""The calls to the answers service behind `Client.validate`, `index`, `ask` and `relations`."""
 
 import itertools
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from lexmesh.answers.index import Index, Passage, default_path, open_index
+from lexmesh.answers.index import DocumentIndex, IndexedPassage, default_path, open_index
 from lexmesh.answers.questions import Candidate, Question
 from lexmesh.answers.results import Answer, Assessment, Instance, Status, Validation
 from lexmesh.results import DIGITS, Failure
@@ -20,47 +20,62 @@ from lexmesh_protos.v1.transformation_pb2 import Options
 
 BATCH_CANDIDATES = 100  # Few enough for the slowest judge to answer well within a deadline.
 BATCH_CHARACTERS = 1_000_000
-PASSAGES = 5  # Retrieved for a question.
+PASSAGES_PER_QUESTION = 5
 
 
 class AnswersClient:
+    """Validates answers, answers questions and finds relations through `mesh`."""
+
     def __init__(self, mesh: Caller, options: Options, judge: str) -> None:
         self._mesh, self._options, self._judge = mesh, options, judge
 
     def validate(self, rows: Iterable[Question | Failure]) -> Iterator[tuple[Question | Failure, Validation | Failure]]:
-        """Each row with its result, in order."""
-        for batch in limits.batches(rows, _load, BATCH_CHARACTERS, BATCH_CANDIDATES):
+        """Yield each row with its result, in order."""
+        for batch in limits.batches(rows, _batch_weight, BATCH_CHARACTERS, BATCH_CANDIDATES):
             for language, run in itertools.groupby(batch, lambda row: row.lang if isinstance(row, Question) else None):
-                own = list(run)
-                results = iter(self._validate([row for row in own if isinstance(row, Question)], language))
-                yield from ((row, next(results) if isinstance(row, Question) else row) for row in own)
+                same_language = list(run)
+                results = iter(self._validate([row for row in same_language if isinstance(row, Question)], language))
+                yield from ((row, next(results) if isinstance(row, Question) else row) for row in same_language)
 
-    def index(self, path: Source | None, *, create: bool = False) -> AbstractContextManager[Index]:
+    def index(self, path: Source | None, *, create: bool = False) -> AbstractContextManager[DocumentIndex]:
+        """Open the index at `path`, or else the language's default index."""
         language = self._options.language
         return open_index(Path(path) if path else default_path(language), language, self._lemmas, create=create)
 
     def ask(self, question: str, index: Source | None) -> Answer | None:
+        """Retrieve passages for `question` from the index, and return the selected answer, if any."""
         limits.check_string(question, "question", limits.QUESTION_CHARACTERS)
         with self.index(index) as opened:
             analysis = self._ask(pb.Question(question=question), with_keywords=True)
             passages = opened.search(
-                (word for one in analysis.keywords for word in (*one.forms, *one.synonyms)), PASSAGES
+                (word for keyword in analysis.keywords for word in (*keyword.forms, *keyword.synonyms)),
+                PASSAGES_PER_QUESTION,
             )
-        found = self._ask(pb.Question(question=question, passages=[one.titled for one in passages])).candidates
-        return next((_answer(one, passages[one.passage]) for one in found if one.status == pb.SELECTED), None)
+        candidates = self._ask(
+            pb.Question(question=question, passages=[passage.titled for passage in passages])
+        ).candidates
+        return next(
+            (
+                _answer(candidate, passages[candidate.passage])
+                for candidate in candidates
+                if candidate.status == pb.SELECTED
+            ),
+            None,
+        )
 
     def relations(self, text: str, template: str) -> list[Instance]:
+        """Return the pairs of entities in `text` for which `template` holds."""
         limits.check_string(text, "text", limits.TEXT_CHARACTERS)
         limits.check_string(template, "template", limits.QUESTION_CHARACTERS)
         response = self._call(pb.AnswerRequest(relations=[pb.Relation(text=text, template=template)]))
-        _note(response.degraded)
+        _report_degraded(response.degraded)
         return list(map(Instance.read, response.relations[0].instances))
 
     def _ask(self, question: pb.Question, *, with_keywords: bool = False) -> pb.Validation:
         response = self._call(pb.AnswerRequest(questions=[question], with_keywords=with_keywords))
         if response.validations[0].error:
             raise InputError(response.validations[0].error)
-        _note(() if with_keywords else response.degraded)
+        _report_degraded(() if with_keywords else response.degraded)
         return response.validations[0]
 
     def _validate(self, questions: Sequence[Question], language: str | None) -> list[Validation | Failure]:
@@ -69,7 +84,9 @@ class AnswersClient:
         request = pb.AnswerRequest()
         for question in questions:
             candidates = [
-                pb.Candidate(answer=one.answer, text=one.text) for one in question.candidates if not one.is_empty
+                pb.Candidate(answer=candidate.answer, text=candidate.text)
+                for candidate in question.candidates
+                if not candidate.is_empty
             ]
             request.questions.add(question=question.question, candidates=candidates)
         try:
@@ -89,12 +106,12 @@ class AnswersClient:
     def _lemmas(self, words: Collection[str]) -> dict[str, str]:
         # Never degraded: an index and its queries must agree on every word's lemma.
         lookups = Lookups(self._mesh, Options(language=self._options.language))
-        found = lookups.ask(LEMMATIZER, ((word, "") for word in words))
-        return {word: facts[0].value for (word, _), facts in found.items()}
+        facts_by_term = lookups.ask(LEMMATIZER, ((word, "") for word in words))
+        return {word: facts[0].value for (word, _), facts in facts_by_term.items()}
 
 
-def _load(row: Question | Failure) -> int:
-    """In characters, with each candidate counting for at least its share of a batch."""
+def _batch_weight(row: Question | Failure) -> int:
+    """Return a row's weight in characters. Each candidate counts for at least its share of a batch."""
     return max(row.size, len(row.candidates) * BATCH_CHARACTERS // BATCH_CANDIDATES) if isinstance(row, Question) else 0
 
 
@@ -104,21 +121,28 @@ def _validation(question: Question, message: pb.Validation, degraded: Sequence[s
     judged = iter(message.candidates)
 
     def assessment(candidate: Candidate) -> Assessment:
-        own = pb.Assessment(status=pb.REJECTED) if candidate.is_empty else next(judged)
-        return Assessment.read(own, candidate.id, candidate.answer)
+        result = pb.Assessment(status=pb.REJECTED) if candidate.is_empty else next(judged)
+        return Assessment.read(result, candidate.id, candidate.answer)
 
     candidates = list(map(assessment, question.candidates))
-    selected = next((one.id for one in candidates if one.status == Status.SELECTED), None)
+    selected = next((candidate.id for candidate in candidates if candidate.status == Status.SELECTED), None)
     return Validation(question.id, selected, message.expected_type, candidates, list(degraded))
 
 
-def _answer(found: pb.Assessment, passage: Passage) -> Answer:
-    mention = found.mention
-    holding = (span.text for span in found.evidence if span.start < mention.end and mention.start < span.end)
-    sentence = " ".join(" ".join(holding).split())
-    return Answer(found.answer, round(found.score, DIGITS), sentence, passage.source, passage.title, found.hypothesis)
+def _answer(assessment: pb.Assessment, passage: IndexedPassage) -> Answer:
+    mention = assessment.mention
+    overlapping = (span.text for span in assessment.evidence if span.start < mention.end and mention.start < span.end)
+    sentence = " ".join(" ".join(overlapping).split())
+    return Answer(
+        assessment.answer,
+        round(assessment.score, DIGITS),
+        sentence,
+        passage.source,
+        passage.title,
+        assessment.hypothesis,
+    )
 
 
-def _note(degraded: Sequence[str]) -> None:
+def _report_degraded(degraded: Sequence[str]) -> None:
     if degraded:
         say(f"Answered without {', '.join(map(repr, degraded))}, which cannot be reached")

@@ -9,7 +9,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from lexmesh.answers.metrics import MetricsAccumulator, ValidationMetrics
-from lexmesh.answers.questions import SHAPE, Question, checked
+from lexmesh.answers.questions import SHAPE, Question, checked_question
 from lexmesh.answers.results import Validation
 from lexmesh.io.formats import ERROR, JSON_LINES, Chunk
 from lexmesh.io.json_files import json_lines, parsed_json
@@ -27,8 +27,8 @@ Validate = Callable[[Iterable[Question | Failure]], Iterator[tuple[Question | Fa
 
 
 @dataclass(frozen=True)
-class Summary(Result):
-    """How a file went. `figures` is None if it has no gold marks."""
+class ValidationSummary(Result):
+    """The counts for a validated file. `figures` is None if it has no gold marks."""
 
     questions: int
     selected: int
@@ -38,10 +38,11 @@ class Summary(Result):
 
 def validate_file(
     validate: Validate, source: Source, output: Source, format: str, encoding: str, *, overwrite: bool
-) -> Summary:
+) -> ValidationSummary:
+    """Validate the questions in `source`, write the results to `output`, and return the counts and scores."""
     format = _format_of(output, format)
     check_output(source, output, overwrite=overwrite)
-    tally, counts = MetricsAccumulator(), Counter[str]()
+    accumulator, counts = MetricsAccumulator(), Counter[str]()
     with opened(source, encoding) as file:
         total = sum(
             1 for _ in read_questions(file, encoding)
@@ -53,23 +54,25 @@ def validate_file(
                 validate(read_questions(file, encoding)), "Validating", unit="questions", total=total
             ):
                 if isinstance(question, Question) and isinstance(result, Validation):
-                    tally.add(question, result)
+                    accumulator.add(question, result)
                     counts.update(selected=result.selected is not None)
                 else:
                     counts[ERROR] += 1
                 line = _ave_lines(question, result) if format == AVE else json.dumps(result.to_json()) + "\n"
                 out.write(Chunk(line.encode(errors="backslashreplace"), Counter()))
-    return Summary(total, int(counts["selected"]), counts[ERROR], tally.figures())
+    return ValidationSummary(total, int(counts["selected"]), counts[ERROR], accumulator.figures())
 
 
 def read_questions(file: Input, encoding: str) -> Iterator[Question | Failure]:
-    """The content tells the format: AVE XML, a JSON list or object, or JSON Lines."""
+    """Yield each question of `file`. The content tells the format: AVE XML, a JSON list or object, or JSON Lines."""
     is_xml = file.rewound().read(HEAD_CHARACTERS).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
     rows = (
         (("", _ave_question(q)) for q in xml_elements(file, "q", "AVE XML", encoding)) if is_xml else _json_rows(file)
     )
     for number, (place, row) in enumerate(rows, 1):
-        question = Failure(number, f"It is not JSON ({row}).") if isinstance(row, Exception) else checked(row, number)
+        question = (
+            Failure(number, f"It is not JSON ({row}).") if isinstance(row, Exception) else checked_question(row, number)
+        )
         yield (
             Failure(question.id, f"{place}: {question.error}") if place and isinstance(question, Failure) else question
         )
@@ -79,11 +82,11 @@ def _json_rows(file: Input) -> Iterator[tuple[str, Any]]:
     _, first = next(json_lines(file), ("", {}))
     if not isinstance(first, dict):  # A list, or one object over many lines.
         with file.text() as text:
-            whole = parsed_json(text.read())
-        if isinstance(whole, list | dict):
-            return (("", row) for row in (whole if isinstance(whole, list) else [whole]))
+            document = parsed_json(text.read())
+        if isinstance(document, list | dict):
+            return (("", row) for row in (document if isinstance(document, list) else [document]))
         if not any(isinstance(row, dict) and "question" in row for _, row in json_lines(file)):
-            raise InputError(f"{file.name} is neither JSON nor AVE XML ({whole!s:.100}). Give lines of {SHAPE}.")
+            raise InputError(f"{file.name} is neither JSON nor AVE XML ({document!s:.100}). Give lines of {SHAPE}.")
     return json_lines(file)
 
 
@@ -99,15 +102,20 @@ def _ave_question(q: Element) -> dict[str, Any]:
 
 
 def _ave_lines(question: Question | Failure, result: Validation | Failure) -> str:
-    """The format has no room for an error, which therefore goes to stderr."""
+    """Return one line of AVE's run format for each candidate.
+
+    The format has no room for an error, which therefore goes to stderr.
+    """
     if isinstance(result, Failure):
         say(f"Question {result.id!r} is left out: {result.error}")
         return ""
-    rows = ((question.id, one.id, one.status, f"{one.confidence:.4f}") for one in result.candidates)
-    return "".join(" ".join(map(_one_word, row)) + "\n" for row in rows)
+    rows = (
+        (question.id, candidate.id, candidate.status, f"{candidate.confidence:.4f}") for candidate in result.candidates
+    )
+    return "".join(" ".join(map(_as_token, row)) + "\n" for row in rows)
 
 
-def _one_word(value: object) -> str:
+def _as_token(value: object) -> str:
     return "".join(c if c.isprintable() and not c.isspace() else "_" for c in str(value))
 
 

@@ -50,14 +50,14 @@ _SCHEMA = f"""
 Lemmatize = Callable[[Collection[str]], Mapping[str, str]]
 
 
-class Passage(NamedTuple):
+class IndexedPassage(NamedTuple):
     source: str
     title: str
     text: str
 
     @property
     def titled(self) -> str:
-        """An article's paragraphs often leave its subject unnamed."""
+        """The text with its title before it. An article's paragraphs often leave its subject unnamed."""
         return f"{self.title}\n\n{self.text}" if self.title else self.text
 
 
@@ -79,7 +79,8 @@ def default_path(language: str) -> Path:
 
 
 @contextmanager
-def open_index(path: Path, language: str, lemmatize: Lemmatize, *, create: bool = False) -> Iterator["Index"]:
+def open_index(path: Path, language: str, lemmatize: Lemmatize, *, create: bool = False) -> Iterator["DocumentIndex"]:
+    """Open the index at `path`, which must be of `language`. With `create`, make it if it is missing."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Pass a file to --index.")
     is_new = not path.exists() or not path.stat().st_size
@@ -97,8 +98,8 @@ def open_index(path: Path, language: str, lemmatize: Lemmatize, *, create: bool 
                 db.executescript(_SCHEMA)
                 db.execute("INSERT OR IGNORE INTO about VALUES (?)", (language,))
                 db.commit()
-            _check(db, path, language)
-            yield Index(db, path, language, lemmatize)
+            _check_index(db, path, language)
+            yield DocumentIndex(db, path, language, lemmatize)
     except sqlite3.OperationalError as error:
         raise LexmeshError(
             f"Cannot use {path}: {error}. Check the disk, and that no other `lexmesh index` runs."
@@ -107,28 +108,32 @@ def open_index(path: Path, language: str, lemmatize: Lemmatize, *, create: bool 
         raise InputError(f"{path} is not a sound lexmesh index. Pass another file to --index.") from error
 
 
-def _check(db: sqlite3.Connection, path: Path, language: str) -> None:
+def _check_index(db: sqlite3.Connection, path: Path, language: str) -> None:
     if db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
         raise sqlite3.DatabaseError
     if db.execute("PRAGMA user_version").fetchone() != (FORMAT_VERSION,):
         raise InputError(f"{path} was made by another version of lexmesh. Upgrade, or delete it and index again.")
-    if (own := db.execute("SELECT language FROM about").fetchone()[0]) != language:
-        raise InputError(f"{path} holds documents in {own!r}. Pass --lang {own}, or another file to --index.")
+    if (index_language := db.execute("SELECT language FROM about").fetchone()[0]) != language:
+        raise InputError(
+            f"{path} holds documents in {index_language!r}. Pass --lang {index_language}, or another file to --index."
+        )
 
 
-class Index:
+class DocumentIndex:
+    """An open index, which can be updated from files and searched."""
+
     def __init__(self, db: sqlite3.Connection, path: Path, language: str, lemmatize: Lemmatize) -> None:
         self._db, self._path, self._language, self._lemmatize = db, path, language, lemmatize
 
     def update(self, sources: Sequence[Path]) -> Indexed:
-        """Take in the files that `sources` name, and drop any that is gone. Each file changes whole or not at all."""
+        """Index the files that `sources` name, and drop any that is gone. Each file changes whole or not at all."""
         self._db.execute("PRAGMA secure_delete = ON")
         known = {Path(path): digest for path, digest in self._db.execute("SELECT path, digest FROM files")}
         # A source that was indexed before may since have been deleted, or emptied.
         files = dict.fromkeys(
             file.resolve()
             for source in sources
-            for file in text_files(source, required=not any(one.is_relative_to(source.resolve()) for one in known))
+            for file in text_files(source, required=not any(path.is_relative_to(source.resolve()) for path in known))
         )
         # People delete a dump once it is indexed, and hours of work must not go with it unless they name it.
         named = {source.resolve() for source in sources}
@@ -139,62 +144,66 @@ class Index:
                 self._remove(path)
         for path in track(files, "Indexing", unit="files", total=len(files)):
             with self._db:
-                counts[self._take(path, known.get(path))] += 1
+                counts[self._index_file(path, known.get(path))] += 1
         (passages,) = self._db.execute("SELECT count(*) FROM passages").fetchone()
         return Indexed(index=str(self._path), removed=len(gone), passages=passages, **counts)
 
-    def search(self, words: Iterable[str], most: int) -> list[Passage]:
-        """The passages that hold most of `words`, by BM25. Only letters and digits reach the query, and in quotes."""
-        phrases = dict.fromkeys(part for terms in self._terms(list(words)) for part in _parts(terms))
+    def search(self, words: Iterable[str], limit: int) -> list[IndexedPassage]:
+        """Return up to `limit` passages that best match `words`, by BM25.
+
+        Only letters and digits reach the query, and in quotes.
+        """
+        phrases = dict.fromkeys(part for terms in self._terms(list(words)) for part in _bigrams(terms))
         if not phrases:
             return []
         rows = self._db.execute(
             """SELECT path, title, text
                FROM (SELECT rowid, rank FROM search WHERE search MATCH ? ORDER BY rank LIMIT ?) AS found
                JOIN passages ON passages.id = found.rowid JOIN files ON files.id = file ORDER BY found.rank""",
-            (" OR ".join(f'"{phrase}"' for phrase in phrases), most),
+            (" OR ".join(f'"{phrase}"' for phrase in phrases), limit),
         )
-        return list(map(Passage._make, rows))
+        return list(map(IndexedPassage._make, rows))
 
-    def _take(self, path: Path, earlier: bytes | None) -> str:
+    def _index_file(self, path: Path, old_digest: bytes | None) -> str:
+        """Index one file unless it is unchanged, and return "added", "updated", "unchanged" or "skipped"."""
         if not limits.is_unicode(str(path)):
             say(f"Left out, as its name is not UTF-8: {str(path)!r}")
             return "skipped"
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").digest()
-        if digest == earlier:
+        if digest == old_digest:
             return "unchanged"
         self._remove(path)
         if not is_dump(path) and not is_text(path):
             say(f"Left out, as it is not plain UTF-8 text: {str(path)!r}")
             return "skipped"
-        number = self._db.execute("INSERT INTO files (path, digest) VALUES (?, ?)", (str(path), digest)).lastrowid
+        file_id = self._db.execute("INSERT INTO files (path, digest) VALUES (?, ?)", (str(path), digest)).lastrowid
         for batch in limits.batches(
-            self._passages(path), lambda one: len(one.text), BATCH_CHARACTERS, PASSAGES_PER_BATCH
+            self._passages(path), lambda passage: len(passage.text), BATCH_CHARACTERS, PASSAGES_PER_BATCH
         ):
-            for (_, title, text), terms in zip(batch, self._terms([one.titled for one in batch]), strict=True):
-                row = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?)", (number, title, text)).lastrowid
+            for (_, title, text), terms in zip(batch, self._terms([passage.titled for passage in batch]), strict=True):
+                row = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?)", (file_id, title, text)).lastrowid
                 self._db.execute("INSERT INTO search (rowid, terms) VALUES (?, ?)", (row, " ".join(terms)))
-        return "added" if earlier is None else "updated"
+        return "added" if old_digest is None else "updated"
 
     def _remove(self, path: Path) -> None:
-        own = "file = (SELECT id FROM files WHERE path = ?)"
-        self._db.execute(f"DELETE FROM search WHERE rowid IN (SELECT id FROM passages WHERE {own})", (str(path),))
-        self._db.execute(f"DELETE FROM passages WHERE {own}", (str(path),))
+        of_file = "file = (SELECT id FROM files WHERE path = ?)"
+        self._db.execute(f"DELETE FROM search WHERE rowid IN (SELECT id FROM passages WHERE {of_file})", (str(path),))
+        self._db.execute(f"DELETE FROM passages WHERE {of_file}", (str(path),))
         self._db.execute("DELETE FROM files WHERE path = ?", (str(path),))
 
-    def _passages(self, path: Path) -> Iterator[Passage]:
+    def _passages(self, path: Path) -> Iterator[IndexedPassage]:
         if is_dump(path):
             require_full_install("Reading a Wikipedia dump")
             from lexmesh_dbs.wikipedia.dump import articles
 
-            found = articles(path, load_pack(self._language))
-            blocks = ((title, line) for title, prose in found for line in prose.splitlines())
+            pages = articles(path, load_pack(self._language))
+            blocks = ((title, line) for title, prose in pages for line in prose.splitlines())
         else:
             blocks = (("", part) for paragraph in paragraphs(path) for part in _UNWRAPPED.split(paragraph))
         for title, block in blocks:
             yield from (
-                Passage(str(path), title, part.strip()) for part in _PASSAGE.findall(block) if _TERM.search(part)
+                IndexedPassage(str(path), title, part.strip()) for part in _PASSAGE.findall(block) if _TERM.search(part)
             )
 
     def _terms(self, texts: Sequence[str]) -> list[list[str]]:
@@ -206,6 +215,6 @@ class Index:
         ]
 
 
-def _parts(terms: list[str]) -> list[str]:
-    """Phrases of at most two terms, since a text may word or segment a longer one otherwise."""
+def _bigrams(terms: list[str]) -> list[str]:
+    """Split `terms` into phrases of at most two, since a text may word or segment a longer one otherwise."""
     return [" ".join(terms[at : at + 2]) for at in range(max(len(terms) - 1, bool(terms)))]

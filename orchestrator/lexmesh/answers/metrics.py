@@ -10,7 +10,10 @@ from lexmesh.results import DIGITS, Result
 
 @dataclass(frozen=True)
 class ValidationMetrics(Result):
-    """Candidates with no gold mark are left out, and so are questions that have only such."""
+    """The scores of a run against gold marks.
+
+    Candidates with no gold mark are left out, and so are questions that have only such.
+    """
 
     questions: int
     precision: float  # These three count candidates that are VALIDATED or SELECTED.
@@ -24,12 +27,16 @@ class ValidationMetrics(Result):
 
 
 class MetricsAccumulator:
+    """Counts validations against their gold marks, one question at a time."""
+
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
 
     def add(self, question: Question, validation: Validation) -> None:
-        every = zip(question.candidates, validation.candidates, strict=True)
-        marked = [(given.correct, judged.status) for given, judged in every if given.correct is not None]
+        pairs = zip(question.candidates, validation.candidates, strict=True)
+        marked = [
+            (candidate.correct, assessment.status) for candidate, assessment in pairs if candidate.correct is not None
+        ]
         if marked:
             right = [status for correct, status in marked if correct]
             accepted = [correct for correct, status in marked if status != Status.REJECTED]
@@ -44,6 +51,7 @@ class MetricsAccumulator:
             )
 
     def figures(self) -> ValidationMetrics | None:
+        """Return the scores so far, or None if no question had a gold mark."""
         counts = self._counts
         if not counts["questions"]:
             return None

@@ -26,7 +26,10 @@ class Candidate(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        """QA systems hand in such candidates when they find nothing. They are rejected unjudged."""
+        """True if the answer or the text is blank.
+
+        QA systems hand in such candidates when they find nothing. They are rejected unjudged.
+        """
         return limits.is_blank(self.answer) or limits.is_blank(self.text)
 
 
@@ -38,11 +41,15 @@ class Question(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.question) + sum(len(one.answer) + len(one.text) for one in self.candidates)
+        """The number of characters in the question and its candidates."""
+        return len(self.question) + sum(len(candidate.answer) + len(candidate.text) for candidate in self.candidates)
 
 
-def checked(row: object, number: int) -> Question | Failure:
-    """A question or a candidate with no id gets its number, from 1."""
+def checked_question(row: object, number: int) -> Question | Failure:
+    """Return `row` as a `Question`, or a `Failure` if it is invalid.
+
+    A question or a candidate with no id gets its number, from 1.
+    """
     if isinstance(row, Failure):
         return row
     id: Id = number
@@ -50,14 +57,14 @@ def checked(row: object, number: int) -> Question | Failure:
         if not isinstance(row, Mapping):
             raise InputError(f"It is not an object. Write {SHAPE}.")
         id = _id(row, number)
-        if "question" not in row or not isinstance(given := row.get("candidates"), list | tuple):
+        if "question" not in row or not isinstance(raw_candidates := row.get("candidates"), list | tuple):
             raise InputError(f"It lacks a question or a list of candidates. Write {SHAPE}.")
         limits.check_string(row["question"], "question", limits.QUESTION_CHARACTERS)
-        limits.check_count(len(given), "candidates", limits.PAIRS_PER_CALL)
+        limits.check_count(len(raw_candidates), "candidates", limits.PAIRS_PER_CALL)
         if lang := row.get("lang"):
             check_language(lang := lang.lower() if isinstance(lang, str) and lang.isupper() else lang)  # AVE has "EN".
-        candidates = [_candidate(one, at) for at, one in enumerate(given, 1)]
-        if len({one.id for one in candidates}) < len(candidates):
+        candidates = [_candidate(raw, at) for at, raw in enumerate(raw_candidates, 1)]
+        if len({candidate.id for candidate in candidates}) < len(candidates):
             raise InputError("Two of its candidates have the same id. Give each its own.")
         question = Question(id, row["question"], candidates, lang or None)
         limits.check_count(question.size, "characters", limits.QUESTION_WITH_TEXTS_CHARACTERS)
@@ -78,9 +85,12 @@ def _candidate(row: object, number: int) -> Candidate:
         raise InputError(f"Candidate {number} lacks an answer or a text. Write {SHAPE}.")
     answer, text = ("" if row[key] is None else row[key] for key in ("answer", "text"))
     answer = str(answer) if type(answer) in (int, float) else answer  # A year that was written as a number.
-    for value, what, most in ((answer, "answer", limits.QUESTION_CHARACTERS), (text, "text", limits.TEXT_CHARACTERS)):
-        if not (isinstance(value, str) and len(value) <= most and limits.is_blank(value)):
-            limits.check_string(value, f"{what} of candidate {number}", most)
+    for value, field, max_length in (
+        (answer, "answer", limits.QUESTION_CHARACTERS),
+        (text, "text", limits.TEXT_CHARACTERS),
+    ):
+        if not (isinstance(value, str) and len(value) <= max_length and limits.is_blank(value)):
+            limits.check_string(value, f"{field} of candidate {number}", max_length)
     if (gold := str(row.get("correct")).strip().lower()) not in _GOLD:
         raise InputError(f"The gold mark of candidate {number} is neither true nor false. Mend it, or leave it out.")
     return Candidate(_id(row, number), answer, text, _GOLD[gold])

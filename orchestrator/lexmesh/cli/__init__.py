@@ -40,8 +40,8 @@ app.add_typer(cache.app, name="cache")
 app.add_typer(mesh.app, name="mesh")
 
 
-def _print_version(is_asked: bool) -> None:
-    if is_asked:
+def _print_version(is_requested: bool) -> None:
+    if is_requested:
         print(f"lexmesh {VERSION}")
         raise typer.Exit
 

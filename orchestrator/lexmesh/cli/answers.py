@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from lexmesh.answers.metrics import ValidationMetrics
-from lexmesh.cli.options import CALLING, JUDGING, Given, Json, with_settings
+from lexmesh.cli.options import CALL_OPTIONS, JUDGE_OPTIONS, Json, Overrides, with_settings
 from lexmesh.cli.output import print_json, print_table, printable
 from lexmesh.client import Client
 from lexmesh.io.outputs import STDOUT
@@ -20,9 +20,9 @@ IndexFile = Annotated[
 ]
 
 
-@with_settings(*JUDGING)
+@with_settings(*JUDGE_OPTIONS)
 def validate(
-    given: Given,
+    overrides: Overrides,
     file: Annotated[str, typer.Argument(help="Questions with candidates, in JSON Lines or AVE XML; - for stdin.")],
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="FILE", help="Where to write. Default: stdout.")
@@ -42,7 +42,7 @@ def validate(
     """
     if json and output == STDOUT:
         raise InputError("--json prints the figures, so the results need a file. Add -o FILE.")
-    with Client(**given) as client:
+    with Client(**overrides) as client:
         summary = client.validate_file(file, output, format=format, encoding=encoding, overwrite=overwrite)
     target = "stdout" if output == STDOUT else printable(output)
     counts = f"Questions: {summary.questions:,}, answered: {summary.selected:,}, errors: {summary.errors:,}"
@@ -67,9 +67,9 @@ def _report(figures: ValidationMetrics) -> str:
     )
 
 
-@with_settings(*CALLING)
+@with_settings(*CALL_OPTIONS)
 def index(
-    given: Given,
+    overrides: Overrides,
     paths: Annotated[list[Path], typer.Argument(help="Text files, folders of .txt and .md files, or Wikipedia dumps.")],
     index: IndexFile = None,
     json: Json = False,
@@ -78,19 +78,21 @@ def index(
 
     Example: lexmesh index notes/ rowiki-latest-pages-articles.xml.bz2
     """
-    with Client(**given) as client:
-        done = client.index(*paths, index=index)
+    with Client(**overrides) as client:
+        indexed = client.index(*paths, index=index)
     if json:
-        print_json(done.to_json())
+        print_json(indexed.to_json())
     else:
-        counts = (f"{getattr(done, name):,} {name}" for name in ("added", "updated", "removed", "unchanged", "skipped"))
-        print(f"Files: {', '.join(counts)}. Passages in {printable(done.index)}: {done.passages:,}")
-    raise typer.Exit(2 if done.skipped else 0)
+        counts = (
+            f"{getattr(indexed, name):,} {name}" for name in ("added", "updated", "removed", "unchanged", "skipped")
+        )
+        print(f"Files: {', '.join(counts)}. Passages in {printable(indexed.index)}: {indexed.passages:,}")
+    raise typer.Exit(2 if indexed.skipped else 0)
 
 
-@with_settings(*JUDGING)
+@with_settings(*JUDGE_OPTIONS)
 def ask(
-    given: Given,
+    overrides: Overrides,
     question: Annotated[str, typer.Argument(help="A question with a short answer: who, when, where, how many, which.")],
     index: IndexFile = None,
     json: Json = False,
@@ -99,21 +101,21 @@ def ask(
 
     Example: lexmesh ask "Where was Marie Curie born?"
     """
-    with Client(**given) as client:
-        found = client.ask(question, index=index)
+    with Client(**overrides) as client:
+        answer = client.ask(question, index=index)
     if json:
-        print_json(found.to_json() if found else {"answer": None})
-    elif not found:
+        print_json(answer.to_json() if answer else {"answer": None})
+    elif not answer:
         print("No answer found: nothing in the index supports one.")
     else:
-        print(f"{printable(found.answer)}  (score {found.score:.2f})\n")
-        print(f"Sentence  {printable(found.sentence)}")
-        print(f"Source    {printable(', '.join(filter(None, (found.source, found.title))))}")
+        print(f"{printable(answer.answer)}  (score {answer.score:.2f})\n")
+        print(f"Sentence  {printable(answer.sentence)}")
+        print(f"Source    {printable(', '.join(filter(None, (answer.source, answer.title))))}")
 
 
-@with_settings(*JUDGING)
+@with_settings(*JUDGE_OPTIONS)
 def relations(
-    given: Given,
+    overrides: Overrides,
     text: Annotated[str, typer.Argument(help="The text, or - for stdin.")],
     template: Annotated[
         str, typer.Argument(help="With two of {PERSON}, {ORGANISATION}, {PLACE}, {NAME}, {DATE}, {NUMBER}.")
@@ -129,14 +131,19 @@ def relations(
             text = stream.read(TEXT_CHARACTERS + 1)
         if len(text) > TEXT_CHARACTERS:
             raise InputError(f"The text has over {TEXT_CHARACTERS:,} characters. Split it.")
-    with Client(**given) as client:
-        found = client.relations(text, template)
+    with Client(**overrides) as client:
+        instances = client.relations(text, template)
     if json:
-        print_json([one.to_json() for one in found])
-    elif found:
+        print_json([instance.to_json() for instance in instances])
+    elif instances:
         rows = (
-            (one.first.text, one.second.text, f"{one.confidence:.2f}", " … ".join(s.text for s in one.evidence))
-            for one in found
+            (
+                instance.first.text,
+                instance.second.text,
+                f"{instance.confidence:.2f}",
+                " … ".join(span.text for span in instance.evidence),
+            )
+            for instance in instances
         )
         print_table(["First", "Second", "Confidence>", "Evidence"], rows)
     else:

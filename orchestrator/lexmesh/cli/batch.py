@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.cli.options import JUDGING, Given, with_settings
+from lexmesh.cli.options import JUDGE_OPTIONS, Overrides, with_settings
 from lexmesh.cli.output import printable
-from lexmesh.cli.reading import COLUMNS, with_reading
+from lexmesh.cli.read_options import COLUMN_OPTIONS, with_read_options
 from lexmesh.client import Client
 from lexmesh.io.fields import ReadOptions
 from lexmesh.io.outputs import STDOUT
@@ -15,11 +15,11 @@ from lexmesh_core.errors import InputError
 from lexmesh_core.progress import say
 
 
-@with_settings(*JUDGING, "four_way")
-@with_reading(*COLUMNS)
+@with_settings(*JUDGE_OPTIONS, "four_way")
+@with_read_options(*COLUMN_OPTIONS)
 def batch(
-    given: Given,
-    reading: ReadOptions,
+    overrides: Overrides,
+    read_options: ReadOptions,
     file: Annotated[
         str, typer.Argument(help="RTE XML, JSON Lines, JSON, CSV, TSV or xlsx; - for stdin; or rte1-dev to rte3-test.")
     ],
@@ -45,8 +45,10 @@ def batch(
     if not scheduler and (tls_ca_file or tls_cert or tls_key):
         raise InputError("The --tls options are for a Dask cluster. Add --scheduler tls://HOST:PORT.")
     where = Cluster(scheduler, tls_ca_file, tls_cert, tls_key) if scheduler else workers
-    with Client(**given) as client:
-        summary = client.batch_file(file, output, reading=reading, format=format, workers=where, overwrite=overwrite)
+    with Client(**overrides) as client:
+        summary = client.batch_file(
+            file, output, reading=read_options, format=format, workers=where, overwrite=overwrite
+        )
     counts = [f"{count:,} {label}" for label, count in summary.labels.items()]
     counts.append(f"{summary.errors:,} {'error' if summary.errors == 1 else 'errors'}")
     target = "stdout" if output == STDOUT else printable(output)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from lexmesh.cli.options import JUDGING, Given, Html, Json, with_settings
+from lexmesh.cli.options import JUDGE_OPTIONS, Html, Json, Overrides, with_settings
 from lexmesh.cli.output import console, print_json, print_table, printable
 from lexmesh.client import Client
 from lexmesh.io.explanation import links, statement
@@ -15,9 +15,9 @@ from lexmesh.results import Label, Verdict
 _COLOURS = {Label.ENTAILMENT: "green", Label.CONTRADICTION: "red", Label.UNKNOWN: "yellow"}
 
 
-@with_settings(*JUDGING, "four_way")
+@with_settings(*JUDGE_OPTIONS, "four_way")
 def entail(
-    given: Given,
+    overrides: Overrides,
     text: Annotated[str, typer.Argument(help="What is taken to be true.")],
     hypothesis: Annotated[str, typer.Argument(help="What may follow from it.")],
     json: Json = False,
@@ -27,7 +27,7 @@ def entail(
 
     Example: lexmesh entail "Mira owns a beagle." "Mira owns a dog."
     """
-    with Client(**given) as client:
+    with Client(**overrides) as client:
         verdict = client.entail(text, hypothesis)
         if html:
             from lexmesh.web.files import write_explanation
@@ -40,6 +40,7 @@ def entail(
 
 
 def explain(verdict: Verdict) -> None:
+    """Print a verdict with its grounds and its alignment."""
     out = console()
     figures = [f"confidence {verdict.confidence:.2f}", f"{verdict.judge} judge"]
     if verdict.global_fitness is not None:

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.cli.options import JUDGING, Given, Html, Json, with_settings
+from lexmesh.cli.options import JUDGE_OPTIONS, Html, Json, Overrides, with_settings
 from lexmesh.cli.output import print_json, print_table
-from lexmesh.cli.reading import COLUMNS, LABELS, with_reading
+from lexmesh.cli.read_options import COLUMN_OPTIONS, LABEL_OPTIONS, with_read_options
 from lexmesh.client import Client
 from lexmesh.evaluation.metrics import Report
 from lexmesh.io.fields import ReadOptions
@@ -14,11 +14,11 @@ from lexmesh_core.errors import InputError
 from lexmesh_services.judges import JUDGES
 
 
-@with_settings(*(name for name in JUDGING if name != "judge"))
-@with_reading(*COLUMNS, *LABELS)
+@with_settings(*(name for name in JUDGE_OPTIONS if name != "judge"))
+@with_read_options(*COLUMN_OPTIONS, *LABEL_OPTIONS)
 def evaluate(
-    given: Given,
-    reading: ReadOptions,
+    overrides: Overrides,
+    read_options: ReadOptions,
     file: Annotated[str, typer.Argument(help="Labelled pairs, - for stdin, or one of rte1-dev to rte3-test.")],
     judge: Annotated[
         list[str] | None,
@@ -36,15 +36,15 @@ def evaluate(
     if len(judges) > 1:
         if ablate:
             raise InputError("--ablate takes one judge at a time. Pass a single name to --judge.")
-        with Client(**given) as client:
-            reports = client.compare(file, judges, reading=reading)
+        with Client(**overrides) as client:
+            reports = client.compare(file, judges, reading=read_options)
         if json:
             print_json([report.to_json() for report in reports])
         else:
             _print_comparison(reports)
         return
-    with Client(**given, judge=next(iter(judges), None)) as client:
-        report = client.evaluate(file, ablate=ablate, reading=reading)
+    with Client(**overrides, judge=next(iter(judges), None)) as client:
+        report = client.evaluate(file, ablate=ablate, reading=read_options)
     if json:
         print_json(report.to_json())
     else:
@@ -68,12 +68,12 @@ def _print_comparison(reports: list[Report]) -> None:
         ["Judge", "Two-way>", "95% interval>", *three_way, "Pairs/s>"],
         (
             [
-                one.judge,
-                *_accuracy(one.two_way_accuracy, one.two_way_interval),
-                *_accuracy(one.three_way_accuracy, one.three_way_interval),
-                one.pairs_per_second,
+                report.judge,
+                *_accuracy(report.two_way_accuracy, report.two_way_interval),
+                *_accuracy(report.three_way_accuracy, report.three_way_interval),
+                report.pairs_per_second,
             ]
-            for one in reports
+            for report in reports
         ),
     )
 
@@ -94,7 +94,10 @@ def _print_report(report: Report) -> None:
     print()
     print_table(
         ["Class", "Precision>", "Recall>", "F1>", "Pairs>"],
-        ((c.label, f"{c.precision:.2%}", f"{c.recall:.2%}", f"{c.f1:.2%}", c.support) for c in report.classes),
+        (
+            (scores.label, f"{scores.precision:.2%}", f"{scores.recall:.2%}", f"{scores.f1:.2%}", scores.support)
+            for scores in report.classes
+        ),
     )
     print()
     print_table(

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.cli.options import CALLING, Given, Json, with_settings
+from lexmesh.cli.options import CALL_OPTIONS, Json, Overrides, with_settings
 from lexmesh.cli.output import print_json, print_table, printable
 from lexmesh.client import LOOKUP_KINDS, Client
 from lexmesh.results import Fact
@@ -12,9 +12,9 @@ from lexmesh_core.progress import say
 from lexmesh_dbs.store import Relation
 
 
-@with_settings(*CALLING, "allow_degraded")
+@with_settings(*CALL_OPTIONS, "allow_degraded")
 def lookup(
-    given: Given,
+    overrides: Overrides,
     kind: Annotated[str, typer.Argument(help=f"One of {', '.join(LOOKUP_KINDS)}.")],
     term: Annotated[str, typer.Argument(help="A word, a phrase or a name.")],
     pos: Annotated[str, typer.Option(metavar="TAG", help="Only as a NOUN, VERB, ADJ or ADV.")] = "",
@@ -24,7 +24,7 @@ def lookup(
 
     Example: lexmesh lookup background Timisoara
     """
-    with Client(**given) as client:
+    with Client(**overrides) as client:
         facts = client.lookup(kind, term, pos=pos)
     if json:
         print_json([fact.to_json() for fact in facts])
@@ -33,12 +33,12 @@ def lookup(
             ["Relation", "Value", "Score>", "Source"],
             (
                 (
-                    f.relation,
-                    _value(f),
-                    f"{f.score:.2f}",
-                    f.source,
+                    fact.relation,
+                    _value(fact),
+                    f"{fact.score:.2f}",
+                    fact.source,
                 )
-                for f in facts
+                for fact in facts
             ),
         )
     else:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.cli.options import Given, Json, with_settings
+from lexmesh.cli.options import Json, Overrides, with_settings
 from lexmesh.cli.output import print_json, printable
 from lexmesh.client import Client
 from lexmesh_dbs.dirt.rules import Thresholds
@@ -13,7 +13,7 @@ from lexmesh_dbs.dirt.rules import Thresholds
 
 @with_settings("lang")
 def mine(
-    given: Given,
+    overrides: Overrides,
     corpus: Annotated[list[Path], typer.Argument(help="UTF-8 text files, folders of them, or Wikipedia dumps.")],
     name: Annotated[str, typer.Option(help="Of the import. Default: mined- and the first path's name.")] = "",
     output: Annotated[
@@ -33,7 +33,7 @@ def mine(
 
     Example: lexmesh resources mine reports/ --name reports
     """
-    with Client(**given) as client:
+    with Client(**overrides) as client:
         mined = client.mine(
             *corpus,
             name=name,

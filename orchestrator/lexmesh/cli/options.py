@@ -14,8 +14,11 @@ from lexmesh_core.errors import InputError
 from lexmesh_services.judges import JUDGES
 
 
-def _check_page(path: Path | None) -> Path | None:
-    """Before the work, which may be long. The suffix keeps a slip from overwriting the file of pairs."""
+def _check_html_path(path: Path | None) -> Path | None:
+    """Check the path of --html before the work, which may be long.
+
+    The suffix keeps a slip from overwriting the file of pairs.
+    """
     if path:
         require_full_install("--html")
     if path and (path.suffix.lower() not in (".html", ".htm") or path.is_dir()):
@@ -27,7 +30,7 @@ def _check_page(path: Path | None) -> Path | None:
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Html = Annotated[
-    Path | None, typer.Option(metavar="FILE", callback=_check_page, help="Also write one self-contained web page.")
+    Path | None, typer.Option(metavar="FILE", callback=_check_html_path, help="Also write one self-contained web page.")
 ]
 
 # Each is None unless given, so that the settings file can supply it.
@@ -70,11 +73,11 @@ _SETTINGS: dict[str, Any] = {
     "config": Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of these settings.")],
 }
 
-FINDING = ("mesh", "peer", "mdns")
-CALLING = ("lang", *FINDING, "use", "cache", "timeout", "wikipedia_api", "wikipedia_contact")
-JUDGING = (*CALLING, "judge", "model", "allow_degraded")
+DISCOVERY_OPTIONS = ("mesh", "peer", "mdns")
+CALL_OPTIONS = ("lang", *DISCOVERY_OPTIONS, "use", "cache", "timeout", "wikipedia_api", "wikipedia_contact")
+JUDGE_OPTIONS = (*CALL_OPTIONS, "judge", "model", "allow_degraded")
 
-Given = dict[str, Any]
+Overrides = dict[str, Any]
 Command = Callable[..., None]
 
 
@@ -85,10 +88,10 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(**arguments: Any) -> None:
-            given = {name: arguments.pop(name) for name in shared}
-            if "use" in given:
-                given["use"] = _addresses(given["use"])
-            command(given, **arguments)
+            overrides = {name: arguments.pop(name) for name in shared}
+            if "use" in overrides:
+                overrides["use"] = _addresses(overrides["use"])
+            command(overrides, **arguments)
 
         first = next(iter(inspect.signature(command).parameters))
         return with_options(run, {name: _SETTINGS[name] for name in shared}, instead_of=first)
@@ -98,13 +101,13 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
 
 def with_options(command: Command, options: dict[str, Any], *, instead_of: str) -> Command:
     """Have Typer see `options`, each None unless given, in place of one parameter of `command`."""
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != instead_of]
+    kept = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != instead_of]
     added = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
         for name, annotation in options.items()
     ]
-    command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
+    command.__signature__ = inspect.Signature([*kept, *added])  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*kept, *added)}
     return command
 
 

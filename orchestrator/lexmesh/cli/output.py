@@ -13,6 +13,7 @@ PIPE_WIDTH = 160  # Where there is no terminal to measure.
 
 
 def console() -> Console:
+    """Return a Rich console that interprets no markup."""
     terminal = Console(markup=False, emoji=False, highlight=False)
     if not terminal.is_terminal:
         terminal.width = PIPE_WIDTH
@@ -20,6 +21,7 @@ def console() -> Console:
 
 
 def printable(text: str) -> str:
+    """Return `text` with control characters replaced, so that it is safe to print on a terminal."""
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
 
 
@@ -32,7 +34,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 
 def make_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
-    """A column whose name ends in ">" is aligned right."""
+    """Return a table of `rows`. A column whose name ends in ">" is aligned right."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in columns:
         table.add_column(name.removesuffix(">"), justify="right" if name.endswith(">") else "left", overflow="fold")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.cli.options import FINDING, Given, with_settings
+from lexmesh.cli.options import DISCOVERY_OPTIONS, Overrides, with_settings
 from lexmesh.cli.output import printable
 from lexmesh.client import Client
 from lexmesh_core.errors import InputError
@@ -14,9 +14,9 @@ from lexmesh_core.progress import say
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 
 
-@with_settings("lang", *FINDING)
+@with_settings("lang", *DISCOVERY_OPTIONS)
 def pull(
-    given: Given,
+    overrides: Overrides,
     name: Annotated[str, typer.Argument(help="A resource that `lexmesh services` shows as shared.")],
     limit_rate: Annotated[str, typer.Option(metavar="RATE", help="Bytes a second, such as 500k or 2M.")] = "",
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite your own import of the same name.")] = False,
@@ -26,7 +26,7 @@ def pull(
     Example: lexmesh resources pull ours.tsv --mesh lab --limit-rate 2M
     """
     rate = _bytes_per_second(limit_rate) if limit_rate else 0
-    with Client(**given) as client:
+    with Client(**overrides) as client:
         pulled = client.pull_resource(name, bytes_per_second=rate, replace=replace)
     say(printable(f"Pulled {pulled.name} {pulled.version}: {pulled.entries:,} entries. Licence: {pulled.licence}."))
 

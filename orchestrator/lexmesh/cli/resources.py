@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.cli.options import Given, Json, with_settings
+from lexmesh.cli.options import Json, Overrides, with_settings
 from lexmesh.cli.output import print_json, print_table, printable
 from lexmesh.client import Client
 from lexmesh_core.progress import say
@@ -15,25 +15,29 @@ app = typer.Typer(no_args_is_help=True, help="List, build and import the data be
 
 @app.command("list")
 @with_settings("lang")
-def list_(given: Given, json: Json = False) -> None:
+def list_(overrides: Overrides, json: Json = False) -> None:
     """List a language's resources on this machine, with their sizes and licences."""
-    with Client(**given) as client:
+    with Client(**overrides) as client:
         resources = client.resources()
     if json:
-        print_json([vars(one) for one in resources])
+        print_json([vars(resource) for resource in resources])
         return
     print_table(
         ["Name", "Kind", "Services", "Entries>", "MB>", "Licence"],
         (
             (
-                one.name,
-                one.kind,
-                ", ".join(one.services),
-                one.state if one.state != "ready" else "" if one.entries is None else f"{one.entries:,}",
-                "" if one.size_bytes is None else f"{one.size_bytes / 1e6:.1f}",
-                one.licence,
+                resource.name,
+                resource.kind,
+                ", ".join(resource.services),
+                resource.state
+                if resource.state != "ready"
+                else ""
+                if resource.entries is None
+                else f"{resource.entries:,}",
+                "" if resource.size_bytes is None else f"{resource.size_bytes / 1e6:.1f}",
+                resource.licence,
             )
-            for one in resources
+            for resource in resources
         ),
     )
 
@@ -41,11 +45,11 @@ def list_(given: Given, json: Json = False) -> None:
 @app.command()
 @with_settings("lang")
 def build(
-    given: Given,
+    overrides: Overrides,
     force: Annotated[bool, typer.Option("--force", help="Rebuild what is already built.")] = False,
 ) -> None:
     """Download and build a language's resources now, so that everything works offline afterwards."""
-    with Client(**given) as client:
+    with Client(**overrides) as client:
         client.build_resources(force=force)
     say("The resources are ready.")
 
@@ -53,7 +57,7 @@ def build(
 @app.command("import")
 @with_settings("lang")
 def import_(
-    given: Given,
+    overrides: Overrides,
     kind: Annotated[str, typer.Argument(help=f"One of {', '.join(KINDS)}.")],
     file: Annotated[str, typer.Argument(help="A CSV, TSV or xlsx table (- for stdin), VerbOcean, or a dump.")],
     name: Annotated[str, typer.Option(help="What to call the import. Default: the file's name.")] = "",
@@ -69,7 +73,7 @@ def import_(
 
     Example: lexmesh resources import acronyms ours.tsv
     """
-    with Client(**given) as client:
+    with Client(**overrides) as client:
         added = client.import_resource(
             kind, file, name=name, licence=licence, sheet=sheet, encoding=encoding, replace=replace
         )
@@ -78,11 +82,11 @@ def import_(
 
 @app.command()
 @with_settings("lang")
-def remove(given: Given, name: Annotated[str, typer.Argument(help="As `resources list` shows it.")]) -> None:
+def remove(overrides: Overrides, name: Annotated[str, typer.Argument(help="As `resources list` shows it.")]) -> None:
     """Remove an import. The file that it was read from is not touched.
 
     Example: lexmesh resources remove ours.tsv
     """
-    with Client(**given) as client:
+    with Client(**overrides) as client:
         client.remove_resource(name)
     say(f"Removed {name}.")

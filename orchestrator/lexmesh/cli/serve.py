@@ -16,7 +16,7 @@ from rich.live import Live
 from rich.text import Text
 
 from lexmesh import nodes
-from lexmesh.cli.options import CALLING, FINDING, Given, Json, with_settings
+from lexmesh.cli.options import CALL_OPTIONS, DISCOVERY_OPTIONS, Json, Overrides, with_settings
 from lexmesh.cli.output import console, make_table, print_json, printable
 from lexmesh.settings import Settings
 from lexmesh_core.distribution import require_full_install
@@ -25,7 +25,7 @@ from lexmesh_core.progress import say
 from lexmesh_services.mesh.addresses import LOOPBACK, is_loopback
 from lexmesh_services.mesh.discovery.listing import ServiceStatus, list_services
 from lexmesh_services.mesh.discovery.peers import Peers
-from lexmesh_services.mesh.security.membership import DEFAULT_MESH, Membership, day
+from lexmesh_services.mesh.security.membership import DEFAULT_MESH, Membership, iso_date
 from lexmesh_services.mesh.server import Server
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.registry import CONTRACTS
@@ -34,12 +34,12 @@ WATCH_INTERVAL_S = 1.0
 SIGNAL_POLL_S = 0.1
 EXPIRY_NOTICE_S = 30 * 24 * 3600
 _COLUMNS = ["Service", "Lang", "Health", "Busy>", "Calls>", "ms>", "Resources"]
-_NOBODY = "No service is announced on this mesh. Start some with `lexmesh serve`."
+_NO_SERVICES = "No service is announced on this mesh. Start some with `lexmesh serve`."
 
 
-@with_settings(*CALLING, "judge", "model")
+@with_settings(*CALL_OPTIONS, "judge", "model")
 def serve(
-    given: Given,
+    overrides: Overrides,
     services: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(CONTRACTS)}. Default: all.")] = None,
     host: Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 for all.")] = LOOPBACK,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on. 0 takes a free one.")] = 0,
@@ -70,8 +70,8 @@ def serve(
     Example: lexmesh serve parser lemmatizer --mesh lab --host 0.0.0.0
     """
     require_full_install("Serving")
-    first, *more = map(str.strip, (given["lang"] or "").split(","))
-    settings = Settings.load(**given | {"lang": first or None})
+    first, *more = map(str.strip, (overrides["lang"] or "").split(","))
+    settings = Settings.load(**overrides | {"lang": first or None})
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # While loading, there is nothing to drain.
     with ExitStack() as stack:
         website = None
@@ -104,26 +104,29 @@ def serve(
             who = "whoever has the token" if website.token else "every account on this machine"
             say(f"The console and the HTTP API are at {website.url}, open to {who}")
         if server.peers:
-            _advise(server, server.peers)
+            _print_warnings(server, server.peers)
         # A signal that lands on one of gRPC's threads is handled only when this one next wakes.
         while not stop.is_set():
             time.sleep(SIGNAL_POLL_S)
         say("Finishing the calls that are under way")
 
 
-def _advise(server: Server, peers: Peers) -> None:
+def _print_warnings(server: Server, peers: Peers) -> None:
+    """Warn of unreachable peers, of a server that only this machine can reach, and of a certificate near expiry."""
     membership = peers.membership
     for problem in peers.problems(peers.seeds):
         say(printable(f"{problem} It will be tried again."))
     if not membership.is_personal and is_loopback(server.address):
         say("Only this machine can reach it. For the other members, pass --host 0.0.0.0.")
     if membership.me.expires_at < time.time() + EXPIRY_NOTICE_S:
-        say(f"Its certificate expires on {day(membership.me.expires_at)}. Have the admin run `lexmesh mesh renew`.")
+        say(
+            f"Its certificate expires on {iso_date(membership.me.expires_at)}. Have the admin run `lexmesh mesh renew`."
+        )
 
 
-@with_settings(*FINDING)
+@with_settings(*DISCOVERY_OPTIONS)
 def services(
-    given: Given,
+    overrides: Overrides,
     json: Json = False,
     watch: Annotated[bool, typer.Option("--watch", help="Keep it up to date, until Ctrl-C.")] = False,
 ) -> None:
@@ -131,7 +134,7 @@ def services(
 
     Example: lexmesh services --mesh lab --watch
     """
-    with nodes.mesh_peers(Settings.load(**given)) as peers:
+    with nodes.mesh_peers(Settings.load(**overrides)) as peers:
         if watch:
             _watch(peers, json=json)
         elif json:
@@ -139,17 +142,17 @@ def services(
         elif statuses := list_services(peers):
             console().print(_tables(statuses))
         else:
-            say(_NOBODY)
+            say(_NO_SERVICES)
 
 
 def _watch(peers: Peers, *, json: bool) -> None:
-    """Redraws a terminal. Into a pipe, it writes a table, or one line of JSON, at every turn."""
+    """Redraw the list of services until Ctrl-C. Into a pipe, write a table, or one line of JSON, at every turn."""
     screen = console()
     with Live(console=screen, auto_refresh=False, vertical_overflow="visible", redirect_stdout=False) as live:
         try:
             while True:
                 try:
-                    statuses, note = list_services(peers), _NOBODY
+                    statuses, note = list_services(peers), _NO_SERVICES
                 except UnavailableError as error:
                     statuses, note = [], printable(str(error))
                 shown = _tables(statuses) if statuses else Text(note)
@@ -165,10 +168,10 @@ def _watch(peers: Peers, *, json: bool) -> None:
 
 
 def _tables(statuses: list[ServiceStatus]) -> RenderableType:
-    """A heading and a table for each server, which fits 80 columns where one table of everything would not."""
+    """Return a heading and a table for each server. That fits 80 columns, where one table of everything would not."""
     servers = defaultdict(list)
-    for one in statuses:
-        servers[one.member, one.host, one.address, one.round_trip_ms].append(one)
+    for status in statuses:
+        servers[status.member, status.host, status.address, status.round_trip_ms].append(status)
     parts: list[RenderableType] = []
     for (member, host, address, round_trip_ms), offered in servers.items():
         state = "does not answer" if round_trip_ms is None else f"{round_trip_ms:.0f} ms away"
@@ -177,15 +180,15 @@ def _tables(statuses: list[ServiceStatus]) -> RenderableType:
     return Group(*parts[1:])
 
 
-def _row(one: ServiceStatus) -> list[object]:
+def _row(status: ServiceStatus) -> list[object]:
     return [
-        one.service,
-        one.language,
-        Text("healthy", "green") if one.healthy else Text("DEAD", "bold red"),
-        one.running + one.queued if one.healthy else "",
-        f"{one.requests:,}",
-        "" if one.latency_ms is None else f"{one.latency_ms:,.0f}",
-        ". ".join(filter(None, [", ".join(map(_resource, one.resources)), one.note])),
+        status.service,
+        status.language,
+        Text("healthy", "green") if status.healthy else Text("DEAD", "bold red"),
+        status.running + status.queued if status.healthy else "",
+        f"{status.requests:,}",
+        "" if status.latency_ms is None else f"{status.latency_ms:,.0f}",
+        ". ".join(filter(None, [", ".join(map(_resource, status.resources)), status.note])),
     ]
 
 

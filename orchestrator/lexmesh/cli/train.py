@@ -5,17 +5,17 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.cli.options import CALLING, Given, with_settings
-from lexmesh.cli.reading import COLUMNS, LABELS, with_reading
+from lexmesh.cli.options import CALL_OPTIONS, Overrides, with_settings
+from lexmesh.cli.read_options import COLUMN_OPTIONS, LABEL_OPTIONS, with_read_options
 from lexmesh.client import Client
 from lexmesh.io.fields import ReadOptions
 
 
-@with_settings(*CALLING, "judge", "model")
-@with_reading(*COLUMNS, *LABELS)
+@with_settings(*CALL_OPTIONS, "judge", "model")
+@with_read_options(*COLUMN_OPTIONS, *LABEL_OPTIONS)
 def train(
-    given: Given,
-    reading: ReadOptions,
+    overrides: Overrides,
+    read_options: ReadOptions,
     files: Annotated[list[str], typer.Argument(help="Labelled pairs, - for stdin, or any of rte1-dev to rte3-test.")],
     output: Annotated[
         Path | None,
@@ -26,6 +26,6 @@ def train(
 
     Example: lexmesh train our-pairs.jsonl rte3-dev --judge rules
     """
-    with Client(**given) as client:
-        path = client.train(*files, output=output, reading=reading)
+    with Client(**overrides) as client:
+        path = client.train(*files, output=output, reading=read_options)
     print(f"Wrote {path}" + ("" if output else ". Delete it to go back to the shipped model."))

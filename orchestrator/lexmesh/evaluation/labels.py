@@ -33,7 +33,7 @@ _SPELLINGS = {
 _NO = {"no", "false"}
 
 
-class Labelled(NamedTuple):
+class LabelledPairs(NamedTuple):
     """The pairs of one file that have a gold label."""
 
     pairs: list[Pair]
@@ -41,63 +41,69 @@ class Labelled(NamedTuple):
     note: str  # How the labels were read.
 
 
-def read_labelled(source: Source | Sequence[Pair], reading: ReadOptions | None) -> Labelled:
-    reading = reading or ReadOptions()
-    pairs = read_whole(source, reading) if isinstance(source, str | os.PathLike) else source
+def read_labelled(source: Source | Sequence[Pair], options: ReadOptions | None) -> LabelledPairs:
+    """Return the pairs of `source` that have a gold label, and say how the labels were read."""
+    options = options or ReadOptions()
+    pairs = read_whole(source, options) if isinstance(source, str | os.PathLike) else source
     if not pairs:
         raise InputError("There are no pairs. Give at least one.")
     for row in map(checked_row, pairs):
         if isinstance(row, Failure):
             raise InputError(f"Pair {row.id}: {row.error}")
-    read = labelled(pairs, reading.labels, reading.label_map)
-    say(read.note)
-    return read
+    result = labelled(pairs, options.labels, options.label_map)
+    say(result.note)
+    return result
 
 
 def gold_labels(pairs: Sequence[Pair], way: str = "", label_map: Mapping[str, str] | None = None) -> list[Gold]:
-    """The labels of one file. NO is a contradiction in a three-way file, and "not entailed" in a two-way one."""
+    """Return the gold labels of one file.
+
+    NO is a contradiction in a three-way file, and "not entailed" in a two-way one.
+    """
     if way not in ("", TWO_WAY, THREE_WAY):
         raise InputError(f"--labels takes {TWO_WAY} or {THREE_WAY}, not {way!r}.")
-    spelt = [_spelling(pair.label) for pair in pairs]
-    own = {_spelling(label): _meaning(meaning) for label, meaning in (label_map or {}).items()}
-    meanings = _SPELLINGS | own
-    if {"e", "c"} <= set(spelt):  # As in ANLI. Elsewhere "n" may be "no".
+    spellings = [_normalize_label(pair.label) for pair in pairs]
+    mapped = {_normalize_label(label): _meaning(meaning) for label, meaning in (label_map or {}).items()}
+    meanings = _SPELLINGS | mapped
+    if {"e", "c"} <= set(spellings):  # As in ANLI. Elsewhere "n" may be "no".
         meanings.setdefault("n", NEUTRAL)
-    for pair, label in zip(pairs, spelt, strict=True):
+    for pair, label in zip(pairs, spellings, strict=True):
         if label not in meanings and label not in _NO:
             raise InputError(_unknown_label(pair, label))
-    stated = {meanings[label] for label in spelt if label in meanings} - {ENTAILED, UNDECIDED}
+    stated = {meanings[label] for label in spellings if label in meanings} - {ENTAILED, UNDECIDED}
     if way == THREE_WAY and NOT_ENTAILED in stated:
         raise InputError("Some labels say only that a pair is not entailed, which is not three-way. Drop --labels.")
-    if not way and _NO & set(spelt) - meanings.keys():
-        way = _way_of_no(stated)
-    gold = [meanings.get(label, CONTRADICTED) for label in spelt]
-    return [NOT_ENTAILED if right & NOT_ENTAILED and way == TWO_WAY else right for right in gold]
+    if not way and _NO & set(spellings) - meanings.keys():
+        way = _infer_way(stated)
+    gold = [meanings.get(label, CONTRADICTED) for label in spellings]
+    return [NOT_ENTAILED if accepted & NOT_ENTAILED and way == TWO_WAY else accepted for accepted in gold]
 
 
-def labelled(pairs: Sequence[Pair], way: str = "", label_map: Mapping[str, str] | None = None) -> Labelled:
-    every = list(zip(pairs, gold_labels(pairs, way, label_map), strict=True))
-    kept = [(pair, right) for pair, right in every if right]
+def labelled(pairs: Sequence[Pair], way: str = "", label_map: Mapping[str, str] | None = None) -> LabelledPairs:
+    """Return the pairs that have a gold label, with those labels and a note on how they were read."""
+    all_pairs = list(zip(pairs, gold_labels(pairs, way, label_map), strict=True))
+    kept = [(pair, accepted) for pair, accepted in all_pairs if accepted]
     if not kept:
         raise InputError("No pair has a gold label. Give at least one that does.")
-    gold = [right for _, right in kept]
+    gold = [accepted for _, accepted in kept]
     names = {NOT_ENTAILED: "not entailed", ENTAILED: "entailment", CONTRADICTED: "contradiction", NEUTRAL: "unknown"}
-    read = {_spelling(pair.label): f"{pair.label} = {names[right]}" for pair, right in kept}
-    note = f"Labels read as {THREE_WAY if is_three_way(gold) else TWO_WAY}: {', '.join(sorted(read.values()))}."
-    if left_out := len(every) - len(kept):
+    meanings = {_normalize_label(pair.label): f"{pair.label} = {names[accepted]}" for pair, accepted in kept}
+    note = f"Labels read as {THREE_WAY if is_three_way(gold) else TWO_WAY}: {', '.join(sorted(meanings.values()))}."
+    if left_out := len(all_pairs) - len(kept):
         note += f" Pairs left out for having no gold label: {left_out:,}."
-    return Labelled([pair for pair, _ in kept], gold, note)
+    return LabelledPairs([pair for pair, _ in kept], gold, note)
 
 
 def is_three_way(gold: Sequence[Gold]) -> bool:
-    return NOT_ENTAILED not in gold and any(right != ENTAILED for right in gold)
+    """Tell whether the labels tell contradiction from unknown."""
+    return NOT_ENTAILED not in gold and any(accepted != ENTAILED for accepted in gold)
 
 
-def _way_of_no(others: set[Gold]) -> str:
-    """What the file's other negative labels say about its NO."""
-    if others <= {NOT_ENTAILED}:
+def _infer_way(negatives: set[Gold]) -> str:
+    """Infer from a file's other negative labels whether its NO is two-way or three-way."""
+    if negatives <= {NOT_ENTAILED}:
         return TWO_WAY
-    if others == {NEUTRAL}:
+    if negatives == {NEUTRAL}:
         return THREE_WAY
     raise InputError(
         'Beside this file\'s other labels, NO or FALSE could mean "not entailed" or "contradiction". '
@@ -105,7 +111,8 @@ def _way_of_no(others: set[Gold]) -> str:
     )
 
 
-def _spelling(label: object) -> str:
+def _normalize_label(label: object) -> str:
+    """Return `label` in lower case without separators, and a whole number without its ".0"."""
     written = "" if label is None else str(label).strip().lower()
     if number := re.fullmatch(r"(-?\d+)(\.0+)?", written):
         return number[1]
@@ -113,11 +120,11 @@ def _spelling(label: object) -> str:
 
 
 def _meaning(name: str) -> Gold:
-    if _spelling(name) not in _SPELLINGS:
+    if _normalize_label(name) not in _SPELLINGS:
         raise InputError(
             f"--label-map does not know {name!r}. Use entailment, contradiction, neutral, not_entailment or skip."
         )
-    return _SPELLINGS[_spelling(name)]
+    return _SPELLINGS[_normalize_label(name)]
 
 
 def _unknown_label(pair: Pair, spelling: str) -> str:

@@ -14,6 +14,8 @@ NOT_ENTAILMENT = "NOT_ENTAILMENT"
 
 @dataclass(frozen=True)
 class ClassScores(Result):
+    """The precision, recall and F1 of one label. `support` counts the pairs that have it as their gold label."""
+
     label: str
     precision: float
     recall: float
@@ -32,6 +34,8 @@ class Ablation(Result):
 
 
 class Outcome(NamedTuple):
+    """One pair with its gold label and the verdict on it."""
+
     pair: Pair
     gold: Gold
     verdict: Verdict
@@ -39,6 +43,8 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Report(Result):
+    """The scores of one judge on a set of labelled pairs."""
+
     judge: str
     pairs: int
     two_way_accuracy: float
@@ -61,37 +67,48 @@ def _rounded(figure: float) -> float:
 
 
 def two_way_accuracy(verdicts: Sequence[Verdict], gold: Sequence[Gold]) -> float:
+    """Return the share of verdicts that are right about entailed or not entailed."""
     pairs = zip(verdicts, gold, strict=True)
-    return fmean((verdict.label == Label.ENTAILMENT) == (Label.ENTAILMENT in right) for verdict, right in pairs)
+    return fmean((verdict.label == Label.ENTAILMENT) == (Label.ENTAILMENT in accepted) for verdict, accepted in pairs)
 
 
 def interval(accuracy: float, pairs: int) -> list[float]:
+    """Return the 95% Wilson confidence interval of an accuracy measured on `pairs` pairs."""
     from scipy.stats import binomtest
 
     return list(map(_rounded, binomtest(round(accuracy * pairs), pairs).proportion_ci(method="wilson")))
 
 
 def ablation(component: str, accuracy: float, full: float) -> Ablation:
+    """Return the row for `component`, given the accuracy without it and that of the `full` system."""
     figures = (accuracy, full - accuracy, (full - accuracy) / full if full else 0)
     return Ablation(component, *map(_rounded, figures))
 
 
 def score(verdicts: Sequence[Verdict], gold: Sequence[Gold], seconds: float | None) -> Report:
+    """Score `verdicts` against `gold`. `seconds` is the time they took, or None if it was not measured."""
     from sklearn import metrics
 
     has_three = is_three_way(gold)
     names: list[str] = list(Label) if has_three else [Label.ENTAILMENT, NOT_ENTAILMENT]
-    given: list[str] = [verdict.label for verdict in verdicts]
+    predicted: list[str] = [verdict.label for verdict in verdicts]
     # Where either of two labels is right, the one that was given is taken for the gold one.
-    wanted: list[str] = [v.label if v.label in right else max(right) for v, right in zip(verdicts, gold, strict=True)]
+    expected: list[str] = [
+        verdict.label if verdict.label in accepted else max(accepted)
+        for verdict, accepted in zip(verdicts, gold, strict=True)
+    ]
     if not has_three:
-        given, wanted = ([label if label in names else NOT_ENTAILMENT for label in side] for side in (given, wanted))
-    matrix = metrics.confusion_matrix(wanted, given, labels=names).tolist()
-    by_class = zip(*metrics.precision_recall_fscore_support(wanted, given, labels=names, zero_division=0), strict=True)
+        predicted, expected = (
+            [label if label in names else NOT_ENTAILMENT for label in side] for side in (predicted, expected)
+        )
+    matrix = metrics.confusion_matrix(expected, predicted, labels=names).tolist()
+    by_class = zip(
+        *metrics.precision_recall_fscore_support(expected, predicted, labels=names, zero_division=0), strict=True
+    )
 
-    entailed = [Label.ENTAILMENT in right for right in gold]
+    entailed = [Label.ENTAILMENT in accepted for accepted in gold]
     ranking = [verdict.probabilities[Label.ENTAILMENT] for verdict in verdicts]
-    two_way, three_way = two_way_accuracy(verdicts, gold), float(metrics.accuracy_score(wanted, given))
+    two_way, three_way = two_way_accuracy(verdicts, gold), float(metrics.accuracy_score(expected, predicted))
     return Report(
         judge=verdicts[0].judge,
         pairs=len(verdicts),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from lexmesh.entailment import EntailmentClient
 from lexmesh.evaluation import metrics
-from lexmesh.evaluation.labels import Labelled
+from lexmesh.evaluation.labels import LabelledPairs
 from lexmesh.pairs import verdict_of
 from lexmesh.results import Verdict
 from lexmesh_core.progress import track
@@ -16,7 +16,7 @@ from lexmesh_services.runtime.cache import Cache, bypassing
 REPEATED_SHARE = 0.1  # So many cache hits a pair may come from a file's own repeats, and leave its timing fair.
 
 
-def evaluate(client: EntailmentClient, labelled: Labelled, *, ablate: bool = False) -> metrics.Report:
+def evaluate(client: EntailmentClient, labelled: LabelledPairs, *, ablate: bool = False) -> metrics.Report:
     """Score the client's judge. With `ablate`, also without each of its components."""
     pairs, gold, _ = labelled
 
@@ -39,10 +39,10 @@ def evaluate(client: EntailmentClient, labelled: Labelled, *, ablate: bool = Fal
     return report
 
 
-def compare(client: EntailmentClient, labelled: Labelled, judges: Sequence[str]) -> list[metrics.Report]:
+def compare(client: EntailmentClient, labelled: LabelledPairs, judges: Sequence[str]) -> list[metrics.Report]:
     """Score several judges. No cache is used, or the later ones would seem the faster."""
-    rivals = [EntailmentClient(client.node, dataclasses.replace(client.settings, judge=judge)) for judge in judges]
+    clients = [EntailmentClient(client.node, dataclasses.replace(client.settings, judge=judge)) for judge in judges]
     with bypassing():
-        for rival in rivals:  # One that cannot run says so before the others have taken minutes.
-            rival.judge(labelled.pairs[:1])
-        return [evaluate(rival, labelled) for rival in rivals]
+        for judge_client in clients:  # One that cannot run says so before the others have taken minutes.
+            judge_client.judge(labelled.pairs[:1])
+        return [evaluate(judge_client, labelled) for judge_client in clients]

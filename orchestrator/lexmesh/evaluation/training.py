@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from lexmesh.evaluation.labels import Labelled
+from lexmesh.evaluation.labels import LabelledPairs
 from lexmesh.pairs import message_of
 from lexmesh.settings import Settings
 from lexmesh_core.contracts import Caller
@@ -14,7 +14,7 @@ from lexmesh_services.judges.base import Example
 from lexmesh_services.judges.models import check_replaceable, own_model_path, save_model
 
 
-def train(mesh: Caller, settings: Settings, files: Iterable[Labelled], output: Path | None) -> Path:
+def train(mesh: Caller, settings: Settings, files: Iterable[LabelledPairs], output: Path | None) -> Path:
     """Fit the judge of `settings`, and return the path of its model. Without `output`, the model takes effect."""
     if output:
         check_replaceable(output)

@@ -16,8 +16,8 @@ _WITHOUT_A_FACT = {
 }
 
 
-class Link(NamedTuple):
-    """Where a word of the hypothesis went, or a name that was mapped as a whole."""
+class AlignmentLink(NamedTuple):
+    """The alignment of one hypothesis word, or of a name that was mapped as a whole."""
 
     hypothesis: Span
     text: Span | None
@@ -28,17 +28,19 @@ class Link(NamedTuple):
 
 
 def statement(fact: Fact) -> str:
+    """Return `fact` as one line of text."""
     if fact.pattern:
         return f"{fact.pattern} ≈ {fact.rewrite}"
     return f"{fact.term} → {fact.relation.replace('_', ' ')} → {fact.value}"
 
 
-def links(alignment: list[Mapping]) -> list[Link]:
+def links(alignment: list[Mapping]) -> list[AlignmentLink]:
+    """Return the links of `alignment`, with the mappings of one name merged into one link."""
     groups = itertools.groupby(alignment, key=lambda mapping: (mapping.hypothesis, mapping.text))
     return [_link(list(mappings)) for _, mappings in groups]
 
 
-def _link(mappings: list[Mapping]) -> Link:
+def _link(mappings: list[Mapping]) -> AlignmentLink:
     first = mappings[0]
     if first.fact:
         caveat = ", the wrong way round" if first.match == "weaker" else ", parties swapped" if first.swapped else ""
@@ -47,4 +49,4 @@ def _link(mappings: list[Mapping]) -> Link:
         through = _WITHOUT_A_FACT[first.match]
     kind = first.service or (first.match if first.match in ("none", "same", "spelling") else "quantity")
     extended = fmean(mapping.extended_local_fitness for mapping in mappings)
-    return Link(first.hypothesis, first.text, kind, through, first.local_fitness, extended)
+    return AlignmentLink(first.hypothesis, first.text, kind, through, first.local_fitness, extended)

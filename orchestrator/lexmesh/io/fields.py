@@ -38,13 +38,16 @@ class ReadOptions:
     label_map: Mapping[str, str] = field(default_factory=dict)  # The meaning of labels such as "0".
 
     def columns(self) -> list[Column]:
+        """Return the columns to look for, with the headings that the user chose."""
         chosen = {column.name: getattr(self, f"{column.name}_column") for column in _COLUMNS}
         columns = [
-            one._replace(exact=chosen[one.name], required=one.required or bool(chosen[one.name])) for one in _COLUMNS
+            column._replace(exact=chosen[column.name], required=column.required or bool(chosen[column.name]))
+            for column in _COLUMNS
         ]
         return sorted(columns, key=lambda column: not column.exact)  # What the user chose is claimed first.
 
-    def no_columns(self, name: str) -> InputError:
+    def missing_columns_error(self, name: str) -> InputError:
+        """Return the error for the file `name`, which lacks the required columns."""
         wanted = ", ".join(repr(column.exact or column.name) for column in self.columns() if column.required)
         return InputError(
             f"{name} has no header or keys that name the columns {wanted}. "
@@ -52,7 +55,7 @@ class ReadOptions:
         )
 
 
-class Entry(NamedTuple):
+class InputRow(NamedTuple):
     """One row of any format."""
 
     place: str  # Such as "Line 7".
@@ -60,15 +63,16 @@ class Entry(NamedTuple):
     problem: str = ""
 
 
-def to_pair(entry: Entry, number: int) -> Pair | Failure:
-    given = {name: value for name, value in entry.values.items() if value is not None and value != ""}
-    id = given.get("id", number)
-    if entry.problem:
-        return Failure(id, f"{entry.place}: {entry.problem}")
+def to_pair(row: InputRow, number: int) -> Pair | Failure:
+    """Return `row` as a `Pair`, or a `Failure` if it is invalid. A row with no id gets `number`."""
+    values = {name: value for name, value in row.values.items() if value is not None and value != ""}
+    id = values.get("id", number)
+    if row.problem:
+        return Failure(id, f"{row.place}: {row.problem}")
     for name in ("text", "hypothesis"):
-        if name not in given:
-            return Failure(id, f"{entry.place}: It has no {name}. Each row needs: text, hypothesis.")
-        if not isinstance(given[name], str):
-            return Failure(id, f"{entry.place}: Its {name} is not a string. Put it in quotes.")
-    label, lang = (str(given[name]).strip() if name in given else None for name in ("label", "lang"))
-    return Pair(given["text"], given["hypothesis"], id, label, lang)
+        if name not in values:
+            return Failure(id, f"{row.place}: It has no {name}. Each row needs: text, hypothesis.")
+        if not isinstance(values[name], str):
+            return Failure(id, f"{row.place}: Its {name} is not a string. Put it in quotes.")
+    label, lang = (str(values[name]).strip() if name in values else None for name in ("label", "lang"))
+    return Pair(values["text"], values["hypothesis"], id, label, lang)

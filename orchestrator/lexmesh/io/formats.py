@@ -33,6 +33,7 @@ class Chunk(NamedTuple):
 
 
 def format_of(output: str, chosen: str) -> str:
+    """Return the output format: `chosen`, or else the one that the file name implies."""
     suffix = Path(output).suffix.lower()
     if chosen not in ("", JSON_LINES, CSV):
         raise InputError(f"--format takes {JSON_LINES} or {CSV}, not {chosen!r}.")
@@ -42,14 +43,16 @@ def format_of(output: str, chosen: str) -> str:
 
 
 def header(format: str) -> bytes:
+    """Return the bytes that start an output file: the CSV header, or nothing."""
     return _csv([_CSV_COLUMNS]) if format == CSV else b""
 
 
 def encode(results: Sequence[Verdict | Failure], format: str) -> Chunk:
-    counts = Counter(one.label.value if isinstance(one, Verdict) else ERROR for one in results)
+    """Encode `results` in `format`, and count them by label."""
+    counts = Counter(result.label.value if isinstance(result, Verdict) else ERROR for result in results)
     if format == CSV:
         return Chunk(_csv(map(_cells, results)), counts)
-    return Chunk("".join(json.dumps(one.to_json()) + "\n" for one in results).encode(), counts)
+    return Chunk("".join(json.dumps(result.to_json()) + "\n" for result in results).encode(), counts)
 
 
 def _cells(result: Verdict | Failure) -> list[object]:
@@ -68,12 +71,12 @@ def _cells(result: Verdict | Failure) -> list[object]:
 
 def _csv(rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows(map(_inert, row) for row in rows)
+    csv.writer(text).writerows(map(_escape_cell, row) for row in rows)
     return text.getvalue().encode(errors="backslashreplace")
 
 
-def _inert(cell: object) -> object:
-    """Text on one line, with an apostrophe wherever a spreadsheet would see a formula."""
+def _escape_cell(cell: object) -> object:
+    """Return a text cell on one line, with an apostrophe wherever a spreadsheet would see a formula."""
     if not isinstance(cell, str) or _NUMBER.fullmatch(cell):
         return cell
     return _FORMULA.sub("'", _CONTROL.sub(" ", cell))

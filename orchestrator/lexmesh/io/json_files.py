@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import ijson
 
-from lexmesh.io.fields import Entry, ReadOptions
+from lexmesh.io.fields import InputRow, ReadOptions
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.tables import Input, check_unambiguous, find_columns
 
@@ -22,7 +22,8 @@ Event = tuple[str, str, Any]  # A path such as "data.item", a kind and a value.
 IsPair = Callable[[Keys], bool]
 
 
-def json_entries(file: Input, options: ReadOptions) -> Iterator[Entry]:
+def json_rows(file: Input, options: ReadOptions) -> Iterator[InputRow]:
+    """Yield the rows of a JSON or JSON Lines file."""
     columns = options.columns()
     lenient = [column._replace(required=False) for column in columns]
 
@@ -42,16 +43,17 @@ def json_entries(file: Input, options: ReadOptions) -> Iterator[Entry]:
         if isinstance(row, Exception):
             raise InputError(f"{file.name} is neither JSON nor JSON Lines. {place}: {row}. Mend the file there.")
         if place:
-            raise options.no_columns(file.name)
+            raise options.missing_columns_error(file.name)
     for place, row in rows():
         if isinstance(row, dict):
-            yield Entry(place, {name: row[key] for name, key in chosen(tuple(row)).items()})
+            yield InputRow(place, {name: row[key] for name, key in chosen(tuple(row)).items()})
         else:
             fault = f"It is not JSON ({row})." if isinstance(row, Exception) else "It is not a JSON object."
-            yield Entry(place, {}, f'{fault} Write {{"text": …, "hypothesis": …}}.')
+            yield InputRow(place, {}, f'{fault} Write {{"text": …, "hypothesis": …}}.')
 
 
 def parsed_json(line: str) -> Any:
+    """Return the value in `line`. If it is not JSON, return the exception instead of raising it."""
     try:
         bare = line.lstrip("\ufeff").rstrip().removesuffix(",")  # As joined files and lines cut from a list have.
         return json.loads(bare, parse_constant=lambda _: None)  # pandas writes NaN for nothing.
@@ -60,12 +62,13 @@ def parsed_json(line: str) -> Any:
 
 
 def json_lines(file: Input) -> Iterator[tuple[str, Any]]:
+    """Yield the place, such as "Line 7", and the `parsed_json` of each line that is not blank."""
     with file.text() as lines:
         yield from ((f"Line {number}", parsed_json(line)) for number, line in enumerate(lines, 1) if line.strip())
 
 
 def _path_of_pairs(file: Input, is_pair: IsPair) -> str | None:
-    """Where a document keeps its pairs, or None for JSON Lines."""
+    """Return the ijson path at which a document keeps its pairs, or None for JSON Lines."""
     with file.text() as text:
         first = next(filter(str.strip, iter(lambda: text.readline(FIRST_LINE_CHARACTERS), "")), "").strip()
     if isinstance(row := parsed_json(first), dict) and is_pair(tuple(row)):
@@ -94,7 +97,7 @@ def _items(file: Input, path: str, is_pair: IsPair) -> Iterator[tuple[str, Any]]
 
 
 def _with_keys(events: Iterator[Event]) -> Iterator[Event]:
-    """The events, with an object's keys as the value of its end."""
+    """Yield the events, with an object's keys as the value of its end event."""
     open_objects: list[list[str]] = []
     for path, kind, value in events:
         if kind == "start_map":

@@ -31,6 +31,7 @@ class Output:
         self.counts: Counter[str] = Counter()  # Of the rows written, those of an earlier run included.
 
     def write(self, chunk: Chunk) -> None:
+        """Write and flush `chunk`, and add up its counts."""
         self.file.write(chunk.data)
         self.file.flush()
         self.counts += chunk.counts
@@ -66,6 +67,7 @@ class _Resumable(Output):
         return os.fstat(self.file.fileno()).st_size
 
     def _earlier_run(self) -> tuple[int, Counter[str]]:
+        """Return the bytes and counts that an earlier run of this job wrote. Raise if its state cannot be used."""
         remedy = "Pass another file to -o, or add --overwrite to start again."
         try:
             state = json.loads((self._folder / _STATE).read_bytes())
@@ -83,6 +85,7 @@ class _Resumable(Output):
 
 
 def check_output(source: Source, output: Source, *, overwrite: bool) -> None:
+    """Raise if `output` is a folder or the input itself, or has content and `overwrite` is false."""
     path = Path(output)
     if output == STDOUT or not path.exists():
         return
@@ -91,8 +94,8 @@ def check_output(source: Source, output: Source, *, overwrite: bool) -> None:
     if _is_stream(path):
         return
     if source == STDIN or Path(source).exists():
-        given = os.fstat(sys.stdin.fileno()) if source == STDIN else Path(source).stat()
-        if os.path.samestat(given, path.stat()):
+        source_stat = os.fstat(sys.stdin.fileno()) if source == STDIN else Path(source).stat()
+        if os.path.samestat(source_stat, path.stat()):
             raise InputError(f"{path} is the input. Pass another file to -o.")
     if not overwrite and path.stat().st_size:
         raise InputError(f"{path} exists. Pass another file to -o, or add --overwrite.")
@@ -100,7 +103,10 @@ def check_output(source: Source, output: Source, *, overwrite: bool) -> None:
 
 @contextmanager
 def open_output(output: Source, job: Identity | None, *, overwrite: bool) -> Iterator[Output]:
-    """With no `job`, an interrupted run leaves nothing to resume."""
+    """Open stdout, a stream or a file for results, resuming an earlier run of `job`.
+
+    With no `job`, an interrupted run leaves nothing to resume.
+    """
     with ExitStack() as stack:
         if output == STDOUT:
             yield Output(sys.stdout.buffer)

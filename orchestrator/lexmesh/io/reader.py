@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lexmesh.io.fields import ReadOptions, to_pair
-from lexmesh.io.json_files import json_entries
-from lexmesh.io.rte_xml import xml_entries
-from lexmesh.io.sheets import table_entries
+from lexmesh.io.json_files import json_rows
+from lexmesh.io.rte_xml import xml_rows
+from lexmesh.io.sheets import table_rows
 from lexmesh.pairs import Pair
 from lexmesh.results import Failure
 from lexmesh_core.distribution import require_full_install
@@ -17,9 +17,9 @@ from lexmesh_dbs.tables import ZIP, Input, Source, name_of, opened
 HEAD_CHARACTERS = 4_096
 
 _READERS = {
-    ".xml": xml_entries,
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), json_entries),
-    **dict.fromkeys((".csv", ".tsv"), table_entries),
+    ".xml": xml_rows,
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), json_rows),
+    **dict.fromkeys((".csv", ".tsv"), table_rows),
 }
 _SIGNATURES = {
     (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "is compressed. Unpack it, or pipe it in and pass -.",
@@ -29,7 +29,7 @@ _SIGNATURES = {
 
 
 def locate(source: Source) -> Source:
-    """The file that `source` names. The names rte1-dev to rte3-test stand for NLTK's files."""
+    """Return the file that `source` names. The names rte1-dev to rte3-test stand for NLTK's files."""
     if not Path(source).exists() and re.fullmatch(r"rte[123]-(dev|test)", str(source)):
         require_full_install("Downloading the RTE files")
         from lexmesh_dbs.downloads import nltk_corpus
@@ -39,17 +39,17 @@ def locate(source: Source) -> Source:
 
 
 def read_pairs(source: Source, options: ReadOptions | None = None) -> Iterator[Pair | Failure]:
-    """Each row of a file, or of "-" for standard input. A row with no id gets its number, from 1."""
+    """Yield each row of a file, or of "-" for standard input. A row with no id gets its number, from 1."""
     options, number = options or ReadOptions(), 0
     with opened(locate(source), options.encoding) as file:
-        for number, entry in enumerate(_READERS[_format(file)](file, options), 1):
-            yield to_pair(entry, number)
+        for number, row in enumerate(_READERS[_detect_format(file)](file, options), 1):
+            yield to_pair(row, number)
     if not number:
         raise InputError(f"{file.name} holds no pairs. Give RTE XML, JSON Lines, JSON, CSV, TSV or xlsx.")
 
 
 def read_whole(source: Source, options: ReadOptions | None = None) -> list[Pair]:
-    """Every pair, for a job whose figures a skipped row would falsify."""
+    """Return every pair, and raise at a bad row. It is for a job whose figures a skipped row would falsify."""
     pairs = []
     for row in read_pairs(source, options):
         if isinstance(row, Failure):
@@ -58,8 +58,11 @@ def read_whole(source: Source, options: ReadOptions | None = None) -> list[Pair]
     return pairs
 
 
-def _format(file: Input) -> str:
-    """The content goes before the name, which a pipe lacks and people get wrong."""
+def _detect_format(file: Input) -> str:
+    """Return the suffix of the file's format.
+
+    The content goes before the name, which a pipe lacks and people get wrong.
+    """
     head, suffix = file.rewound().read(HEAD_CHARACTERS), Path(file.name).suffix.lower()
     if head.startswith(ZIP) or not head:
         return ".csv"

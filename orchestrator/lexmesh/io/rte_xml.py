@@ -7,18 +7,19 @@ from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from lexmesh.io.fields import Entry, ReadOptions
+from lexmesh.io.fields import InputRow, ReadOptions
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.tables import Input
 
 
-def xml_entries(file: Input, options: ReadOptions) -> Iterator[Entry]:
+def xml_rows(file: Input, options: ReadOptions) -> Iterator[InputRow]:
+    """Yield a row for each <pair> element."""
     for number, pair in enumerate(xml_elements(file, "pair", "RTE XML", options.encoding), 1):
-        yield _entry(pair, f"Pair {number}", options)
+        yield _pair_row(pair, f"Pair {number}", options)
 
 
 def xml_elements(file: Input, tag: str, format: str, encoding: str) -> Iterator[Element]:
-    """Each element called `tag`. The file's own declaration gives its encoding, unless the user named one."""
+    """Yield each element called `tag`. The file's own declaration gives its encoding, unless the user named one."""
     try:
         with file.text() if encoding else nullcontext(file.rewound()) as stream:
             yield from _elements(stream, tag)
@@ -45,18 +46,18 @@ def _elements(stream: Any, tag: str) -> Iterator[Element]:
                 ancestors[-1].remove(element)  # Or the tree would grow with the file.
 
 
-def _entry(pair: Element, place: str, options: ReadOptions) -> Entry:
-    """A column is a child element or an attribute."""
+def _pair_row(pair: Element, place: str, options: ReadOptions) -> InputRow:
+    """Return the row for a <pair> element. A column is a child element or an attribute."""
     children = [(_name(child.tag), "".join(child.itertext()).strip()) for child in pair]
-    found = {_name(name): value for name, value in pair.items()} | dict(children)
+    fields = {_name(name): value for name, value in pair.items()} | dict(children)
     values, problem = {}, ""
     for column in options.columns():
         usual = (column.name, *column.headings, *(["value"] if column.name == "label" else []))  # RTE-1 has `value`.
-        name = next((name for name in ([column.exact.lower()] if column.exact else usual) if name in found), "")
-        values[column.name] = found.get(name)
+        name = next((name for name in ([column.exact.lower()] if column.exact else usual) if name in fields), "")
+        values[column.name] = fields.get(name)
         if sum(tag == name for tag, _ in children) > 1:
             problem = f"It has more than one <{name}>. Make a pair of each."
-    return Entry(place, values, problem)
+    return InputRow(place, values, problem)
 
 
 def _name(tag: str) -> str:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from lexmesh.io.fields import Entry, ReadOptions
+from lexmesh.io.fields import InputRow, ReadOptions
 from lexmesh_dbs.tables import Input, NoHeaderError, records_in
 
 
-def table_entries(file: Input, options: ReadOptions) -> Iterator[Entry]:
+def table_rows(file: Input, options: ReadOptions) -> Iterator[InputRow]:
+    """Yield the rows of a CSV, TSV or xlsx file."""
     try:
         for line, values, problem in records_in(file, options.columns(), sheet=options.sheet):
-            yield Entry(f"Line {line}", values, problem)
+            yield InputRow(f"Line {line}", values, problem)
     except NoHeaderError:
-        raise options.no_columns(file.name) from None
+        raise options.missing_columns_error(file.name) from None

@@ -31,17 +31,18 @@ class _Task:
     settings: Settings
     batch: Batch
     format: str
-    knowledge: list[str]
+    versions: list[str]
 
 
-def on_cluster(cluster: Cluster, settings: Settings, batches: Iterable[Batch], format: str) -> Iterator[Chunk]:
+def judge_on_cluster(cluster: Cluster, settings: Settings, batches: Iterable[Batch], format: str) -> Iterator[Chunk]:
+    """Judge `batches` on a Dask cluster, and yield their encoded results in order."""
     settings = dataclasses.replace(settings, disk_cache_mb=0)  # Like any server, a worker keeps text in memory only.
-    knowledge = _knowledge(settings)
+    versions = _local_versions(settings)
     with _connect(cluster) as dask:
         try:
             if not dask.nthreads():
                 say(f"Waiting for a worker to join {cluster.scheduler}")
-            tasks = (_Task(settings, batch, format, knowledge) for batch in batches)
+            tasks = (_Task(settings, batch, format, versions) for batch in batches)
             futures = (dask.submit(_judge, task, pure=False) for task in tasks)
             yield from in_order(futures, lambda: sum(dask.nthreads().values()) or 1)
         except LexmeshError:
@@ -55,7 +56,7 @@ def on_cluster(cluster: Cluster, settings: Settings, batches: Iterable[Batch], f
 
 def _judge(task: _Task) -> Chunk:
     worker = distributed.get_worker()
-    if different := set(task.knowledge).symmetric_difference(_knowledge(task.settings)):
+    if different := set(task.versions).symmetric_difference(_local_versions(task.settings)):
         raise LexmeshError(
             f"The worker at {worker.address} would give other verdicts than this machine: only one of them has "
             f"{min(different)}. Make the two alike, or have the workers call one mesh with --mesh."
@@ -64,34 +65,34 @@ def _judge(task: _Task) -> Chunk:
     return judge_batch(task.settings, task.batch, task.format)
 
 
-def _knowledge(settings: Settings) -> list[str]:
-    """What verdicts depend on, and what two machines may not have in common."""
-    known = [f"lexmesh {VERSION}"]
+def _local_versions(settings: Settings) -> list[str]:
+    """Describe what verdicts depend on and two machines may not share: the version, imports and trained judges."""
+    versions = [f"lexmesh {VERSION}"]
     if not settings.mesh and not settings.peer:
         for path in home_dir().glob("imports/*/*.db"):
-            known.append(f"the import {path.stem} (version {Store(path).resource.version})")
+            versions.append(f"the import {path.stem} (version {Store(path).resource.version})")
         for path in home_dir().glob("judges/*.json"):
-            known.append(
+            versions.append(
                 f"the trained judge {path.stem} (version {hashlib.sha256(path.read_bytes()).hexdigest()[:12]})"
             )
-    return known
+    return versions
 
 
 def _connect(cluster: Cluster) -> Any:
     files = {"tls_ca_file": cluster.tls_ca_file, "tls_client_cert": cluster.tls_cert, "tls_client_key": cluster.tls_key}
-    given = {name: path for name, path in files.items() if path}
-    security = distributed.Security(**given)
+    tls_files = {name: path for name, path in files.items() if path}
+    security = distributed.Security(**tls_files)
     has_tls = bool(security.tls_ca_file and security.tls_client_cert)
     address = cluster.scheduler
     if "://" not in address:
-        address = f"{'tls' if has_tls or given else 'tcp'}://{address}"
+        address = f"{'tls' if has_tls or tls_files else 'tcp'}://{address}"
     try:
         parts = urlsplit(address)
         if parts.scheme not in ("tcp", "tls") or not parts.hostname or not parts.port:
             raise ValueError
     except ValueError:
         raise InputError(f"{cluster.scheduler!r} is not an address. Write --scheduler tls://HOST:PORT.") from None
-    if parts.scheme == "tcp" and (given or not is_loopback(parts.hostname)):
+    if parts.scheme == "tcp" and (tls_files or not is_loopback(parts.hostname)):
         raise InputError(
             f"{address} would get your text unencrypted, and Dask runs whatever code a peer sends. "
             "Use a tls:// address, with --tls-ca-file, --tls-cert and --tls-key."

@@ -16,7 +16,7 @@ from lexmesh.io import formats
 from lexmesh.io.fields import ReadOptions
 from lexmesh.io.outputs import check_output, open_output
 from lexmesh.io.reader import locate, read_pairs
-from lexmesh.jobs.workers import Batch, Cluster, on_processes
+from lexmesh.jobs.workers import Batch, Cluster, judge_on_processes
 from lexmesh.pairs import Pair, batches_of
 from lexmesh.results import Result
 from lexmesh_core.errors import InputError
@@ -54,6 +54,7 @@ class _Spool:
         self.digest = digest.hexdigest()
 
     def after(self, rows: int) -> Iterator[Batch]:
+        """Yield the batches, without their first `rows` rows."""
         self._file.seek(0)
         for _ in range(self._batches):
             batch = pickle.load(self._file)
@@ -72,6 +73,7 @@ def run_job(
     *,
     overwrite: bool,
 ) -> Summary:
+    """Judge the pairs in `source` into `output`, resuming an interrupted run, and return the counts."""
     if isinstance(workers, int) and workers < 1:
         raise InputError("--workers must be at least 1.")
     format, source, settings = formats.format_of(str(output), format), locate(source), client.settings
@@ -90,7 +92,7 @@ def run_job(
                 say(f"Resuming after {resumed:,} of {spool.rows:,} rows")
             else:
                 out.file.write(formats.header(format))
-            chunks = _judged(client, spool.after(resumed), format, workers)
+            chunks = _judge_batches(client, spool.after(resumed), format, workers)
             with closing(chunks), bar("Judging", total=spool.rows, unit="pairs", done=resumed) as progress:
                 for chunk in chunks:
                     out.write(chunk)
@@ -99,15 +101,15 @@ def run_job(
     return Summary(spool.rows, labels.pop(formats.ERROR, 0), dict(labels.most_common()), resumed)
 
 
-def _judged(
+def _judge_batches(
     client: EntailmentClient, batches: Iterator[Batch], format: str, workers: int | Cluster
 ) -> Generator[formats.Chunk, None, None]:
     if isinstance(workers, Cluster):
-        from lexmesh.jobs.cluster import on_cluster
+        from lexmesh.jobs.cluster import judge_on_cluster
 
-        yield from on_cluster(workers, client.settings, batches, format)
+        yield from judge_on_cluster(workers, client.settings, batches, format)
     elif workers > 1:
-        yield from on_processes(workers, client.settings, batches, format)
+        yield from judge_on_processes(workers, client.settings, batches, format)
     else:
         ahead, behind = itertools.tee(batches)
         results = client.batch(itertools.chain.from_iterable(ahead))

@@ -43,6 +43,7 @@ class Cluster:
 
 
 def judge_batch(settings: Settings, batch: Batch, format: str) -> Chunk:
+    """Judge and encode one batch in a worker, reusing the worker's client for these settings."""
     with _clients_lock:
         if repr(settings) not in _clients:
             _clients[repr(settings)] = EntailmentClient(_nodes.enter_context(client_node(settings)), settings)
@@ -50,7 +51,7 @@ def judge_batch(settings: Settings, batch: Batch, format: str) -> Chunk:
 
 
 def in_order(futures: Iterable["Future[Chunk]"], workers: Callable[[], int]) -> Iterator[Chunk]:
-    """The results of `futures`, which are drawn, and so submitted, only a bounded way ahead."""
+    """Yield the results of `futures` in order. They are drawn, and so submitted, only a bounded way ahead."""
     pending: deque[Future[Chunk]] = deque()
     for future in futures:
         pending.append(future)
@@ -60,10 +61,11 @@ def in_order(futures: Iterable["Future[Chunk]"], workers: Callable[[], int]) -> 
         yield pending.popleft().result()
 
 
-def on_processes(count: int, settings: Settings, batches: Iterable[Batch], format: str) -> Iterator[Chunk]:
+def judge_on_processes(count: int, settings: Settings, batches: Iterable[Batch], format: str) -> Iterator[Chunk]:
+    """Judge `batches` in `count` local processes, and yield their encoded results in order."""
     context = multiprocessing.get_context("spawn")  # Neither gRPC nor BLAS survives a fork.
-    their_end, lifeline = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(count, context, _start_worker, (count, their_end))
+    worker_end, parent_end = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(count, context, _start_worker, (count, worker_end))
     try:
         yield from in_order((pool.submit(judge_batch, settings, batch, format) for batch in batches), lambda: count)
     except BrokenProcessPool:
@@ -71,19 +73,19 @@ def on_processes(count: int, settings: Settings, batches: Iterable[Batch], forma
             "A worker was killed, perhaps for lack of memory. Run the command again to resume, with fewer --workers."
         ) from None
     finally:
-        lifeline.close()
+        parent_end.close()
         pool.shutdown()
-        their_end.close()
+        worker_end.close()
 
 
-def _start_worker(workers: int, lifeline: Connection) -> None:
-    def end_with_the_job() -> None:
+def _start_worker(workers: int, parent_pipe: Connection) -> None:
+    def exit_when_pipe_closes() -> None:
         with suppress(EOFError, OSError):
-            lifeline.recv()
+            parent_pipe.recv()
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C.
-    threading.Thread(target=end_with_the_job, daemon=True).start()  # Even if the parent is killed.
+    threading.Thread(target=exit_when_pipe_closes, daemon=True).start()  # Even if the parent is killed.
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))  # spaCy's products are too small to gain from more.
     from joblib import cpu_count
 

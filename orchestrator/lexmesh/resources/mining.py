@@ -1,4 +1,4 @@
-"""Mining: the services parse a corpus on every core, and the miner counts what they find."""
+"""Mining paraphrase rules and acronyms: the services parse a corpus on every core, and the paths are counted."""
 
 import signal
 import tempfile
@@ -31,10 +31,12 @@ from lexmesh_services.runtime.registry import CONTRACTS
 BATCH_CHARACTERS = 50_000  # A few seconds of parsing, which is also about what starting a worker costs.
 ACRONYM_SCORE = 0.9  # Short of sure, since another text may mean something else by the same letters.
 
-Harvest = tuple[list[Triple], list[tuple[str, str]]]  # Paths, and acronyms with their meanings.
+Extraction = tuple[list[Triple], list[tuple[str, str]]]  # Paths, and acronyms with their meanings.
 
 
 class Mined(NamedTuple):
+    """The counts of one mining run."""
+
     paths: int  # Occurrences in the corpus.
     rules: int
     acronyms: int
@@ -51,6 +53,7 @@ def mine(
     replace: bool,
     workers: int | None,
 ) -> Mined:
+    """Mine rules and acronyms from `sources`, and write them to `output` or install them as an import."""
     if workers is not None and workers < 1:
         raise InputError("Give --workers a number of 1 or more.")
     files = corpus.corpus_files(sources)
@@ -58,7 +61,7 @@ def mine(
         if output.is_dir() or (output.exists() and not replace) or output.resolve() in map(Path.resolve, files):
             raise InputError(f"{output} exists. Name another file, or pass --replace if it is an earlier table.")
         with replacing(output) as scratch:
-            paths, findings = _find(pack, files, thresholds, workers)
+            paths, findings = _mine_files(pack, files, thresholds, workers)
             table.write_table(scratch, findings)
         name = ""
     else:
@@ -68,15 +71,16 @@ def mine(
             raise InputError(f"The path {origin!r} is not plain Unicode text. Rename it.")
         target = importers.Import(pack.language, name, "mined", origin, f"DIRT on {name}", replace=replace)
         importers.check_name_is_free(target)
-        paths, findings = _find(pack, files, thresholds, workers)
+        paths, findings = _mine_files(pack, files, thresholds, workers)
         importers.install(target, table.entries(findings))
     rules = sum(finding.kind == table.RULE for finding in findings)
     return Mined(paths, rules, len(findings) - rules, name)
 
 
-def _find(
+def _mine_files(
     pack: Pack, files: Sequence[Path], thresholds: Thresholds, workers: int | None
 ) -> tuple[int, list[table.Finding]]:
+    """Parse and count `files`, and return the number of paths with the rules and acronyms found."""
     cache_dir().mkdir(parents=True, exist_ok=True)
     with (
         tempfile.TemporaryDirectory(dir=cache_dir(), prefix="mining-") as folder,  # The system's may be in memory.
@@ -96,6 +100,7 @@ def _find(
 
 
 def findings_of(counts: Counts, pack: Pack, thresholds: Thresholds) -> list[table.Finding]:
+    """Return the rules that pass `thresholds` and the acronyms, as rows of a table."""
     findings = [
         table.Finding(table.RULE, rule.one.write(), rule.other.write(swapped=rule.swapped), round(rule.score, 4))
         for rule in find_rules(counts, StoreSet(pack, "synonyms").stores(), thresholds)
@@ -103,15 +108,18 @@ def findings_of(counts: Counts, pack: Pack, thresholds: Thresholds) -> list[tabl
     return findings + [table.Finding(table.ACRONYM, *definition, ACRONYM_SCORE) for definition in counts.acronyms()]
 
 
-def _parse(pack: Pack, files: Sequence[Path], workers: int | None) -> Iterator[Harvest]:
-    """joblib starts fresh interpreters, so an open gRPC channel is never forked, and it reads only a little ahead."""
+def _parse(pack: Pack, files: Sequence[Path], workers: int | None) -> Iterator[Extraction]:
+    """Parse `files` in parallel, and yield the paths and acronyms of each batch.
+
+    joblib starts fresh interpreters, so an open gRPC channel is never forked, and it reads only a little ahead.
+    """
     import joblib
 
     batches = limits.batches(corpus.passages(files, pack), len, BATCH_CHARACTERS, limits.PAIRS_PER_CALL)
     workers = workers or min(joblib.cpu_count(), 1 + sum(path.stat().st_size for path in files) // BATCH_CHARACTERS)
     # Ctrl-C reaches every process. This one answers it, and ends the others.
-    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-    parallel = joblib.Parallel(workers, return_as="generator", batch_size=1, **deaf)
+    ignore_sigint = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    parallel = joblib.Parallel(workers, return_as="generator", batch_size=1, **ignore_sigint)
     try:
         yield from parallel(joblib.delayed(_parse_batch)(pack.language, batch) for batch in batches)
     except BrokenExecutor as error:
@@ -123,18 +131,22 @@ def _node(language: str) -> Node:
     return Node(list(CONTRACTS.values()), None, language=language, judge=DEFAULT_JUDGE)
 
 
-def _parse_batch(language: str, texts: list[str]) -> Harvest:
+def _parse_batch(language: str, texts: list[str]) -> Extraction:
     messages = _node(language).call(contracts.TEXT_TRANSFORMATION, TextRequest(texts=texts)).trees
-    return harvest(list(map(Tree.read, messages)))
+    return extract(list(map(Tree.read, messages)))
 
 
-def harvest(trees: Sequence[Tree]) -> Harvest:
+def extract(trees: Sequence[Tree]) -> Extraction:
+    """Return the dependency paths and the acronym definitions in `trees`."""
     triples = [triple for tree in trees for triple in _triples(tree)]
     return triples, [definition for tree in trees for definition in _acronyms(tree)]
 
 
 def _acronyms(tree: Tree) -> Iterator[tuple[str, str]]:
-    """Letters also fit by chance: across a comma, or from the "of" in "Office of Program Performance (OPP)"."""
+    """Yield each plausible acronym with its meaning.
+
+    Letters also fit by chance: across a comma, or from the "of" in "Office of Program Performance (OPP)".
+    """
     for acronym, meaning in tree.definitions:
         is_one_name = acronym[0].isalnum() and meaning[0].isalnum() and not {*acronym, *meaning} & {*",;|，；"}
         if is_one_name and (acronym + meaning).isprintable() and abbreviates(acronym, meaning):
@@ -144,7 +156,10 @@ def _acronyms(tree: Tree) -> Iterator[tuple[str, str]]:
 
 
 def _triples(tree: Tree) -> Iterator[Triple]:
-    """A denied path is left out, or "X lacks Y" would learn from "X has no Y"."""
+    """Yield each path with its two fillers.
+
+    A negated path is left out, or "X lacks Y" would learn from "X has no Y".
+    """
     sentences = [zlib.crc32(tree.quote(sentence).encode()) for sentence in tree.sentences]
     for predicate in tree.arguments:
         if not tree.words[predicate].negated:

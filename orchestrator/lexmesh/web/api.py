@@ -14,17 +14,17 @@ from lexmesh.answers.results import Validation
 from lexmesh.client import Client
 from lexmesh.results import Fact, Failure, Result, Verdict
 from lexmesh.web import bodies
-from lexmesh.web.backend import Backend, Served
-from lexmesh.web.errors import Json, described
+from lexmesh.web.backend import Backend, BackendDependency
+from lexmesh.web.errors import AsciiJSONResponse, error_responses
 from lexmesh_core.errors import InputError, UnavailableError
 from lexmesh_services.mesh.discovery.listing import ServiceStatus
 
-Verb = Callable[[Client, list[dict[str, Any]]], Iterable[Result]]
+BatchMethod = Callable[[Client, list[dict[str, Any]]], Iterable[Result]]
 
 # It only describes the token. The guard is what checks it.
 _TOKEN = Depends(HTTPBearer(auto_error=False, description="Needed if the server has --http-token-file."))
-_REFUSALS = described({401: "The token is missing or wrong.", 403: "The Host or the Origin is foreign."})
-FAILURES = described(
+_REFUSALS = error_responses({401: "The token is missing or wrong.", 403: "The Host or the Origin is foreign."})
+FAILURES = error_responses(
     {
         400: "The body is not JSON.",
         408: "The body came too slowly.",
@@ -42,13 +42,17 @@ probes = APIRouter()
 
 
 @router.post("/v1/entail", response_model=Verdict | list[Verdict | Failure], responses=FAILURES)
-async def entail(request: Request, backend: Served, pairs: Annotated[bodies.Pairs, Body()]) -> Json:
+async def entail(
+    request: Request, backend: BackendDependency, pairs: Annotated[bodies.Pairs, Body()]
+) -> AsciiJSONResponse:
     """Judges a pair, or a list of up to 1,000. In a list, a pair that cannot be judged gives its id and an error."""
     return await backend.run(request, lambda: _judge(backend, pairs, Client.batch))
 
 
 @router.post("/v1/validate", response_model=Validation | list[Validation | Failure], responses=FAILURES)
-async def validate(request: Request, backend: Served, questions: Annotated[bodies.Questions, Body()]) -> Json:
+async def validate(
+    request: Request, backend: BackendDependency, questions: Annotated[bodies.Questions, Body()]
+) -> AsciiJSONResponse:
     """Marks the candidate answers to a question, or to a list of up to 1,000, as selected, validated or rejected."""
     rows = questions if isinstance(questions, list) else [questions]
     for number, row in enumerate(rows, 1):  # As in a file. Later, rows are counted by language and judge.
@@ -56,41 +60,46 @@ async def validate(request: Request, backend: Served, questions: Annotated[bodie
     return await backend.run(request, lambda: _judge(backend, questions, Client.validate))
 
 
-def _judge(backend: Backend, body: bodies.Row | Sequence[bodies.Row], verb: Verb) -> Json:
-    """A list gets a list, in which a row may fail alone. A row that came alone fails the request."""
-    rows = [body] if isinstance(body, bodies.Row) else body
-    alike = defaultdict(list)
+def _judge(
+    backend: Backend, body: bodies.BatchItem | Sequence[bodies.BatchItem], method: BatchMethod
+) -> AsciiJSONResponse:
+    """Run `method` on the rows of `body`, grouped by language and judge.
+
+    A list gets a list, in which a row may fail alone. A row that came alone fails the request.
+    """
+    rows = [body] if isinstance(body, bodies.BatchItem) else body
+    groups = defaultdict(list)
     for row in rows:
-        alike[row.lang, row.judge].append(row.model_dump(exclude={"lang", "judge"}))
+        groups[row.lang, row.judge].append(row.model_dump(exclude={"lang", "judge"}))
     by_choice: dict[object, Iterator[Result]] = {}
-    for choice, own in alike.items():
+    for choice, group in groups.items():
         try:
-            by_choice[choice] = iter(list(verb(backend.client(*choice), own)))
+            by_choice[choice] = iter(list(method(backend.client(*choice), group)))
         except InputError as error:
-            by_choice[choice] = iter([Failure(row["id"], str(error)) for row in own])
+            by_choice[choice] = iter([Failure(row["id"], str(error)) for row in group])
     results = [next(by_choice[row.lang, row.judge]) for row in rows]
     if rows is body:
-        return Json([result.to_json() for result in results])
+        return AsciiJSONResponse([result.to_json() for result in results])
     if isinstance(results[0], Failure):
         raise InputError(results[0].error)
-    return Json(results[0].to_json())
+    return AsciiJSONResponse(results[0].to_json())
 
 
 @router.post("/v1/lookup", response_model=list[Fact], responses=FAILURES)
-async def lookup(request: Request, backend: Served, query: bodies.Lookup) -> Json:
+async def lookup(request: Request, backend: BackendDependency, query: bodies.Lookup) -> AsciiJSONResponse:
     """Asks one basic service about a term. The best scored fact comes first."""
     facts = await backend.run(request, lambda: backend.client(query.lang).lookup(query.kind, query.term, pos=query.pos))
-    return Json([fact.to_json() for fact in facts])
+    return AsciiJSONResponse([fact.to_json() for fact in facts])
 
 
 @router.get("/v1/services", response_model=list[_Service])  # type: ignore[valid-type]
-def services(backend: Served) -> Json:
+def services(backend: BackendDependency) -> AsciiJSONResponse:
     """Lists the services of the mesh with their health and load, those of dead servers too."""
-    return Json([status._asdict() for status in backend.monitor.statuses()])
+    return AsciiJSONResponse([status._asdict() for status in backend.monitor.statuses()])
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-def metrics(backend: Served) -> PlainTextResponse:
+def metrics(backend: BackendDependency) -> PlainTextResponse:
     """Gives Prometheus metrics for every service of the mesh."""
     return PlainTextResponse(backend.metrics.text(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
@@ -101,8 +110,8 @@ async def healthz() -> dict[str, str]:
     return {"status": "alive"}
 
 
-@probes.get("/readyz", responses=described({503: "A service that this server calls is missing."}))
-def readyz(backend: Served) -> dict[str, str]:
+@probes.get("/readyz", responses=error_responses({503: "A service that this server calls is missing."}))
+def readyz(backend: BackendDependency) -> dict[str, str]:
     """Answers 200 if every service that this server's own services call can be reached. It needs no token."""
     if not backend.monitor.is_ready():
         raise UnavailableError("A service that this server calls does not answer. /v1/services lists the mesh.")

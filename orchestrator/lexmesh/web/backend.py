@@ -26,15 +26,17 @@ T = TypeVar("T")
 
 
 class Backend:
+    """The state that the routes share: the server's node, a monitor of its mesh, and metrics."""
+
     def __init__(self, server: Server, settings: Settings) -> None:
         self.node, self.monitor = server.node, MeshMonitor(server)
         self.metrics = Metrics(self.monitor)
         self.language, self.judge = self.node.config.language, self.node.config.judge
         self._address, self._settings = server.address, settings
-        self._turns = anyio.CapacityLimiter(MAX_RUNNING)
+        self._limiter = anyio.CapacityLimiter(MAX_RUNNING)
 
     def client(self, language: str | None, judge: str | None = None) -> Client:
-        """For a caller's choices, which are only ever among what the mesh already runs.
+        """Return a client for a caller's language and judge, which must be among what the mesh already runs.
 
         What it has never run is refused at once, since no retry could help. What it has lost fails as unavailable.
         """
@@ -67,24 +69,24 @@ class Backend:
 
     async def run(self, request: Request, work: Callable[[], T]) -> T:
         """Do `work` in a thread when its turn comes. It stops at the deadline, or once the caller has hung up."""
-        has_left, due = threading.Event(), time.monotonic() + self._settings.timeout
+        disconnected, due = threading.Event(), time.monotonic() + self._settings.timeout
 
-        async def listen() -> None:
+        async def wait_for_disconnect() -> None:
             while (await request.receive())["type"] != "http.disconnect":
                 pass
-            has_left.set()
+            disconnected.set()
 
-        def in_time() -> T:
-            with deadline(due - time.monotonic(), lambda: not has_left.is_set()):
+        def work_with_deadline() -> T:
+            with deadline(due - time.monotonic(), lambda: not disconnected.is_set()):
                 check_deadline()
                 return work()
 
-        listener = asyncio.create_task(listen())
+        listener = asyncio.create_task(wait_for_disconnect())
         try:
-            return await anyio.to_thread.run_sync(in_time, limiter=self._turns)
+            return await anyio.to_thread.run_sync(work_with_deadline, limiter=self._limiter)
         finally:
             listener.cancel()
-            has_left.set()  # If it is the server that gave up, while stopping.
+            disconnected.set()  # If it is the server that gave up, while stopping.
 
 
 async def _backend(request: Request) -> Backend:
@@ -92,4 +94,4 @@ async def _backend(request: Request) -> Backend:
     return backend
 
 
-Served = Annotated[Backend, Depends(_backend)]
+BackendDependency = Annotated[Backend, Depends(_backend)]

@@ -23,9 +23,12 @@ JudgeName = StrEnum("JudgeName", {name: name for name in JUDGES})  # type: ignor
 LookupKind = StrEnum("LookupKind", list(LOOKUP_KINDS))  # type: ignore[misc]
 
 
-def _string(description: str, most: int, least: int = 1) -> Any:
-    """The client checks the length, so that in a batch one bad row fails alone."""
-    return Field(description=description, json_schema_extra={"minLength": least, "maxLength": most})
+def _string(description: str, max_length: int, min_length: int = 1) -> Any:
+    """Return a field that documents its length limits without enforcing them.
+
+    The client checks the length, so that in a batch one bad row fails alone.
+    """
+    return Field(description=description, json_schema_extra={"minLength": min_length, "maxLength": max_length})
 
 
 Id = Annotated[StrictStr | StrictInt | None, Field(description="Your name for it, repeated in the result.")]
@@ -42,22 +45,22 @@ class Body(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _has_few_keys(cls, given: Any) -> Any:
-        """Or each of a million unknown keys would get an error of its own."""
-        if isinstance(given, dict) and len(given) > MAX_KEYS:
-            raise ValueError(f"it has {len(given):,} keys")
-        return given
+    def _check_key_count(cls, body: Any) -> Any:
+        """Refuse more than MAX_KEYS keys, or each of a million unknown keys would get an error of its own."""
+        if isinstance(body, dict) and len(body) > MAX_KEYS:
+            raise ValueError(f"it has {len(body):,} keys")
+        return body
 
 
-class Row(Body):
-    """What may come alone or in a list."""
+class BatchItem(Body):
+    """An item that may be sent alone or in a list."""
 
     id: Id = None
     lang: Language = None
     judge: Judge = None
 
 
-class Pair(Row):
+class Pair(BatchItem):
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLES["/v1/entail"]]})
 
     text: Text
@@ -72,7 +75,7 @@ class Candidate(Body):
     correct: Gold = Field(None, exclude=True)
 
 
-class Question(Row):
+class Question(BatchItem):
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLES["/v1/validate"]]})
 
     question: Annotated[str, _string("What was asked.", limits.QUESTION_CHARACTERS)]

@@ -12,10 +12,10 @@ from pydantic import Field
 
 from lexmesh.results import Fact, Label, Verdict
 from lexmesh.web import bodies
-from lexmesh.web.backend import Backend, Served
+from lexmesh.web.backend import Backend, BackendDependency
 from lexmesh.web.drawing.graph import call_graph
 from lexmesh.web.drawing.trees import parse_figures
-from lexmesh.web.explanation import Refusal, explain
+from lexmesh.web.explanation import JudgeFailure, explain
 from lexmesh.web.pages import render
 from lexmesh_core import contracts, limits
 from lexmesh_core.errors import InputError, LexmeshError
@@ -32,14 +32,14 @@ router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
 _BASIC = {name: contract for name, contract in CONTRACTS.items() if contract.is_basic}
 
 
-class Comparison(bodies.Body):
+class ComparisonForm(bodies.Body):
     text: str
     hypothesis: str
     lang: Annotated[str, Field(max_length=16)]
     judges: Annotated[list[bodies.JudgeName], Field(default_factory=list, max_length=len(JUDGES))]
 
 
-class Trial(bodies.Body):
+class TrialForm(bodies.Body):
     service: str
     lang: Annotated[str, Field(max_length=16)]
     address: str
@@ -48,7 +48,7 @@ class Trial(bodies.Body):
 
 
 @router.get("/")
-def playground(backend: Served) -> str:
+def playground(backend: BackendDependency) -> str:
     return render(
         "playground.html",
         languages=backend.monitor.languages(),
@@ -59,35 +59,37 @@ def playground(backend: Served) -> str:
 
 
 @router.post("/parts/verdicts")
-async def verdicts(request: Request, backend: Served, asked: Comparison) -> str:
-    return await backend.run(request, lambda: _compare(backend, asked))
+async def verdicts(request: Request, backend: BackendDependency, form: ComparisonForm) -> str:
+    return await backend.run(request, lambda: _compare(backend, form))
 
 
-def _compare(backend: Backend, asked: Comparison) -> str:
-    limits.check_pair(asked.text, asked.hypothesis)
-    if not asked.judges:
+def _compare(backend: Backend, form: ComparisonForm) -> str:
+    limits.check_pair(form.text, form.hypothesis)
+    if not form.judges:
         raise InputError("No judge is chosen. Tick at least one.")
-    client = backend.client(asked.lang)
+    client = backend.client(form.lang)
 
-    def ask(judge: str) -> Verdict | Refusal:
+    def ask(judge: str) -> Verdict | JudgeFailure:
         try:
-            return backend.client(asked.lang, judge).entail(asked.text, asked.hypothesis)
+            return backend.client(form.lang, judge).entail(form.text, form.hypothesis)
         except Exception as error:  # Whatever fails one judge must not spoil the others.
-            return Refusal(judge, str(error if isinstance(error, LexmeshError) else logs.fault(error, "entailment")))
+            return JudgeFailure(
+                judge, str(error if isinstance(error, LexmeshError) else logs.fault(error, "entailment"))
+            )
 
-    with ThreadPoolExecutor(len(asked.judges)) as pool:
-        futures = [pool.submit(contextvars.copy_context().run, ask, judge) for judge in dict.fromkeys(asked.judges)]
+    with ThreadPoolExecutor(len(form.judges)) as pool:
+        futures = [pool.submit(contextvars.copy_context().run, ask, judge) for judge in dict.fromkeys(form.judges)]
     results = [future.result() for future in futures]
-    return render("verdicts.html", explanation=explain(client, asked.text, asked.hypothesis, results))
+    return render("verdicts.html", explanation=explain(client, form.text, form.hypothesis, results))
 
 
 @router.get("/mesh")
-def mesh(backend: Served) -> str:
+def mesh(backend: BackendDependency) -> str:
     return _render_mesh("mesh.html", backend)
 
 
 @router.get("/parts/mesh")
-def mesh_state(backend: Served) -> str:
+def mesh_state(backend: BackendDependency) -> str:
     return _render_mesh("mesh_state.html", backend)
 
 
@@ -98,29 +100,29 @@ def _render_mesh(template: str, backend: Backend) -> str:
 
 
 @router.post("/parts/trial")
-async def trial(request: Request, backend: Served, asked: Trial) -> str:
-    return await backend.run(request, lambda: _try(backend, asked))
+async def trial(request: Request, backend: BackendDependency, form: TrialForm) -> str:
+    return await backend.run(request, lambda: _run_trial(backend, form))
 
 
-def _try(backend: Backend, asked: Trial) -> str:
-    if not (contract := _BASIC.get(asked.service)):
+def _run_trial(backend: Backend, form: TrialForm) -> str:
+    if not (contract := _BASIC.get(form.service)):
         raise InputError(f"Only these services can be tried: {', '.join(_BASIC)}.")
     if contract is contracts.NEURAL:
-        limits.check_pair(asked.text, asked.hypothesis)
-        request = ScoreRequest(language=asked.lang, pairs=[Pair(text=asked.text, hypothesis=asked.hypothesis)])
-        scores = backend.call_at(asked.address, contracts.NEURAL, request).scores[0]
+        limits.check_pair(form.text, form.hypothesis)
+        request = ScoreRequest(language=form.lang, pairs=[Pair(text=form.text, hypothesis=form.hypothesis)])
+        scores = backend.call_at(form.address, contracts.NEURAL, request).scores[0]
         if scores.too_long:
             raise InputError("The pair is longer than the model reads. Shorten it, or use the playground.")
         return render("trial.html", chances={label: math.exp(getattr(scores, label.lower())) for label in Label})
     if contract is contracts.PARSER:
-        limits.check_string(asked.text, "text", limits.TERM_CHARACTERS)
-        parsed = backend.call_at(asked.address, contracts.PARSER, ParseRequest(language=asked.lang, texts=[asked.text]))
-        return render("trial.html", figures=parse_figures(parsed.trees[0]), language=asked.lang)
-    limits.check_string(asked.text, "term", limits.TERM_CHARACTERS)
-    found = backend.call_at(
-        asked.address, contract, LookupRequest(language=asked.lang, queries=[Query(term=asked.text)])
+        limits.check_string(form.text, "text", limits.TERM_CHARACTERS)
+        parsed = backend.call_at(form.address, contracts.PARSER, ParseRequest(language=form.lang, texts=[form.text]))
+        return render("trial.html", figures=parse_figures(parsed.trees[0]), language=form.lang)
+    limits.check_string(form.text, "term", limits.TERM_CHARACTERS)
+    response = backend.call_at(
+        form.address, contract, LookupRequest(language=form.lang, queries=[Query(term=form.text)])
     )
-    return render("trial.html", facts=list(map(Fact.read, found.results[0].facts)), language=asked.lang)
+    return render("trial.html", facts=list(map(Fact.read, response.results[0].facts)), language=form.lang)
 
 
 @router.get("/api")

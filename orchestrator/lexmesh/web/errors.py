@@ -37,27 +37,28 @@ class Problem:
     error: str
 
 
-class Json(JSONResponse):
+class AsciiJSONResponse(JSONResponse):
     def render(self, content: Any) -> bytes:
-        """In ASCII, since an id may hold half a surrogate pair, which UTF-8 cannot."""
+        """Encode `content` in ASCII, since an id may hold half a surrogate pair, which UTF-8 cannot."""
         return json.dumps(content, separators=(",", ":")).encode()
 
 
-def described(meanings: Mapping[int, str]) -> dict[int | str, dict[str, Any]]:
-    """For the OpenAPI description."""
+def error_responses(meanings: Mapping[int, str]) -> dict[int | str, dict[str, Any]]:
+    """Return the OpenAPI description of error responses, given the meaning of each status."""
     return {status: {"model": Problem, "description": meaning} for status, meaning in meanings.items()}
 
 
-def response_to(error: Exception) -> Json:
+def response_to(error: Exception) -> AsciiJSONResponse:
+    """Return the JSON response for `error`, with its HTTP status."""
     headers: Mapping[str, str] | None = None
     if isinstance(error, HTTPException):
         status, message, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, RequestValidationError):
         status, message = _invalid(error.errors()[0], error.body)
     else:
-        status = next((one for kind, one in _STATUSES.items() if isinstance(error, kind)), 500)
+        status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
         message, headers = str(error), {"Retry-After": "1"} if isinstance(error, OverloadedError) else None
-    return Json({"error": message[:MAX_MESSAGE_CHARACTERS]}, status, headers)
+    return AsciiJSONResponse({"error": message[:MAX_MESSAGE_CHARACTERS]}, status, headers)
 
 
 def _invalid(problem: Mapping[str, Any], body: object) -> tuple[int, str]:
@@ -72,7 +73,7 @@ def _invalid(problem: Mapping[str, Any], body: object) -> tuple[int, str]:
     return HTTPStatus.UNPROCESSABLE_ENTITY, f"{place}: {problem['msg']}. /openapi.json describes the body."
 
 
-async def _handle(request: Request, error: Exception) -> Json:
+async def _handle(request: Request, error: Exception) -> AsciiJSONResponse:
     return response_to(error)
 
 

@@ -8,8 +8,8 @@ from lexmesh.client import Client
 from lexmesh.evaluation.metrics import NOT_ENTAILMENT, Outcome, Report
 from lexmesh.results import Label, Verdict
 from lexmesh.web.drawing.charts import ablation_bars, precision_recall
-from lexmesh.web.explanation import Piece, excerpt, explain
-from lexmesh.web.pages import render_alone
+from lexmesh.web.explanation import ExcerptPart, excerpt, explain
+from lexmesh.web.pages import render_standalone
 from lexmesh_core.paths import replacing
 from lexmesh_core.progress import say
 
@@ -17,40 +17,46 @@ MAX_ERRORS = 2_000  # A browser is slow to open more.
 ERROR_CONTEXT_CHARACTERS = 400
 
 
-class Error(NamedTuple):
+class Misclassification(NamedTuple):
+    """A pair that was judged wrongly, as the report lists it."""
+
     outcome: Outcome
-    gold: str  # With `given`, its cell of the confusion matrix.
-    given: str
-    text: list[Piece]
+    gold: str  # With `predicted`, its cell of the confusion matrix.
+    predicted: str
+    text: list[ExcerptPart]
 
 
 def write_explanation(path: Path, client: Client, text: str, hypothesis: str, verdict: Verdict) -> None:
+    """Write the page of `entail --html` to `path`."""
     explanation = explain(client, text, hypothesis, [verdict])
-    _write(path, render_alone("entail.html", explanation=explanation, hypothesis=hypothesis))
+    _write(path, render_standalone("entail.html", explanation=explanation, hypothesis=hypothesis))
 
 
 def write_report(path: Path, report: Report, source: str, language: str) -> None:
-    wrong = [one for one in report.outcomes if one.verdict.label not in one.gold]
-    wrong.sort(key=lambda one: -one.verdict.confidence)
-    entailed = [Label.ENTAILMENT in one.gold for one in report.outcomes]
-    page = render_alone(
+    """Write the page of `evaluate --html` to `path`."""
+    wrong = [outcome for outcome in report.outcomes if outcome.verdict.label not in outcome.gold]
+    wrong.sort(key=lambda outcome: -outcome.verdict.confidence)
+    entailed = [Label.ENTAILMENT in outcome.gold for outcome in report.outcomes]
+    page = render_standalone(
         "report.html",
         report=report,
         source=Path(source).name,
         default_language=language,
-        curve=precision_recall(entailed, [one.verdict for one in report.outcomes]) if any(entailed) else None,
+        curve=precision_recall(entailed, [outcome.verdict for outcome in report.outcomes]) if any(entailed) else None,
         bars=ablation_bars(report.ablation),
-        errors=[_error(one, report.confusion) for one in wrong[:MAX_ERRORS]],
+        errors=[_error(outcome, report.confusion) for outcome in wrong[:MAX_ERRORS]],
         error_count=len(wrong),
     )
     _write(path, page)
 
 
-def _error(outcome: Outcome, classes: Collection[str]) -> Error:
-    gold, given = (
+def _error(outcome: Outcome, classes: Collection[str]) -> Misclassification:
+    gold, predicted = (
         label if label in classes else NOT_ENTAILMENT for label in (max(outcome.gold), outcome.verdict.label)
     )
-    return Error(outcome, gold, given, excerpt(outcome.pair.text, outcome.verdict.evidence, ERROR_CONTEXT_CHARACTERS))
+    return Misclassification(
+        outcome, gold, predicted, excerpt(outcome.pair.text, outcome.verdict.evidence, ERROR_CONTEXT_CHARACTERS)
+    )
 
 
 def _write(path: Path, page: str) -> None:

@@ -35,7 +35,10 @@ _HEADERS = {
 
 
 class Guard:
-    """It runs on the event loop and never waits for work, so refusals and health checks are always quick."""
+    """ASGI middleware that authenticates, limits and logs requests.
+
+    It runs on the event loop and never waits for work, so refusals and health checks are always quick.
+    """
 
     def __init__(self, app: ASGIApp, metrics: Metrics, token: str, *, is_local: bool) -> None:
         self._app, self._metrics, self._token, self._is_local = app, metrics, token.encode(), is_local
@@ -78,7 +81,10 @@ class Guard:
             )
 
     async def _admit(self, request: Request, reply: Send) -> None:
-        """Bounds the bodies that are held, as well as the work."""
+        """Read the body and run the request, unless too many are admitted.
+
+        That bounds the bodies that are held, as well as the work.
+        """
         _check_size(int(request.headers.get("content-length", 0)))
         if self._admitted == MAX_ADMITTED:
             raise OverloadedError("The server is busy. Try again soon, or start another.")
@@ -94,7 +100,7 @@ class Guard:
             self._admitted -= 1
 
     def _record(self, request: Request, status: int, seconds: float) -> None:
-        """Under the route's own name, since the path that was asked for is the caller's text."""
+        """Count and log a request under its route's name, since the path that was asked for is the caller's text."""
         route = getattr(request.scope.get("route"), "path", "other")
         self._metrics.count(route, status, seconds)
         has_failed = status >= HTTPStatus.BAD_REQUEST
@@ -104,7 +110,10 @@ class Guard:
 
 
 def _token_in(headers: Headers) -> bytes:
-    """Browsers sign in by Basic. They would send a cookie to any other account's port on the same host."""
+    """Return the token of a Bearer or Basic authorization header.
+
+    Browsers sign in by Basic. They would send a cookie to any other account's port on the same host.
+    """
     scheme, _, credentials = headers.get("authorization", "").partition(" ")
     if scheme.lower() == "basic":
         with suppress(ValueError):

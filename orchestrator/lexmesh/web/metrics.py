@@ -20,6 +20,8 @@ _COUNTS: dict[str, tuple[type[CounterMetricFamily | GaugeMetricFamily], str]] = 
 
 
 class Metrics(Collector):
+    """Collects the mesh's service metrics at each scrape, and counts this server's HTTP requests."""
+
     def __init__(self, monitor: MeshMonitor) -> None:
         self._monitor = monitor
         self._registry = registry = CollectorRegistry()
@@ -30,18 +32,24 @@ class Metrics(Collector):
         registry.register(self)
 
     def count(self, route: str, status: int, seconds: float) -> None:
+        """Record one HTTP request."""
         self._requests.labels(route, status).inc()
         self._seconds.labels(route).observe(seconds)
 
     def text(self) -> bytes:
+        """Return every metric in the Prometheus text format."""
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
         # Where a live server has taken a dead one's address, it takes its series too.
         servers = sorted(self._monitor.servers(), key=lambda peer: peer.round_trip_s is not None)
         offers = [(service, peer) for peer in servers for service in peer.node.services]
-        alive = {(one.name, peer.address, one.language): peer.round_trip_s is not None for one, peer in offers}
-        loads = {(one.name, peer.address): one.load for one, peer in offers if peer.round_trip_s is not None}
+        alive = {
+            (service.name, peer.address, service.language): peer.round_trip_s is not None for service, peer in offers
+        }
+        loads = {
+            (service.name, peer.address): service.load for service, peer in offers if peer.round_trip_s is not None
+        }
         up = GaugeMetricFamily("lexmesh_service_up", "1 if its server answers.", labels=[*_LABELS, "language"])
         for key, is_alive in alive.items():
             up.add_metric(key, is_alive)

@@ -1,4 +1,4 @@
-"""The mesh as one server sees it, itself included, with what takes a memory: rates, and who has left."""
+"""The mesh as one server sees it, itself included, with the history that gives call rates and departed servers."""
 
 import itertools
 import threading
@@ -11,7 +11,7 @@ from lexmesh_core import contracts
 from lexmesh_services.judges import judge_class
 from lexmesh_services.mesh.discovery.listing import ServiceStatus, service_statuses
 from lexmesh_services.mesh.discovery.peers import MIN_INTERVAL_S, Peer
-from lexmesh_services.mesh.discovery.view import succeeds
+from lexmesh_services.mesh.discovery.view import is_restart_of
 from lexmesh_services.mesh.remote import Remote
 from lexmesh_services.mesh.server import Server
 
@@ -19,7 +19,9 @@ RATE_WINDOW_S = 10.0
 DEPARTED_TTL_S = 120.0  # How long a server that withdrew stays on the page.
 
 
-class Row(NamedTuple):
+class ServiceRow(NamedTuple):
+    """One service of a server, with the services that it calls and its call rate."""
+
     status: ServiceStatus
     calls: list[str]
     rate: float | None  # Calls a second, once there are two counts to compare.
@@ -32,10 +34,10 @@ class ServerView(NamedTuple):
     address: str
     host: str
     member: str
-    is_this_one: bool
+    is_local: bool
     has_left: bool
     round_trip_s: float | None
-    rows: list[Row]
+    rows: list[ServiceRow]
 
     @property
     def is_alive(self) -> bool:
@@ -49,7 +51,7 @@ class _History:
     seen_at: float = 0.0
     descriptions: deque[Peer] = field(default_factory=deque)
 
-    def note(self, peer: Peer, now: float) -> None:
+    def record(self, peer: Peer, now: float) -> None:
         self.peer, self.seen_at = peer, now
         if not self.descriptions or peer.node.described_at > self.descriptions[-1].node.described_at:
             self.descriptions.append(peer)
@@ -57,7 +59,10 @@ class _History:
             self.descriptions.popleft()
 
     def rate(self, status: ServiceStatus) -> float | None:
-        """By the server's own clock, since a description may be seconds old when it arrives."""
+        """Return the service's calls a second, or None if unknown.
+
+        It goes by the server's own clock, since a description may be seconds old when it arrives.
+        """
         earliest = self.descriptions[0].node
         seconds = self.peer.node.described_at - earliest.described_at
         counts = {(service.name, service.language): service.load.requests for service in earliest.services}
@@ -66,7 +71,7 @@ class _History:
 
 
 class MeshMonitor:
-    """It reads what gossip has already brought, so a silent server never holds an answer up."""
+    """Reports on the mesh from what gossip has already brought, so a silent server never holds an answer up."""
 
     def __init__(self, server: Server) -> None:
         assert isinstance(server.node.remote, Remote), "a server always has a way to its mesh"
@@ -77,17 +82,17 @@ class MeshMonitor:
         self._numbers = itertools.count(1)
 
     def servers(self) -> list[Peer]:
-        """This one first. Those that answer have a round trip."""
-        found = [Peer(self._server.describe(), self._server.address, None, 0.0), *self.peers.all()]
-        offers = {(service.name, service.language) for peer in found for service in peer.node.services}
+        """Return every server, this one first. Those that answer have a round trip."""
+        servers = [Peer(self._server.describe(), self._server.address, None, 0.0), *self.peers.all()]
+        offers = {(service.name, service.language) for peer in servers for service in peer.node.services}
         self._seen = self._seen | offers | {(None, language) for _, language in offers}
-        return found
+        return servers
 
     def statuses(self) -> list[ServiceStatus]:
         return service_statuses(self.servers(), self.peers)
 
     def has_seen(self, service: str | None, language: str) -> bool:
-        """True if the mesh has had `service`, or with None any service, in that language."""
+        """Tell whether the mesh has had `service`, or with None any service, in that language."""
         if (service, language) not in self._seen:
             self.servers()
         return (service, language) in self._seen
@@ -96,34 +101,39 @@ class MeshMonitor:
         return sorted({service.language for peer in self.servers() for service in peer.node.services})
 
     def is_ready(self) -> bool:
-        """True if some server answers for all that this one's services call, however indirectly."""
+        """Tell whether some server answers for all that this one's services call, however indirectly."""
         node = self._server.node
         needs = {
             (contract.name, language if contract.is_basic else None)
             for contract in contracts.reachable(node.local, judge_class(node.config.judge).needs)
             for language in node.languages
         }
-        alive = [one for one in self.statuses() if one.healthy]
-        return needs <= {(one.service, language) for one in alive for language in (one.language, None)}
+        alive = [status for status in self.statuses() if status.healthy]
+        return needs <= {(status.service, language) for status in alive for language in (status.language, None)}
 
     def views(self) -> list[ServerView]:
-        self.peers.await_news(MIN_INTERVAL_S)  # Someone is looking, so ask sooner than gossip would.
-        found, now = self.servers(), time.monotonic()
-        statuses = service_statuses(found, self.peers)
+        """Return a view of each server, including those that left a short while ago."""
+        self.peers.wait_for_update(MIN_INTERVAL_S)  # Someone is looking, so ask sooner than gossip would.
+        servers, now = self.servers(), time.monotonic()
+        statuses = service_statuses(servers, self.peers)
         with self._lock:
-            for peer in found:
+            for peer in servers:
                 if peer.node.id not in self._histories:
                     self._histories[peer.node.id] = _History(next(self._numbers), peer)
-                self._histories[peer.node.id].note(peer, now)
-            self._histories = {id: one for id, one in self._histories.items() if _is_listed(one, found, now)}
-            return [self._view(one, found, statuses) for one in self._histories.values()]
+                self._histories[peer.node.id].record(peer, now)
+            self._histories = {
+                id: history for id, history in self._histories.items() if _is_listed(history, servers, now)
+            }
+            return [self._view(history, servers, statuses) for history in self._histories.values()]
 
-    def _view(self, history: _History, found: list[Peer], statuses: list[ServiceStatus]) -> ServerView:
-        has_left = history.peer not in found
+    def _view(self, history: _History, servers: list[Peer], statuses: list[ServiceStatus]) -> ServerView:
+        has_left = history.peer not in servers
         peer = history.peer._replace(link=None, round_trip_s=None) if has_left else history.peer
         key = (peer.address, peer.round_trip_s is not None)
-        own = (
-            service_statuses([peer], self.peers) if has_left else [s for s in statuses if (s.address, s.healthy) == key]
+        server_statuses = (
+            service_statuses([peer], self.peers)
+            if has_left
+            else [status for status in statuses if (status.address, status.healthy) == key]
         )
         calls = {service.name: list(service.calls) for service in peer.node.services}
         return ServerView(
@@ -131,16 +141,18 @@ class MeshMonitor:
             address=peer.address,
             host=peer.node.host,
             member=self.peers.membership.name_of(peer.node.member),
-            is_this_one=peer is found[0],
+            is_local=peer is servers[0],
             has_left=has_left,
             round_trip_s=peer.round_trip_s,
-            rows=[Row(one, calls.get(one.service, []), history.rate(one)) for one in own],
+            rows=[
+                ServiceRow(status, calls.get(status.service, []), history.rate(status)) for status in server_statuses
+            ],
         )
 
 
-def _is_listed(history: _History, found: list[Peer], now: float) -> bool:
-    """A server that has left the mesh is shown for a while, unless another has taken its place."""
+def _is_listed(history: _History, servers: list[Peer], now: float) -> bool:
+    """Tell whether to show a server. One that has left is shown for a while, unless another has taken its place."""
     node = history.peer.node
-    return history.peer in found or (
-        now - history.seen_at < DEPARTED_TTL_S and not any(succeeds(peer.node, node) for peer in found)
+    return history.peer in servers or (
+        now - history.seen_at < DEPARTED_TTL_S and not any(is_restart_of(peer.node, node) for peer in servers)
     )

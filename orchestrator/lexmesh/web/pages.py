@@ -37,8 +37,8 @@ def render(template: str, **values: Any) -> str:
     return _templates.get_template(template).render(values)
 
 
-def render_alone(template: str, **values: Any) -> str:
-    """A page that holds its own style and script, under a policy that allows those two and nothing else."""
+def render_standalone(template: str, **values: Any) -> str:
+    """Render a page that holds its own style and script, under a policy that allows those two and nothing else."""
     style, script = _static("base.css") + _static("verdicts.css"), _static("page.js")
     policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'"
     return render(template, style=Markup(style), script=Markup(script), policy=policy, **values)

@@ -21,14 +21,17 @@ from lexmesh.web.guard import Guard
 from lexmesh.web.pages import STATIC
 from lexmesh_core.distribution import VERSION
 from lexmesh_core.errors import InputError, LexmeshError
-from lexmesh_services.mesh.addresses import EVERY_INTERFACE, is_loopback, listening_hosts
+from lexmesh_services.mesh.addresses import ALL_INTERFACES, is_loopback, listening_hosts
 from lexmesh_services.mesh.server import DRAIN_S, Server
 
 MIN_TOKEN_CHARACTERS = 20  # Nothing slows guessing down, so the token's length must.
 
 
 class Site:
-    """Checks its options and binds at once, so that a mistake shows before any service is loaded."""
+    """The HTTP server of the console and the API.
+
+    It checks its options and binds at once, so that a mistake shows before any service is loaded.
+    """
 
     def __init__(
         self, host: str, port: int, token_file: Path | None = None, cert: Path | None = None, key: Path | None = None
@@ -45,7 +48,7 @@ class Site:
             _check_certificate(cert, key)
         first = listening_hosts(host)[0]
         try:
-            self._socket = socket.create_server((host if host == EVERY_INTERFACE else first, port))
+            self._socket = socket.create_server((host if host == ALL_INTERFACES else first, port))
         except OSError:
             raise LexmeshError(
                 f"Port {port} on {host} is in use or not allowed. Stop what holds it, or pass another --http-port."

@@ -16,13 +16,13 @@ from lexmesh_services.mesh.rpc.status import UnreachableError
 from lexmesh_services.runtime import logs
 
 DISCOVERY_WAIT_S = 4.0  # How long a call waits for a service that nobody offers.
-WAITING_SHARE = 0.7  # Of the time left, so that the error gets back to the first caller before its deadline.
-GIVEN_UP_S = 30.0  # For this long, calls that can do without a lost service do not wait for it again.
-MAX_BREAKS = 3  # Of one server under one call. More, and the call itself may be what breaks it.
+MAX_WAIT_SHARE = 0.7  # Of the time left, so that the error gets back to the first caller before its deadline.
+SKIP_LOST_S = 30.0  # For this long, calls that can do without a lost service do not wait for it again.
+MAX_FAILURES = 3  # Of one server under one call. More, and the call itself may be what breaks it.
 
 
 class NoAnswerError(UnavailableError):
-    """No server took the call. Whoever knows what was wanted words the message."""
+    """No server took the call. It has no message: the caller, which knows what was wanted, words one."""
 
 
 class Remote:
@@ -38,20 +38,21 @@ class Remote:
         self._given_up_at: dict[str, float] = {}
 
     def call(self, contract: Contract[Request, Response], request: Request) -> Response:
+        """Send `request` to a server of `contract` in the request's language, and return the response."""
         language = language_holder(request).language
-        placed = self._use.get(contract.name)
+        pinned_address = self._use.get(contract.name)
 
         def find() -> Mapping[str, Link | None]:
-            if placed:
-                return {placed: self.peers.link_to(placed)}
-            found = replicas(self.peers.all(), contract, language, getattr(request, "model", ""))
-            return {peer.address: peer.link for peer in sorted(found, key=lambda peer: peer.link is not None)}
+            if pinned_address:
+                return {pinned_address: self.peers.link_to(pinned_address)}
+            servers = replicas(self.peers.all(), contract, language, getattr(request, "model", ""))
+            return {peer.address: peer.link for peer in sorted(servers, key=lambda peer: peer.link is not None)}
 
         is_optional = getattr(request, "allow_degraded", False)
         try:
             return self.call_any(find, contract, request, f"{contract.name} {language}", is_optional=is_optional)
         except NoAnswerError:
-            raise self._missing(contract.name, language, list(find())) from None
+            raise self._unavailable_error(contract.name, language, list(find())) from None
 
     def call_any(
         self,
@@ -62,18 +63,21 @@ class Remote:
         *,
         is_optional: bool = False,
     ) -> Response:
-        """Call the links that `find` gives in turn, until one answers. Calls change nothing, so repeats are safe."""
+        """Call the links that `find` returns in turn, until one answers.
+
+        Calls change nothing, so retries are safe. Raise `NoAnswerError` if no server answers in time.
+        """
         membership = self.peers.membership
         membership.check(membership.id)
-        has_given_up = time.monotonic() - self._given_up_at.get(purpose, -GIVEN_UP_S) < GIVEN_UP_S
-        patience_s = 0.0 if is_optional and has_given_up else DISCOVERY_WAIT_S
-        breaks: defaultdict[str, int] = defaultdict(int)
-        give_up = None
+        has_given_up = time.monotonic() - self._given_up_at.get(purpose, -SKIP_LOST_S) < SKIP_LOST_S
+        wait_s = 0.0 if is_optional and has_given_up else DISCOVERY_WAIT_S
+        failures: defaultdict[str, int] = defaultdict(int)
+        give_up_at = None
         with deadline(self._timeout_s), logs.request():
             while True:
-                links = [link for link in find().values() if link and breaks[link.address] < MAX_BREAKS]
+                links = [link for link in find().values() if link and failures[link.address] < MAX_FAILURES]
                 busy = None
-                for link in self._in_turn(links, purpose):
+                for link in self._round_robin(links, purpose):
                     check_deadline()
                     try:
                         return link.call(contract, request, seconds_left())
@@ -81,22 +85,22 @@ class Remote:
                         busy = error
                     except UnreachableError:
                         logs.event(logging.WARNING, "failing over", service=contract.name, address=link.address)
-                        breaks[link.address] += 1
+                        failures[link.address] += 1
                         link.retire()
                 if busy:
                     raise busy
                 now = time.monotonic()
-                give_up = give_up or now + min(patience_s, seconds_left() * WAITING_SHARE)
-                if now >= give_up:
+                give_up_at = give_up_at or now + min(wait_s, seconds_left() * MAX_WAIT_SHARE)
+                if now >= give_up_at:
                     self._given_up_at[purpose] = now
                     raise NoAnswerError
-                self.peers.await_news(give_up - now)
+                self.peers.wait_for_update(give_up_at - now)
 
-    def _in_turn(self, links: list[Link], purpose: str) -> list[Link]:
+    def _round_robin(self, links: list[Link], purpose: str) -> list[Link]:
         first = next(self._turns[purpose]) % len(links) if links else 0
         return links[first:] + links[:first]
 
-    def _missing(self, service: str, language: str, addresses: Sequence[str]) -> LexmeshError:
+    def _unavailable_error(self, service: str, language: str, addresses: Sequence[str]) -> LexmeshError:
         problems = self.peers.problems(addresses or self.peers.seeds)
         refusals = (problem for problem in problems if isinstance(problem, MembershipError))
         if refusal := next(refusals, None) or self.peers.refusal():

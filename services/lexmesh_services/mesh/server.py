@@ -16,10 +16,10 @@ from lexmesh_core.deadlines import deadline
 from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_protos.v1.mesh_pb2 import Gossip, GreetRequest, GreetResponse
 from lexmesh_protos.v1.node_pb2 import DescribeResponse
-from lexmesh_services.mesh.addresses import EVERY_INTERFACE, is_loopback, listening_hosts
+from lexmesh_services.mesh.addresses import ALL_INTERFACES, is_loopback, listening_hosts
 from lexmesh_services.mesh.discovery.mdns import MdnsAnnouncement
 from lexmesh_services.mesh.discovery.peers import Peers
-from lexmesh_services.mesh.resources.sharing import Resources
+from lexmesh_services.mesh.resources.sharing import ResourceServicer
 from lexmesh_services.mesh.rpc import status
 from lexmesh_services.mesh.rpc.auth import MemberInterceptor, caller_id, server_credentials
 from lexmesh_services.mesh.rpc.links import MESSAGE_OPTIONS, PING_INTERVAL_MS
@@ -43,7 +43,9 @@ _OPTIONS = [
 
 
 class Server:
-    """Binds at once, so that a port in use fails before anything is loaded. Serves from `start` to `stop`.
+    """A gRPC server for a node, which serves from `start` to `stop`.
+
+    It binds at once, so that a port in use fails before anything is loaded.
 
     With `peers` it is a member of their mesh. Without, it speaks plaintext on loopback and tells nobody.
     """
@@ -55,7 +57,7 @@ class Server:
             raise InputError(f"--plaintext has no protection, so it stays on loopback and {host!r} is refused.")
         self.node, self.peers = node, peers
         self._hosts = listening_hosts(host)
-        self._resources = Resources(node, shared)
+        self._resources = ResourceServicer(node, shared)
         self._announcement: MdnsAnnouncement | None = None
         self._started_at = 0.0
         self._health = health.HealthServicer()
@@ -64,7 +66,7 @@ class Server:
         guards: list[grpc.ServerInterceptor] = [MemberInterceptor(peers.membership)] if peers else []
         self._server = grpc.server(self._pool, interceptors=guards, options=_OPTIONS)
         self._add_services()
-        self.port = self._bind(host if host == EVERY_INTERFACE else self._hosts[0], port)
+        self.port = self._bind(host if host == ALL_INTERFACES else self._hosts[0], port)
         self.addresses = [f"{host}:{self.port}" for host in self._hosts]
 
     @property
@@ -79,13 +81,15 @@ class Server:
             self._health.set(name, health_pb2.HealthCheckResponse.SERVING)
         self._started_at = time.time()
         if self.peers:
-            self.peers.enter(self.describe)
+            self.peers.advertise(self.describe)
         self._server.start()
         if self.peers:
             if announce:
                 self._announcement = MdnsAnnouncement(self.peers.membership, self._hosts, self.port)
             self.peers.sync(thorough=False)
-        logs.event(logging.INFO, "serving", addresses=self.addresses, services=[one.name for one in self.node.local])
+        logs.event(
+            logging.INFO, "serving", addresses=self.addresses, services=[contract.name for contract in self.node.local]
+        )
 
     def stop(self) -> None:
         """Leave the mesh, and let the calls that are under way finish."""
@@ -101,6 +105,7 @@ class Server:
         logs.event(logging.INFO, "stopped")
 
     def describe(self) -> DescribeResponse:
+        """Return the node's description, with this server's identity, addresses and shared resources."""
         description = self.node.describe()
         description.host, description.addresses[:] = socket.gethostname(), self.addresses
         description.started_at, description.described_at = self._started_at, time.time()
@@ -122,18 +127,18 @@ class Server:
 
     def _add_services(self) -> None:
         for contract in self.node.local:
-            self._add_work(contract, partial(self.node.handle, contract), self.node.meters[contract])
-        self._add(NODE, lambda request, context: self.describe())
+            self._add_queued_rpc(contract, partial(self.node.handle, contract), self.node.meters[contract])
+        self._add_rpc(NODE, lambda request, context: self.describe())
         if self.peers:
-            self._add(GREET, partial(_greet, self.peers))
-            self._add(EXCHANGE, partial(_exchange, self.peers))
-            self._add_work(READ, self._resources.read, LoadMeter(READ.name))
-            self._add_work(FETCH, self._resources.fetch, LoadMeter(FETCH.name))
+            self._add_rpc(GREET, partial(_greet, self.peers))
+            self._add_rpc(EXCHANGE, partial(_exchange, self.peers))
+            self._add_queued_rpc(READ, self._resources.read, LoadMeter(READ.name))
+            self._add_queued_rpc(FETCH, self._resources.fetch, LoadMeter(FETCH.name))
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         enable_reflection([*self._names, health.SERVICE_NAME], self._server)
 
-    def _add_work(self, contract: AnyContract, handle: Callable[[Any], Any], meter: LoadMeter) -> None:
-        """Add a call that queues, has a deadline and is logged."""
+    def _add_queued_rpc(self, contract: AnyContract, handle: Callable[[Any], Any], meter: LoadMeter) -> None:
+        """Register an RPC that queues, has a deadline and is logged."""
 
         def work(request: Any, context: grpc.ServicerContext) -> Any:
             headers: dict[str, Any] = dict(context.invocation_metadata())
@@ -145,20 +150,20 @@ class Server:
                         return handle(request)
                 except Exception as error:
                     code = status.code_of(error)
-                    raise _presentable(error, contract) from None
+                    raise _public_error(error, contract) from None
                 finally:
                     level = logging.INFO if code is grpc.StatusCode.OK else logging.WARNING
                     ms = round((time.perf_counter() - started) * 1000, 1)
                     logs.event(level, "call", service=contract.name, caller=caller, status=code.name, ms=ms)
 
-        self._add(contract, work)
+        self._add_rpc(contract, work)
 
-    def _add(self, contract: AnyContract, handle: Callable[[Any, grpc.ServicerContext], Any]) -> None:
+    def _add_rpc(self, contract: AnyContract, handle: Callable[[Any, grpc.ServicerContext], Any]) -> None:
         def serve(request: Any, context: grpc.ServicerContext) -> Any:
             try:
                 return handle(request, context)
             except Exception as error:
-                status.abort(context, _presentable(error, contract))
+                status.abort(context, _public_error(error, contract))
 
         handler: grpc.RpcMethodHandler[Any, Any] = grpc.unary_unary_rpc_method_handler(
             serve, contract.request.FromString, contract.response.SerializeToString
@@ -169,7 +174,8 @@ class Server:
         self._names[contract.full_name] = None
 
 
-def _presentable(error: Exception, contract: AnyContract) -> LexmeshError:
+def _public_error(error: Exception, contract: AnyContract) -> LexmeshError:
+    """Return the error to show the caller. An unexpected one is logged, and replaced by a general message."""
     if isinstance(error, LexmeshError):
         return error
     return logs.fault(error, contract.name)
@@ -184,4 +190,4 @@ def _exchange(peers: Peers, gossip: Gossip, context: grpc.ServicerContext) -> Go
     peers.membership.accept(gossip.members)
     member = caller_id(context)
     peers.membership.check(member)
-    return peers.answer(gossip, member, is_local=is_loopback(context.peer().removeprefix("ipv4:")))
+    return peers.handle_gossip(gossip, member, is_local=is_loopback(context.peer().removeprefix("ipv4:")))

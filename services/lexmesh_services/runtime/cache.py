@@ -1,4 +1,4 @@
-"""Answering a batch item by item: from the cache what is known, and from the service the rest."""
+"""Caching batch calls item by item, so that only the items that miss reach the service."""
 
 import hashlib
 import threading
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lexmesh_core import limits
 from lexmesh_core.contracts import ENTAILMENT, LOOKUPS, NEURAL, PARSER, AnyContract
-from lexmesh_services.runtime.cache_stores import DiskStore, MemoryStore, Store
+from lexmesh_services.runtime.cache_stores import CacheStore, DiskStore, MemoryStore
 
 MEGABYTE = 10**6
 MEMORY_BYTES = 128 * MEGABYTE
@@ -20,7 +20,7 @@ BYPASS_HEADER = ("cache-control", "no-store")  # Carries `bypassing` to a server
 _is_bypassed = ContextVar("is_bypassed", default=False)
 
 
-class _Shape(NamedTuple):
+class _BatchShape(NamedTuple):
     items: str  # The request's repeated field.
     results: str  # The response's, which has one result for each item.
     check: Callable[[Any], None]  # The limits hold for the whole call, however little of it reaches the service.
@@ -30,18 +30,18 @@ def _check_queries(queries: Sized) -> None:
     limits.check_count(len(queries), "terms", limits.TERMS_PER_CALL)
 
 
-_SHAPES: dict[AnyContract, _Shape] = {
-    ENTAILMENT: _Shape("pairs", "verdicts", limits.check_pairs),
-    PARSER: _Shape("texts", "trees", limits.check_texts),
-    NEURAL: _Shape("pairs", "scores", limits.check_pairs),
-    **dict.fromkeys(LOOKUPS, _Shape("queries", "results", _check_queries)),
+_BATCH_SHAPES: dict[AnyContract, _BatchShape] = {
+    ENTAILMENT: _BatchShape("pairs", "verdicts", limits.check_pairs),
+    PARSER: _BatchShape("texts", "trees", limits.check_texts),
+    NEURAL: _BatchShape("pairs", "scores", limits.check_pairs),
+    **dict.fromkeys(LOOKUPS, _BatchShape("queries", "results", _check_queries)),
 }
 
 
 @contextmanager
-def bypassing(is_wanted: bool = True) -> Iterator[None]:
-    """Calls made inside the block neither read nor fill any cache, here or on a server."""
-    token = _is_bypassed.set(is_wanted or _is_bypassed.get())
+def bypassing(is_enabled: bool = True) -> Iterator[None]:
+    """Make calls inside the block neither read nor fill any cache, here or on a server."""
+    token = _is_bypassed.set(is_enabled or _is_bypassed.get())
     try:
         yield
     finally:
@@ -53,15 +53,18 @@ def is_bypassed() -> bool:
 
 
 class Cache:
-    """With no room on disk, it keeps everything in memory. Lookups always are: their stores are as fast as a file."""
+    """Caches results on disk, or in memory if `disk_megabytes` is 0.
+
+    Lookups are always cached in memory, since their stores are as fast as a file.
+    """
 
     def __init__(self, disk_megabytes: int = 0) -> None:
         self._lookups, self._memory = MemoryStore(LOOKUP_BYTES), MemoryStore(MEMORY_BYTES)
-        self._results: Store = DiskStore(disk_megabytes * MEGABYTE) if disk_megabytes else self._memory
+        self._results: CacheStore = DiskStore(disk_megabytes * MEGABYTE) if disk_megabytes else self._memory
         self._lock = threading.Lock()
         self.hits = 0  # Of verdicts, parses and scores.
 
-    def forget(self) -> None:
+    def clear_memory(self) -> None:
         """Empty the part that is in memory."""
         self._lookups.clear()
         self._memory.clear()
@@ -69,45 +72,52 @@ class Cache:
     def answer(
         self, contract: AnyContract, request: Any, version: Callable[[], str | None], handle: Callable[[Any], Any]
     ) -> Any:
-        """What `handle` would answer. `version` changes whenever that may, and is None if it cannot be told."""
-        shape = _SHAPES.get(contract)
+        """Return the response to `request`, calling `handle` only for the items that are not cached.
+
+        `version` changes whenever the results may, and returns None if that cannot be told.
+        """
+        shape = _BATCH_SHAPES.get(contract)
         # With `among`, the answer for one term depends on the rest of the batch.
         if shape is None or is_bypassed() or getattr(request, "among", None):
             return handle(request)
         items = getattr(request, shape.items)
         shape.check(items)
-        if not items or (before := version()) is None:
+        if not items or (version_before := version()) is None:
             return handle(request)
 
         store = self._lookups if contract in LOOKUPS else self._results
-        rest = _without(request, shape.items)
-        frame_key = _key(f"{contract.name} {before} ".encode() + rest.SerializeToString(deterministic=True))
-        keys = [_key(frame_key + (one.encode() if isinstance(one, str) else one.SerializeToString())) for one in items]
-        known = store.get([frame_key, *keys])
-        if frame_key not in known:  # It holds what a response says once, such as the name of the model.
-            known = {}
-        missing = {key: item for key, item in zip(keys, items, strict=True) if key not in known}
+        miss_request = _without(request, shape.items)
+        frame_key = _key(
+            f"{contract.name} {version_before} ".encode() + miss_request.SerializeToString(deterministic=True)
+        )
+        keys = [
+            _key(frame_key + (item.encode() if isinstance(item, str) else item.SerializeToString())) for item in items
+        ]
+        cached = store.get([frame_key, *keys])
+        if frame_key not in cached:  # It holds what a response says once, such as the name of the model.
+            cached = {}
+        missing = {key: item for key, item in zip(keys, items, strict=True) if key not in cached}
         if contract not in LOOKUPS:
             with self._lock:
-                self.hits += sum(key in known for key in keys)
+                self.hits += sum(key in cached for key in keys)
 
         if missing:
-            getattr(rest, shape.items).extend(missing.values())
-            response = handle(rest)
+            getattr(miss_request, shape.items).extend(missing.values())
+            response = handle(miss_request)
             results = getattr(response, shape.results)
             fresh = {key: result.SerializeToString() for key, result in zip(missing, results, strict=True)}
             fresh[frame_key] = _without(response, shape.results).SerializeToString()
             is_degraded = any(getattr(message, "degraded", None) for message in (response, *results))
-            if not is_degraded and version() == before:  # An import may have landed meanwhile.
+            if not is_degraded and version() == version_before:  # An import may have landed meanwhile.
                 store.put(fresh)
             if len(missing) == len(keys):
                 return response
-            known |= fresh
+            cached |= fresh
 
-        response = contract.response.FromString(known[frame_key])
+        response = contract.response.FromString(cached[frame_key])
         results = getattr(response, shape.results)
         for key in keys:
-            results.add().MergeFromString(known[key])
+            results.add().MergeFromString(cached[key])
         return response
 
 
@@ -116,4 +126,5 @@ def _key(content: bytes) -> bytes:
 
 
 def _without(message: Any, name: str) -> Any:
+    """Return a copy of `message` without the field `name`."""
     return type(message)(**{field.name: value for field, value in message.ListFields() if field.name != name})

@@ -19,13 +19,13 @@ FORMAT_VERSION = 1  # In the file's name, so that two versions of lexmesh can sh
 ENTRY_OVERHEAD_BYTES = 350  # What Python spends on an entry besides its value.
 BUSY_TIMEOUT_S = 5.0
 EVICTED_SHARE = 0.1
-_DAMAGE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_SIZES = ("page_count", "freelist_count", "page_size")
+_CORRUPTION_CODES = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_SIZE_PRAGMAS = ("page_count", "freelist_count", "page_size")
 _USER = os.getuid() if hasattr(os, "getuid") else 0  # As Windows reports the owner of every file.
 
 
-class Store(Protocol):
-    """Bounded, safe for many threads, and free to forget anything."""
+class CacheStore(Protocol):
+    """A key-value store that is bounded, thread-safe, and free to evict anything."""
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]: ...
 
@@ -33,8 +33,10 @@ class Store(Protocol):
 
 
 class MemoryStore:
-    def __init__(self, most_bytes: int) -> None:
-        self._entries: LRUCache[bytes, bytes] = LRUCache(most_bytes, lambda value: len(value) + ENTRY_OVERHEAD_BYTES)
+    """A least-recently-used store in memory."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self._entries: LRUCache[bytes, bytes] = LRUCache(max_bytes, lambda value: len(value) + ENTRY_OVERHEAD_BYTES)
         self._lock = threading.Lock()
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
@@ -51,7 +53,10 @@ class MemoryStore:
 
 
 def results_dir() -> Path:
-    """Each user has a folder, since a lab may share one LEXMESH_CACHE for the sake of the models."""
+    """Return the folder of this user's cached results.
+
+    Each user has a folder, since a lab may share one LEXMESH_CACHE for the sake of the models.
+    """
     return Path(os.environ.get("LEXMESH_RESULTS") or cache_dir()).expanduser() / f"results-{_USER}"
 
 
@@ -71,27 +76,27 @@ class DiskStore:
     Trouble with the file never fails a call. It is opened anew for each batch, so it may be deleted at any time.
     """
 
-    def __init__(self, most_bytes: int) -> None:
+    def __init__(self, max_bytes: int) -> None:
         self.path = results_dir() / f"v{FORMAT_VERSION}.db"
-        self._most_bytes = most_bytes
+        self._max_bytes = max_bytes
         self._has_warned = False
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
-        found = {}
-        with self._surviving(), closing(self._open()) as db:
+        entries = {}
+        with self._suppressing_errors(), closing(self._open()) as db:
             query = f"SELECT key, value FROM results WHERE key IN ({','.join('?' * len(keys))})"
             for key, packed in db.execute(query, keys):
                 # zlib's checksum and the copy of the key catch the damage that SQLite does not notice.
                 with suppress(zlib.error, TypeError):
                     if (value := zlib.decompress(packed)).startswith(key):
-                        found[key] = value.removeprefix(key)
-        return found
+                        entries[key] = value.removeprefix(key)
+        return entries
 
     def put(self, entries: Mapping[bytes, bytes]) -> None:
         rows = [(key, zlib.compress(key + value, 1)) for key, value in entries.items()]
-        with self._surviving(), closing(self._open()) as db, db:
+        with self._suppressing_errors(), closing(self._open()) as db, db:
             db.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", rows)
-            while _used_bytes(db) > self._most_bytes and _evict(db):
+            while _used_bytes(db) > self._max_bytes and _evict(db):
                 pass
 
     def _open(self) -> sqlite3.Connection:
@@ -110,12 +115,13 @@ class DiskStore:
         return db
 
     @contextmanager
-    def _surviving(self) -> Iterator[None]:
+    def _suppressing_errors(self) -> Iterator[None]:
+        """Suppress errors of the cache file: delete it if it is corrupt, and otherwise warn once unless it is busy."""
         try:
             yield
         except (sqlite3.Error, OSError, UnicodeError) as error:
             code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
-            if not isinstance(error, OSError) and code in _DAMAGE:
+            if not isinstance(error, OSError) and code in _CORRUPTION_CODES:
                 with suppress(OSError):
                     self.path.unlink()
             elif code != sqlite3.SQLITE_BUSY and not self._has_warned:
@@ -124,10 +130,11 @@ class DiskStore:
 
 
 def _used_bytes(db: sqlite3.Connection) -> int:
-    pages, free, size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in _SIZES)
+    pages, free, size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in _SIZE_PRAGMAS)
     return int((pages - free) * size)
 
 
 def _evict(db: sqlite3.Connection) -> int:
+    """Delete the oldest share of the entries, and return how many went."""
     oldest = "SELECT rowid FROM results ORDER BY rowid LIMIT (SELECT 1 + CAST(count(*) * ? AS INT) FROM results)"
     return db.execute(f"DELETE FROM results WHERE rowid IN ({oldest})", (EVICTED_SHARE,)).rowcount

@@ -1,4 +1,4 @@
-"""Counting a service's work, and bounding it."""
+"""Load metrics and admission control for a service."""
 
 import bisect
 import itertools
@@ -26,25 +26,29 @@ class LoadMeter:
         self._load = Load()
         self._latencies = [0] * len(LATENCY_BOUNDS_S)
         self._admitted = threading.Semaphore(MAX_ADMITTED)
-        self._turns = threading.Semaphore(MAX_RUNNING)
+        self._slots = threading.Semaphore(MAX_RUNNING)
 
     @contextmanager
     def admission(self) -> Iterator[None]:
-        """For calls from other processes: a few run, some more wait, and the rest are turned away."""
+        """Hold a slot for a call from another process.
+
+        MAX_RUNNING calls run, up to MAX_ADMITTED run or wait, and the rest get `OverloadedError`.
+        """
         if not self._admitted.acquire(blocking=False):
             self._add(refused=1)
             raise OverloadedError(f"The {self._service} service is busy. Try again soon, or start a replica.")
         try:
-            self._wait_for_turn()
+            self._wait_for_slot()
             try:
                 yield
             finally:
-                self._turns.release()
+                self._slots.release()
         finally:
             self._admitted.release()
 
     @contextmanager
     def measuring(self) -> Iterator[None]:
+        """Count the block as one call, and record its latency and whether it raised."""
         self._add(running=1)
         started = time.perf_counter()
         try:
@@ -61,6 +65,7 @@ class LoadMeter:
                 self._latencies[bisect.bisect_left(LATENCY_BOUNDS_S, seconds)] += 1
 
     def read(self) -> Load:
+        """Return a snapshot of the counters, with a cumulative latency histogram."""
         load = Load()
         with self._lock:
             load.CopyFrom(self._load)
@@ -68,10 +73,10 @@ class LoadMeter:
                 load.latency.add(seconds=seconds, requests=requests)
         return load
 
-    def _wait_for_turn(self) -> None:
+    def _wait_for_slot(self) -> None:
         self._add(queued=1)
         try:
-            while not self._turns.acquire(timeout=QUEUE_CHECK_S):
+            while not self._slots.acquire(timeout=QUEUE_CHECK_S):
                 check_deadline()
         finally:
             self._add(queued=-1)

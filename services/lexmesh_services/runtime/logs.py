@@ -28,9 +28,12 @@ _request_id = ContextVar("request_id", default="")
 
 
 @contextmanager
-def request(given: str = "") -> Iterator[str]:
-    """Work under the id `given`, or the current one, or a new one. Only hex passes, so an id holds no text."""
-    id = given if re.fullmatch(r"[0-9a-fA-F-]{8,64}", given) else _request_id.get() or secrets.token_hex(8)
+def request(request_id: str = "") -> Iterator[str]:
+    """Run the block under `request_id`, or else the current id or a new one, and yield the id.
+
+    Only hex is accepted, so that an id holds no text.
+    """
+    id = request_id if re.fullmatch(r"[0-9a-fA-F-]{8,64}", request_id) else _request_id.get() or secrets.token_hex(8)
     token = _request_id.set(id)
     try:
         yield id
@@ -39,6 +42,7 @@ def request(given: str = "") -> Iterator[str]:
 
 
 def event(level: int, name: str, **fields: object) -> None:
+    """Log one JSON line with the time, the current request id and `fields`."""
     if _log.isEnabledFor(level):
         now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
         line = {"time": now, "level": logging.getLevelName(level).lower(), "event": name}
@@ -47,8 +51,8 @@ def event(level: int, name: str, **fields: object) -> None:
 
 def fault(error: Exception, service: str) -> LexmeshError:
     """Log where an unforeseen error arose, and return what the caller is told instead of it."""
-    place = [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
-    event(logging.ERROR, "fault", service=service, error=type(error).__name__, place=place)
+    frames = [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
+    event(logging.ERROR, "fault", service=service, error=type(error).__name__, place=frames)
     return LexmeshError(f"The {service} service failed. Its log says where.")
 
 
@@ -76,6 +80,7 @@ class _Writer(logging.Handler):
 
 @contextmanager
 def logging_to(descriptor: int, level: str) -> Iterator[None]:
+    """Write the log to the file descriptor `descriptor` during the block."""
     writer = _Writer(descriptor)
     _log.setLevel(level.upper())
     _log.addHandler(writer)

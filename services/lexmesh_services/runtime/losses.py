@@ -1,4 +1,4 @@
-"""The resources that one lookup had to do without."""
+"""Recording the resources that a degraded lookup could not reach."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,8 +8,11 @@ _lost: ContextVar[list[str] | None] = ContextVar("lost", default=None)
 
 
 @contextmanager
-def noting_losses(is_allowed: bool) -> Iterator[list[str]]:
-    """If `is_allowed`, a resource that cannot be reached inside the block is listed instead of raising."""
+def recording_losses(is_allowed: bool) -> Iterator[list[str]]:
+    """Yield a list of the resources that cannot be reached inside the block.
+
+    Unless `is_allowed`, they raise instead.
+    """
     lost: list[str] = []
     token = _lost.set(lost if is_allowed else None)
     try:

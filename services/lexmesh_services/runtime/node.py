@@ -17,7 +17,7 @@ from lexmesh_protos.v1.node_pb2 import DescribeResponse
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.cache import Cache, bypassing
 from lexmesh_services.runtime.load import LoadMeter
-from lexmesh_services.runtime.losses import noting_losses
+from lexmesh_services.runtime.losses import recording_losses
 from lexmesh_services.runtime.registry import start_service
 from lexmesh_services.runtime.versions import ServiceVersions
 from lexmesh_services.service import Federate, Service, ServiceConfig
@@ -48,7 +48,7 @@ class Node:
         self.config = ServiceConfig(language, self, judge, model, wikipedia, federate)
         self.meters = {contract: LoadMeter(contract.name) for contract in self.local}
         self.remote = remote
-        self.cache, self.versions = cache, ServiceVersions(self.config, self._has)
+        self.cache, self.versions = cache, ServiceVersions(self.config, self._serves)
         self.languages = tuple(languages)
         self._services: dict[tuple[AnyContract, str], Service] = {}
         self._starting: defaultdict[AnyContract, threading.Lock] = defaultdict(threading.Lock)
@@ -58,7 +58,8 @@ class Node:
         return contract in self.local and not IS_CLIENT_ONLY
 
     def call(self, contract: Contract[Request, Response], request: Request) -> Response:
-        if self.remote is None or self._has(contract, self._language_of(request)):
+        """Answer `request` in this process if its service runs here, and otherwise through `remote`."""
+        if self.remote is None or self._serves(contract, self._language_of(request)):
             return self.handle(contract, request)
         check_deadline()
         with bypassing(self.cache is None):
@@ -69,7 +70,7 @@ class Node:
         check_deadline()
         require_full_install(f"Running the {contract.name} service in this process", "call a mesh with --mesh")
         language = self._language_of(request)
-        if not self._has(contract, language):
+        if not self._serves(contract, language):
             raise InputError(
                 f"This {contract.name} service holds data for {', '.join(map(repr, self.languages))}, and the call is "
                 f"in {language!r}. One language's words are not in another's resources, so mixing them would give "
@@ -85,6 +86,7 @@ class Node:
             return cast(Response, self.cache.answer(contract, request, version, work) if self.cache else work(request))
 
     def service(self, contract: AnyContract, language: str = "") -> Service:
+        """Return the local service of `contract` for `language`, starting it on first use."""
         key = (contract, language if language and contract.is_basic else self.config.language)
         if key not in self._services:
             with self._starting[contract]:
@@ -93,7 +95,7 @@ class Node:
         return self._services[key]
 
     def services(self) -> list[tuple[AnyContract, Service]]:
-        """Every local service, started. A basic one is there once for each language."""
+        """Start and return every local service. A basic one is listed once for each language."""
         return [
             (contract, self.service(contract, language))
             for contract in self.local
@@ -101,6 +103,7 @@ class Node:
         ]
 
     def describe(self) -> DescribeResponse:
+        """Return the version, the limits, and the resources and load of each local service."""
         description = DescribeResponse(version=VERSION, limits=LIMITS)
         for contract, service in self.services():
             description.services.add(
@@ -113,12 +116,12 @@ class Node:
             )
         return description
 
-    def _has(self, contract: AnyContract, language: str) -> bool:
+    def _serves(self, contract: AnyContract, language: str) -> bool:
         is_foreign = contract.is_basic and self.languages and language not in self.languages
         return contract in self.local and not is_foreign
 
     def _language_of(self, request: Any) -> str:
-        """The request's language. If it names none, it is given this node's, so that nested calls have one."""
+        """Return the request's language. If it names none, set it to this node's, so that nested calls have one."""
         holder = language_holder(request)
         if not holder.language:
             holder.language = self.config.language
@@ -126,7 +129,7 @@ class Node:
 
 
 def _look_up(service: Service, request: Any) -> LookupResponse:
-    with noting_losses(request.allow_degraded) as lost:
+    with recording_losses(request.allow_degraded) as lost:
         response = cast(LookupResponse, service.handle(request))
     response.degraded.extend(sorted(set(lost)))
     return response

@@ -29,11 +29,13 @@ CONTRACTS = {contract.name: contract for contract in _CLASSES}
 
 
 def contract_named(name: str) -> Contract[Any, Any]:
+    """Return the contract of the service `name`, or raise an error that lists the services."""
     if name not in CONTRACTS:
         raise InputError(f"There is no service called {name!r}. The services are: {', '.join(CONTRACTS)}.")
     return CONTRACTS[name]
 
 
 def start_service(contract: Contract[Any, Any], config: ServiceConfig) -> Service:
+    """Import the class that implements `contract`, and return a new instance."""
     service: Service = pkgutil.resolve_name(f"lexmesh_services.{_CLASSES[contract]}")(config)
     return service

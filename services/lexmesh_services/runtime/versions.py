@@ -27,7 +27,10 @@ from lexmesh_services.service import ServiceConfig
 
 @cache
 def code_version() -> str:
-    """Of the sources themselves, which a checkout edits under one version number, and of the libraries."""
+    """Return a hash of the source files and of the libraries' versions.
+
+    The sources are hashed because a checkout edits them under one version number.
+    """
     digest = hashlib.sha256()
     for package in (lexmesh_protos, lexmesh_core, lexmesh_dbs, lexmesh_services):
         for path in sorted(Path(package.__path__[0]).rglob("*.py")):
@@ -49,21 +52,26 @@ class ServiceVersions:
         # A node loads each of these once, and keeps it.
         self._parser = cache(_parser_version)
         self._model = cache(self._model_version)
-        self._shelf = cache(self._open_shelf)
+        self._stores = cache(self._open_stores)
 
     def of(self, contract: AnyContract, language: str, judge: str = "") -> str | None:
+        """Return a hash of all that the answers of `contract` depend on, or None if that cannot be told."""
         judge = judge or self._config.judge
         if judge not in BUILT_IN_JUDGES:  # A plug-in's code is no part of the version.
             return None
         needed = reachable([contract], judge_class(judge).needs)
-        if not all(self._is_local(one, language) for one in needed):
+        if not all(self._is_local(dependency, language) for dependency in needed):
             return None
-        parts = [self._own(one, language, judge) for one in sorted(needed, key=lambda one: one.name)]
+        parts = [
+            self._service_version(dependency, language, judge)
+            for dependency in sorted(needed, key=lambda dependency: dependency.name)
+        ]
         if None in parts:
             return None
         return hashlib.sha256(repr([self._code, load_pack(language).version, parts]).encode()).hexdigest()
 
-    def _own(self, contract: AnyContract, language: str, judge: str) -> object:
+    def _service_version(self, contract: AnyContract, language: str, judge: str) -> object:
+        """Return what one service's answers depend on besides the services that it calls, or None if unknown."""
         if contract is PARSER:
             return self._parser(language)
         if contract is NEURAL:
@@ -76,10 +84,10 @@ class ServiceVersions:
                 path.read_bytes() for name in (judge, "rules") if (path := model_path(name, language)).exists()
             ]
         if contract in LOOKUPS:
-            stores = self._shelf(contract.name, language).stores()
-            own = [(store.resource, store.size_bytes) for store in stores if isinstance(store, Store)]
+            stores = self._stores(contract.name, language).stores()
+            local_versions = [(store.resource, store.size_bytes) for store in stores if isinstance(store, Store)]
             is_live = contract is BACKGROUND and all(self._config.wikipedia)
-            return None if is_live or len(own) < len(stores) else own
+            return None if is_live or len(local_versions) < len(stores) else local_versions
         return ""
 
     def _model_version(self, language: str) -> tuple[str, str]:
@@ -89,9 +97,9 @@ class ServiceVersions:
         name = model_for(language, self._config.model)
         return name, prepared_model(name).version
 
-    def _open_shelf(self, service: str, language: str) -> StoreProvider:
-        shelf: StoreProvider = self._config.federate(StoreSet(load_pack(language), service))
-        return shelf
+    def _open_stores(self, service: str, language: str) -> StoreProvider:
+        stores: StoreProvider = self._config.federate(StoreSet(load_pack(language), service))
+        return stores
 
 
 def _parser_version(language: str) -> str:

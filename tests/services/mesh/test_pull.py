@@ -12,7 +12,7 @@ from lexmesh_core.contracts import FETCH
 from lexmesh_dbs.importers import Import
 from lexmesh_dbs.importers.copies import install_copy
 from lexmesh_protos.v1.resources_pb2 import FetchRequest
-from lexmesh_services.mesh.resources.sharing import Resources
+from lexmesh_services.mesh.resources.sharing import ResourceServicer
 from lexmesh_services.mesh.rpc.links import Link
 from support import COMMAND, wait_until
 
@@ -22,7 +22,7 @@ ROWS = [(f"Q{number}X", f"Quarry Number {number} Exchange") for number in range(
 @pytest.fixture
 def blocks(monkeypatch):
     """The offsets that servers were asked for. `blocks.spoil` changes what they send."""
-    fetch = Resources.fetch
+    fetch = ResourceServicer.fetch
 
     class Blocks(list):
         spoil = staticmethod(lambda response: None)
@@ -35,7 +35,7 @@ def blocks(monkeypatch):
         return response
 
     asked = Blocks()
-    monkeypatch.setattr(Resources, "fetch", noting)
+    monkeypatch.setattr(ResourceServicer, "fetch", noting)
     return asked
 
 

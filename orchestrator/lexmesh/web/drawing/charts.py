@@ -9,7 +9,7 @@ from lexmesh.results import Label, Verdict
 
 
 class Curve(NamedTuple):
-    """Of finding the entailed pairs, when they are ranked by their probability."""
+    """The precision-recall curve of finding the entailed pairs, when they are ranked by their probability."""
 
     points: list[tuple[float, float]]  # Recall and precision.
     chance: float  # The precision of guessing.
@@ -17,6 +17,8 @@ class Curve(NamedTuple):
 
 
 class Bar(NamedTuple):
+    """One bar of the ablation chart."""
+
     row: Ablation
     zero: float
     start: float
@@ -24,19 +26,24 @@ class Bar(NamedTuple):
 
 
 def precision_recall(entailed: Sequence[bool], verdicts: Sequence[Verdict]) -> Curve:
+    """Return the curve of `verdicts`, where `entailed` gives the gold label of each."""
     from sklearn.metrics import precision_recall_curve
 
     ranking = [verdict.probabilities[Label.ENTAILMENT] for verdict in verdicts]
     precisions, recalls, _ = precision_recall_curve(entailed, ranking)
     precisions[-1] = precisions[-2]  # At no recall, scikit-learn puts a precision of 1 that nothing measured.
     points = dict.fromkeys(zip(map(_percent, recalls), map(_percent, precisions), strict=True))
-    hits = [is_so for is_so, verdict in zip(entailed, verdicts, strict=True) if verdict.label == Label.ENTAILMENT]
-    given = (_percent(sum(hits) / sum(entailed)), _percent(fmean(hits))) if hits else None
-    return Curve(list(points), _percent(fmean(entailed)), given)
+    hits = [
+        is_entailed
+        for is_entailed, verdict in zip(entailed, verdicts, strict=True)
+        if verdict.label == Label.ENTAILMENT
+    ]
+    operating_point = (_percent(sum(hits) / sum(entailed)), _percent(fmean(hits))) if hits else None
+    return Curve(list(points), _percent(fmean(entailed)), operating_point)
 
 
 def ablation_bars(rows: Sequence[Ablation]) -> list[Bar]:
-    """The greatest contribution first. A component that does harm has its bar left of zero."""
+    """Return a bar for each row, the greatest contribution first. A harmful component has its bar left of zero."""
     ends = [0.0, *(row.contribution for row in rows)]
     low, span = min(ends), max(ends) - min(ends) or 1
     return [

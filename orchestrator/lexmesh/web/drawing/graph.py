@@ -1,4 +1,4 @@
-"""Which service calls which, in layers with the callers on top."""
+"""Laying out the call graph of the services, in layers with the callers on top."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,6 +18,8 @@ Calls = Mapping[str, set[str]]
 
 
 class Vertex(NamedTuple):
+    """The box of one service, with the servers that run it."""
+
     name: str
     x: float  # Of its middle.
     y: float  # Of its top.
@@ -30,14 +32,15 @@ class Vertex(NamedTuple):
 
     @property
     def state(self) -> str:
-        return "absent" if not self.views else "alive" if any(one.is_alive for one in self.views) else "dead"
+        return "absent" if not self.views else "alive" if any(view.is_alive for view in self.views) else "dead"
 
     @property
     def badges(self) -> list[tuple[ServerView, float]]:
-        return [(one, (place - (len(self.views) - 1) / 2) * BADGE) for place, one in enumerate(self.views)]
+        """Each server, with the x offset of its badge from the middle of the box."""
+        return [(view, (place - (len(self.views) - 1) / 2) * BADGE) for place, view in enumerate(self.views)]
 
 
-class Edge(NamedTuple):
+class CallEdge(NamedTuple):
     caller: Vertex
     called: Vertex
     path: str
@@ -47,10 +50,11 @@ class Graph(NamedTuple):
     width: float
     height: float
     vertices: list[Vertex]
-    edges: list[Edge]
+    edges: list[CallEdge]
 
 
 def call_graph(views: Sequence[ServerView]) -> Graph:
+    """Lay out the services that `views` run or call."""
     calls: dict[str, set[str]] = defaultdict(set)
     runners: dict[str, dict[int, ServerView]] = defaultdict(dict)
     for view in views:
@@ -63,19 +67,23 @@ def call_graph(views: Sequence[ServerView]) -> Graph:
     vertices: dict[str, Vertex] = {}
     for depth in sorted(set(depths.values()), reverse=True):
         # Each stands over what it calls. Those that call nothing go to the right of the rest.
-        wishes = {
-            name: fmean(below) if (below := [vertices[one].x for one in calls[name] if one in vertices]) else None
+        preferred_xs = {
+            name: fmean(below)
+            if (below := [vertices[called].x for called in calls[name] if called in vertices])
+            else None
             for name in names
             if depths[name] == depth
         }
         right = max((vertex.x for vertex in vertices.values()), default=0)
-        edge = float(MARGIN)
-        for name in sorted(wishes, key=lambda name: wishes[name] or right):
-            own = list(runners[name].values())
-            width = max(MIN_WIDTH, width_of(clipped(name, MAX_LETTERS), FONT) + PADDING, BADGE * len(own) + 12)
-            x = round(max(edge + width / 2, wishes[name] or right - MIN_WIDTH))
-            vertices[name] = Vertex(name, x, MARGIN + depth * LAYER_STEP, width, own)
-            edge = x + width / 2 + SPACING
+        next_left = float(MARGIN)
+        for name in sorted(preferred_xs, key=lambda name: preferred_xs[name] or right):
+            service_views = list(runners[name].values())
+            width = max(
+                MIN_WIDTH, width_of(clipped(name, MAX_LETTERS), FONT) + PADDING, BADGE * len(service_views) + 12
+            )
+            x = round(max(next_left + width / 2, preferred_xs[name] or right - MIN_WIDTH))
+            vertices[name] = Vertex(name, x, MARGIN + depth * LAYER_STEP, width, service_views)
+            next_left = x + width / 2 + SPACING
     return Graph(
         width=max(vertex.x + vertex.width / 2 for vertex in vertices.values()) + MARGIN,
         height=max(vertex.y for vertex in vertices.values()) + HEIGHT + MARGIN,
@@ -85,7 +93,10 @@ def call_graph(views: Sequence[ServerView]) -> Graph:
 
 
 def _depths(names: Sequence[str], calls: Calls) -> dict[str, int]:
-    """The longest chain of callers over each service. Peers may announce a cycle, so chains never repeat a name."""
+    """Return the length of the longest chain of callers over each service.
+
+    Peers may announce a cycle, so chains never repeat a name.
+    """
     depths: dict[str, int] = {}
 
     def depth_of(name: str) -> int:
@@ -97,22 +108,25 @@ def _depths(names: Sequence[str], calls: Calls) -> dict[str, int]:
     return {name: depth_of(name) for name in names}
 
 
-def _edges(vertices: Mapping[str, Vertex], calls: Calls) -> Iterator[Edge]:
-    """An edge crosses over just under its caller, and drops past the layers between in a lane of its own."""
+def _edges(vertices: Mapping[str, Vertex], calls: Calls) -> Iterator[CallEdge]:
+    """Yield an edge for each call.
+
+    An edge crosses over just under its caller, and drops past the layers between in a lane of its own.
+    """
     taken: dict[float, list[tuple[float, float]]] = defaultdict(list)  # The stretches of each layer, by its y.
     for vertex in vertices.values():
         taken[vertex.y].append((vertex.x - vertex.width / 2, vertex.x + vertex.width / 2))
     for caller in vertices.values():
         for called in (vertices[name] for name in sorted(calls[caller.name] - {caller.name})):
-            end, bottom = _toward(called, caller.x), caller.y + HEIGHT
+            end, bottom = _attachment_x(called, caller.x), caller.y + HEIGHT
             between = [y for y in taken if caller.y < y < called.y]
             lane = _free_lane(end, [stretch for y in between for stretch in taken[y]])
             for y in between:
                 taken[y].append((lane, lane))
-            start, last = _toward(caller, lane), max(between, default=caller.y) + HEIGHT
-            way = f"{_crossing(start, bottom, lane)}V{last:g}" if between else ""
-            way += _crossing(lane if between else start, last, end)
-            yield Edge(caller, called, f"M{start:g} {bottom:g}{way}V{called.y - 2:g}m-3.5 -5l3.5 5l3.5 -5")
+            start, last = _attachment_x(caller, lane), max(between, default=caller.y) + HEIGHT
+            route = f"{_crossing(start, bottom, lane)}V{last:g}" if between else ""
+            route += _crossing(lane if between else start, last, end)
+            yield CallEdge(caller, called, f"M{start:g} {bottom:g}{route}V{called.y - 2:g}m-3.5 -5l3.5 5l3.5 -5")
 
 
 def _crossing(start: float, y: float, end: float) -> str:
@@ -120,13 +134,14 @@ def _crossing(start: float, y: float, end: float) -> str:
     return f"C{start:g} {y + drop * 0.7:g} {end:g} {y + drop * 0.3:g} {end:g} {y + drop:g}"
 
 
-def _free_lane(wish: float, taken: Sequence[tuple[float, float]]) -> float:
-    choices = [wish, *(x for left, right in taken for x in (left - LANE, right + LANE))]
+def _free_lane(preferred_x: float, taken: Sequence[tuple[float, float]]) -> float:
+    """Return the x nearest to `preferred_x` that keeps clear of the `taken` stretches."""
+    choices = [preferred_x, *(x for left, right in taken for x in (left - LANE, right + LANE))]
     free = [x for x in choices if x > 0 and not any(left - LANE < x < right + LANE for left, right in taken)]
-    return min(free, key=lambda x: abs(x - wish))
+    return min(free, key=lambda x: abs(x - preferred_x))
 
 
-def _toward(vertex: Vertex, x: float) -> float:
-    """Edges meet a box spread out, each on the side that it goes to."""
-    most = vertex.width / 2 - 16
-    return round(vertex.x + max(-most, min(most, (x - vertex.x) / 6)))
+def _attachment_x(vertex: Vertex, x: float) -> float:
+    """Return the x at which an edge that heads for `x` meets the box, so that edges spread out along it."""
+    max_offset = vertex.width / 2 - 16
+    return round(vertex.x + max(-max_offset, min(max_offset, (x - vertex.x) / 6)))

@@ -7,8 +7,10 @@ _CAPITAL_EXTRA_EM = 0.14
 
 
 def width_of(text: str, font_px: float) -> int:
+    """Estimate the width of `text` in pixels."""
     return round((cell_len(text) * _CELL_EM + sum(map(str.isupper, text)) * _CAPITAL_EXTRA_EM) * font_px)
 
 
-def clipped(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+def clipped(text: str, max_length: int) -> str:
+    """Return `text`, cut to `max_length` characters with an ellipsis if it is longer."""
+    return text if len(text) <= max_length else f"{text[: max_length - 1]}…"

@@ -1,4 +1,4 @@
-"""What `lexmesh services` shows."""
+"""The status of every service on a mesh, as `lexmesh services` shows it."""
 
 from typing import Any, NamedTuple
 
@@ -29,23 +29,24 @@ class ServiceStatus(NamedTuple):
 
 
 def list_services(peers: Peers) -> list[ServiceStatus]:
-    """Every service that the mesh knows of, after asking every server afresh."""
+    """Sync with every server, then return the status of each service on the mesh."""
     peers.sync()
-    found = peers.all()
-    if not found:
+    servers = peers.all()
+    if not servers:
         peers.check_reached()
-    return service_statuses(found, peers)
+    return service_statuses(servers, peers)
 
 
 def service_statuses(servers: list[Peer], peers: Peers) -> list[ServiceStatus]:
+    """Return the status of each service of `servers`, sorted by service, language and address."""
     statuses = [_service_status(peer, service, servers, peers) for peer in servers for service in peer.node.services]
-    return sorted(statuses, key=lambda one: one[:4])
+    return sorted(statuses, key=lambda status: status[:4])
 
 
-def _service_status(peer: Peer, service: ServiceDescription, everyone: list[Peer], peers: Peers) -> ServiceStatus:
-    newest = replicated_resources(everyone, service.name, service.language)
+def _service_status(peer: Peer, service: ServiceDescription, servers: list[Peer], peers: Peers) -> ServiceStatus:
+    newest = replicated_resources(servers, service.name, service.language)
     contract = CONTRACTS.get(service.name)
-    is_called = contract is not None and peer in replicas(everyone, contract, service.language)
+    is_called = contract is not None and peer in replicas(servers, contract, service.language)
     resources = [
         {
             "name": resource.name,

@@ -1,4 +1,4 @@
-"""mDNS. Anyone on the network can publish a record, so a record only says where to try."""
+"""Announcing and finding servers by mDNS. Anyone can publish a record, so a record only says where to try."""
 
 import asyncio
 import hashlib
@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from zeroconf import DNSQuestionType, IPVersion, ServiceBrowser, ServiceInfo, ServiceStateChange, Zeroconf
 
 from lexmesh_core.errors import UnavailableError
-from lexmesh_services.mesh.addresses import LOOPBACK, own_hosts
+from lexmesh_services.mesh.addresses import LOOPBACK, local_hosts
 from lexmesh_services.mesh.security.membership import Membership
 
 SERVICE_TYPE = "_lexmesh._tcp.local."
@@ -19,7 +19,7 @@ MAX_ADDRESSES_PER_RECORD = 4
 
 
 def _prefix(membership: Membership) -> str:
-    """What the records of one mesh start with. Two meshes of the same name have different authorities."""
+    """Return the prefix of a mesh's record names. It includes the authority, since two meshes may share a name."""
     return hashlib.sha256(f"{membership.mesh} {membership.fingerprint}".encode()).hexdigest()[:16]
 
 
@@ -31,7 +31,7 @@ def _zeroconf(hosts: Sequence[str]) -> Zeroconf:
 
 
 class MdnsAnnouncement:
-    """A server's record, on the interfaces that it listens on, until `withdraw`."""
+    """A server's mDNS record, published on the interfaces that it listens on until `withdraw` is called."""
 
     def __init__(self, membership: Membership, hosts: Sequence[str], port: int) -> None:
         self._zeroconf = _zeroconf(hosts)
@@ -53,13 +53,13 @@ class MdnsAnnouncement:
         self._zeroconf.close()
 
 
-class Browser:
-    """Tells `report` all the addresses announced for a mesh, whenever they change."""
+class MdnsBrowser:
+    """Calls `report` with all the addresses announced for a mesh, whenever they change."""
 
     def __init__(self, membership: Membership, report: Callable[[set[str]], None]) -> None:
         self._prefix, self._report = _prefix(membership), report
         self._records: dict[str, list[str]] = {}
-        self._zeroconf = _zeroconf([LOOPBACK] if membership.is_personal else own_hosts())
+        self._zeroconf = _zeroconf([LOOPBACK] if membership.is_personal else local_hosts())
         # Answers by multicast reach every process on the machine. Those by unicast reach only one.
         self._browser = ServiceBrowser(
             self._zeroconf, SERVICE_TYPE, handlers=[self._on_change], question_type=DNSQuestionType.QM

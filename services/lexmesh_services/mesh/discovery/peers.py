@@ -1,4 +1,4 @@
-"""Keeping in touch with every server of a mesh: the thesis's Finder, and in a server also its Manager."""
+"""Tracking every server of a mesh by gossip: the thesis's Finder, and in a server also its Manager."""
 
 import logging
 import secrets
@@ -13,7 +13,7 @@ from lexmesh_core.errors import LexmeshError, MembershipError
 from lexmesh_protos.v1.mesh_pb2 import Gossip
 from lexmesh_protos.v1.node_pb2 import DescribeResponse as Description
 from lexmesh_services.mesh.addresses import is_address, is_loopback
-from lexmesh_services.mesh.discovery.mdns import BROWSE_S, Browser
+from lexmesh_services.mesh.discovery.mdns import BROWSE_S, MdnsBrowser
 from lexmesh_services.mesh.discovery.view import View
 from lexmesh_services.mesh.rpc.links import CONTROL_TIMEOUT_S, Link
 from lexmesh_services.mesh.security.membership import Membership
@@ -35,7 +35,7 @@ class Peer(NamedTuple):
 
 @dataclass
 class _Contact:
-    """One address, which one thread keeps trying."""
+    """The connection state of one address, which one thread polls."""
 
     address: str
     link: Link | None = None
@@ -51,7 +51,7 @@ class _Contact:
 
 
 class Peers:
-    """Trades gossip with `seeds`, with what mDNS announces and, if `explore`, with all that those know."""
+    """Exchanges gossip with `seeds`, with the servers that mDNS announces and, if `explore`, with all they know."""
 
     def __init__(self, membership: Membership, seeds: Collection[str], *, mdns: bool, explore: bool = True) -> None:
         for seed in seeds:
@@ -63,42 +63,43 @@ class Peers:
         self._view = View()
         self._contacts: dict[str, _Contact] = {}
         self._describe: Callable[[], Description] | None = None
-        self._me: Description | None = None
+        self._description: Description | None = None
         self._is_leaving = False
         self._client_heard_at = 0.0
         self._has_synced = False
         self._changed = threading.Condition()
         self._closed = threading.Event()
         self._browsed_at = time.monotonic() + (BROWSE_S if mdns else 0)
-        self._browser = Browser(membership, self._on_announced) if mdns else None
+        self._browser = MdnsBrowser(membership, self._on_announced) if mdns else None
         with self._changed:
             self._update()
 
     def all(self) -> list[Peer]:
-        """The other servers, dead or alive. The first call waits for a first look at the mesh."""
+        """Return the other servers, dead or alive. The first call waits for a first round of gossip."""
         if not self._has_synced:
             self._await_round(0.0, thorough=False)
         with self._changed:
-            live = self._live()
+            live = self._live_contacts()
             return [
-                Peer(node, one.address, one.link, one.round_trip_s)
-                if (one := live.get(id))
+                Peer(node, contact.address, contact.link, contact.round_trip_s)
+                if (contact := live.get(id))
                 else Peer(node, node.addresses[0], None, None)
                 for id, node in self._view.nodes.items()
             ]
 
     def link_to(self, seed: str) -> Link | None:
+        """Return the link to the seed address `seed`, or None if it does not answer."""
         with self._changed:
             return self._contacts[seed].link if self._contacts[seed].is_live else None
 
     def problems(self, addresses: Iterable[str] | None = None) -> list[LexmeshError]:
-        """Why each of `addresses` failed when last tried. By default, of every address."""
+        """Return the error of each of `addresses` whose last attempt failed. The default is every address."""
         with self._changed:
             contacts = (self._contacts.get(address) for address in (self._contacts if addresses is None else addresses))
             return [contact.problem for contact in contacts if contact and contact.problem]
 
     def refusal(self) -> LexmeshError | None:
-        """If no server answers and one turned this member away, its reason."""
+        """Return the error with which a server rejected this member, or None if none did or any server answers."""
         refusals = (problem for problem in self.problems() if isinstance(problem, MembershipError))
         return None if any(peer.link for peer in self.all()) else next(refusals, None)
 
@@ -109,27 +110,29 @@ class Peers:
             raise problem
 
     def sync(self, *, thorough: bool = True) -> None:
-        """Trade with every server now. If `thorough`, give mDNS its full time even after one has answered."""
+        """Exchange gossip with every server now. If `thorough`, give mDNS its full time even after one has answered."""
         now = time.monotonic()
-        self._hurry()
+        self._wake_pollers()
         self._await_round(now, thorough=thorough)
 
-    def await_news(self, seconds: float) -> None:
-        self._hurry()
+    def wait_for_update(self, seconds: float) -> None:
+        """Poll every server now, and wait for an update for up to `seconds` or MIN_INTERVAL_S, whichever is less."""
+        self._wake_pollers()
         with self._changed:
             self._changed.wait(min(seconds, MIN_INTERVAL_S))
 
     def forget(self, ids: Iterable[str]) -> None:
+        """Tombstone the servers `ids`, and tell the mesh."""
         with self._changed:
             self._view.tombstone(ids)
         self.sync()
 
-    def enter(self, describe: Callable[[], Description]) -> None:
-        """Speak as a server from now on."""
-        self._describe, self._me = describe, describe()
+    def advertise(self, describe: Callable[[], Description]) -> None:
+        """Advertise this process as a server from now on, with the description that `describe` returns."""
+        self._describe, self._description = describe, describe()
 
     def leave(self) -> None:
-        """Withdraw this server, so that nobody takes its resources for lost."""
+        """Withdraw this server from the mesh, so that its resources do not count as lost."""
         with self._changed:
             self._is_leaving = True
             self._view.tombstone([self.id])
@@ -139,15 +142,16 @@ class Peers:
         self.sync()
         time.sleep(max(0.0, told_at - time.monotonic()))
 
-    def answer(self, gossip: Gossip, member: str, *, is_local: bool) -> Gossip:
-        """The server's side of an exchange."""
+    def handle_gossip(self, gossip: Gossip, member: str, *, is_local: bool) -> Gossip:
+        """Merge the gossip that `member` sent, and return the reply. This is the server's side of an exchange."""
         with self._changed:
             if not gossip.HasField("sender"):
                 self._client_heard_at = time.monotonic()
-            self._hear(gossip, member, is_local=is_local)
-        return self._gossip(gossip.list_serial)
+            self._merge_gossip(gossip, member, is_local=is_local)
+        return self._build_gossip(gossip.list_serial)
 
     def close(self) -> None:
+        """Stop polling and browsing, and close every link."""
         self._closed.set()
         if self._browser:
             self._browser.close()
@@ -157,23 +161,25 @@ class Peers:
                 if contact.link:
                     contact.link.retire(at_once=True)
 
-    def _live(self) -> dict[str, _Contact]:
+    def _live_contacts(self) -> dict[str, _Contact]:
         return {contact.node_id: contact for contact in reversed(self._contacts.values()) if contact.is_live}
 
-    def _hurry(self) -> None:
+    def _wake_pollers(self) -> None:
         with self._changed:
             for contact in self._contacts.values():
                 contact.wake.set()
 
     def _await_round(self, since: float, *, thorough: bool) -> None:
-        give_up = time.monotonic() + SYNC_S
+        give_up_at = time.monotonic() + SYNC_S
         with self._changed:
-            while (now := time.monotonic()) < give_up:
-                live = self._live()
+            while (now := time.monotonic()) < give_up_at:
+                live = self._live_contacts()
                 heard = [node for id, node in self._view.nodes.items() if id in live and live[id].tried_at > since]
                 # A server with several addresses need answer on only one.
                 covered = {address for node in heard for address in node.addresses}
-                is_done = all(one.tried_at > since or one.address in covered for one in self._contacts.values())
+                is_done = all(
+                    contact.tried_at > since or contact.address in covered for contact in self._contacts.values()
+                )
                 if is_done and (now >= self._browsed_at or (heard and not thorough)):
                     break
                 self._changed.wait(MIN_INTERVAL_S)
@@ -189,32 +195,32 @@ class Peers:
 
     def _update(self) -> None:
         """Bring the contacts in line with the view, and wake whoever waits for news."""
-        live = self._live()
+        live = self._live_contacts()
 
         def is_dead(node: Description) -> bool:
-            contacts = (self._contacts.get(address) for address in set(node.addresses) - own)
+            contacts = (self._contacts.get(address) for address in set(node.addresses) - local_addresses)
             return node.id not in live and all(contact and contact.tried_at for contact in contacts)
 
-        own = set(self._me.addresses if self._me else ())
+        local_addresses = set(self._description.addresses if self._description else ())
         self._view.tombstone([id for id, node in self._view.nodes.items() if self.membership.is_revoked(node.member)])
-        self._view.tidy(is_dead, self._me, time.time())
-        known = {address for node in self._view.nodes.values() for address in node.addresses if self._explore}
-        wanted = self.seeds | ((self._announced | known) - own)
+        self._view.prune(is_dead, self._description, time.time())
+        gossiped = {address for node in self._view.nodes.values() for address in node.addresses if self._explore}
+        wanted = self.seeds | ((self._announced | gossiped) - local_addresses)
         for address in self._contacts.keys() - wanted:
             self._contacts.pop(address).wake.set()
         for address in () if self._closed.is_set() else sorted(wanted - self._contacts.keys()):
             contact = self._contacts[address] = _Contact(address)
-            threading.Thread(target=self._keep_in_touch, args=[contact], name=f"peer {address}", daemon=True).start()
+            threading.Thread(target=self._poll_peer, args=[contact], name=f"peer {address}", daemon=True).start()
         self._changed.notify_all()
 
-    def _keep_in_touch(self, contact: _Contact) -> None:
+    def _poll_peer(self, contact: _Contact) -> None:
         while not self._closed.is_set() and self._contacts.get(contact.address) is contact:
             contact.wake.clear()
             began = time.monotonic()
             try:
                 self._exchange(contact)
             except LexmeshError as error:
-                self._lose(contact, error)
+                self._mark_lost(contact, error)
             with self._changed:
                 contact.tried_at = began
                 self._update()
@@ -228,7 +234,7 @@ class Peers:
         is_new = not contact.is_live
         link = contact.link if contact.link and not is_new else Link(self.membership, contact.address)
         try:
-            gossip = self._gossip(link.list_serial)
+            gossip = self._build_gossip(link.list_serial)
             sent = time.perf_counter()
             reply = link.call(EXCHANGE, gossip, CONTROL_TIMEOUT_S)
         except LexmeshError:
@@ -240,32 +246,36 @@ class Peers:
         with self._changed:
             contact.link, contact.node_id, contact.problem = link, reply.sender.id, None
             contact.round_trip_s = round_trip_s
-            self._hear(reply, link.member, is_local=is_loopback(contact.address), reached_at=contact.address)
+            self._merge_gossip(reply, link.member, is_local=is_loopback(contact.address), reached_at=contact.address)
         if is_new:
             logs.event(logging.INFO, "peer found", address=link.address, member=self.membership.name_of(link.member))
 
-    def _lose(self, contact: _Contact, problem: LexmeshError) -> None:
+    def _mark_lost(self, contact: _Contact, problem: LexmeshError) -> None:
         if contact.link and contact.node_id not in self._view.gone and not self._closed.is_set():
             logs.event(logging.WARNING, "peer lost", address=contact.address, error=type(problem).__name__)
         with self._changed:
             contact.link, contact.problem = None, problem
 
-    def _gossip(self, their_serial: int) -> Gossip:
-        me = self._describe() if self._describe else None
+    def _build_gossip(self, peer_serial: int) -> Gossip:
+        description = self._describe() if self._describe else None
         with self._changed:
-            self._me = me
-            if me:
-                me.id = self.id
-            gossip = Gossip(sender=me, nodes=self._view.nodes.values(), gone=self._view.gone)
+            self._description = description
+            if description:
+                description.id = self.id
+            gossip = Gossip(sender=description, nodes=self._view.nodes.values(), gone=self._view.gone)
         gossip.list_serial = self.membership.list.serial
-        if their_serial < gossip.list_serial:
+        if peer_serial < gossip.list_serial:
             gossip.members.CopyFrom(self.membership.signed)
         return gossip
 
-    def _hear(self, gossip: Gossip, member: str, *, is_local: bool, reached_at: str = "") -> None:
-        def usable(node: Description) -> list[str]:
+    def _merge_gossip(self, gossip: Gossip, member: str, *, is_local: bool, reached_at: str = "") -> None:
+        def usable_addresses(node: Description) -> list[str]:
             # Another machine's loopback is not this one's.
-            return [one for one in node.addresses if self._may_try(one) and (is_local or not is_loopback(one))]
+            return [
+                address
+                for address in node.addresses
+                if self._may_try(address) and (is_local or not is_loopback(address))
+            ]
 
         if self.membership.is_revoked(member):
             return
@@ -274,8 +284,10 @@ class Peers:
             self.id = secrets.token_hex(8)  # Given up for dead while cut off, it returns as a new server.
         if gossip.HasField("sender") and gossip.sender.id != self.id:
             gossip.sender.member = member
-            self._view.learn(gossip.sender, filter(None, [reached_at, *usable(gossip.sender)]), first_hand=True)
+            self._view.learn(
+                gossip.sender, filter(None, [reached_at, *usable_addresses(gossip.sender)]), first_hand=True
+            )
         for node in gossip.nodes if self._explore else ():
             if node.id != self.id:
-                self._view.learn(node, usable(node), first_hand=False)
+                self._view.learn(node, usable_addresses(node), first_hand=False)
         self._update()

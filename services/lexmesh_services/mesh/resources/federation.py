@@ -1,4 +1,4 @@
-"""Merged lookups: a served lookup service puts other labs' resources on its own shelf.
+"""Merged lookups: a served lookup service reads other members' resources as well as its local stores.
 
 Entries are fetched as stored and go through the same code as local ones. So chains that cross labs,
 and every ranking and filter, come out as they would with all the resources on one machine.
@@ -13,7 +13,12 @@ from lexmesh_dbs.store import Entry, Source, Store
 from lexmesh_dbs.store_set import StoreSet
 from lexmesh_protos.v1.resources_pb2 import ReadRequest
 from lexmesh_services.basic.lookup import describe_store
-from lexmesh_services.mesh.discovery.replicas import ReplicatedResource, ResourceKey, age_order, replicated_resources
+from lexmesh_services.mesh.discovery.replicas import (
+    ReplicatedResource,
+    ResourceKey,
+    replicated_resources,
+    version_order,
+)
 from lexmesh_services.mesh.remote import NoAnswerError, Remote
 from lexmesh_services.mesh.rpc.links import Link
 from lexmesh_services.runtime.losses import current_losses
@@ -28,31 +33,36 @@ class _WithdrawnError(Exception):
 class FederatedStores:
     """The newest version of each resource that anyone in the mesh serves for one service."""
 
-    def __init__(self, remote: Remote, own: StoreSet) -> None:
-        self._remote, self._own = remote, own
+    def __init__(self, remote: Remote, local_stores: StoreSet) -> None:
+        self._remote, self._local_stores = remote, local_stores
 
     def imported(self) -> list[Source]:
-        pooled = self._pool(self._own.imported(), imported=True)
-        return [pooled[name] for name in sorted(pooled, key=lambda name: f"{name}.db")]  # As one folder lists them.
+        """Return the imports, local and remote, in the order in which one folder would list them."""
+        merged = self._merge(self._local_stores.imported(), imported=True)
+        return [merged[name] for name in sorted(merged, key=lambda name: f"{name}.db")]
 
     @property
     def built_in(self) -> list[Source]:
-        return list(self._pool(self._own.built_in, imported=False).values())
+        return list(self._merge(self._local_stores.built_in, imported=False).values())
 
     def stores(self) -> list[Source]:
         return [*self.imported(), *self.built_in]
 
-    def _pool(self, stores: Sequence[Store], *, imported: bool) -> dict[str, Source]:
-        service, language = self._own.service, self._own.language
-        own = {store.resource.name: store for store in stores}
-        pooled: dict[str, Source] = dict(own)
-        for key, (theirs, _) in sorted(replicated_resources(self._remote.peers.all(), service, language).items()):
+    def _merge(self, stores: Sequence[Store], *, imported: bool) -> dict[str, Source]:
+        service, language = self._local_stores.service, self._local_stores.language
+        local_by_name = {store.resource.name: store for store in stores}
+        merged: dict[str, Source] = dict(local_by_name)
+        for key, (remote, _) in sorted(replicated_resources(self._remote.peers.all(), service, language).items()):
             if key.imported != imported:
                 continue
-            mine = describe_store(own[key.name], service, imported=imported) if key.name in own else None
-            if mine is None or (mine.version != theirs.version and age_order(mine) < age_order(theirs)):
-                pooled[key.name] = _RemoteStore(self._remote, service, language, key)
-        return pooled
+            local = (
+                describe_store(local_by_name[key.name], service, imported=imported)
+                if key.name in local_by_name
+                else None
+            )
+            if local is None or (local.version != remote.version and version_order(local) < version_order(remote)):
+                merged[key.name] = _RemoteStore(self._remote, service, language, key)
+        return merged
 
 
 class _RemoteStore:
@@ -70,7 +80,7 @@ class _RemoteStore:
             return []
         except NoAnswerError:
             if lost is None:
-                raise self._unavailable() from None
+                raise self._unavailable_error() from None
             lost.append(self._label)
             return []
         return entries
@@ -89,18 +99,20 @@ class _RemoteStore:
             for e in reply.entries
         ]
 
-    def _holding(self) -> ReplicatedResource | None:
+    def _replicated(self) -> ReplicatedResource | None:
         return replicated_resources(self._remote.peers.all(), self._service, self._language).get(self._key)
 
     def _links(self) -> dict[str, Link | None]:
-        if (holding := self._holding()) is None:
+        if (replicated := self._replicated()) is None:
             raise _WithdrawnError
-        return {peer.node.id: peer.link for peer in holding.peers}
+        return {peer.node.id: peer.link for peer in replicated.peers}
 
-    def _unavailable(self) -> UnavailableError:
-        holding, membership = self._holding(), self._remote.peers.membership
+    def _unavailable_error(self) -> UnavailableError:
+        replicated, membership = self._replicated(), self._remote.peers.membership
         holders = (
-            [f"{membership.name_of(peer.node.member)} at {peer.address}" for peer in holding.peers] if holding else []
+            [f"{membership.name_of(peer.node.member)} at {peer.address}" for peer in replicated.peers]
+            if replicated
+            else []
         )
         return UnavailableError(
             f"The {self._service} service has lost the resource {self._key.name!r}, served by {', '.join(holders)}. "

@@ -18,7 +18,7 @@ from lexmesh_dbs.importers.copies import install_copy
 from lexmesh_dbs.store import Store
 from lexmesh_protos.v1.resources_pb2 import FetchRequest, FetchResponse
 from lexmesh_services.mesh.discovery.peers import Peers
-from lexmesh_services.mesh.discovery.replicas import age_order
+from lexmesh_services.mesh.discovery.replicas import version_order
 from lexmesh_services.mesh.remote import NoAnswerError, Remote
 from lexmesh_services.mesh.rpc.links import Link
 
@@ -51,6 +51,7 @@ def pull(peers: Peers, language: str, name: str, bytes_per_second: float = 0, *,
 
 
 def _fetcher(peers: Peers, language: str, name: str) -> Fetch:
+    """Return a function that fetches blocks of the newest shared version of `name`."""
     offers = [
         (resource, peer)
         for peer in peers.all()
@@ -67,7 +68,7 @@ def _fetcher(peers: Peers, language: str, name: str) -> Fetch:
             "Its owner can pass it to `lexmesh serve --share`."
         )
     # One server gives every block, because copies of one version need not be the same bytes.
-    _, source = max(named, key=lambda offer: (age_order(offer[0]), offer[1].link is not None, offer[1].address))
+    _, source = max(named, key=lambda offer: (version_order(offer[0]), offer[1].link is not None, offer[1].address))
     remote = Remote(peers, {}, BLOCK_TIMEOUT_S)
 
     def find() -> dict[str, Link | None]:
@@ -86,31 +87,31 @@ def _fetcher(peers: Peers, language: str, name: str) -> Fetch:
 
 
 def _download(fetch: Fetch, folder: Path, name: str, bytes_per_second: float) -> Path:
-    """The whole file, checked against its hash. What an earlier run left of it is not fetched again."""
-    whole = fetch(0, 0)
-    if not re.fullmatch(r"[0-9a-f]{64}", whole.sha256):
+    """Download the file, check it against its hash, and return its path. A partial download is resumed."""
+    header = fetch(0, 0)
+    if not re.fullmatch(r"[0-9a-f]{64}", header.sha256):
         raise LexmeshError(f"The server of {name} gave no valid hash. Tell its owner.")
-    path = folder / whole.sha256
+    path = folder / header.sha256
     for outdated in set(folder.iterdir()) - {path}:
         outdated.unlink()
     block_bytes = max(1, min(BLOCK_BYTES, int(bytes_per_second / BLOCKS_PER_SECOND) or BLOCK_BYTES))
-    with path.open("ab") as file, bar(f"Pulling {name}", total=whole.size_bytes) as progress:
-        if whole.size_bytes - file.tell() > shutil.disk_usage(folder).free:
-            raise LexmeshError(f"{name} takes {whole.size_bytes:,} bytes, more than {folder} has free. Make room.")
+    with path.open("ab") as file, bar(f"Pulling {name}", total=header.size_bytes) as progress:
+        if header.size_bytes - file.tell() > shutil.disk_usage(folder).free:
+            raise LexmeshError(f"{name} takes {header.size_bytes:,} bytes, more than {folder} has free. Make room.")
         if file.tell():
-            say(f"Resuming after {file.tell():,} of {whole.size_bytes:,} bytes")
+            say(f"Resuming after {file.tell():,} of {header.size_bytes:,} bytes")
             progress.update(file.tell())
-        while left := max(0, whole.size_bytes - file.tell()):
+        while remaining := max(0, header.size_bytes - file.tell()):
             began = time.monotonic()
-            block = fetch(file.tell(), min(left, block_bytes))
-            if block.sha256 != whole.sha256 or not block.data:
+            block = fetch(file.tell(), min(remaining, block_bytes))
+            if block.sha256 != header.sha256 or not block.data:
                 raise LexmeshError(f"{name} was replaced while it was being pulled. Run this again for the new one.")
             progress.update(file.write(block.data))
             file.flush()
             if bytes_per_second:
                 time.sleep(max(0.0, began + len(block.data) / bytes_per_second - time.monotonic()))
     with path.open("rb") as copy:
-        is_intact = hashlib.file_digest(copy, "sha256").hexdigest() == whole.sha256
+        is_intact = hashlib.file_digest(copy, "sha256").hexdigest() == header.sha256
     if not is_intact:
         path.unlink()
         raise LexmeshError(f"The copy of {name} does not match its hash, so nothing was installed. Run this again.")

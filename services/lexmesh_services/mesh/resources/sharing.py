@@ -20,8 +20,11 @@ from lexmesh_services.runtime.node import Node
 MAX_BLOCK_BYTES = 2**20
 
 
-class Resources:
-    """Answers from the stores that the node has open. A caller's names select among them, and build no path."""
+class ResourceServicer:
+    """Serves entries and file blocks from the node's open stores.
+
+    A caller's names select among them, and build no path.
+    """
 
     def __init__(self, node: Node, shared: Collection[str]) -> None:
         self._node, self._shared = node, set(shared)
@@ -29,6 +32,7 @@ class Resources:
         self._hashing = threading.Lock()
 
     def check_shared(self) -> None:
+        """Raise unless every shared name is an import that this node serves."""
         served = {name: None for language in self._node.languages for name in self._imports(language)}
         if missing := sorted(self._shared - served.keys()):
             raise InputError(
@@ -37,14 +41,22 @@ class Resources:
             )
 
     def mark_shared(self, description: DescribeResponse) -> None:
+        """Set the `shared` flag of each resource in `description`."""
         for service in description.services:
             for resource in service.resources:
                 resource.shared = resource.imported and resource.name in self._shared
 
     def read(self, request: ReadRequest) -> ReadResponse:
+        """Return the stored entries of one resource for the requested keys, or `missing` if it is not here."""
         limits.check_count(len(request.keys), "terms", limits.TERMS_PER_CALL)
-        shelves = [shelf for shelf in self._shelves(request.language) if shelf.service == request.service]
-        stores = (store for shelf in shelves for store in (shelf.imported() if request.imported else shelf.built_in))
+        store_sets = [
+            store_set for store_set in self._store_sets(request.language) if store_set.service == request.service
+        ]
+        stores = (
+            store
+            for store_set in store_sets
+            for store in (store_set.imported() if request.imported else store_set.built_in)
+        )
         store = next((store for store in stores if store.resource.name == request.name), None)
         if store is None:
             return ReadResponse(missing=True)
@@ -64,6 +76,7 @@ class Resources:
         return response
 
     def fetch(self, request: FetchRequest) -> FetchResponse:
+        """Return one block of a shared import's file, with the size and hash of the whole file."""
         store = self._imports(request.language).get(request.name)
         if store is None or request.name not in self._shared:
             raise InputError("This server shares no resource of that name. Its owner can pass it to `serve --share`.")
@@ -83,9 +96,11 @@ class Resources:
                 self._hashes[name] = identity, hashlib.file_digest(file, "sha256").hexdigest()
             return self._hashes[name][1]
 
-    def _shelves(self, language: str) -> list[StoreSet]:
+    def _store_sets(self, language: str) -> list[StoreSet]:
         services = (service for contract, service in self._node.services() if contract in LOOKUPS)
-        return [shelf for service in services if (shelf := cast(Lookup, service).own).language == language]
+        return [store_set for service in services if (store_set := cast(Lookup, service).own).language == language]
 
     def _imports(self, language: str) -> dict[str, Store]:
-        return {store.resource.name: store for shelf in self._shelves(language) for store in shelf.imported()}
+        return {
+            store.resource.name: store for store_set in self._store_sets(language) for store in store_set.imported()
+        }

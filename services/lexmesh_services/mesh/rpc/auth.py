@@ -19,25 +19,28 @@ _CALL_KINDS = ("unary_unary", "unary_stream", "stream_unary", "stream_stream")
 
 
 def server_credentials(membership: Membership) -> grpc.ServerCredentials:
-    """Demands a certificate from the mesh's authority, and shows a renewed one without a restart."""
-    shown = membership.me.certificate
+    """Return TLS credentials that require a client certificate from the mesh's authority.
+
+    A renewed server certificate is presented without a restart.
+    """
+    presented = membership.me.certificate
 
     def configuration() -> grpc.ServerCertificateConfiguration:
-        return grpc.ssl_server_certificate_configuration([(membership.key, shown)], membership.authority)
+        return grpc.ssl_server_certificate_configuration([(membership.key, presented)], membership.authority)
 
     def renewed() -> grpc.ServerCertificateConfiguration | None:
-        nonlocal shown
+        nonlocal presented
         membership.refresh()
-        if shown == membership.me.certificate:
+        if presented == membership.me.certificate:
             return None
-        shown = membership.me.certificate
+        presented = membership.me.certificate
         return configuration()
 
     return grpc.dynamic_ssl_server_credentials(configuration(), renewed, require_client_authentication=True)  # type: ignore[arg-type]
 
 
 def caller_id(context: grpc.ServicerContext) -> str:
-    """The member whose key the caller has proved that it holds."""
+    """Return the id of the member whose certificate authenticated the call."""
     properties: Mapping[str, Any] = context.auth_context()
     return str(properties["x509_common_name"][0].decode())
 

@@ -1,4 +1,4 @@
-"""A connection to one member. Text travels on nothing else."""
+"""Authenticated connections to single members. Users' text travels between nodes on nothing else."""
 
 import threading
 
@@ -39,7 +39,7 @@ _CHANNEL_OPTIONS = [
 
 
 def open_channel(membership: Membership, address: str, tls_name: str) -> grpc.Channel:
-    """A channel on which the server must show a certificate of the mesh that holds `tls_name`."""
+    """Open a channel on which the server must present a certificate of the mesh that holds `tls_name`."""
     credentials = grpc.ssl_channel_credentials(membership.authority, membership.key, membership.me.certificate)
     options = [*_CHANNEL_OPTIONS, ("grpc.ssl_target_name_override", tls_name)]
     return grpc.secure_channel(f"dns:///{address}", credentials, options)
@@ -59,10 +59,10 @@ def check_health(membership: Membership, address: str) -> None:
 
 
 class Link:
-    """Greets `address`, then binds itself to the member that answered.
+    """A connection that greets `address`, and is then bound to the member that answered.
 
-    gRPC neither checks revocation lists nor shows a client the server's certificate. So the channel
-    demands that member's own TLS name, and the list is consulted before every call.
+    gRPC neither checks revocation lists nor shows a client the server's certificate. So the channel demands that
+    member's own TLS name, and the list is consulted before every call.
     """
 
     def __init__(self, membership: Membership, address: str) -> None:
@@ -83,7 +83,10 @@ class Link:
         self.is_retired = False
 
     def call(self, contract: Contract[Request, Response], request: Request, seconds: float) -> Response:
-        """Raises `status.UnreachableError` if another server might answer where this one did not."""
+        """Send `request` with a timeout of `seconds`, and return the response.
+
+        Raise `status.UnreachableError` if another server might answer where this one did not.
+        """
         if request.ByteSize() > limits.MESSAGE_BYTES:
             raise InputError(f"One call holds more than {limits.MESSAGE_BYTES:,} bytes. Send smaller batches.")
         self._check_member()

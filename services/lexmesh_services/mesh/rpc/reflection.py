@@ -9,7 +9,7 @@ from grpc_reflection.v1alpha import reflection
 
 
 class _Pool:
-    """The default pool, whose own search for a symbol passes methods over."""
+    """The default descriptor pool, extended to find methods, which its symbol search skips."""
 
     def __getattr__(self, name: str) -> Any:
         return getattr(descriptor_pool.Default(), name)

@@ -25,7 +25,7 @@ _CODES: dict[type[LexmeshError], grpc.StatusCode] = {
 }
 _ERRORS = {code: error for error, code in _CODES.items()}
 _MAX_DETAIL_CHARACTERS = 800  # Details travel in a header, whose size gRPC limits.
-_GONE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.UNIMPLEMENTED, grpc.StatusCode.CANCELLED)
+_UNREACHABLE_CODES = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.UNIMPLEMENTED, grpc.StatusCode.CANCELLED)
 
 
 class UnreachableError(UnavailableError):
@@ -33,10 +33,12 @@ class UnreachableError(UnavailableError):
 
 
 def code_of(error: Exception) -> grpc.StatusCode:
+    """Return the gRPC status code for `error`, or INTERNAL if its type has none."""
     return next((code for kind, code in _CODES.items() if isinstance(error, kind)), grpc.StatusCode.INTERNAL)
 
 
 def abort(context: grpc.ServicerContext, error: LexmeshError) -> NoReturn:
+    """End the call with the code and message of `error`, marked as deliberate."""
     context.set_trailing_metadata((_DELIBERATE,))
     context.abort(code_of(error), str(error)[:_MAX_DETAIL_CHARACTERS])
 
@@ -46,18 +48,22 @@ def _is_deliberate(error: grpc.RpcError) -> bool:
 
 
 def to_error(error: grpc.RpcError, service: str, address: str) -> LexmeshError:
+    """Return the lexmesh error that stands for a failed call to `service` at `address`."""
     kind = _ERRORS.get(error.code(), LexmeshError)
     if _is_deliberate(error):
         return kind(error.details())
-    if error.code() in _GONE:
-        return UnreachableError(_why_unreachable(error.details() or "", address))
+    if error.code() in _UNREACHABLE_CODES:
+        return UnreachableError(_unreachable_message(error.details() or "", address))
     if kind is DeadlineError:
         return kind(f"The {service} service at {address} did not answer in time. Send less, or raise --timeout.")
     return kind(f"The {service} service at {address} failed: {error.details()}")
 
 
-def _why_unreachable(details: str, address: str) -> str:
-    """gRPC gives every failure to connect one code, and tells them apart only in words."""
+def _unreachable_message(details: str, address: str) -> str:
+    """Return a message that says why a connection failed.
+
+    gRPC gives every failure to connect one code, and tells them apart only in words.
+    """
     if "certificate has expired" in details:
         return (
             f"The certificate of {address} has expired. To renew it, have the admin run `lexmesh mesh invite` "

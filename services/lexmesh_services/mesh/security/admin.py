@@ -32,11 +32,13 @@ CERTIFICATE_DAYS = 730
 MAX_INVITATION_BYTES = 16 * 2**20
 
 
-def set_up_meshes() -> list[str]:
+def list_meshes() -> list[str]:
+    """Return the names of the meshes that this account has founded or joined."""
     return sorted(folder.name for folder in (home_dir() / "meshes").glob("[!.]*/"))
 
 
 def init(mesh: str, founder: str, days: float = CERTIFICATE_DAYS) -> Membership:
+    """Create `mesh` with `founder` as its admin and only member, and return that membership."""
     check_name(founder, "member")
     folder = _shared_folder(mesh)
     if folder.exists():
@@ -58,7 +60,7 @@ def invite(
     if name == membership.me.name:
         raise InputError(f"{name} is this machine. Invite another name, or run `lexmesh mesh renew`.")
     key = certificates.new_key()
-    with _amending(membership) as (authority, members):
+    with _editing_members(membership) as (authority, members):
         for earlier in members.members:
             if earlier.name == name and not earlier.revoked:
                 if earlier.expires_at > time.time() and not replace:
@@ -95,9 +97,10 @@ def join(file: Path) -> Membership:
 
 
 def revoke(membership: Membership, name: str) -> None:
+    """Revoke every key of the member `name` in a new version of the member list."""
     if name == membership.me.name:
         raise InputError(f"{name} holds the mesh's signing key and cannot be revoked. Found a new mesh instead.")
-    with _amending(membership) as (_, members):
+    with _editing_members(membership) as (_, members):
         named = [member for member in members.members if member.name == name]
         if not named:
             names = ", ".join(member.name for member in members.members if not member.revoked)
@@ -108,7 +111,7 @@ def revoke(membership: Membership, name: str) -> None:
 
 def renew(membership: Membership, days: float = CERTIFICATE_DAYS) -> None:
     """Certify every member's key afresh. The certificates travel in the list, so no file changes hands."""
-    with _amending(membership) as (authority, members):
+    with _editing_members(membership) as (authority, members):
         for member in members.members:
             if not member.revoked:
                 key = certificates.public_key(member.certificate)
@@ -116,6 +119,7 @@ def renew(membership: Membership, days: float = CERTIFICATE_DAYS) -> None:
 
 
 def check_is_admin(membership: Membership) -> None:
+    """Raise unless this account holds the mesh's signing key."""
     if not (membership.folder / AUTHORITY_KEY).exists():
         raise InputError(
             f"Only the admin of {membership.mesh} can change its members. "
@@ -124,8 +128,8 @@ def check_is_admin(membership: Membership) -> None:
 
 
 @contextmanager
-def _amending(membership: Membership) -> Iterator[tuple[certificates.Key, MemberList]]:
-    """The next list to edit, which is signed and saved if the block ends well."""
+def _editing_members(membership: Membership) -> Iterator[tuple[certificates.Key, MemberList]]:
+    """Yield the next version of the member list to edit. It is signed and saved unless the block raises."""
     check_is_admin(membership)
     authority = certificates.read_key(read_private(membership.folder / AUTHORITY_KEY))
     with FileLock(membership.folder / ".admin.lock"):
@@ -143,6 +147,7 @@ def _shared_folder(mesh: str) -> Path:
 
 
 def _read_invitation(file: Path) -> tuple[bytes, bytes, SignedList, str]:
+    """Verify an invitation, and return its authority certificate, member key, signed list and mesh name."""
     refusal = InputError(f"{file} is not a whole invitation. Copy the file from `lexmesh mesh invite` again.")
     try:
         with file.open("rb") as stream:

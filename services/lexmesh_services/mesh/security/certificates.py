@@ -16,7 +16,7 @@ Key = ec.EllipticCurvePrivateKey
 PublicKey = ec.EllipticCurvePublicKey
 
 ANY_MEMBER = "member.lexmesh"
-LIFELONG_DAYS = 36_500
+NO_EXPIRY_DAYS = 36_500
 CLOCK_SKEW = datetime.timedelta(days=1)  # A new certificate must hold on a machine whose clock is behind.
 
 _LIST_PREFIX = b"lexmesh member list\0"  # So that no other signature of the authority passes for a list's.
@@ -24,7 +24,7 @@ _ECDSA = ec.ECDSA(hashes.SHA256())
 
 
 def tls_name(member_id: str) -> str:
-    """The name that only this member's certificate holds."""
+    """Return the DNS name that only this member's certificate holds."""
     return f"{member_id}.{ANY_MEMBER}"
 
 
@@ -47,18 +47,20 @@ def public_key(certificate: bytes) -> PublicKey:
 
 
 def id_of(key: PublicKey) -> str:
-    """The id of a member, or the fingerprint of a mesh."""
+    """Return the hash of `key` that serves as the id of a member, or as the fingerprint of a mesh."""
     encoded = key.public_bytes(serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo)
     return hashlib.sha256(encoded).hexdigest()[:32]
 
 
 def authority_certificate(authority: Key) -> bytes:
-    builder = _builder(authority, authority.public_key(), LIFELONG_DAYS)
+    """Return the self-signed certificate of a mesh's authority, as PEM."""
+    builder = _builder(authority, authority.public_key(), NO_EXPIRY_DAYS)
     builder = builder.add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
     return builder.sign(authority, hashes.SHA256()).public_bytes(serialization.Encoding.PEM)
 
 
 def certify(authority: Key, key: PublicKey, name: str, days: float) -> Member:
+    """Issue a certificate for `key` that is valid for `days`, and return the member's entry for the list."""
     names = [x509.DNSName(ANY_MEMBER), x509.DNSName(tls_name(id_of(key)))]
     uses = [ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH]
     certificate = (
@@ -82,6 +84,7 @@ def sign_list(authority: Key, members: MemberList) -> SignedList:
 
 
 def verified_list(authority: PublicKey, signed: SignedList) -> MemberList | None:
+    """Return the member list in `signed`, or None if `authority` did not sign it."""
     try:
         authority.verify(signed.signature, _LIST_PREFIX + signed.content, _ECDSA)
     except InvalidSignature:
@@ -92,7 +95,8 @@ def verified_list(authority: PublicKey, signed: SignedList) -> MemberList | None
 def _builder(authority: Key, key: PublicKey, days: float) -> x509.CertificateBuilder:
     now = datetime.datetime.now(datetime.UTC)
     issuer, subject = (
-        x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, id_of(one))]) for one in (authority.public_key(), key)
+        x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, id_of(party_key))])
+        for party_key in (authority.public_key(), key)
     )
     return x509.CertificateBuilder(
         issuer, subject, key, x509.random_serial_number(), now - CLOCK_SKEW, now + datetime.timedelta(days=days)

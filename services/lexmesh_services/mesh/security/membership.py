@@ -1,4 +1,4 @@
-"""This user's place in a mesh: a key, and the signed list that says who else belongs."""
+"""This user's credentials for a mesh: a key, and the signed list of its members."""
 
 import datetime
 import os
@@ -28,9 +28,10 @@ MEMBER_LIST = "members.list"
 _PERSONAL = ".personal"  # The folder behind every mesh that nobody set up. No mesh can have this name.
 
 
-def check_name(name: str, what: str) -> None:
+def check_name(name: str, kind: str) -> None:
+    """Raise unless `name` is a valid name. `kind` is "mesh" or "member", for the message."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name, re.IGNORECASE | re.ASCII):
-        raise InputError(f"{name!r} cannot name a {what}. Use up to 40 letters, digits, hyphens and underscores.")
+        raise InputError(f"{name!r} cannot name a {kind}. Use up to 40 letters, digits, hyphens and underscores.")
 
 
 def mesh_folder(mesh: str) -> Path:
@@ -39,7 +40,7 @@ def mesh_folder(mesh: str) -> Path:
 
 
 def write_private(path: Path, content: bytes) -> None:
-    """Replace `path` whole. Nobody else can read it at any moment, since the scratch folder is private too."""
+    """Replace `path` atomically. Nobody else can read it at any moment, since the scratch folder is private too."""
     with replacing(path) as scratch, scratch.open("wb") as file:
         scratch.chmod(0o600)
         file.write(content)
@@ -48,12 +49,14 @@ def write_private(path: Path, content: bytes) -> None:
 
 
 def read_private(path: Path) -> bytes:
+    """Return the content of a key file. Raise if other accounts have access to it."""
     if os.name == "posix" and path.stat().st_mode & 0o077:
         raise MembershipError(f"Other accounts can read the key {path}. Run `chmod 600` on it.")
     return path.read_bytes()
 
 
 def write_folder(folder: Path, authority: bytes, key: bytes, signed: SignedList) -> None:
+    """Write a member's credentials to `folder`."""
     folder.mkdir(mode=0o700, exist_ok=True)
     write_private(folder / AUTHORITY_CERTIFICATE, authority)
     write_private(folder / MEMBER_LIST, signed.SerializeToString())
@@ -71,7 +74,8 @@ def create_mesh(folder: Path, mesh: str, founder: str, days: float) -> certifica
     return authority
 
 
-def day(timestamp: float) -> str:
+def iso_date(timestamp: float) -> str:
+    """Return the UTC date of `timestamp` as YYYY-MM-DD."""
     return datetime.datetime.fromtimestamp(timestamp, datetime.UTC).date().isoformat()
 
 
@@ -90,28 +94,30 @@ class Membership:
             self.key = read_private(folder / MEMBER_KEY)
             self.id = certificates.id_of(certificates.read_key(self.key).public_key())
         except (ValueError, FileNotFoundError):
-            raise self._damaged() from None
+            raise self._damaged_error() from None
         self.fingerprint = certificates.id_of(self._authority_key)
         self.refresh()
         if self.id not in self._by_id:
-            raise self._damaged()
+            raise self._damaged_error()
 
     @classmethod
     def of(cls, mesh: str) -> "Membership":
-        """The credentials for `mesh`. If nobody set it up, they are the user's own, made on first need."""
+        """Return the credentials for `mesh`. If nobody set it up, they are personal ones, created on first use."""
         folder = mesh_folder(mesh)
         if not folder.exists():
             # The authority's key is thrown away, so nobody can ever be invited.
             folder = make_once(
-                folder.with_name(_PERSONAL), lambda new: create_mesh(new, "", "me", certificates.LIFELONG_DAYS)
+                folder.with_name(_PERSONAL), lambda new: create_mesh(new, "", "me", certificates.NO_EXPIRY_DAYS)
             )
         return cls(mesh, folder)
 
     @property
     def me(self) -> Member:
+        """This user's entry in the member list."""
         return self._by_id[self.id]
 
     def name_of(self, member_id: str) -> str:
+        """Return the member's name, or "" if the id is not on the list."""
         return self._by_id[member_id].name if member_id in self._by_id else ""
 
     def is_revoked(self, member_id: str) -> bool:
@@ -135,13 +141,15 @@ class Membership:
                 "and pass the new file to `lexmesh mesh join`"
             )
             raise MembershipError(
-                f"The certificate of {member.name} expired on {day(member.expires_at)}. To renew it, {remedy}."
+                f"The certificate of {member.name} expired on {iso_date(member.expires_at)}. To renew it, {remedy}."
             )
 
     def allows(self, address: str) -> bool:
+        """Tell whether this mesh may use `address`. A personal mesh stays on loopback."""
         return not self.is_personal or is_loopback(address)
 
     def check_address(self, address: str) -> None:
+        """Raise unless this mesh may use `address`."""
         if not self.allows(address):
             raise InputError(
                 f"Nobody has set up the mesh {self.mesh} here, so it stays on loopback and {address!r} is refused. "
@@ -149,15 +157,15 @@ class Membership:
             )
 
     def refresh(self) -> None:
-        """Take up what another process of this user has saved."""
+        """Reload the member list, in case another process of this user has saved a newer one."""
         try:
-            self._take(SignedList.FromString((self.folder / MEMBER_LIST).read_bytes()))
+            self._apply_list(SignedList.FromString((self.folder / MEMBER_LIST).read_bytes()))
         except (OSError, DecodeError):
             return  # The list in memory stands.
 
     def adopt(self, signed: SignedList) -> None:
         """Use and save `signed` if the authority made it and it is newer than any seen here."""
-        if not self._take(signed):
+        if not self._apply_list(signed):
             return
         with FileLock(self.folder / ".lock"):
             self.refresh()
@@ -165,14 +173,16 @@ class Membership:
             self.export_certificate()
 
     def accept(self, signed: SignedList) -> None:
-        """As `adopt`, for a list from a peer: a full or read-only disk must not delay a revocation."""
+        """Adopt a list from a peer even if it cannot be saved: a full or read-only disk must not delay a revocation."""
         with suppress(OSError):
             self.adopt(signed)
 
     def export_certificate(self) -> None:
+        """Write this member's certificate to a file of its own, for tools such as grpcurl."""
         write_private(self.folder / MEMBER_CERTIFICATE, self.me.certificate)
 
-    def _take(self, signed: SignedList) -> bool:
+    def _apply_list(self, signed: SignedList) -> bool:
+        """Use `signed` in memory if it is authentic and newer, and tell whether it was."""
         with self._lock:
             if not signed.content or signed == self.signed:
                 return False
@@ -188,6 +198,6 @@ class Membership:
             self.signed, self.list, self._by_id = signed, members, by_id
             return True
 
-    def _damaged(self) -> MembershipError:
+    def _damaged_error(self) -> MembershipError:
         remedy = "Delete that folder" + ("." if self.is_personal else " and join again, or restore it from a backup.")
         return MembershipError(f"The credentials in {self.folder} are damaged. {remedy}")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from lexmesh.cli.options import Command, Given, with_options
+from lexmesh.cli.options import Command, Overrides, with_options
 from lexmesh.io.fields import ReadOptions
 from lexmesh_core.errors import InputError
 
@@ -26,27 +26,27 @@ _OPTIONS = {
     "labels": _option("two-way|three-way", 'Whether NO means "not entailed" or "contradiction".'),
     "label_map": _option("LABEL=MEANING,…", "Such as 0=entailment,1=neutral,2=contradiction,-1=skip."),
 }
-LABELS = tuple(name for name in _OPTIONS if name.startswith("label"))
-COLUMNS = tuple(name for name in _OPTIONS if name not in LABELS)
+LABEL_OPTIONS = tuple(name for name in _OPTIONS if name.startswith("label"))
+COLUMN_OPTIONS = tuple(name for name in _OPTIONS if name not in LABEL_OPTIONS)
 
 
-def with_reading(*names: str) -> Callable[[Command], Command]:
-    """Give a command the options `names`, and pass it their values as `reading`."""
+def with_read_options(*names: str) -> Callable[[Command], Command]:
+    """Give a command the options `names`, and pass it their values as `read_options`."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
-        def run(given: Given, **arguments: Any) -> None:
+        def run(overrides: Overrides, **arguments: Any) -> None:
             values = {name: value for name in names if (value := arguments.pop(name))}
             if "label_map" in values:
-                values["label_map"] = _meanings(values["label_map"])
-            command(given, reading=ReadOptions(**values), **arguments)
+                values["label_map"] = _parse_label_map(values["label_map"])
+            command(overrides, read_options=ReadOptions(**values), **arguments)
 
-        return with_options(run, {name: _OPTIONS[name] for name in names}, instead_of="reading")
+        return with_options(run, {name: _OPTIONS[name] for name in names}, instead_of="read_options")
 
     return decorate
 
 
-def _meanings(option: str) -> dict[str, str]:
+def _parse_label_map(option: str) -> dict[str, str]:
     if not all("=" in part for part in option.split(",")):
         raise InputError("Write --label-map as LABEL=MEANING,…, such as 0=entailment,1=not_entailment.")
     return dict(part.rsplit("=", 1) for part in option.split(","))
