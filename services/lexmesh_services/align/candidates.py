@@ -17,7 +17,7 @@ from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.nlp import intervals
 from lexmesh_services.nlp.paths import apply_rule
-from lexmesh_services.nlp.terms import Index, Places, joined_words, terms
+from lexmesh_services.nlp.terms import Places, TermIndex, joined_words, terms
 from lexmesh_services.nlp.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, Quantity, Tree, only
 
 UNMAPPED_FITNESS = -0.5
@@ -27,7 +27,7 @@ SPELLING_FITNESS = 0.8
 MIN_SURE_SCORE = 0.5  # A paraphrase with no path and a lower score says only that two verbs are alike.
 MIN_LETTERS_TO_MISSPELL = 7  # Shorter names one letter apart are other names: Iran and Iraq.
 MIN_INITIALS = 3
-RIVAL_QUANTITY = 0.75  # How surely a sentence speaks of a quantity when it gives another of the same kind.
+COMPARABLE_QUANTITY_WEIGHT = 0.75  # How surely a sentence speaks of a quantity when it gives another of the same kind.
 
 # These keep the work in proportion to the length of the pair, however repetitive it is.
 MAX_SENTENCES = 5
@@ -38,11 +38,13 @@ SUPPORTING = frozenset({pb.MATCH_SAME, pb.MATCH_SPELLING, pb.MATCH_IMPLIES, pb.M
 _DIRECTED = {Relation.HYPERNYM, Relation.ENTAILS, Relation.IN}
 
 
-class Candidate(NamedTuple):
+class CandidateMapping(NamedTuple):
+    """A node of the text that a node of the hypothesis may be mapped to."""
+
     target: int
     match: pb.Match
     local_fitness: float
-    own_tokens: range
+    hypothesis_tokens: range
     text_tokens: range
     expansion: Expansion | None = None
     # Arguments of the hypothesis with the nodes of the text that this mapping lets them go to.
@@ -57,17 +59,17 @@ class Candidate(NamedTuple):
         return 0.4 + 0.6 * self.local_fitness if self.match in SUPPORTING else -0.15
 
 
-class _Lead(NamedTuple):
+class _TermLink(NamedTuple):
     """A term of the text that some tokens of the hypothesis are linked to."""
 
-    own_tokens: range
+    hypothesis_tokens: range
     places: Places
     match: pb.Match | None  # None if the expansion decides.
     expansion: Expansion | None = None
 
 
 class Aligner:
-    """Finds the candidates of one pair."""
+    """Finds the candidate mappings of one pair."""
 
     def __init__(self, text: Tree, hypothesis: Tree, expansions: Sequence[Expansion]) -> None:
         self.text, self.hypothesis = text, hypothesis
@@ -76,29 +78,32 @@ class Aligner:
             len(e.fact.value) > 1 and (" " in e.fact.value + e.fact.term or not e.fact.value.isascii())
             for e in expansions
         )
-        self._index = Index(text, terms(text) if is_phrasal else [])
+        self._index = TermIndex(text, terms(text) if is_phrasal else [])
         self._quantities: defaultdict[int, list[Quantity]] = defaultdict(list)
         self._values: defaultdict[tuple[str, float], Places] = defaultdict(dict)
         for quantity in text.quantities:
             sentence, reading = text.sentence_of(quantity.tokens.start), quantity.readings[0]
             self._quantities[sentence].append(quantity)
             self._values[reading.dimension, reading.low].setdefault(sentence, []).append(quantity.tokens)
-        self._leads = self._gather_leads(expansions)
+        self._links = self._gather_links(expansions)
 
-    def candidates(self, nodes: Sequence[int]) -> dict[int, list[Candidate]]:
-        """The best few candidates for the `nodes` of one sentence."""
+    def candidates(self, nodes: Sequence[int]) -> dict[int, list[CandidateMapping]]:
+        """Return the best few candidates for each of the `nodes` of one sentence."""
         sentences = self.likeliest_sentences(nodes, MAX_SENTENCES)
-        found = {
-            node: list(self._of_word(node, sentences)) for node in nodes if node not in self.hypothesis.quantity_at
+        by_node = {
+            node: list(self._word_candidates(node, sentences))
+            for node in nodes
+            if node not in self.hypothesis.quantity_at
         }
         for node in nodes:
             if quantity := self.hypothesis.quantity_at.get(node):
-                found[node] = list(self._of_quantity(quantity, sentences, found))
-        return {node: _best(found[node]) for node in nodes}
+                by_node[node] = list(self._quantity_candidates(quantity, sentences, by_node))
+        return {node: _best(by_node[node]) for node in nodes}
 
-    def _gather_leads(self, expansions: Sequence[Expansion]) -> dict[int, list[_Lead]]:
+    def _gather_links(self, expansions: Sequence[Expansion]) -> dict[int, list[_TermLink]]:
+        """Return the links of each token of the hypothesis: by its spelling, its initials or an expansion."""
         hypothesis, index = self.hypothesis, self._index
-        leads = defaultdict(list)
+        links = defaultdict(list)
         names = None
         for node in hypothesis.nodes:
             word = hypothesis.words[node]
@@ -106,34 +111,39 @@ class Aligner:
                 continue
             for key in dict.fromkeys((word.key, fold(word.form))):
                 if places := index.places(key):
-                    leads[node].append(_Lead(only(node), places, pb.MATCH_SAME))
+                    links[node].append(_TermLink(only(node), places, pb.MATCH_SAME))
             if (
-                not leads[node]
+                not links[node]
                 and len(word.key) >= MIN_LETTERS_TO_MISSPELL
                 and word.key.isalpha()
                 and hypothesis.is_name(node)
             ):
                 names = names or sorted({self.text.words[n].key for n in self.text.nodes if self.text.is_name(n)})
                 if near := process.extractOne(word.key, names, scorer=OSA.distance, score_cutoff=1):
-                    leads[node].append(_Lead(only(node), index.places(near[0]), pb.MATCH_SPELLING))
-        for own_tokens, key in joined_words(hypothesis):
-            places = {sentence: whole for sentence, spans in index.places(key).items() if (whole := _single(spans))}
-            for token in own_tokens if places else ():
-                leads[token].append(_Lead(own_tokens, places, pb.MATCH_SAME))
-        for own_tokens, key in self._initialisms():
-            for token in own_tokens:
-                leads[token].append(_Lead(own_tokens, index.places(key), pb.MATCH_SPELLING))
+                    links[node].append(_TermLink(only(node), index.places(near[0]), pb.MATCH_SPELLING))
+        for hypothesis_tokens, key in joined_words(hypothesis):
+            places = {
+                sentence: whole for sentence, spans in index.places(key).items() if (whole := _single_tokens(spans))
+            }
+            for token in hypothesis_tokens if places else ():
+                links[token].append(_TermLink(hypothesis_tokens, places, pb.MATCH_SAME))
+        for hypothesis_tokens, key in self._initialisms():
+            for token in hypothesis_tokens:
+                links[token].append(_TermLink(hypothesis_tokens, index.places(key), pb.MATCH_SPELLING))
         for expansion in expansions:
             if not 0 <= expansion.start < expansion.end <= len(hypothesis.words):
                 raise InputError("An expansion does not fit its tree. Send hypotheses as the service gave them.")
             tokens = range(expansion.start, expansion.end)
             if places := index.places(fold(expansion.fact.term if expansion.inverse else expansion.fact.value)):
                 for token in tokens:
-                    leads[token].append(_Lead(tokens, places, None, expansion))
-        return leads
+                    links[token].append(_TermLink(tokens, places, None, expansion))
+        return links
 
     def _initialisms(self) -> Iterator[tuple[range, str]]:
-        """Names that one side spells out and the other gives by three or more initials, with the text's key."""
+        """Yield the names that one side spells out and the other gives by three or more initials.
+
+        Each comes as its tokens in the hypothesis and its key in the text.
+        """
         text, hypothesis = self.text, self.hypothesis
         spelt_out = dict(_initials(text))
         for node in hypothesis.nodes:
@@ -145,63 +155,72 @@ class Aligner:
             if first and text.quote(first).isupper() and text.quote(first) not in dict(text.definitions):
                 yield tokens, initials
 
-    def likeliest_sentences(self, nodes: Sequence[int], most: int) -> list[int]:
-        """Each node votes for the sentences that hold a lead of its own, and rare leads count for more."""
+    def likeliest_sentences(self, nodes: Sequence[int], limit: int) -> list[int]:
+        """Return up to `limit` sentences of the text that best match `nodes`, the best first.
+
+        Each node votes for the sentences that hold a term linked to it, and rare terms count for more.
+        """
         votes: Counter[int] = Counter()
         for node in nodes:
-            own: dict[int, float] = {}
+            node_votes: dict[int, float] = {}
             for weight, places in self._weighted_places(node):
                 for sentence in itertools.islice(places, MAX_VOTES):
-                    own[sentence] = max(own.get(sentence, 0), weight * len(places) ** -0.25)
-            votes.update(own)
-        return [sentence for sentence, _ in votes.most_common(most)]
+                    node_votes[sentence] = max(node_votes.get(sentence, 0), weight * len(places) ** -0.25)
+            votes.update(node_votes)
+        return [sentence for sentence, _ in votes.most_common(limit)]
 
     def coverage(self, nodes: Sequence[int], sentence: int) -> dict[int, float]:
-        """Those of `nodes` that one sentence speaks of, for or against, and how surely."""
+        """Return those of `nodes` that `sentence` speaks of, for or against, each with a weight for how surely."""
         covered = {}
         for node in nodes:
             weights = [weight for weight, places in self._weighted_places(node) if sentence in places]
             if claimed := self.hypothesis.quantity_at.get(node):
                 stated = self._quantities[sentence][:MAX_VOTES]
-                weights += [RIVAL_QUANTITY for one in stated if intervals.compare(one.readings, claimed.readings)]
+                weights += [
+                    COMPARABLE_QUANTITY_WEIGHT
+                    for quantity in stated
+                    if intervals.compare(quantity.readings, claimed.readings)
+                ]
             if weights:
                 covered[node] = max(weights)
         return covered
 
     def may_refute(self, nodes: Sequence[int], sentence: int) -> bool:
-        """True if the sentence has an antonym of one of `nodes`, or negates one that the hypothesis does not."""
+        """Tell whether `sentence` has an antonym of one of `nodes`, or differs from the hypothesis in negating one."""
         return any(
-            (lead.expansion is not None and lead.expansion.fact.relation == Relation.ANTONYM)
+            (link.expansion is not None and link.expansion.fact.relation == Relation.ANTONYM)
             != (self.text.words[span.start].negated != self.hypothesis.words[node].negated)
             for node in nodes
-            for lead in self._leads[node]
-            for span in lead.places.get(sentence, ())
+            for link in self._links[node]
+            for span in link.places.get(sentence, ())
         )
 
     def _weighted_places(self, node: int) -> list[tuple[float, Places]]:
         if quantity := self.hypothesis.quantity_at.get(node):
             return [(1.0, self._values.get((quantity.readings[0].dimension, quantity.readings[0].low), {}))]
-        return [(lead.expansion.fact.score if lead.expansion else 1.0, lead.places) for lead in self._leads[node]]
+        return [(link.expansion.fact.score if link.expansion else 1.0, link.places) for link in self._links[node]]
 
-    def _of_word(self, node: int, sentences: list[int]) -> Iterator[Candidate]:
-        for lead in self._leads[node]:
-            spans = [span for sentence in sentences for span in lead.places.get(sentence, ())[:MAX_CANDIDATES]]
-            for span in spans or next(iter(lead.places.values()), [])[:1]:
+    def _word_candidates(self, node: int, sentences: list[int]) -> Iterator[CandidateMapping]:
+        for link in self._links[node]:
+            spans = [span for sentence in sentences for span in link.places.get(sentence, ())[:MAX_CANDIDATES]]
+            for span in spans or next(iter(link.places.values()), [])[:1]:
                 head = self.text.head_of(span)
                 target = head if (node_there := self.text.node_of[head]) is None else node_there
-                if lead.expansion:
-                    yield from self._through(
-                        lead.expansion,
+                if link.expansion:
+                    yield from self._apply_expansion(
+                        link.expansion,
                         node,
-                        Candidate(target, pb.MATCH_NONE, 0, lead.own_tokens, span, lead.expansion),
+                        CandidateMapping(target, pb.MATCH_NONE, 0, link.hypothesis_tokens, span, link.expansion),
                     )
-                elif lead.match:
-                    fitness = 1.0 if lead.match == pb.MATCH_SAME else SPELLING_FITNESS
-                    yield Candidate(target, lead.match, fitness, lead.own_tokens, span)
-        yield from self._as_part_of_path(node, sentences)
+                elif link.match:
+                    fitness = 1.0 if link.match == pb.MATCH_SAME else SPELLING_FITNESS
+                    yield CandidateMapping(target, link.match, fitness, link.hypothesis_tokens, span)
+        yield from self._path_candidates(node, sentences)
 
-    def _through(self, expansion: Expansion, node: int, candidate: Candidate) -> Iterator[Candidate]:
-        """`candidate`, with the match and the fitness that the expansion's fact gives it."""
+    def _apply_expansion(
+        self, expansion: Expansion, node: int, candidate: CandidateMapping
+    ) -> Iterator[CandidateMapping]:
+        """Yield `candidate` with the match and the fitness that the expansion's fact gives it, if the fact applies."""
         fact = expansion.fact
         if fact.pattern:
             rule = apply_rule(fact, self.hypothesis, expansion.start, self.text, candidate.text_tokens.start)
@@ -215,7 +234,7 @@ class Aligner:
                     swapped=rule.swapped,
                 )
         elif fact.relation == Relation.ANTONYM:
-            if fillers := self._exchanged(node, candidate.target):
+            if fillers := self._converse_fillers(node, candidate.target):
                 yield candidate._replace(
                     match=pb.MATCH_IMPLIES, local_fitness=fact.score, fillers=fillers, swapped=True
                 )
@@ -231,27 +250,30 @@ class Aligner:
                 local_fitness=IN_FITNESS if fact.relation == Relation.IN else fact.score,
             )
 
-    def _as_part_of_path(self, node: int, sentences: list[int]) -> Iterator[Candidate]:
-        """In "finds a solution to", the solution goes wherever a rule takes the finding."""
+    def _path_candidates(self, node: int, sentences: list[int]) -> Iterator[CandidateMapping]:
+        """Yield the candidates that `node` has as the second word of a path rule.
+
+        In "finds a solution to", the solution goes wherever a rule takes the finding.
+        """
         predicate = self.hypothesis.words[node].head
-        for lead in self._leads[predicate] if predicate != node else ():
-            if lead.expansion and lead.expansion.fact.pattern:
-                fact = lead.expansion.fact
-                for span in (span for sentence in sentences for span in lead.places.get(sentence, ())[:MAX_CANDIDATES]):
+        for link in self._links[predicate] if predicate != node else ():
+            if link.expansion and link.expansion.fact.pattern:
+                fact = link.expansion.fact
+                for span in (span for sentence in sentences for span in link.places.get(sentence, ())[:MAX_CANDIDATES]):
                     rule = apply_rule(fact, self.hypothesis, predicate, self.text, span.start)
                     if rule and rule.source.via == node and not rule.is_backwards:
-                        yield Candidate(
+                        yield CandidateMapping(
                             span.start,
                             pb.MATCH_IMPLIES,
                             fact.score,
                             only(node),
                             span,
-                            lead.expansion,
+                            link.expansion,
                             rule.fillers,
                         )
 
-    def _exchanged(self, verb: int, target: int) -> tuple[tuple[int, int], ...]:
-        """The two parties, if an opposite verb tells the same event from the other side.
+    def _converse_fillers(self, verb: int, target: int) -> tuple[tuple[int, int], ...]:
+        """Return the two parties and their counterparts, if an opposite verb tells the event from the other side.
 
         That is so when the subject changes places with a party that is not the object: "A sold
         it to B" is "B bought it from A", while "A loves B" is not "B hates A".
@@ -259,38 +281,45 @@ class Aligner:
         hypothesis, text = self.hypothesis, self.text
 
         def parties(tree: Tree, head: int) -> tuple[list[int], list[int]]:
-            others = (
+            obliques = (
                 e.dependent
                 for e in tree.arguments.get(head, ())
                 if e.role not in (SUBJECT, IS, OBJECT, MODIFIER, AND, CLAUSE)
             )
-            return tree.fillers(head, SUBJECT) + tree.fillers(head, IS), list(others)
+            return tree.fillers(head, SUBJECT) + tree.fillers(head, IS), list(obliques)
 
-        def same(own: list[int], theirs: list[int]) -> list[tuple[int, int]]:
+        def same(nodes: list[int], text_nodes: list[int]) -> list[tuple[int, int]]:
             return [
-                (one, other) for one in own for other in theirs if hypothesis.words[one].key == text.words[other].key
+                (node, text_node)
+                for node in nodes
+                for text_node in text_nodes
+                if hypothesis.words[node].key == text.words[text_node].key
             ]
 
-        (subjects, others), (text_subjects, text_others) = parties(hypothesis, verb), parties(text, target)
-        promoted, demoted = same(subjects, text_others), same(others, text_subjects)
+        (subjects, obliques), (text_subjects, text_obliques) = parties(hypothesis, verb), parties(text, target)
+        promoted, demoted = same(subjects, text_obliques), same(obliques, text_subjects)
         if not (promoted and demoted):
             return ()
         # "A opened it for B" is not "B closed it for A": a converse turns the preposition round too.
-        own_roles = {edge.role for edge in hypothesis.edges_between(verb, demoted[0][0])}
-        is_turned = own_roles.isdisjoint(edge.role for edge in text.edges_between(target, promoted[0][1]))
+        hypothesis_roles = {edge.role for edge in hypothesis.edges_between(verb, demoted[0][0])}
+        is_turned = hypothesis_roles.isdisjoint(edge.role for edge in text.edges_between(target, promoted[0][1]))
         is_comparison = hypothesis.words[verb].pos == "ADJ"  # "taller than", "shorter than"
         return (*promoted, *demoted) if is_turned or is_comparison else ()
 
-    def _of_quantity(
-        self, claimed: Quantity, sentences: list[int], words: dict[int, list[Candidate]]
-    ) -> Iterator[Candidate]:
+    def _quantity_candidates(
+        self, claimed: Quantity, sentences: list[int], words: dict[int, list[CandidateMapping]]
+    ) -> Iterator[CandidateMapping]:
         text = self.text
         noun, is_denied = intervals.counted(self.hypothesis, claimed), intervals.is_denied(self.hypothesis, claimed)
-        kinds = {one.target for one in words.get(noun, ()) if one.match in SUPPORTING} if noun is not None else set()
+        noun_targets = (
+            {candidate.target for candidate in words.get(noun, ()) if candidate.match in SUPPORTING}
+            if noun is not None
+            else set()
+        )
         for sentence in sentences:
             stated = self._quantities[sentence][:MAX_VOTES]
             for quantity in stated:
-                counts_another = kinds and intervals.counted(text, quantity) not in (*kinds, None)
+                counts_another = noun_targets and intervals.counted(text, quantity) not in (*noun_targets, None)
                 match = intervals.compare(quantity.readings, claimed.readings)
                 if intervals.is_denied(text, quantity):
                     match = intervals.compare(claimed.readings, quantity.readings)
@@ -298,23 +327,34 @@ class Aligner:
                     match = pb.MATCH_WEAKER  # Having 40 seats does not clash with not having 50.
                 if match and not counts_another:
                     fitness = {pb.MATCH_WEAKER: 0.0, pb.MATCH_OPPOSITE: OPPOSITE_FITNESS}.get(match, 1.0)
-                    yield Candidate(text.head_of(quantity.tokens), match, fitness, claimed.tokens, quantity.tokens)
+                    yield CandidateMapping(
+                        text.head_of(quantity.tokens), match, fitness, claimed.tokens, quantity.tokens
+                    )
             for addends, total in intervals.sums(text, stated):
                 nouns = {intervals.counted(text, addend) for addend in addends} - {None}
                 # Three cats and two dogs are five animals, and not five cats.
-                if intervals.compare([total], claimed.readings) in SUPPORTING and nouns <= kinds and not is_denied:
+                if (
+                    intervals.compare([total], claimed.readings) in SUPPORTING
+                    and nouns <= noun_targets
+                    and not is_denied
+                ):
                     tokens = range(addends[0].tokens.start, addends[-1].tokens.stop)
-                    yield Candidate(text.head_of(addends[0].tokens), pb.MATCH_IMPLIES, 1, claimed.tokens, tokens)
+                    yield CandidateMapping(text.head_of(addends[0].tokens), pb.MATCH_IMPLIES, 1, claimed.tokens, tokens)
 
 
-def _best(candidates: list[Candidate]) -> list[Candidate]:
-    """The few worth trying. That two words are alike says nothing once they are known to be opposites."""
-    opposed = {one.target for one in candidates if one.match == pb.MATCH_OPPOSITE}
-    kept = (one for one in candidates if one.match != pb.MATCH_SIMILAR or one.target not in opposed)
-    return heapq.nlargest(MAX_CANDIDATES, kept, key=lambda one: one.merit)
+def _best(candidates: list[CandidateMapping]) -> list[CandidateMapping]:
+    """Return the few candidates of most merit.
+
+    That two words are alike says nothing once they are known to be opposites.
+    """
+    opposed = {candidate.target for candidate in candidates if candidate.match == pb.MATCH_OPPOSITE}
+    kept = (
+        candidate for candidate in candidates if candidate.match != pb.MATCH_SIMILAR or candidate.target not in opposed
+    )
+    return heapq.nlargest(MAX_CANDIDATES, kept, key=lambda candidate: candidate.merit)
 
 
-def _single(spans: list[range]) -> list[range]:
+def _single_tokens(spans: list[range]) -> list[range]:
     return [span for span in spans if len(span) == 1]
 
 

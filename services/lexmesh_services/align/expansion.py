@@ -18,7 +18,7 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.nlp.paths import apply_rule
-from lexmesh_services.nlp.terms import Index, Term, terms, verb_phrases
+from lexmesh_services.nlp.terms import Term, TermIndex, terms, verb_phrases
 from lexmesh_services.nlp.tree import Tree, only
 
 MIN_SCORE = 0.5  # Below it, a name or the opposite of a word more often means something else.
@@ -34,14 +34,14 @@ def _is_nominal(term: Term) -> bool:
 
 
 # Which terms each service is asked about.
-_ASKED: dict[LookupContract, Callable[[Term], bool]] = {
+_HYPOTHESIS_TERM_FILTERS: dict[LookupContract, Callable[[Term], bool]] = {
     ACRONYMS: _is_nominal,
     BACKGROUND: lambda term: _is_nominal(term) and not term.is_fragment,
     SYNONYMS: lambda term: True,
     PARAPHRASES: lambda term: True,
     ANTONYMS: lambda term: bool(term.pos) and not term.is_name,
 }
-_ASKED_OF_TEXTS: dict[LookupContract, Callable[[Term], bool]] = {
+_TEXT_TERM_FILTERS: dict[LookupContract, Callable[[Term], bool]] = {
     BACKGROUND: lambda term: _is_nominal(term) and not term.is_fragment,
     SYNONYMS: lambda term: True,
     PARAPHRASES: lambda term: term.pos == "VERB",
@@ -56,7 +56,7 @@ class _Alias(NamedTuple):
 
 
 @dataclass
-class Job:
+class ExpansionJob:
     """One hypothesis, and the text that its expansions must lead to, if there is one."""
 
     hypothesis: Tree
@@ -66,40 +66,43 @@ class Job:
     def __post_init__(self) -> None:
         self.terms = terms(self.hypothesis)
         self.text_terms = terms(self.text) if self.text else []
-        self.index = Index(self.text, self.text_terms) if self.text else None
+        self.index = TermIndex(self.text, self.text_terms) if self.text else None
         self.aliases: defaultdict[str, list[_Alias]] = defaultdict(list)
         for term in self.terms:
             self.aliases[fold(term.text)].append(_Alias(term))
-        own = self.hypothesis.definitions
-        self.definitions = dict((*(self.text.definitions if self.text else ()), *own))
+        hypothesis_definitions = self.hypothesis.definitions
+        self.definitions = dict((*(self.text.definitions if self.text else ()), *hypothesis_definitions))
 
     def add(self, tokens: range, fact: Fact, service: LookupContract, *, inverse: bool = False) -> None:
+        """Record that `fact`, which `service` gave, expands these `tokens` of the hypothesis."""
         self.expansions.append(
             Expansion(start=tokens.start, end=tokens.stop, fact=fact, inverse=inverse, service=service.name)
         )
 
 
-def expand(jobs: Sequence[Job], lookups: Lookups) -> None:
+def expand(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
     """Fill in every job's expansions, with a fixed number of calls for them all."""
     for job in jobs:
         _expand_definitions(job)
     in_texts = {fold(term.text) for job in jobs for term in job.text_terms}
-    for service, is_asked in _ASKED.items():
-        asked = [[*filter(is_asked, job.terms), *_extra_terms(service, job.hypothesis)] for job in jobs]
+    for service, is_wanted in _HYPOTHESIS_TERM_FILTERS.items():
+        terms_by_job = [[*filter(is_wanted, job.terms), *_extra_terms(service, job.hypothesis)] for job in jobs]
         among = in_texts if service is SYNONYMS and all(job.text for job in jobs) else None
-        found = lookups.ask(service, (term.query for own in asked for term in own), among)
-        for job, own in zip(jobs, asked, strict=True):
-            for term in dict.fromkeys(own):
-                for fact in found.get(term.query, ()):
+        facts_by_query = lookups.ask(service, (term.query for job_terms in terms_by_job for term in job_terms), among)
+        for job, job_terms in zip(jobs, terms_by_job, strict=True):
+            for term in dict.fromkeys(job_terms):
+                for fact in facts_by_query.get(term.query, ()):
                     _expand_forward(job, term, fact, service)
 
     in_hypotheses = {key for job in jobs for key in job.aliases}
-    for service, is_asked in _ASKED_OF_TEXTS.items():
-        asked = [list({term.query: term for term in job.text_terms if is_asked(term)}.values()) for job in jobs]
-        found = lookups.ask(service, (term.query for own in asked for term in own), in_hypotheses)
-        values = {query: [(fold(fact.value), fact) for fact in facts] for query, facts in found.items()}
-        for job, own in zip(jobs, asked, strict=True):
-            for term in own:
+    for service, is_wanted in _TEXT_TERM_FILTERS.items():
+        terms_by_job = [list({term.query: term for term in job.text_terms if is_wanted(term)}.values()) for job in jobs]
+        facts_by_query = lookups.ask(
+            service, (term.query for job_terms in terms_by_job for term in job_terms), in_hypotheses
+        )
+        values = {query: [(fold(fact.value), fact) for fact in facts] for query, facts in facts_by_query.items()}
+        for job, job_terms in zip(jobs, terms_by_job, strict=True):
+            for term in job_terms:
                 for value, fact in values.get(term.query, ()):
                     for alias in job.aliases.get(value, ()):
                         _expand_inverse(job, term, fact, alias, service)
@@ -112,10 +115,10 @@ def _extra_terms(service: LookupContract, tree: Tree) -> Iterator[Term]:
         yield from (Term(word.lemma, "ADP", only(token)) for token, word in enumerate(tree.words) if word.pos == "ADP")
 
 
-def _expand_definitions(job: Job) -> None:
+def _expand_definitions(job: ExpansionJob) -> None:
     if not job.definitions:
         return
-    index = Index(job.hypothesis, job.terms)
+    index = TermIndex(job.hypothesis, job.terms)
     for acronym, meaning in job.definitions.items():
         for term, relation, value in (
             (acronym, Relation.STANDS_FOR, meaning),
@@ -127,10 +130,10 @@ def _expand_definitions(job: Job) -> None:
                     _expand_forward(job, Term(term, "", tokens, True), fact, ACRONYMS)
 
 
-def _expand_forward(job: Job, term: Term, fact: Fact, service: LookupContract) -> None:
+def _expand_forward(job: ExpansionJob, term: Term, fact: Fact, service: LookupContract) -> None:
     value = fold(fact.value)
     if service in (ACRONYMS, BACKGROUND):
-        if not _suits_name(job, term, fact):
+        if not _applies_to_name(job, term, fact):
             return
         if fact.relation in _OTHER_NAMES:
             job.aliases[value].append(_Alias(term, fact))
@@ -156,9 +159,9 @@ def _expand_forward(job: Job, term: Term, fact: Fact, service: LookupContract) -
             job.add(term.tokens, fact, service)
 
 
-def _expand_inverse(job: Job, term: Term, fact: Fact, alias: _Alias, service: LookupContract) -> None:
-    """Keep what the hypothesis's own lookups cannot have found."""
-    if service is BACKGROUND and not _suits_name(job, term, fact):
+def _expand_inverse(job: ExpansionJob, term: Term, fact: Fact, alias: _Alias, service: LookupContract) -> None:
+    """Add an inverse expansion for a fact about the text's `term`, unless a forward lookup can have found it."""
+    if service is BACKGROUND and not _applies_to_name(job, term, fact):
         return
     if alias.fact is None:
         if fact.relation in _UPWARD or (len(term.tokens) > 1 and fact.relation == Relation.SYNONYM):
@@ -173,8 +176,11 @@ def _expand_inverse(job: Job, term: Term, fact: Fact, alias: _Alias, service: Lo
             job.add(alias.term.tokens, joined, service, inverse=True)
 
 
-def _suits_name(job: Job, term: Term, fact: Fact) -> bool:
-    """Lookups ignore case, but "a nice hotel" is not in France and "us" is no country."""
+def _applies_to_name(job: ExpansionJob, term: Term, fact: Fact) -> bool:
+    """Tell whether `fact` is sure enough, and applies to `term` as it is written and defined in the pair.
+
+    Lookups ignore case, but "a nice hotel" is not in France and "us" is no country.
+    """
     if fact.score < MIN_SCORE:
         return False
     if fact.relation == Relation.STANDS_FOR:

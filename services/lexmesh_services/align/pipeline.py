@@ -22,7 +22,7 @@ class Analysis:
 
 
 def transform_pairs(mesh: Caller, options: Options, pairs: Sequence[Pair]) -> tuple[FitnessRequest, set[str]]:
-    """Both transformations of one batch, with the services that they went without."""
+    """Transform the texts and hypotheses of one batch. Return the fitness request and the degraded services."""
     texts = mesh.call(TEXT_TRANSFORMATION, TextRequest(options=options, texts=[pair.text for pair in pairs]))
     bare = [Pair(hypothesis=pair.hypothesis) for pair in pairs]
     expanded = mesh.call(HYPOTHESIS_TRANSFORMATION, HypothesisRequest(options=options, pairs=bare, texts=texts.trees))
@@ -33,6 +33,7 @@ def transform_pairs(mesh: Caller, options: Options, pairs: Sequence[Pair]) -> tu
 def analyse(
     mesh: Caller, options: Options, pairs: Sequence[Pair], *, with_coverage: bool = False
 ) -> Iterator[Analysis]:
+    """Yield the analysis of each pair, in order, calling the services a batch at a time."""
     for batch in limits.pair_batches(pairs):
         request, degraded = transform_pairs(mesh, options, batch)
         request.with_coverage = with_coverage

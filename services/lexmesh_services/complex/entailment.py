@@ -9,17 +9,19 @@ from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest, EntailResponse, Verdict
 from lexmesh_protos.v1.transformation_pb2 import TextRequest, TextResponse
 from lexmesh_services.judges import judge_class
-from lexmesh_services.judges.four_way import add_relations, irreversible
+from lexmesh_services.judges.four_way import add_relations, reversal_error
 from lexmesh_services.nlp.language_id import wrong_language
 from lexmesh_services.service import Service
 
 
 class Entailment(Service):
+    """Decides with a judge whether each text entails its hypothesis."""
+
     def handle(self, request: EntailRequest) -> EntailResponse:
         limits.check_pairs(request.pairs)
         judge = judge_class(request.judge or self.config.judge)(_CallerWithTrees(self.config.mesh, request.texts))
         errors = [
-            (request.four_way and irreversible(pair))
+            (request.four_way and reversal_error(pair))
             or wrong_language(pair.text, pair.hypothesis, request.options.language)
             for pair in request.pairs
         ]

@@ -11,6 +11,8 @@ from lexmesh_services.service import Service
 
 
 class GlobalFitness(Service):
+    """Aligns each hypothesis with its text and scores the alignment."""
+
     def handle(self, request: FitnessRequest) -> FitnessResponse:
         if len(request.texts) != len(request.hypotheses) or (request.pairs and request.texts):
             raise InputError("Send either `pairs`, or `texts` and `hypotheses` in equal numbers.")

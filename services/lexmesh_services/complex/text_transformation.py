@@ -19,6 +19,8 @@ _SHORT_FORM = re.compile(r"\s?[(（](\w+)[)）]")
 
 
 class TextTransformation(Service):
+    """Parses texts, and adds lemmas, polarity, semantic roles and acronym definitions to the trees."""
+
     def handle(self, request: TextRequest) -> TextResponse:
         limits.check_texts(request.texts)
         lookups = Lookups(self.config.mesh, request.options)
@@ -50,7 +52,10 @@ def transform(mesh: Caller, options: Options, lookups: Lookups, texts: Sequence[
 
 
 def _defined_without_spaces(tree: Tree) -> Iterator[tuple[str, str]]:
-    """Where neither spaces nor capitals show where a name starts, the parser's entities do."""
+    """Yield each short form that a text in a caseless script defines, with the name that it stands for.
+
+    Where neither spaces nor capitals show where a name starts, the parser's entities do.
+    """
     for entity in () if tree.text.isascii() else tree.entities:
         name = tree.quote(entity.tokens)
         short = _SHORT_FORM.match(tree.text, tree.words[entity.tokens[-1]].end)
@@ -59,7 +64,10 @@ def _defined_without_spaces(tree: Tree) -> Iterator[tuple[str, str]]:
 
 
 def _may_be_inflected(word: Word) -> bool:
-    """Parsers guess the lemmas of regular forms from their endings. Irregular ones they look up."""
+    """Tell whether the lemmatizer should check the parser's lemma for `word`.
+
+    Parsers guess the lemmas of regular forms from their endings. Irregular ones they look up.
+    """
     is_passed_over = word.pos == "NOUN" and word.lemma.istitle()  # For its capital, by some parsers.
     return (
         not word.stop and (word.pos == "VERB" or word.plural or is_passed_over) and fold(word.form)[:3] == word.key[:3]

@@ -1,4 +1,4 @@
-"""The ways of deciding. A judge's code is imported when it is first asked for."""
+"""The registry of judges. A judge's code is imported when it is first asked for."""
 
 import pkgutil
 from typing import TYPE_CHECKING, cast
@@ -25,6 +25,7 @@ DEFAULT_JUDGE = "hybrid"
 
 
 def check_judge(name: str) -> None:
+    """Raise `InputError` unless there is a judge called `name`."""
     if name not in JUDGES:
         raise InputError(f"There is no judge called {name!r}. Pass one of these to --judge: {', '.join(JUDGES)}.")
 

@@ -33,14 +33,16 @@ class Judge:
         self.mesh = mesh
 
     def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
+        """Return one verdict for each pair, in order."""
         raise NotImplementedError
 
     def train(self, examples: Sequence[Example], options: Options) -> Model:
+        """Fit the judge to `examples` and return its model. Raise `InputError` if it does not learn."""
         raise InputError(f"The {self.name} judge has nothing to train. Try `--judge rules`.")
 
 
 def explained(analysis: Analysis) -> pb.Verdict:
-    """A verdict with its alignment and no decision yet."""
+    """Return a verdict that has the pair's alignment and no decision yet."""
     return pb.Verdict(
         global_fitness=analysis.fitness.global_fitness,
         alignment=analysis.fitness.mappings,
@@ -50,10 +52,12 @@ def explained(analysis: Analysis) -> pb.Verdict:
 
 
 def sentence_spans(analysis: Analysis, sentences: Iterable[int]) -> list[Span]:
+    """Return the spans of these sentences of the text, in the text's order."""
     return [analysis.text.span(analysis.text.sentences[number]) for number in sorted(sentences)]
 
 
 def decide(verdict: pb.Verdict, label: pb.Label, probabilities: dict[pb.Label, float]) -> None:
+    """Set the label, the confidence and the probabilities of `verdict`."""
     verdict.label = label
     verdict.confidence = probabilities[label]
     verdict.probabilities.entailment = probabilities[pb.ENTAILMENT]

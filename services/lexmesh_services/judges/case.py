@@ -20,6 +20,8 @@ MAX_PASSAGE_SENTENCES = 6
 
 
 class Mapped(NamedTuple):
+    """A node of the hypothesis, with its mapping to the text. `target` is None if it has no counterpart."""
+
     node: int
     word: Word
     target: int | None
@@ -31,11 +33,13 @@ class Mapped(NamedTuple):
         return self.match in SUPPORTING
 
     @property
-    def own(self) -> str:
+    def hypothesis_quote(self) -> str:
+        """The words of the hypothesis, in quotation marks, for a reason to cite."""
         return f"“{self.message.hypothesis.text}”"
 
     @property
-    def other(self) -> str:
+    def text_quote(self) -> str:
+        """Their counterpart in the text, in quotation marks."""
         return f"“{self.message.text.text}”"
 
 
@@ -93,16 +97,17 @@ class Case:
         if len(self.spare) > MAX_SPARE_WORDS:
             return False
         missing = sum(not mapped.is_supported for mapped in self.mapped)
-        moved = sum(one.is_supported and 0 != one.message.edge_fitness < OTHER_GRAMMAR for one in self.mapped)
+        moved = sum(mapped.is_supported and 0 != mapped.message.edge_fitness < OTHER_GRAMMAR for mapped in self.mapped)
         differences = moved + min(missing, max(len(self.spare), 1))  # A phrase that is only added is one.
         return differences <= MAX_DIFFERENCES or len(self.mapped) + len(self.spare) <= SHORT_WORDS
 
     def counterpart(self, mapped: Mapped) -> Word:
+        """Return the word of the text that `mapped` went to. It must have a target."""
         assert mapped.target is not None
         return self.text.words[mapped.target]
 
     def support_apart_from(self, node: int) -> float:
-        """The share of the other nodes that the text has, and has in the same relation."""
+        """Return the share of the other nodes that the text has, and has in the same relation."""
         rest = [mapped for mapped in self.mapped if mapped.node != node]
         if not rest:
             return 1.0

@@ -26,7 +26,7 @@ def logistic_regression(rows: Rows, answers: Sequence[bool], cost: float) -> Mod
 
 
 def linear_svm(rows: Rows, answers: Sequence[bool], cost: float) -> Model:
-    """A support vector machine for a kernel that is the dot product of `rows`, summed into one weight a feature."""
+    """Fit a support vector machine whose kernel is the dot product of `rows`, as one weight for each feature."""
     counts = Counter(name for row in rows for name in row)
     vectorizer = DictVectorizer()
     matrix = vectorizer.fit_transform([{name: row[name] for name in row if counts[name] > 1} for row in rows])
@@ -35,7 +35,10 @@ def linear_svm(rows: Rows, answers: Sequence[bool], cost: float) -> Model:
 
 
 def kernel_svm(gram: Any, answers: Sequence[bool], cost: float) -> tuple[Any, Any, float]:
-    """The support vectors' indices, their coefficients and the bias, scaled to give log odds (Platt's method)."""
+    """Fit a support vector machine, and return the support vectors' indices, their coefficients and the bias.
+
+    The coefficients and the bias are scaled to give log odds (Platt's method).
+    """
     machine = SVC(kernel="precomputed", C=cost)
     folds = StratifiedKFold(shuffle=True, random_state=0)
     held_out = cross_val_predict(machine, gram, answers, cv=folds, method="decision_function")

@@ -8,8 +8,8 @@ from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.judges.base import Judge
 
 
-def irreversible(pair: Pair) -> str:
-    """Why the pair cannot be judged the other way round, or nothing if it can."""
+def reversal_error(pair: Pair) -> str:
+    """Return why the pair cannot be judged the other way round, or an empty string if it can."""
     if len(pair.text) <= HYPOTHESIS_CHARACTERS:
         return ""
     return (
@@ -19,7 +19,7 @@ def irreversible(pair: Pair) -> str:
 
 
 def add_relations(judge: Judge, pairs: Sequence[Pair], verdicts: Sequence[pb.Verdict], options: Options) -> None:
-    """Only the entailed pairs are judged the other way round."""
+    """Set the four-way relation on each verdict. Only the entailed pairs are judged the other way round."""
     entailed = []
     for pair, verdict in zip(pairs, verdicts, strict=True):
         if verdict.label == pb.ENTAILMENT:

@@ -38,6 +38,8 @@ class Description(NamedTuple):
 
 
 class Decision(NamedTuple):
+    """A label, with the probabilities of all labels and the reason for it."""
+
     label: pb.Label
     probabilities: dict[pb.Label, float]
     reason: str
@@ -69,46 +71,53 @@ class LearnedJudge(base.Judge):
     finds_contradictions: ClassVar[bool] = False  # By a second classifier, if the training labels are three-way.
 
     def describe(self, case: Case) -> Description:
+        """Return the features of one pair with a reason, or a ruling that settles it."""
         raise NotImplementedError
 
     def describe_all(self, cases: Iterable[Case], options: Options) -> Iterator[tuple[Case, Description]]:
-        """Override this to call a further service once for the whole batch."""
+        """Yield each case with its description. Override this to call a further service once for the batch."""
         return ((case, self.describe(case)) for case in cases)
 
     def fit(self, rule: str, rows: Sequence[Features], answers: Sequence[bool]) -> base.Model:
+        """Fit the classifier called `rule` to the feature `rows` and their yes or no `answers`."""
         from lexmesh_services.judges.fitting import logistic_regression
 
         return logistic_regression(rows, answers, REGULARISATION)
 
     def score(self, classifier: base.Model, rows: Sequence[Features]) -> list[float]:
-        """The log odds of yes for each row."""
+        """Return the log odds of yes for each row."""
         return [log_odds(classifier["weights"], classifier["bias"], row) for row in rows]
 
     def train(self, examples: Sequence[base.Example], options: Options) -> base.Model:
         described = self._described([example.pair for example in examples], options)
-        descriptions = (one for _, one in track(described, "Analysing", unit="pairs", total=len(examples)))
+        descriptions = (
+            description for _, description in track(described, "Analysing", unit="pairs", total=len(examples))
+        )
         return self.learn(zip(descriptions, (example.labels for example in examples), strict=True))
 
     def learn(self, labelled: Iterable[tuple[Description, frozenset[pb.Label]]]) -> base.Model:
+        """Fit the classifiers, and measure the accuracy of each ruling, on descriptions with their right labels."""
         samples: dict[str, _Sample] = {}
-        others, rulings = _Sample(), dict[str, list[bool]]()
-        for one, labels in labelled:
-            if one.ruling is not None:
-                rulings.setdefault(one.rule, []).append(one.ruling in labels)
+        not_entailed, rulings = _Sample(), dict[str, list[bool]]()
+        for description, labels in labelled:
+            if description.ruling is not None:
+                rulings.setdefault(description.rule, []).append(description.ruling in labels)
                 continue
-            samples.setdefault(one.rule, _Sample()).add(one.features, pb.ENTAILMENT in labels)
+            samples.setdefault(description.rule, _Sample()).add(description.features, pb.ENTAILMENT in labels)
             if self.finds_contradictions and len(labels) == 1 and pb.ENTAILMENT not in labels:
-                others.add(one.features, pb.CONTRADICTION in labels)
+                not_entailed.add(description.features, pb.CONTRADICTION in labels)
         for rule in self.classifiers:
             if not samples.get(rule, _Sample()).is_enough:
                 raise InputError(
                     f"The {self.name} judge's {rule} classifier needs at least {MIN_OF_EACH_KIND} entailed and "
                     f"{MIN_OF_EACH_KIND} other pairs that reach it. Add more pairs."
                 )
-        if others.is_enough:
-            samples[CONTRADICTION] = others
+        if not_entailed.is_enough:
+            samples[CONTRADICTION] = not_entailed
         return {
-            "classifiers": {rule: self.fit(rule, one.rows, one.answers) for rule, one in sorted(samples.items())},
+            "classifiers": {
+                rule: self.fit(rule, sample.rows, sample.answers) for rule, sample in sorted(samples.items())
+            },
             "rulings": {
                 rule: round((sum(right) + PRIOR_PAIRS * PRIOR_ACCURACY) / (len(right) + PRIOR_PAIRS), 4)
                 for rule, right in sorted(rulings.items())
@@ -119,29 +128,37 @@ class LearnedJudge(base.Judge):
         model = load_model(self.name, options.language)
         described = list(self._described(pairs, options))
         try:
-            decisions = self.predict(model, [one for _, one in described])
+            decisions = self.predict(model, [description for _, description in described])
         except (KeyError, TypeError, AttributeError) as error:
             path = model_path(self.name, options.language)
             raise LexmeshError(f"{path} is not a trained {self.name} judge. Delete it, or train again.") from error
-        return [_verdict(case, one, decision) for (case, one), decision in zip(described, decisions, strict=True)]
+        return [
+            _verdict(case, description, decision)
+            for (case, description), decision in zip(described, decisions, strict=True)
+        ]
 
     def predict(self, model: base.Model, descriptions: Sequence[Description]) -> list[Decision]:
+        """Return the decision of the trained `model` on each description."""
         classifiers = model["classifiers"]
 
         def chances(rule: str, chosen: dict[int, Features]) -> dict[int, float]:
             scores = self.score(classifiers[rule], list(chosen.values())) if chosen else ()
             return {index: logistic(score) for index, score in zip(chosen, scores, strict=True)}
 
-        open_ones = {index: one.features for index, one in enumerate(descriptions) if one.ruling is None}
+        unsettled = {
+            index: description.features for index, description in enumerate(descriptions) if description.ruling is None
+        }
         entailed: dict[int, float] = {}
         for rule in self.classifiers:
-            entailed |= chances(rule, {i: row for i, row in open_ones.items() if descriptions[i].rule == rule})
-        opposed = chances(CONTRADICTION, open_ones) if CONTRADICTION in classifiers else {}
+            entailed |= chances(rule, {i: row for i, row in unsettled.items() if descriptions[i].rule == rule})
+        opposed = chances(CONTRADICTION, unsettled) if CONTRADICTION in classifiers else {}
         return [
-            _weighed(one, classifiers, entailed[index], opposed.get(index, 0))
-            if one.ruling is None
-            else _ruled(one, one.ruling, model["rulings"].get(one.rule, PRIOR_ACCURACY))
-            for index, one in enumerate(descriptions)
+            _decide_by_classifier(description, classifiers, entailed[index], opposed.get(index, 0))
+            if description.ruling is None
+            else _decide_by_ruling(
+                description, description.ruling, model["rulings"].get(description.rule, PRIOR_ACCURACY)
+            )
+            for index, description in enumerate(descriptions)
         ]
 
     def _described(self, pairs: Sequence[Pair], options: Options) -> Iterator[tuple[Case, Description]]:
@@ -149,14 +166,16 @@ class LearnedJudge(base.Judge):
             yield case, description if case.analysis.hypothesis.nodes else _NO_CONTENT
 
 
-def _ruled(description: Description, label: pb.Label, accuracy: float) -> Decision:
+def _decide_by_ruling(description: Description, label: pb.Label, accuracy: float) -> Decision:
     probabilities = dict.fromkeys((pb.ENTAILMENT, pb.CONTRADICTION, pb.UNKNOWN), 0.0)
     probabilities[pb.UNKNOWN if label == pb.ENTAILMENT else pb.ENTAILMENT] = 1 - accuracy
     return Decision(label, probabilities | {label: accuracy}, description.reason)
 
 
-def _weighed(description: Description, classifiers: base.Model, entailed: float, opposed: float) -> Decision:
-    """The cascade: entailed or not, and if not, contradicted or not."""
+def _decide_by_classifier(
+    description: Description, classifiers: base.Model, entailed: float, opposed: float
+) -> Decision:
+    """Decide by the cascade: entailed or not, and if not, contradicted or not."""
     rest = 1 - entailed
     is_contradicted = opposed > 0.5 and rest * opposed > entailed  # A near miss of entailment is no contradiction.
     label = pb.ENTAILMENT if entailed >= 0.5 else pb.CONTRADICTION if is_contradicted else pb.UNKNOWN
@@ -180,12 +199,13 @@ def _verdict(case: Case, description: Description, decision: Decision) -> pb.Ver
 
 
 def share(found: Iterable[float], if_none: float = 1.0) -> float:
+    """Return the mean of the values, which for booleans is the share that are true, or `if_none` without any."""
     values = list(found)
     return sum(values) / len(values) if values else if_none
 
 
 def cite(phrases: Iterable[str]) -> str:
-    """The first few, quoted."""
+    """Return the first few distinct `phrases` in quotation marks, with a count of the rest."""
     distinct = list(dict.fromkeys(phrases))
     more = f" and {len(distinct) - MAX_CITED} more" if len(distinct) > MAX_CITED else ""
     return ", ".join(f"“{phrase}”" for phrase in distinct[:MAX_CITED]) + more

@@ -13,17 +13,19 @@ FALLBACK_LANGUAGE = "en"  # Features are counts and ratios, so what they mean ca
 
 
 def own_model_path(judge: str, language: str) -> Path:
+    """Return where the user's trained model for this judge and language is saved."""
     return home_dir() / "judges" / f"{judge}-{language}.json"
 
 
 def model_path(judge: str, language: str) -> Path:
-    own = own_model_path(judge, language)
-    choices = (own, SHIPPED / own.name)
+    """Return the model file to use: the user's, or the shipped one for the language or the fallback language."""
+    user_path = own_model_path(judge, language)
+    choices = (user_path, SHIPPED / user_path.name)
     return next((path for path in choices if path.exists()), SHIPPED / f"{judge}-{FALLBACK_LANGUAGE}.json")
 
 
 def load_model(judge: str, language: str) -> Model:
-    """The model in force now. It is read anew each time, so training reaches a running server."""
+    """Return the model in force now. It is read anew each time, so training reaches a running server."""
     path = model_path(judge, language)
     try:
         stored = json.loads(path.read_bytes())
@@ -38,7 +40,10 @@ def load_model(judge: str, language: str) -> Model:
 
 
 def check_replaceable(path: Path) -> None:
-    """A model may replace another model, and never, say, the pairs that it was trained on."""
+    """Raise `InputError` if `path` exists and is not a trained judge.
+
+    A model may replace another model, and never, say, the pairs that it was trained on.
+    """
     if path.exists():
         with path.open("rb") as file:
             if b'"judge"' not in file.read(40) or path.suffix != ".json":
@@ -46,6 +51,7 @@ def check_replaceable(path: Path) -> None:
 
 
 def save_model(path: Path, judge: str, model: Model) -> None:
+    """Write `model` to `path` as JSON, replacing the file atomically."""
     text = json.dumps({"format": FORMAT_VERSION, "judge": judge, "model": model}, indent=1) + "\n"
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")

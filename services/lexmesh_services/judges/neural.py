@@ -10,18 +10,20 @@ from lexmesh_services.judges.nli import NliScorer
 
 
 class NeuralJudge(base.Judge):
+    """Decides by the label that the neural model gives the whole pair."""
+
     name = "neural"
     needs = (NEURAL,)
 
     def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
-        reader = NliScorer(self.mesh, options)
-        readings = reader.read([(pair.text, pair.hypothesis) for pair in pairs])
+        scorer = NliScorer(self.mesh, options)
+        results = scorer.score([(pair.text, pair.hypothesis) for pair in pairs])
         verdicts = []
-        for pair, reading in zip(pairs, readings, strict=True):
+        for pair, result in zip(pairs, results, strict=True):
             verdict = pb.Verdict()
-            base.decide(verdict, reading.label, reading.probabilities())
-            verdict.evidence.add(start=reading.start, end=reading.end, text=pair.text[reading.start : reading.end])
-            reason = f"The model {reader.model} gives this label a probability of {verdict.confidence:.2f}."
-            verdict.rules.add(rule="model", label=reading.label, reason=reason, decisive=True)
+            base.decide(verdict, result.label, result.probabilities())
+            verdict.evidence.add(start=result.start, end=result.end, text=pair.text[result.start : result.end])
+            reason = f"The model {scorer.model} gives this label a probability of {verdict.confidence:.2f}."
+            verdict.rules.add(rule="model", label=result.label, reason=reason, decisive=True)
             verdicts.append(verdict)
         return verdicts

@@ -17,7 +17,7 @@ _CUTS = [re.compile(cut) for cut in (r"(?<=[.!?])\s+|(?<=[。！？])|\n\s*\n", 
 
 
 class NliScores(NamedTuple):
-    """What the model made of a premise and a hypothesis."""
+    """The model's scores for a premise and a hypothesis."""
 
     scores: dict[Label, float]  # Logarithms of probabilities.
     start: int  # The part of the premise that they come from.
@@ -28,62 +28,66 @@ class NliScores(NamedTuple):
         return max(self.scores, key=self.scores.__getitem__)
 
     def probabilities(self, temperature: float = 1.0) -> dict[Label, float]:
+        """Return the softmax of the scores at `temperature`."""
         best = max(self.scores.values())
         weights = {label: math.exp((score - best) / temperature) for label, score in self.scores.items()}
         return {label: weight / sum(weights.values()) for label, weight in weights.items()}
 
 
-def strongest(readings: Sequence[NliScores]) -> NliScores:
-    """Of the parts of one premise, any that entails the hypothesis settles it."""
-    return _first_of(readings, ENTAILMENT, CONTRADICTION) or min(readings, key=lambda one: one.scores[UNKNOWN])
+def strongest(results: Sequence[NliScores]) -> NliScores:
+    """Return the result that decides among the parts of one premise: any part that entails settles it."""
+    return _first_of(results, ENTAILMENT, CONTRADICTION) or min(results, key=lambda result: result.scores[UNKNOWN])
 
 
-def weakest(readings: Sequence[NliScores]) -> NliScores:
-    """Of the parts of one hypothesis, every one must be entailed."""
-    return _first_of(readings, CONTRADICTION, UNKNOWN) or min(readings, key=lambda one: one.scores[ENTAILMENT])
+def weakest(results: Sequence[NliScores]) -> NliScores:
+    """Return the result that decides among the parts of one hypothesis: every part must be entailed."""
+    return _first_of(results, CONTRADICTION, UNKNOWN) or min(results, key=lambda result: result.scores[ENTAILMENT])
 
 
-def _first_of(readings: Sequence[NliScores], *labels: Label) -> NliScores | None:
+def _first_of(results: Sequence[NliScores], *labels: Label) -> NliScores | None:
+    """Return the surest result with the first of `labels` that any result has."""
     for label in labels:
-        if found := [reading for reading in readings if reading.label == label]:
-            return max(found, key=lambda reading: reading.scores[label])
+        if matching := [result for result in results if result.label == label]:
+            return max(matching, key=lambda result: result.scores[label])
     return None
 
 
 class NliScorer:
+    """Scores premises and hypotheses of any length with the neural service."""
+
     def __init__(self, mesh: Caller, options: Options) -> None:
         self._mesh, self._options = mesh, options
-        self.model = ""  # Known after the first reading.
+        self.model = ""  # Known after the first call.
 
-    def read(self, pairs: Sequence[tuple[str, str]]) -> list[NliScores]:
-        """A reading of each premise and hypothesis. Where they do not fit the model, the longer is halved."""
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[NliScores]:
+        """Return the scores of each premise and hypothesis. Where they do not fit the model, halve the longer."""
         distinct = list(dict.fromkeys(pairs))
-        found = dict(zip(distinct, self._score(distinct), strict=True))
-        halves = {pair: _halves(*pair) for pair, reading in found.items() if reading is None}
-        parts = iter(self.read([half for both in halves.values() for half, _ in both]) if halves else ())
+        by_pair = dict(zip(distinct, self._call_model(distinct), strict=True))
+        halves = {pair: _halves(*pair) for pair, result in by_pair.items() if result is None}
+        parts = iter(self.score([half for both in halves.values() for half, _ in both]) if halves else ())
         for pair, both in halves.items():
-            readings = [next(parts) for _ in both]
+            results = [next(parts) for _ in both]
             if both[0][0][0] == pair[0]:
-                found[pair] = weakest(readings)
+                by_pair[pair] = weakest(results)
             else:
-                moved = zip(readings, both, strict=True)
-                found[pair] = strongest([NliScores(r.scores, r.start + at, r.end + at) for r, (_, at) in moved])
-        return [reading for pair in pairs if (reading := found[pair])]
+                moved = zip(results, both, strict=True)
+                by_pair[pair] = strongest([NliScores(r.scores, r.start + at, r.end + at) for r, (_, at) in moved])
+        return [result for pair in pairs if (result := by_pair[pair])]
 
-    def _score(self, pairs: Sequence[tuple[str, str]]) -> list[NliScores | None]:
-        readings: list[NliScores | None] = []
+    def _call_model(self, pairs: Sequence[tuple[str, str]]) -> list[NliScores | None]:
+        results: list[NliScores | None] = []
         for batch in limits.pair_batches(Pair(text=text, hypothesis=hypothesis) for text, hypothesis in pairs):
             request = ScoreRequest(language=self._options.language, model=self._options.model, pairs=batch)
             response = self._mesh.call(NEURAL, request)
             self.model = response.model
-            for pair, one in zip(batch, response.scores, strict=True):
-                scores = {ENTAILMENT: one.entailment, CONTRADICTION: one.contradiction, UNKNOWN: one.unknown}
-                readings.append(None if one.too_long else NliScores(scores, 0, len(pair.text)))
-        return readings
+            for pair, reply in zip(batch, response.scores, strict=True):
+                scores = {ENTAILMENT: reply.entailment, CONTRADICTION: reply.contradiction, UNKNOWN: reply.unknown}
+                results.append(None if reply.too_long else NliScores(scores, 0, len(pair.text)))
+        return results
 
 
 def _halves(premise: str, hypothesis: str) -> list[tuple[tuple[str, str], int]]:
-    """Two smaller pairs, each with where its premise starts in the whole one."""
+    """Return two smaller pairs, each with the offset of its premise in the whole one."""
     if len(premise) >= len(hypothesis):
         return [((half, hypothesis), start) for half, start in _halve(premise)]
     return [((premise, half), 0) for half, _ in _halve(hypothesis)]

@@ -16,7 +16,7 @@ _FIRST_ROLES = (SUBJECT, IS, OBJECT)  # What may fill the left slot, in the orde
 _IN_A_NAME = ("compound", "compound:nn", "flat", "flat:name")
 
 
-class Path(NamedTuple):
+class DependencyPath(NamedTuple):
     """A pattern at one place in a tree."""
 
     pattern: Pattern
@@ -27,23 +27,26 @@ class Path(NamedTuple):
 
 
 def predicate_name(tree: Tree, node: int) -> str:
+    """Return the predicate's key, followed by that of its particle if it has one."""
     return " ".join(tree.words[token].key for token in (node, *tree.dependents(node, "compound:prt")[:1]))
 
 
-def paths_from(tree: Tree, predicate: int) -> Iterator[Path]:
-    """The paths that join two nouns through `predicate`: a verb, or a noun said of something."""
+def paths_from(tree: Tree, predicate: int) -> Iterator[DependencyPath]:
+    """Yield the paths that join two nouns through `predicate`, which is a verb or a predicate noun."""
     name = predicate_name(tree, predicate)
     slots = _slots(tree, predicate)
     for first, second in itertools.permutations(slots, 2):
         if first.role not in _FIRST_ROLES or second.role in _FIRST_ROLES[: _FIRST_ROLES.index(first.role) + 1]:
             continue
-        yield Path(Pattern(first.role, name, "", "", second.role), predicate, None, first.dependent, second.dependent)
+        yield DependencyPath(
+            Pattern(first.role, name, "", "", second.role), predicate, None, first.dependent, second.dependent
+        )
         via = tree.words[second.dependent]
         if second.role == OBJECT and via.pos == "NOUN":  # "X finds a solution to Y"
             for last in _slots(tree, second.dependent):
                 if last.role not in _FIRST_ROLES:
                     pattern = Pattern(first.role, name, second.role, via.key, last.role)
-                    yield Path(pattern, predicate, second.dependent, first.dependent, last.dependent)
+                    yield DependencyPath(pattern, predicate, second.dependent, first.dependent, last.dependent)
 
 
 def _slots(tree: Tree, head: int) -> list[Edge]:
@@ -52,16 +55,19 @@ def _slots(tree: Tree, head: int) -> list[Edge]:
 
 
 def _by_preposition(tree: Tree, edge: Edge) -> Edge:
-    """Parsers take the "to Y" of "sells to Y" for an indirect object only some of the time."""
+    """Return `edge` with its preposition as the role, if it is an indirect object that has one.
+
+    Parsers take the "to Y" of "sells to Y" for an indirect object only some of the time.
+    """
     cases = tree.dependents(edge.dependent, "case") if edge.role == INDIRECT_OBJECT else []
     return edge._replace(role=tree.words[cases[0]].key) if cases else edge
 
 
-class Application(NamedTuple):
+class RuleMatch(NamedTuple):
     """A rule that takes a path of the hypothesis to one of the text."""
 
-    source: Path
-    target: Path
+    source: DependencyPath
+    target: DependencyPath
     swapped: bool
     is_backwards: bool = False  # The paths fit, but a noun that they share stands in the wrong slot.
 
@@ -72,16 +78,16 @@ class Application(NamedTuple):
         return (self.source.left, left), (self.source.right, right)
 
 
-def _applications(rule: Fact, hypothesis: Tree, predicate: int, text: Tree, target: int) -> list[Application]:
+def _rule_matches(rule: Fact, hypothesis: Tree, predicate: int, text: Tree, target: int) -> list[RuleMatch]:
     patterns = read_pattern(rule.pattern)[0], read_pattern(rule.rewrite)[0]
     swapped = swaps_arguments(rule.pattern, rule.rewrite)
     sources = [path for path in paths_from(hypothesis, predicate) if path.pattern == patterns[0]]
     targets = [path for path in paths_from(text, target) if path.pattern == patterns[1]] if sources else []
-    return [Application(source, path, swapped) for source in sources for path in targets]
+    return [RuleMatch(source, path, swapped) for source in sources for path in targets]
 
 
-def apply_rule(rule: Fact, hypothesis: Tree, predicate: int, text: Tree, target: int) -> Application | None:
-    """How `rule` links the two predicates, if it does.
+def apply_rule(rule: Fact, hypothesis: Tree, predicate: int, text: Tree, target: int) -> RuleMatch | None:
+    """Return how `rule` links the two predicates, or None if it does not.
 
     These are the thesis's four cases (section 3.2.1). One slot must hold the same word on both
     sides: left and left, right and right or, where the rule swaps them, left and right or right
@@ -89,31 +95,33 @@ def apply_rule(rule: Fact, hypothesis: Tree, predicate: int, text: Tree, target:
 
     A rule that fits only backwards is returned too, so that a judge can say what is wrong.
     """
-    applications = _applications(rule, hypothesis, predicate, text, target)
+    matches = _rule_matches(rule, hypothesis, predicate, text, target)
 
-    def agreement(application: Application) -> int:
-        return sum(hypothesis.words[one].key == text.words[other].key for one, other in application.fillers)
+    def agreement(match: RuleMatch) -> int:
+        return sum(hypothesis.words[node].key == text.words[counterpart].key for node, counterpart in match.fillers)
 
-    if best := max(filter(agreement, applications), key=agreement, default=None):
+    if best := max(filter(agreement, matches), key=agreement, default=None):
         return best
-    backwards = next((one for one in applications if agreement(one._replace(swapped=not one.swapped))), None)
+    backwards = next((match for match in matches if agreement(match._replace(swapped=not match.swapped))), None)
     is_mutual = CUE_MUTUAL in (hypothesis.words[predicate].cue, text.words[target].cue)
     return backwards._replace(is_backwards=True) if backwards and not is_mutual else None
 
 
 def slots_agree(rule: Fact, hypothesis: Tree, predicate: int, text: Tree, target_of: Mapping[int, int]) -> bool:
-    """False if the alignment took a slot's filler elsewhere than `rule` does, by which it mapped `predicate`."""
+    """Tell whether the alignment maps the slots' fillers as `rule` does, by which it mapped `predicate`."""
 
     def describing(tree: Tree, noun: int) -> list[int]:
         return tree.dependents(noun, *_IN_A_NAME, "amod", "nmod:poss")
 
-    def fills(own: int, counterpart: int, other: int) -> bool:
-        is_there = target_of.get(own, counterpart) in (counterpart, *text.dependents(counterpart, *_IN_A_NAME))
+    def fills(filler: int, counterpart: int, opposite_filler: int) -> bool:
+        is_there = target_of.get(filler, counterpart) in (counterpart, *text.dependents(counterpart, *_IN_A_NAME))
         # John Smith and Mary Smith are told apart only by the words that describe them.
-        return is_there and not any(target_of.get(t) in describing(text, other) for t in describing(hypothesis, own))
+        return is_there and not any(
+            target_of.get(t) in describing(text, opposite_filler) for t in describing(hypothesis, filler)
+        )
 
-    applications = _applications(rule, hypothesis, predicate, text, target_of[predicate])
-    # With no application, the node is the rule's second word, and its predicate answers for both.
-    return not applications or any(
-        fills(*left, right[1]) and fills(*right, left[1]) for left, right in (one.fillers for one in applications)
+    matches = _rule_matches(rule, hypothesis, predicate, text, target_of[predicate])
+    # With no match, the node is the rule's second word, and its predicate answers for both.
+    return not matches or any(
+        fills(*left, right[1]) and fills(*right, left[1]) for left, right in (match.fillers for match in matches)
     )

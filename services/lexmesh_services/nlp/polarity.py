@@ -11,6 +11,8 @@ _OPENING = {pb.CUE_MODAL, pb.CUE_CONDITION}
 
 
 class Polarity(NamedTuple):
+    """Whether a word is denied, and whether it is left open."""
+
     negated: bool = False
     uncertain: bool = False
 
@@ -19,18 +21,19 @@ ASSERTED, OPEN = Polarity(), Polarity(uncertain=True)
 
 
 def polarities(tree: Tree) -> list[Polarity]:
-    """One for each token. A clause's polarity is its own, within that of the word that governs it."""
+    """Return the polarity of each token, which combines its local one with that of its governor."""
     result = [ASSERTED] * len(tree.words)
     for token in tree.top_down:
         if tree.words[token].stop and not tree.children[token]:
             continue
-        own, outer = _own(tree, token), _inherited(tree, token, result[tree.words[token].head])
-        if own != ASSERTED or outer != ASSERTED:
-            result[token] = Polarity(own.negated != outer.negated, own.uncertain or outer.uncertain)
+        local, outer = _local_polarity(tree, token), _inherited_polarity(tree, token, result[tree.words[token].head])
+        if local != ASSERTED or outer != ASSERTED:
+            result[token] = Polarity(local.negated != outer.negated, local.uncertain or outer.uncertain)
     return result
 
 
-def _own(tree: Tree, token: int) -> Polarity:
+def _local_polarity(tree: Tree, token: int) -> Polarity:
+    """Return the polarity that a token gets from itself and its dependents."""
     words = tree.words
     negated, uncertain, able = words[token].negated, False, False
     for child in tree.children[token]:
@@ -46,7 +49,8 @@ def _own(tree: Tree, token: int) -> Polarity:
     return Polarity(negated, uncertain or (able and not negated))
 
 
-def _inherited(tree: Tree, token: int, governor: Polarity) -> Polarity:
+def _inherited_polarity(tree: Tree, token: int, governor: Polarity) -> Polarity:
+    """Return the polarity that a token gets from its head, whose polarity is `governor`."""
     word = tree.words[token]
     if word.head == token:
         return ASSERTED
@@ -69,7 +73,10 @@ def _inherited(tree: Tree, token: int, governor: Polarity) -> Polarity:
 
 
 def _has_preposition(tree: Tree, clause: int) -> bool:
-    """True for "prevented them from leaving", false for "stopped when they left"."""
+    """Tell whether a clause has no subject and is introduced by a preposition.
+
+    That is true for "prevented them from leaving", and false for "stopped when they left".
+    """
     has_subject = tree.dependents(clause, "nsubj", "nsubj:pass")
     return not has_subject and any(tree.words[mark].pos == "ADP" for mark in tree.dependents(clause, "mark"))
 

@@ -39,16 +39,17 @@ _SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass")
 
 
 def edges(tree: Tree) -> list[Edge]:
+    """Return the distinct role edges between the nodes of `tree`."""
     sharers = _sharers(tree)
     node_of = tree.node_of
-    found: dict[Edge, None] = {}
+    distinct: dict[Edge, None] = {}
     for head, role, dependent in _grammatical_edges(tree):
-        shared = [dependent] if role in (AND, CLAUSE) else _reach(dependent, sharers)
+        shared = [dependent] if role in (AND, CLAUSE) else _with_sharers(dependent, sharers)
         for token in shared:
-            one, other = node_of[head], node_of[token]
-            if one is not None and other is not None and one != other:
-                found[Edge(one, role, other)] = None
-    return list(found)
+            head_node, dependent_node = node_of[head], node_of[token]
+            if head_node is not None and dependent_node is not None and head_node != dependent_node:
+                distinct[Edge(head_node, role, dependent_node)] = None
+    return list(distinct)
 
 
 def _grammatical_edges(tree: Tree) -> Iterator[Edge]:
@@ -57,8 +58,8 @@ def _grammatical_edges(tree: Tree) -> Iterator[Edge]:
         word = tree.words[token]
         if word.stop and not tree.children[token] and word.cue != pb.CUE_RELATIVE:
             continue
-        if own := tree.dependents(token, *_SUBJECTS) or _understood_subjects(tree, token, subjects):
-            subjects[token] = own[:MAX_SHARERS]
+        if token_subjects := tree.dependents(token, *_SUBJECTS) or _implicit_subjects(tree, token, subjects):
+            subjects[token] = token_subjects[:MAX_SHARERS]
             yield from (_predication(tree, token, subject) for subject in subjects[token])
         if word.relation == "appos":
             yield Edge(token, IS, word.head)
@@ -69,7 +70,7 @@ def _grammatical_edges(tree: Tree) -> Iterator[Edge]:
                 yield Edge(token, OBJECT, word.head)  # "the book she wrote"
 
 
-def _understood_subjects(tree: Tree, token: int, subjects: dict[int, list[int]]) -> list[int]:
+def _implicit_subjects(tree: Tree, token: int, subjects: dict[int, list[int]]) -> list[int]:
     word = tree.words[token]
     if word.relation == "acl":
         return [word.head]
@@ -99,7 +100,10 @@ def _is_passive(tree: Tree, verb: int, subject: int) -> bool:
 
 
 def _preposition(tree: Tree, token: int) -> str:
-    """Not the "'s" of a possessive, nor the "after" that is already part of the quantity "after 2000"."""
+    """Return the key of the token's preposition, or an empty string.
+
+    The "'s" of a possessive does not count, nor the "after" that is already part of the quantity "after 2000".
+    """
     cases = (case for case in tree.dependents(token, "case") if case not in tree.quantity_at)
     return next((tree.words[case].key for case in cases if tree.words[case].pos != "PART"), "")
 
@@ -113,7 +117,7 @@ def _has_relative_argument(tree: Tree, clause: int) -> bool:
 
 
 def _sharers(tree: Tree) -> dict[int, list[int]]:
-    """For each token, those that share any role that it has."""
+    """Map each token to the tokens that share any role that it has."""
     sharers = defaultdict(list)
     for token, word in enumerate(tree.words):
         if word.relation == "appos" or (word.relation == "conj" and not tree.dependents(token, "cop", *_SUBJECTS)):
@@ -132,8 +136,9 @@ def _sharers(tree: Tree) -> dict[int, list[int]]:
     return sharers
 
 
-def _reach(token: int, sharers: dict[int, list[int]]) -> list[int]:
+def _with_sharers(token: int, sharers: dict[int, list[int]]) -> list[int]:
+    """Return `token` and the tokens that share its roles, directly or through others."""
     reached = [token]
-    for one in itertools.islice(reached, MAX_SHARERS):
-        reached += [other for other in sharers.get(one, ())[:MAX_SHARERS] if other not in reached]
+    for member in itertools.islice(reached, MAX_SHARERS):
+        reached += [sharer for sharer in sharers.get(member, ())[:MAX_SHARERS] if sharer not in reached]
     return reached[:MAX_SHARERS]

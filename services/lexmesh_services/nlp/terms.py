@@ -22,6 +22,8 @@ Places = dict[int, list[range]]  # Where something stands, by sentence.
 
 
 class Term(NamedTuple):
+    """A word or phrase to look up, with the tokens that it covers."""
+
     text: str
     pos: str  # Empty for a phrase.
     tokens: range
@@ -34,8 +36,8 @@ class Term(NamedTuple):
 
 
 def terms(tree: Tree) -> list[Term]:
-    """Content words by their lemmas, names, compounds and phrasal verbs."""
-    found = [
+    """Return the distinct terms of `tree`: content words by their lemmas, names, compounds and phrasal verbs."""
+    collected = [
         Term(tree.quote(entity.tokens), "", entity.tokens, True) for entity in tree.entities if len(entity.tokens) > 1
     ]
     for node in tree.nodes:
@@ -44,27 +46,30 @@ def terms(tree: Tree) -> list[Term]:
         word = tree.words[node]
         is_name = tree.is_name(node)
         entity = tree.entity_at.get(node)
-        is_fragment = bool(entity and entity.kind in ("person", "place") and _names_in(tree, entity.tokens) > 1)
-        found.append(Term(word.lemma, word.pos, only(node), is_name, is_fragment))
+        is_fragment = bool(entity and entity.kind in ("person", "place") and _count_names(tree, entity.tokens) > 1)
+        collected.append(Term(word.lemma, word.pos, only(node), is_name, is_fragment))
         if is_name and fold(word.form) != word.key:
-            found.append(Term(word.form, word.pos, only(node), True, is_fragment))
+            collected.append(Term(word.form, word.pos, only(node), True, is_fragment))
         if word.pos in NOUNS:
-            found += _noun_phrases(tree, node)
+            collected += _noun_phrases(tree, node)
         elif word.pos == "VERB":
             for particle in tree.dependents(node, "compound:prt"):
                 tokens = range(node, particle + 1) if particle == node + 1 else only(node)
-                found.append(Term(f"{word.lemma} {tree.words[particle].lemma}", "VERB", tokens))
-    return list(dict.fromkeys(found))
+                collected.append(Term(f"{word.lemma} {tree.words[particle].lemma}", "VERB", tokens))
+    return list(dict.fromkeys(collected))
 
 
-def _names_in(tree: Tree, tokens: range) -> int:
-    """One for "northern Italy" and none for "Lyon, France", whose parts are names themselves."""
+def _count_names(tree: Tree, tokens: range) -> int:
+    """Count the name tokens among `tokens`.
+
+    "Northern Italy" has one. A list such as "Lyon, France" counts as none, since its parts are names themselves.
+    """
     is_list = any(tree.words[token].form in (",", "，") for token in tokens)
     return 0 if is_list else sum(map(tree.is_name, tokens))
 
 
 def verb_phrases(tree: Tree) -> Iterator[Term]:
-    """Each verb with the words that follow it, for a lab's paraphrases such as "kick the bucket"."""
+    """Yield each verb with the words that follow it, for a lab's paraphrases such as "kick the bucket"."""
     for node in tree.nodes:
         verb = tree.words[node]
         if verb.pos == "VERB":
@@ -77,7 +82,7 @@ def verb_phrases(tree: Tree) -> Iterator[Term]:
 
 
 def _noun_phrases(tree: Tree, noun: int) -> Iterator[Term]:
-    """ "Heart attack" in "a mild heart attack", and "analysis of variance"."""
+    """Yield the phrases that `noun` heads: "heart attack" in "a mild heart attack", or "analysis of variance"."""
     words = tree.words
     starts = [noun]
     for before in range(noun - 1, max(noun - MAX_PHRASE_TOKENS, -1), -1):
@@ -103,18 +108,21 @@ def _noun_phrases(tree: Tree, noun: int) -> Iterator[Term]:
 
 
 def joined_words(tree: Tree) -> Iterator[tuple[range, str]]:
-    """Neighbours with no space between them, and their joint key. A segmenter cuts a word here and not there."""
+    """Yield each run of words with no space between them, and its joint key.
+
+    A segmenter may split a word in one place and leave it whole in another.
+    """
     if tree.text.isascii():
         return
     for first, word in enumerate(tree.words):
         for last in range(first + 1, min(first + MAX_JOINED_TOKENS, len(tree.words))):
             if not is_caseless(joined := tree.text[word.start : tree.words[last].end]):
                 break
-            if not any(other.cue == CUE_NEGATION for other in tree.words[first : last + 1]):
+            if not any(part.cue == CUE_NEGATION for part in tree.words[first : last + 1]):
                 yield range(first, last + 1), fold(joined)
 
 
-class Index:
+class TermIndex:
     """Finds a term in a tree, whether it is written there as it is or inflected."""
 
     def __init__(self, tree: Tree, phrases: list[Term]) -> None:
@@ -132,12 +140,12 @@ class Index:
                 self._spans[key].append(term.tokens)
 
     def places(self, key: str) -> Places:
-        """Where the folded term `key` stands. A stop word or a part of a quantity is no place."""
+        """Return where the folded term `key` occurs, leaving out stop words and parts of quantities."""
         if key not in self._spans and " " not in key:
             return {}
         if key not in self._places:
             places = self._places[key] = {}
-            for span in dict.fromkeys([*self._spans.get(key, ()), *self._phrase(key.split())]):
+            for span in dict.fromkeys([*self._spans.get(key, ()), *self._find_phrase(key.split())]):
                 if len(span) > 1 or (
                     self._tree.node_of[span.start] is not None and span.start not in self._tree.quantity_at
                 ):
@@ -145,26 +153,32 @@ class Index:
         return self._places[key]
 
     def first(self, key: str) -> range | None:
+        """Return the first occurrence of the folded term `key`, if there is one."""
         return next((spans[0] for spans in self.places(key).values()), None)
 
-    def _spells(self, token: int, part: str) -> bool:
-        """A name is declined word by word, so "Uniunii Europene" is "Uniunea Europeană" by its lemmas."""
+    def _is_form_of(self, token: int, part: str) -> bool:
+        """Tell whether `token` is a form of `part`, one word of a phrase.
+
+        A name is declined word by word, so "Uniunii Europene" is "Uniunea Europeană" by its lemmas.
+        """
         if part in self._spellings[token]:
             return True
         key = self._tree.words[token].key
         is_declined = token in self._tree.entity_at and len(self._spellings[token]) > 1
         return is_declined and part.startswith(key) and len(part) - len(key) <= MAX_ENDING
 
-    def _phrase(self, parts: list[str]) -> Iterator[range]:
+    def _find_phrase(self, parts: list[str]) -> Iterator[range]:
         if len(parts) < 2:
             return
         stems = (parts[0][:-letters] for letters in range(1, MAX_ENDING + 1))
-        declined = [span for stem in stems for span in self._spans.get(stem, ()) if self._spells(span.start, parts[0])]
+        declined = [
+            span for stem in stems for span in self._spans.get(stem, ()) if self._is_form_of(span.start, parts[0])
+        ]
         for first in (*self._spans.get(parts[0], ()), *declined):
             end = first.stop
             for part in parts[1:]:
                 end += end < len(self._spellings) and self._spellings[end] == {""}  # A hyphen or a dot.
-                if end >= len(self._spellings) or not self._spells(end, part):
+                if end >= len(self._spellings) or not self._is_form_of(end, part):
                     break
                 end += 1
             else:

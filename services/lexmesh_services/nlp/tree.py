@@ -25,6 +25,8 @@ IS, MODIFIER, POSSESSOR, CLAUSE, AND = "is", "mod", "poss", "clause", "and"
 
 
 class Word(NamedTuple):
+    """A token of a parsed text. `start` and `end` are character offsets, and `head` is a token index."""
+
     start: int
     end: int
     form: str
@@ -42,16 +44,22 @@ class Word(NamedTuple):
 
 
 class Entity(NamedTuple):
+    """A named entity."""
+
     tokens: range
     kind: str
 
 
 class Quantity(NamedTuple):
+    """A number, amount or date, with each interval that it can be read as."""
+
     tokens: range
     readings: tuple[pb.Interval, ...]
 
 
 class Edge(NamedTuple):
+    """A semantic role between two nodes."""
+
     head: int
     role: str
     dependent: int
@@ -59,6 +67,8 @@ class Edge(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Tree:
+    """The dependency trees of a text's sentences, with its entities, quantities and role edges."""
+
     text: str
     words: tuple[Word, ...]
     sentence_starts: tuple[int, ...]
@@ -69,11 +79,12 @@ class Tree:
 
     @classmethod
     def read(cls, message: pb.Tree) -> "Tree":
+        """Convert a protobuf tree, or raise `InputError` if it is malformed. Small trees are cached."""
         wire = message.SerializeToString()
-        return _read_shared(wire) if len(wire) <= MAX_SHARED_BYTES else cls._of(message)
+        return _read_shared(wire) if len(wire) <= MAX_SHARED_BYTES else cls._from_message(message)
 
     @classmethod
-    def _of(cls, message: pb.Tree) -> "Tree":
+    def _from_message(cls, message: pb.Tree) -> "Tree":
         text = message.text
         words = tuple(
             Word(
@@ -99,7 +110,10 @@ class Tree:
             words,
             tuple(message.sentence_starts),
             tuple(Entity(range(entity.start, entity.end), entity.kind) for entity in message.entities),
-            tuple(Quantity(range(found.start, found.end), tuple(found.readings)) for found in message.quantities),
+            tuple(
+                Quantity(range(quantity.start, quantity.end), tuple(quantity.readings))
+                for quantity in message.quantities
+            ),
             tuple(Edge(edge.head, edge.role, edge.dependent) for edge in message.edges),
             tuple((definition.acronym, definition.meaning) for definition in message.definitions),
         )
@@ -141,6 +155,7 @@ class Tree:
         return list(map(range, self.sentence_starts, (*self.sentence_starts[1:], len(self.words))))
 
     def sentence_of(self, token: int) -> int:
+        """Return the index of the sentence that holds `token`."""
         return bisect.bisect_right(self.sentence_starts, token) - 1
 
     @cached_property
@@ -180,53 +195,61 @@ class Tree:
             edges[edge.dependent].setdefault(edge.head, []).append(edge)
         return dict(edges)
 
-    def edges_between(self, one: int, other: int) -> list[Edge]:
-        return self.neighbours.get(one, {}).get(other, [])
+    def edges_between(self, first: int, second: int) -> list[Edge]:
+        """Return the edges between two nodes, in either direction."""
+        return self.neighbours.get(first, {}).get(second, [])
 
-    def distance(self, one: int, other: int) -> int:
-        """The number of edges between two nodes, or FAR if that is no fewer."""
-        if one not in self._distances:
-            distances = self._distances[one] = {one: 0}
-            level = {one}
+    def distance(self, first: int, second: int) -> int:
+        """Return the number of edges between two nodes, but no more than FAR."""
+        if first not in self._distances:
+            distances = self._distances[first] = {first: 0}
+            level = {first}
             for distance in range(1, FAR):
                 level = {near for node in level for near in self.neighbours.get(node, ()) if near not in distances}
                 distances.update(dict.fromkeys(level, distance))
-        return self._distances[one].get(other, FAR)
+        return self._distances[first].get(second, FAR)
 
     @cached_property
     def _distances(self) -> dict[int, dict[int, int]]:
         return {}
 
     def fillers(self, head: int, role: str) -> list[int]:
+        """Return the nodes that fill `role` for `head`."""
         return [edge.dependent for edge in self.arguments.get(head, ()) if edge.role == role]
 
     def dependents(self, head: int, *relations: str) -> list[int]:
+        """Return the children of `head` that have one of the dependency `relations`."""
         return [child for child in self.children[head] if self.words[child].relation in relations]
 
     def has_cue(self, head: int, cue: pb.Cue) -> bool:
-        """True if one of the token's dependents is such a cue."""
+        """Tell whether one of the dependents of `head` is such a cue."""
         return any(self.words[child].cue == cue for child in self.children[head])
 
     def subtree(self, head: int) -> list[int]:
+        """Return `head` and all its descendants, in the order of the text."""
         tokens = [head]
         for token in tokens:
             tokens += self.children[token]
         return sorted(tokens)
 
     def head_of(self, tokens: range) -> int:
-        """The token through which a phrase hangs on the rest of its sentence."""
+        """Return the head of a phrase: the token that attaches it to the rest of its sentence."""
         if len(tokens) == 1:
             return tokens.start
         tops = [token for token in tokens if (head := self.words[token].head) == token or head not in tokens]
         return max(tops, key=lambda token: (not self.words[token].stop, token))
 
     def is_name(self, token: int) -> bool:
+        """Tell whether `token` is a proper noun or in an entity, and is neither in lower case nor in a quantity."""
         word = self.words[token]
         is_capitalised = word.form != word.form.lower() or word.form == word.form.upper()
         return token not in self.quantity_at and is_capitalised and (word.pos == "PROPN" or token in self.entity_at)
 
     def is_downward(self, token: int) -> bool:
-        """True where what is said of a kind holds of its subkinds: "owns no dog", "every dog"."""
+        """Tell whether `token` is in a downward-entailing context, such as "owns no dog" or "every dog".
+
+        There, what is said of a kind holds of its subkinds.
+        """
         word = self.words[token]
         if word.negated or self.has_cue(token, pb.CUE_NEGATION) or self.has_cue(token, pb.CUE_UNIVERSAL):
             return True
@@ -236,16 +259,19 @@ class Tree:
         return word.relation in ("obj", "obl") and self.words[word.head].negated
 
     def quote(self, tokens: range) -> str:
+        """Return the part of the text that `tokens` cover."""
         return self.text[self.words[tokens.start].start : self.words[tokens.stop - 1].end]
 
     def span(self, tokens: range) -> Span:
+        """Return the character offsets and the text of `tokens`."""
         return Span(start=self.words[tokens.start].start, end=self.words[tokens.stop - 1].end, text=self.quote(tokens))
 
 
 @lru_cache(maxsize=SHARED_TREES)
 def _read_shared(wire: bytes) -> Tree:
-    return Tree._of(pb.Tree.FromString(wire))
+    return Tree._from_message(pb.Tree.FromString(wire))
 
 
 def only(token: int) -> range:
+    """Return the range that holds just `token`."""
     return range(token, token + 1)

@@ -30,12 +30,13 @@ YEAR_DAYS = range(360, 370)
 TIMES = ("date", "day-of-year", "weekday", "clock")
 
 
-def match_score(expected: str, found: str) -> float:
-    if expected == found != OTHER or (expected, found) == (DEFINITION, OTHER):
+def match_score(expected: str, actual: str) -> float:
+    """Return how well an answer of the `actual` type suits the `expected` one, from 0 to 1."""
+    if expected == actual != OTHER or (expected, actual) == (DEFINITION, OTHER):
         return 1
-    if any({expected, found} <= members for members in CLASSES):
+    if any({expected, actual} <= members for members in CLASSES):
         return 0.5
-    return 0.25 if OTHER in (expected, found) or expected == DEFINITION else 0
+    return 0.25 if OTHER in (expected, actual) or expected == DEFINITION else 0
 
 
 class AnswerTypes:
@@ -49,54 +50,55 @@ class AnswerTypes:
         answers: Iterable[Mention],
     ) -> None:
         self._types = {fold(noun): kind for kind, nouns in grammar.types.items() for noun in nouns.split()}
-        foci = [asked.tree.words[focus] for asked in questions if (focus := asked.focus) is not None]
+        foci = [question.tree.words[focus] for question in questions if (focus := question.focus) is not None]
         terms = list(map(_term, answers))
         among = sorted({*self._types, *(word.key for word in foci)})
         nouns = [*((word.lemma, "NOUN") for word in foci), *(term for term in terms if term[1])]
         facts = lookups.ask(SYNONYMS, nouns, among) | lookups.ask(BACKGROUND, (t for t in terms if not t[1]), among)
-        self._above = {
-            query: {fold(fact.value) for fact in own if fact.relation == "hypernym" and fact.score >= MIN_SCORE}
-            for query, own in facts.items()
+        self._hypernyms = {
+            query: {fold(fact.value) for fact in query_facts if fact.relation == "hypernym" and fact.score >= MIN_SCORE}
+            for query, query_facts in facts.items()
         }
 
-    def expected(self, asked: ParsedQuestion) -> str:
-        if not asked.pattern:
-            return YES_NO if asked.end and is_auxiliary(asked.tree, 0, asked.grammar) else OTHER
-        if asked.pattern.expects or (focus := asked.focus) is None:
-            return asked.pattern.expects or OTHER
-        word = asked.tree.words[focus]
-        return self._types.get(word.key) or self._kind_of((word.lemma, "NOUN"))
+    def expected(self, question: ParsedQuestion) -> str:
+        """Return the type of answer that `question` expects."""
+        if not question.pattern:
+            return YES_NO if question.end and is_auxiliary(question.tree, 0, question.grammar) else OTHER
+        if question.pattern.expects or (focus := question.focus) is None:
+            return question.pattern.expects or OTHER
+        word = question.tree.words[focus]
+        return self._types.get(word.key) or self._type_by_hypernyms((word.lemma, "NOUN"))
 
-    def found(self, answer: Mention, expected: str) -> str:
-        """The answer's type. Where it may be read in two ways, as "1998" may, the one that is expected."""
+    def actual(self, answer: Mention, expected: str) -> str:
+        """Return the answer's type. Where it can be read in two ways, as "1998" can, prefer the `expected` one."""
         tree, tokens = answer.tree, answer.tokens
         content = [token for token in tokens if not tree.words[token].stop] or tokens
         if answer.readings and (expected in NUMERIC or all(token in tree.quantity_at for token in content)):
-            kinds = [_numeric_type(one.dimension, one.high - one.low) for one in answer.readings]
-            return max(kinds, key=lambda kind: match_score(expected, kind))
+            types = [_numeric_type(interval.dimension, interval.high - interval.low) for interval in answer.readings]
+            return max(types, key=lambda kind: match_score(expected, kind))
         if any(word.pos == "NUM" for word in answer.words) and expected in NUMERIC:
             return MEASURE if expected in (COUNT, MEASURE) else OTHER
         if not tokens:
             return OTHER
-        known = self._kind_of(term := _term(answer))
+        known = self._type_by_hypernyms(term := _term(answer))
         if term[1]:
             return JOB if known == PERSON else OTHER
         entity = tree.entity_at.get(tree.head_of(tokens))
         tagged = entity.kind if entity and entity.kind in NAMED else OTHER
         return max((known, tagged), key=lambda kind: (kind != OTHER, match_score(expected, kind)))
 
-    def match(self, asked: ParsedQuestion, answer: Mention) -> float:
-        """The match score. It is also 1 for an answer that is of the very kind asked for: "which dog", "a beagle"."""
-        expected = self.expected(asked)
-        if (focus := asked.focus) is not None and expected not in NUMERIC:
-            kinds = {word.key for word in answer.words} | self._above.get(_term(answer), set())
-            if asked.tree.words[focus].key in kinds:
+    def match(self, question: ParsedQuestion, answer: Mention) -> float:
+        """Return the match score. It is also 1 for an answer of the very kind asked for: "which dog", "a beagle"."""
+        expected = self.expected(question)
+        if (focus := question.focus) is not None and expected not in NUMERIC:
+            nouns = {word.key for word in answer.words} | self._hypernyms.get(_term(answer), set())
+            if question.tree.words[focus].key in nouns:
                 return 1
-        return match_score(expected, self.found(answer, expected))
+        return match_score(expected, self.actual(answer, expected))
 
-    def _kind_of(self, term: Query) -> str:
-        kinds = {self._types.get(noun) for noun in self._above.get(term, ())}
-        return next((kind for kind in NAMED if kind in kinds), OTHER)
+    def _type_by_hypernyms(self, term: Query) -> str:
+        types = {self._types.get(noun) for noun in self._hypernyms.get(term, ())}
+        return next((kind for kind in NAMED if kind in types), OTHER)
 
 
 def _numeric_type(dimension: str, width: float) -> str:
@@ -106,7 +108,7 @@ def _numeric_type(dimension: str, width: float) -> str:
 
 
 def _term(answer: Mention) -> Query:
-    """What to look up: a name whole and with no part of speech, or else the head word."""
+    """Return the query for an answer: a name whole and with no part of speech, or else the head word."""
     if not answer.tokens:
         return answer.wording, ""
     tree, head = answer.tree, answer.tree.head_of(answer.tokens)

@@ -9,13 +9,15 @@ from lexmesh_core.lookups import Lookups
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest, Verdict
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair, TextRequest
-from lexmesh_services.complex.answers.mentions import Text
+from lexmesh_services.complex.answers.mentions import SupportingText
 from lexmesh_services.nlp.tree import Tree
 
 PAIRS_PER_CALL = 100  # So that the slowest judge answers well within a deadline.
 
 
 class ServiceCalls:
+    """Makes the batched calls of one request, and records which services were degraded."""
+
     def __init__(self, mesh: Caller, options: Options, judge: str) -> None:
         self._mesh, self.options, self._judge = mesh, options, judge
         self.lookups = Lookups(mesh, options)
@@ -31,20 +33,21 @@ class ServiceCalls:
         return self._mesh.call(PARSER, request).phrasebook.questions
 
     def parse(self, phrases: Iterable[str]) -> dict[str, Tree]:
-        """For questions and answers, which need no more than the parser gives."""
+        """Return the tree of each phrase. It is for questions and answers, which need only the parser."""
         requests = (pb.ParseRequest(language=self.options.language, texts=batch) for batch in _batches(phrases))
         return {tree.text: Tree.read(tree) for request in requests for tree in self._mesh.call(PARSER, request).trees}
 
-    def transform(self, texts: Iterable[str]) -> dict[str, Text]:
-        found: dict[str, Text] = {}
+    def transform(self, texts: Iterable[str]) -> dict[str, SupportingText]:
+        """Run text transformation on each distinct text, and return the results by text."""
+        transformed: dict[str, SupportingText] = {}
         for batch in _batches(texts):
             response = self._mesh.call(TEXT_TRANSFORMATION, TextRequest(options=self.options, texts=batch))
             self._degraded.update(response.degraded)
-            found |= {tree.text: Text(tree) for tree in response.trees}
-        return found
+            transformed |= {tree.text: SupportingText(tree) for tree in response.trees}
+        return transformed
 
     def judge(self, pairs: Sequence[tuple[pb.Tree, str]]) -> list[Verdict]:
-        """The verdict on each text and hypothesis. The trees go along, so that no text is parsed again."""
+        """Return the verdict on each text and hypothesis. The trees go along, so that no text is parsed again."""
         verdicts: list[Verdict] = []
         sized = limits.batches(
             pairs, lambda pair: len(pair[0].text) + len(pair[1]), limits.TEXT_CHARACTERS, PAIRS_PER_CALL

@@ -1,4 +1,4 @@
-"""From what is known about a candidate to its score and its mark."""
+"""Scoring answer candidates, and marking each as rejected, validated or selected."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from lexmesh_protos.v1.answers_pb2 import REJECTED, SELECTED, VALIDATED, Assessm
 from lexmesh_services.judges.linear import logistic
 
 THRESHOLD = 0.5
-SUREST = 0.99  # Beyond this, a judge's probabilities tell candidates apart no further.
+MAX_PROBABILITY = 0.99  # Beyond this, a judge's probabilities tell candidates apart no further.
 
 # In log-odds. They are a logistic regression on development questions, rounded, and serve every language.
 BASE = -6.0
@@ -35,25 +35,32 @@ class CandidateFeatures(NamedTuple):
     rank: int  # Of its passage among those retrieved, from 0.
 
 
-def prior(signs: CandidateFeatures) -> float:
-    """The log-odds that a candidate is right, before it is judged."""
-    fit = PER_TYPE_MATCH * min(signs.type_match, 0.5) + PER_NEARNESS * signs.nearness
-    return BASE + fit + ECHO * signs.is_echo + PER_RANK * signs.rank
+def prior(features: CandidateFeatures) -> float:
+    """Return the log-odds that a candidate is right, before it is judged."""
+    fit = PER_TYPE_MATCH * min(features.type_match, 0.5) + PER_NEARNESS * features.nearness
+    return BASE + fit + ECHO * features.is_echo + PER_RANK * features.rank
 
 
-def score(signs: CandidateFeatures, entailment: float | None) -> float:
-    """Never more than the judge's probability, so nothing is accepted that the judge does not take to follow."""
-    if signs.is_misfit:
+def score(features: CandidateFeatures, entailment: float | None) -> float:
+    """Return the probability that a candidate is right. `entailment` is the judge's, if it was judged.
+
+    The result is never more than the judge's probability, so nothing is accepted that the judge does not take to
+    follow.
+    """
+    if features.is_misfit:
         return 0
     if entailment is None:
-        return logistic(prior(signs))
-    bounded = min(max(entailment, 1 - SUREST), SUREST)
-    judged = PER_ENTAILMENT * math.log(bounded / (1 - bounded)) + PER_NEARNESS * REWORDED_NEARNESS * signs.missing
-    return min(logistic(prior(signs) + judged), entailment)
+        return logistic(prior(features))
+    bounded = min(max(entailment, 1 - MAX_PROBABILITY), MAX_PROBABILITY)
+    judged = PER_ENTAILMENT * math.log(bounded / (1 - bounded)) + PER_NEARNESS * REWORDED_NEARNESS * features.missing
+    return min(logistic(prior(features) + judged), entailment)
 
 
 def mark(candidates: Sequence[Assessment]) -> None:
-    """Unlike the thesis, select nothing where nothing is supported."""
+    """Set each candidate's status by its score, and select the best validated one.
+
+    Unlike the thesis, select nothing where nothing is supported.
+    """
     for candidate in candidates:
         candidate.status = VALIDATED if candidate.score >= THRESHOLD else REJECTED
     if supported := [candidate for candidate in candidates if candidate.status == VALIDATED]:

@@ -14,7 +14,10 @@ _INSIDE_A_PHRASE = ("compound", "flat", "amod")
 
 
 def phrases(tree: Tree, expected: str) -> list[range]:
-    """Quantities where a number or a date is expected. Otherwise names, and the noun phrases that are none."""
+    """Return the phrases that could be an answer of the `expected` type.
+
+    Those are the quantities where a number or a date is expected, and otherwise names and noun phrases too.
+    """
     quantities = [tokens for tokens, readings in tree.quantities if expected != COUNT or _may_count(readings[0])]
     if expected in NUMERIC:
         return quantities
@@ -22,7 +25,7 @@ def phrases(tree: Tree, expected: str) -> list[range]:
 
 
 def names(tree: Tree) -> Iterator[tuple[range, str]]:
-    """Each name with its kind, which is empty for proper nouns that the parser did not know for a name."""
+    """Yield each name with its kind, which is empty for proper nouns that the parser did not tag as an entity."""
     yield from tree.entities
 
     def is_unknown(token: int) -> bool:

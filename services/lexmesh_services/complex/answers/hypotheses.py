@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lexmesh_protos.v1.parser_pb2 import QuestionGrammar
 from lexmesh_services.complex.answers.answer_types import TIMES, YES_NO
-from lexmesh_services.complex.answers.inversion import Inverted, subject_first
+from lexmesh_services.complex.answers.inversion import InvertedClause, subject_first
 from lexmesh_services.complex.answers.mentions import Mention
 from lexmesh_services.complex.answers.questions import VERBS, ParsedQuestion, plain
 
@@ -14,29 +14,32 @@ _NOT_FINITE = ("advcl", "acl", "xcomp", "csubj", "obl", "nmod")
 _MARKERS = ("ADP", "SCONJ", "PART", "ADV")  # An answer that starts with one needs no word to bring it in.
 
 
-class Hypothesis(NamedTuple):
+class AnswerHypothesis(NamedTuple):
+    """The statement that a question and an answer make together."""
+
     wording: str
     is_polar: bool = False  # True for the answers yes and no.
     denies: str = ""  # For the answer no: the statement that the text must contradict.
 
 
-def hypothesis(asked: ParsedQuestion, answer: Mention) -> Hypothesis:
-    grammar = asked.grammar
+def hypothesis(question: ParsedQuestion, answer: Mention) -> AnswerHypothesis:
+    """Return the statement that must follow from the text if `answer` is right."""
+    grammar = question.grammar
     says_yes, says_no = (bool(rule and re.match(rule, plain(answer.wording))) for rule in (grammar.yes, grammar.no))
-    if (says_yes or says_no) and (statement := _proposition(asked)):
+    if (says_yes or says_no) and (statement := _proposition(question)):
         if says_yes:
-            return Hypothesis(_sentence(statement, grammar), is_polar=True)
-        denial = _inverted_proposition(asked, negate=True)
-        denial = denial or fill(grammar.denial, statement=_continuing(asked, statement))
-        return Hypothesis(_sentence(denial, grammar), is_polar=True, denies=_sentence(statement, grammar))
-    statement = _statement(asked, answer)
+            return AnswerHypothesis(_sentence(statement, grammar), is_polar=True)
+        denial = _inverted_proposition(question, negate=True)
+        denial = denial or fill(grammar.denial, statement=_mid_sentence(question, statement))
+        return AnswerHypothesis(_sentence(denial, grammar), is_polar=True, denies=_sentence(statement, grammar))
+    statement = _statement(question, answer)
     if not statement:
-        statement = fill(grammar.fallback or "{question}: {answer}", question=asked.wording, answer=answer.wording)
-    return Hypothesis(_sentence(statement, grammar))
+        statement = fill(grammar.fallback or "{question}: {answer}", question=question.wording, answer=answer.wording)
+    return AnswerHypothesis(_sentence(statement, grammar))
 
 
 def fill(template: str, **values: str) -> str:
-    """Unlike `str.format`, it reads nothing but plain names in braces."""
+    """Fill the slots of `template`. Unlike `str.format`, read nothing but plain names in braces."""
     return _SLOT.sub(lambda slot: values.get(slot[1], ""), template)
 
 
@@ -46,99 +49,105 @@ def _sentence(statement: str, grammar: QuestionGrammar) -> str:
     return (statement[0].upper() + statement[1:] if first.islower() else statement) + grammar.full_stop
 
 
-def _continuing(asked: ParsedQuestion, start: str) -> str:
-    """The first words of the question, as they are written in the middle of a sentence."""
-    return start if asked.tree.words[0].pos == "PROPN" else start[:1].lower() + start[1:]
+def _mid_sentence(question: ParsedQuestion, start: str) -> str:
+    """Return `start`, the first words of the question, as they are written in the middle of a sentence."""
+    return start if question.tree.words[0].pos == "PROPN" else start[:1].lower() + start[1:]
 
 
-def _proposition(asked: ParsedQuestion) -> str:
-    """What a question for yes or no asks about. Nothing for any other question."""
-    if not asked.pattern or not asked.match:
-        return _inverted_proposition(asked) or asked.wording
-    if asked.pattern.expects != YES_NO:
+def _proposition(question: ParsedQuestion) -> str:
+    """Return the statement that a yes-no question asks about, or an empty string for any other question."""
+    if not question.pattern or not question.match:
+        return _inverted_proposition(question) or question.wording
+    if question.pattern.expects != YES_NO:
         return ""
-    start, end = asked.match.span()
-    return asked.wording[:start] + fill(asked.pattern.fill, **_groups(asked)) + asked.wording[end:]
+    start, end = question.match.span()
+    return question.wording[:start] + fill(question.pattern.fill, **_groups(question)) + question.wording[end:]
 
 
-def _inverted_proposition(asked: ParsedQuestion, *, negate: bool = False) -> str:
-    words = asked.tree.words
-    for start in (i for i in range(asked.end) if not asked.pattern and (i == 0 or words[i - 1].form == ",")):
-        inverted = Inverted.at(asked, start, is_adverbial=True)
+def _inverted_proposition(question: ParsedQuestion, *, negate: bool = False) -> str:
+    words = question.tree.words
+    for start in (i for i in range(question.end) if not question.pattern and (i == 0 or words[i - 1].form == ",")):
+        inverted = InvertedClause.at(question, start, is_adverbial=True)
         if inverted and (clause := inverted.clause(negate=negate)):
-            return f"{asked.quote(0, start)} {clause.before}{clause.after}"
+            return f"{question.quote(0, start)} {clause.before}{clause.after}"
     return ""
 
 
-def _groups(asked: ParsedQuestion) -> dict[str, str]:
-    match = asked.match
-    return {name: asked.wording[slice(*match.span(name))] for name in match.groupdict()} if match else {}
+def _groups(question: ParsedQuestion) -> dict[str, str]:
+    match = question.match
+    return {name: question.wording[slice(*match.span(name))] for name in match.groupdict()} if match else {}
 
 
-def _statement(asked: ParsedQuestion, answer: Mention) -> str:
-    """Nothing if the question fits no pattern, or the answer cannot stand in its gap."""
-    pattern, match, words = asked.pattern, asked.match, asked.tree.words
+def _statement(question: ParsedQuestion, answer: Mention) -> str:
+    """Return the question as a statement with `answer` in its gap.
+
+    The result is empty if the question fits no pattern, or the answer cannot stand in its gap.
+    """
+    pattern, match, words = question.pattern, question.match, question.tree.words
     if not pattern or not match or pattern.expects == YES_NO:
         return ""
     if pattern.statement:
-        return asked.wording[: match.start()] + fill(pattern.statement, answer=answer.wording, **_groups(asked))
-    start, following = asked.asking.start, asked.noun.stop
-    if asked.grammar.unspaced:
-        return _in_place(asked, asked.wording[: match.start()], _phrase(asked, answer))
+        return question.wording[: match.start()] + fill(pattern.statement, answer=answer.wording, **_groups(question))
+    start, following = question.question_word.start, question.noun.stop
+    if question.grammar.unspaced:
+        return _in_place(question, question.wording[: match.start()], _phrase(question, answer))
     if _shape(answer) == "verb" and "verb" not in pattern.links:
         return ""
-    if following < asked.end and words[following].pos == "CCONJ":  # "How and when…?"
+    if following < question.end and words[following].pos == "CCONJ":  # "How and when…?"
         return ""
 
     while start and (words[start - 1].pos == "ADP" or (words[start - 1].relation == "case" and start == 1)):
         start -= 1
-    preposition = asked.quote(start, asked.asking.start)
+    preposition = question.quote(start, question.question_word.start)
     is_adverbial = bool(pattern.links or preposition)
-    inverted = Inverted.at(asked, following, is_adverbial=is_adverbial)
-    clause = inverted.clause() if inverted else subject_first(asked, is_adverbial=is_adverbial)
+    inverted = InvertedClause.at(question, following, is_adverbial=is_adverbial)
+    clause = inverted.clause() if inverted else subject_first(question, is_adverbial=is_adverbial)
     if clause:
-        link = "" if clause.is_stranded and not preposition else _link(asked, answer, preposition.lower())
-        return f"{asked.quote(0, start)} {clause.before} {link} {_phrase(asked, answer)}{clause.after}"
-    if pattern.links and not start and asked.grammar.inversion.auxiliaries:
+        link = "" if clause.is_stranded and not preposition else _linking_word(question, answer, preposition.lower())
+        return f"{question.quote(0, start)} {clause.before} {link} {_phrase(question, answer)}{clause.after}"
+    if pattern.links and not start and question.grammar.inversion.auxiliaries:
         return ""  # It must be inverted, in a way that the parse does not show.
-    phrase = f"{_link(asked, answer, preposition)} {_phrase(asked, answer)}".lstrip()
-    return _in_place(asked, asked.wording[: words[start].start if preposition else match.start()], phrase)
+    phrase = f"{_linking_word(question, answer, preposition)} {_phrase(question, answer)}".lstrip()
+    return _in_place(question, question.wording[: words[start].start if preposition else match.start()], phrase)
 
 
-def _in_place(asked: ParsedQuestion, before: str, phrase: str) -> str:
-    assert asked.match
-    after = asked.wording[asked.tree.words[asked.noun.stop - 1].end if asked.noun else asked.match.end() :]
-    if asked.grammar.unspaced:  # The noun stays, and the answer may end in it: 哪个郡, 杜瓦尔郡.
+def _in_place(question: ParsedQuestion, before: str, phrase: str) -> str:
+    assert question.match
+    after = question.wording[
+        question.tree.words[question.noun.stop - 1].end if question.noun else question.match.end() :
+    ]
+    if question.grammar.unspaced:  # The noun stays, and the answer may end in it: 哪个郡, 杜瓦尔郡.
         after = after[max(size for size in range(len(after) + 1) if phrase.endswith(after[:size])) :]
     return before + phrase + after
 
 
-def _phrase(asked: ParsedQuestion, answer: Mention) -> str:
-    """The answer, with the question's noun unless it has that already: "66" and "66 passengers" read alike."""
-    assert asked.pattern
-    words, noun = asked.tree.words, asked.noun
-    own = {word.key for word in answer.words}
-    repeated = [i for i in noun if words[i].key in own and not words[i].stop]
-    rest = asked.quote(repeated[-1] + 1 if repeated else noun.start, noun.stop)
-    template = asked.pattern.fill or "{answer}"
+def _phrase(question: ParsedQuestion, answer: Mention) -> str:
+    """Return the answer with the question's noun, unless it has that already: "66" reads like "66 passengers"."""
+    assert question.pattern
+    words, noun = question.tree.words, question.noun
+    answer_keys = {word.key for word in answer.words}
+    repeated = [i for i in noun if words[i].key in answer_keys and not words[i].stop]
+    rest = question.quote(repeated[-1] + 1 if repeated else noun.start, noun.stop)
+    template = question.pattern.fill or "{answer}"
     if "{noun}" in template and (repeated or (answer.words and answer.words[-1].relation == "case")):
         template = "{answer} {noun}"
-    article = "" if asked.pattern.fill or asked.grammar.unspaced else answer.article
-    return fill(template, answer=f"{article} {answer.wording}".lstrip(), noun=rest, **_groups(asked)).strip()
+    article = "" if question.pattern.fill or question.grammar.unspaced else answer.article
+    return fill(template, answer=f"{article} {answer.wording}".lstrip(), noun=rest, **_groups(question)).strip()
 
 
-def _link(asked: ParsedQuestion, answer: Mention, preposition: str) -> str:
-    """The word that brings in the answer, unless it has one of its own."""
-    assert asked.pattern
+def _linking_word(question: ParsedQuestion, answer: Mention, preposition: str) -> str:
+    """Return the word that introduces the answer, or an empty string if the answer has its own."""
+    assert question.pattern
     if answer.words and answer.words[0].pos in (_MARKERS[:2] if preposition else _MARKERS) and not answer.is_bounded:
         return ""
-    links = asked.pattern.links
-    if not preposition and answer.preposition in asked.pattern.kept_links.split():
+    links = question.pattern.links
+    if not preposition and answer.preposition in question.pattern.kept_links.split():
         return answer.preposition
     return preposition or links.get(_shape(answer), links.get("phrase", ""))
 
 
 def _shape(answer: Mention) -> str:
+    """Classify the answer as "verb", "clause", "clock", "day" or "phrase", to choose its linking word."""
     words = answer.words
     if (
         words

@@ -26,45 +26,51 @@ class Clause(NamedTuple):
     is_stranded: bool  # True if a preposition waits for the answer.
 
 
-class Inverted:
+class InvertedClause:
     """What follows an auxiliary that may stand before its subject."""
 
-    def __init__(self, asked: ParsedQuestion, auxiliary: int, *, is_adverbial: bool) -> None:
-        self._asked, self._tree, self._words, self._end = asked, asked.tree, asked.tree.words, asked.end
-        self._rules = asked.grammar.inversion
+    def __init__(self, question: ParsedQuestion, auxiliary: int, *, is_adverbial: bool) -> None:
+        self._question, self._tree, self._words, self._end = question, question.tree, question.tree.words, question.end
+        self._rules = question.grammar.inversion
         self._auxiliary, self._is_adverbial = auxiliary, is_adverbial
         self._form = plain(self._words[auxiliary].form)
         self._is_copula = self._form in self._rules.copulas.split()
-        later = range(auxiliary + 1, asked.end)
-        self._subject = next((i for i in later if self._is_expletive(i) or not _is_adverb(self._words[i])), asked.end)
+        later = range(auxiliary + 1, question.end)
+        self._subject = next(
+            (i for i in later if self._is_expletive(i) or not _is_adverb(self._words[i])), question.end
+        )
 
     @classmethod
-    def at(cls, asked: ParsedQuestion, token: int, *, is_adverbial: bool) -> "Inverted | None":
-        if token >= asked.end or not is_auxiliary(asked.tree, token, asked.grammar):
+    def at(cls, question: ParsedQuestion, token: int, *, is_adverbial: bool) -> "InvertedClause | None":
+        """Return the inverted clause that starts at `token`, or None if that is no auxiliary before a subject."""
+        if token >= question.end or not is_auxiliary(question.tree, token, question.grammar):
             return None
-        inverted = cls(asked, token, is_adverbial=is_adverbial)
+        inverted = cls(question, token, is_adverbial=is_adverbial)
         return inverted if inverted._has_subject() else None
 
     def clause(self, *, negate: bool = False) -> Clause | None:
-        """None if the auxiliary is the clause's own verb, and needs no moving: "Who has the record?"."""
-        asked, subject, verb = self._asked, self._subject, self._main_verb()
+        """Return the clause in the order of a statement.
+
+        The result is None if the auxiliary is the clause's own verb, and needs no moving: "Who has the record?".
+        """
+        question, subject, verb = self._question, self._subject, self._main_verb()
         stranded = self._stranded(verb)
         if verb is None and (not self._is_copula or (not stranded and self._is_in_order())):
             return None
         predicate = self._after_subject(stranded) if verb is None else self._before_adverbs(verb)
         gap = stranded or (self._end if self._is_adverbial else predicate if verb is None else self._after_verb(verb))
-        adverbs = f"{self._rules.negation * negate} {asked.quote(self._auxiliary + 1, subject)}".strip()
+        adverbs = f"{self._rules.negation * negate} {question.quote(self._auxiliary + 1, subject)}".strip()
         if verb is not None and self._form in self._rules.support and not adverbs and not self._is_negated(predicate):
             conjugated = conjugate(self._words[verb].form, self._rules.support[self._form])
-            middle = f"{asked.quote(predicate, verb)} {conjugated}{self._following(verb, gap)}"
+            middle = f"{question.quote(predicate, verb)} {conjugated}{self._following(verb, gap)}"
         else:
-            middle = f"{self._form} {adverbs} {asked.quote(predicate, gap)}"
+            middle = f"{self._form} {adverbs} {question.quote(predicate, gap)}"
         return Clause(
-            f"{asked.quote(subject, predicate)} {middle}", self._following(gap - 1, self._end), bool(stranded)
+            f"{question.quote(subject, predicate)} {middle}", self._following(gap - 1, self._end), bool(stranded)
         )
 
     def _following(self, token: int, stop: int) -> str:
-        """What follows `token` up to `stop`, with the space before it."""
+        """Return the text after `token` and up to `stop`, with the space before it."""
         return self._tree.text[self._words[token].end : self._words[stop - 1].end]
 
     def _is_expletive(self, token: int) -> bool:
@@ -82,17 +88,17 @@ class Inverted:
         return word.pos in _OPENS_A_SUBJECT or is_modifier or is_inflected or self._is_expletive(self._subject)
 
     def _is_in_order(self) -> bool:
-        """True where the question phrase can be the copula's subject: "Who is his widow?", "Which are cheap?"."""
-        asked = self._asked
-        if self._is_adverbial or not asked.pattern or self._is_expletive(self._subject):
+        """Tell whether the question phrase can be the copula's subject: "Who is his widow?", "Which are cheap?"."""
+        question = self._question
+        if self._is_adverbial or not question.pattern or self._is_expletive(self._subject):
             return False
-        has_noun = any(self._words[token].pos in NOUNS for token in asked.noun)
-        return asked.pattern.expects == "person" or (
+        has_noun = any(self._words[token].pos in NOUNS for token in question.noun)
+        return question.pattern.expects == "person" or (
             has_noun and self._words[self._subject].pos not in _SURELY_OPENS_A_SUBJECT
         )
 
-    def _own_clause(self) -> range:
-        """The tokens after the subject's first, up to where another clause starts."""
+    def _rest_of_clause(self) -> range:
+        """Return the tokens after the subject's first, up to where another clause starts."""
         words, later = self._words, range(self._subject + 1, self._end)
         starts = (
             i
@@ -102,21 +108,26 @@ class Inverted:
         return range(later.start, next(starts, self._end))
 
     def _main_verb(self) -> int | None:
-        """Where the rest of the verb group starts."""
-        words, own = self._words, self._words[self._auxiliary]
+        """Return the token at which the rest of the verb group starts, if there is one."""
+        words, auxiliary = self._words, self._words[self._auxiliary]
         later = range(self._subject + 1, self._end)
         if self._form in self._rules.support:
             return self._bare_verb(later)
-        if own.relation in _AUXILIARIES and own.head in later:
-            return min([own.head, *(i for i in self._tree.dependents(own.head, *_AUXILIARIES, "cop") if i in later)])
-        verbs = [i for i in self._own_clause() if words[i].pos in VERBS and words[i].relation not in _MODIFIERS]
+        if auxiliary.relation in _AUXILIARIES and auxiliary.head in later:
+            return min(
+                [
+                    auxiliary.head,
+                    *(i for i in self._tree.dependents(auxiliary.head, *_AUXILIARIES, "cop") if i in later),
+                ]
+            )
+        verbs = [i for i in self._rest_of_clause() if words[i].pos in VERBS and words[i].relation not in _MODIFIERS]
         verbs = [
             i
             for i in verbs
             if words[i - 1].pos in _ENDS_A_SUBJECT or words[i - 1].pos == "ADJ" or self._is_negated(i - 1)
         ]
         if not self._is_copula:
-            is_inverted = self._is_adverbial or self._asked.noun or words[self._subject].pos == "PRON"
+            is_inverted = self._is_adverbial or self._question.noun or words[self._subject].pos == "PRON"
             return next(
                 (i for i in verbs if words[i].form == words[i].key or (words[i].participle and is_inverted)), None
             )
@@ -124,17 +135,21 @@ class Inverted:
         if last.pos == "VERB" and last.relation not in ("acl:relcl", "ccomp", "advcl", "xcomp") and later:
             verbs.append(self._end - 1)  # "What are numbers that have no divisor called?"
         # After a bare "what is", a participle more often describes the subject: "What is the term used in law?"
-        is_needed = self._is_adverbial or self._asked.noun
+        is_needed = self._is_adverbial or self._question.noun
         ends = (i for i in verbs if is_needed or i + 1 == self._end or self._stranded(i) in (i + 2, i + 3))
         return next((i for i in ends if words[i].participle or words[i].relation in ("acl", "root", "dep")), None)
 
     def _bare_verb(self, later: range) -> int | None:
-        words, own = self._words, self._words[self._auxiliary]
+        words, auxiliary = self._words, self._words[self._auxiliary]
         bare = [i for i in later if words[i].form == words[i].key and words[i].form.isalpha()]
         # Only after a bare "who" is "did" often the clause's own verb: "Who did the sign language?"
-        may_guess = not self._asked.pattern or self._asked.pattern.expects != "person" or self._asked.noun
-        if own.relation in _AUXILIARIES and own.head in bare and (may_guess or words[own.head].pos in VERBS):
-            return own.head
+        may_guess = not self._question.pattern or self._question.pattern.expects != "person" or self._question.noun
+        if (
+            auxiliary.relation in _AUXILIARIES
+            and auxiliary.head in bare
+            and (may_guess or words[auxiliary.head].pos in VERBS)
+        ):
+            return auxiliary.head
         verbs = (
             i
             for i in bare
@@ -152,8 +167,8 @@ class Inverted:
         return verb
 
     def _after_subject(self, stranded: int) -> int:
-        """Where the subject of a copula ends."""
-        words, subject, pattern = self._words, self._subject, self._asked.pattern
+        """Return the token after the subject of a copula."""
+        words, subject, pattern = self._words, self._subject, self._question.pattern
         later = range(subject + 1, stranded - 1 if stranded else self._end)
         if self._is_expletive(subject) or (words[subject].relation in _SUBJECTS and words[subject].pos == "PRON"):
             return subject + 1
@@ -177,9 +192,9 @@ class Inverted:
         return next((i for i in reversed(later) if words[i].pos == "ADP"), max(self._end - 1, later.start))
 
     def _stranded(self, verb: int | None) -> int:
-        """The token after a preposition that has no object, or 0."""
+        """Return the token after a preposition that has no object, or 0."""
         words, last = self._words, self._end - 1
-        if not self._asked.pattern or (verb is None and self._own_clause().stop < self._end):
+        if not self._question.pattern or (verb is None and self._rest_of_clause().stop < self._end):
             return 0
         is_particle = self._is_adverbial and words[last].relation == "compound:prt"  # "When did the war break out?"
         if words[last].pos in ("ADP", "SCONJ") and not is_particle and last > self._subject:
@@ -192,7 +207,7 @@ class Inverted:
         return 0
 
     def _after_verb(self, verb: int) -> int:
-        """Where the object belongs: after the innermost verb that lacks one."""
+        """Return where the object belongs: after the innermost verb that lacks one."""
         tree, words = self._tree, self._words
         if words[verb].relation in _AUXILIARIES and words[verb].head > verb:
             verb = words[verb].head
@@ -205,22 +220,30 @@ class Inverted:
         return min(max([verb, *attached]) + 1, self._end)
 
 
-def subject_first(asked: ParsedQuestion, *, is_adverbial: bool) -> Clause | None:
-    """For languages whose whole verb comes before the subject. None if the parse shows no subject after it."""
-    tree, words, start = asked.tree, asked.tree.words, asked.noun.stop
-    verb = next((i for i in range(start, asked.end) if words[i].pos == "VERB"), None)
-    if not asked.grammar.verb_first or verb is None or any(word.pos == "VERB" for word in words[: asked.asking.start]):
+def subject_first(question: ParsedQuestion, *, is_adverbial: bool) -> Clause | None:
+    """Move the subject before the verb, for languages whose whole verb comes first in a question.
+
+    Return None if the parse shows no subject after the verb.
+    """
+    tree, words, start = question.tree, question.tree.words, question.noun.stop
+    verb = next((i for i in range(start, question.end) if words[i].pos == "VERB"), None)
+    if (
+        not question.grammar.verb_first
+        or verb is None
+        or any(word.pos == "VERB" for word in words[: question.question_word.start])
+    ):
         return None
     subjects = [tree.subtree(token) for token in tree.dependents(verb, *_SUBJECTS[:2])]
     if len(subjects) != 1 or subjects[0][0] <= start:
         return None
-    first, stop = subjects[0][0], min(subjects[0][-1] + 1, asked.end)
-    gap = asked.end if is_adverbial or tree.dependents(verb, "ccomp", "xcomp") else max(stop, verb + 1)
-    before = f"{asked.quote(first, stop)} {asked.quote(start, first)} {asked.quote(stop, gap)}"
-    return Clause(before, f" {asked.quote(gap, asked.end)}", is_stranded=False)
+    first, stop = subjects[0][0], min(subjects[0][-1] + 1, question.end)
+    gap = question.end if is_adverbial or tree.dependents(verb, "ccomp", "xcomp") else max(stop, verb + 1)
+    before = f"{question.quote(first, stop)} {question.quote(start, first)} {question.quote(stop, gap)}"
+    return Clause(before, f" {question.quote(gap, question.end)}", is_stranded=False)
 
 
 def conjugate(verb: str, conjugation: pb.Conjugation) -> str:
+    """Inflect the bare `verb` by its irregular form, or else by the first rule of `conjugation` that fits."""
     irregular = dict(entry.split(":", 1) for entry in conjugation.irregular.split())
     for prefix in ("", *conjugation.prefixes.split()):
         if verb.startswith(prefix) and (form := irregular.get(verb.removeprefix(prefix))):

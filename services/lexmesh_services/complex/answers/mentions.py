@@ -36,13 +36,13 @@ class Mention:
 
     @property
     def readings(self) -> Sequence[pb.Interval]:
-        """Those of its first quantity."""
+        """The readings of its first quantity."""
         quantities = self.tree.quantity_at
         return next((quantities[token].readings for token in self.tokens if token in quantities), ())
 
     @property
     def article(self) -> str:
-        """The one that its text gives it, and that was left behind when it was cut out."""
+        """The article that its text gives it, which was left behind when it was cut out."""
         before = self.tree.words[self.tokens.start - 1] if self.tokens.start else None
         is_article = before and before.pos == "DET" and before.head in self.tokens and not before.cue
         return before.form.lower() if before and is_article else ""
@@ -60,11 +60,14 @@ class Mention:
 
 
 def stems(word: Word) -> set[str]:
-    """Chinese is segmented too unreliably to compare words, so there each character counts."""
+    """Return the stems by which `word` is compared: its first letters, or each of its Han characters.
+
+    Chinese is segmented too unreliably to compare whole words.
+    """
     return set(re.findall(f"[{HAN}]", word.key)) or {word.key[:STEM_LETTERS]}
 
 
-class Text:
+class SupportingText:
     """A supporting text, parsed once for all the candidates that cite it."""
 
     def __init__(self, message: pb.Tree) -> None:
@@ -88,7 +91,7 @@ class Text:
         return [word.start for word in self.tree.words]
 
     def find(self, answer: str) -> Iterator[range]:
-        """Wherever the text has `answer` as whole words, however it is spaced."""
+        """Yield the tokens of each place where the text has `answer` as whole words, however it is spaced."""
         letter = rf"[^\W{HAN}]"
         body = r"\s*".join(map(re.escape, plain(answer).split()))
         for number, match in enumerate(re.finditer(rf"(?<!{letter})(?<!\d[.,]){body}(?!{letter}|[.,]\d)", self._plain)):
@@ -97,15 +100,18 @@ class Text:
                 yield tokens
 
     def weights(self, keywords: Iterable[str]) -> dict[str, float]:
-        """Shares that sum to 1. A stem that the text has all over says little about where the answer is."""
+        """Return a weight for each stem in `keywords`. The weights sum to 1.
+
+        A stem that the text has all over says little about where the answer is, and so weighs less.
+        """
         rarity = {stem: 1 / math.sqrt(len(self.places.get(stem, ())) or 1) for stem in sorted(keywords)}
         return {stem: weight / sum(rarity.values()) for stem, weight in rarity.items()}
 
     def nearness(self, tokens: range, weights: dict[str, float]) -> float:
-        """From 0 to 1: how closely the question's words surround `tokens`."""
+        """Return how closely the question's words surround `tokens`, from 0 to 1."""
         sentence = self.tree.sentences[self.tree.sentence_of(tokens.start)]
 
-        def pull(place: int) -> float:
+        def proximity(place: int) -> float:
             distance = max(tokens.start - place, place - tokens.stop + 1) - 1
             return (1 if place in sentence else OTHER_SENTENCE) * HALF_DISTANCE / (HALF_DISTANCE + distance)
 
@@ -115,11 +121,15 @@ class Text:
             before, after = bisect.bisect_left(places, tokens.start), bisect.bisect_left(places, tokens.stop)
             is_unit = any(self.tree.words[i].pos == "NOUN" and i in self.tree.quantity_at for i in places[before:after])
             nearest = places[max(before - 1, 0) : before] + places[after : after + 1]
-            total += weight * (1 if is_unit else max(map(pull, nearest), default=0))
+            total += weight * (1 if is_unit else max(map(proximity, nearest), default=0))
         return total
 
     def sentences_for(self, tokens: range, weights: dict[str, float]) -> list[int]:
-        """Those that hold `tokens`, the one before if they lean on it, and the one that adds most of the question."""
+        """Return the sentences to judge for the answer at `tokens`, which in a short text are all.
+
+        They are those that hold `tokens`, the one before if they have a subject pronoun, and the one that adds most
+        of the question.
+        """
         tree = self.tree
         if len(tree.words) <= WHOLE_TEXT_TOKENS:
             return list(range(len(tree.sentences)))
@@ -139,13 +149,13 @@ class Text:
         return sorted(chosen)
 
     def excerpt(self, sentences: Sequence[int]) -> pb.Tree:
-        """The tree that these sentences would have as a text of their own."""
+        """Return the tree that these sentences would have as a text of their own."""
         tree, whole = self.tree, self.message
         if len(sentences) == len(tree.sentences):
             return whole
         part = pb.Tree(definitions=whole.definitions)
-        moved = {old: new for new, old in enumerate(token for one in sentences for token in tree.sentences[one])}
-        for tokens in (tree.sentences[one] for one in sentences):
+        moved = {old: new for new, old in enumerate(token for number in sentences for token in tree.sentences[number])}
+        for tokens in (tree.sentences[number] for number in sentences):
             part.text += " " if part.text else ""
             shift = len(part.text) - tree.words[tokens.start].start
             part.text += tree.quote(tokens)

@@ -16,12 +16,12 @@ _CLOSING = "?？!！.。 "
 
 
 def plain(text: str) -> str:
-    """`text` as patterns see it. Every character keeps its place."""
+    """Return `text` folded as patterns see it. Every character keeps its offset."""
     return "".join(fold(c)[:1] or c if c.isalpha() else c for c in text.replace("’", "'"))
 
 
 def tidy(question: str, grammar: QuestionGrammar) -> str:
-    """On one line, and with contractions undone, so that an auxiliary is a word of its own."""
+    """Put `question` on one line and expand its contractions, so that an auxiliary is a word of its own."""
     contractions = grammar.inversion.contractions
     return re.sub(r"[\w'’]+", lambda word: contractions.get(plain(word[0]), word[0]), " ".join(question.split()))
 
@@ -35,29 +35,33 @@ class ParsedQuestion:
     end: int  # The token after its last word.
     pattern: QuestionPattern | None = None
     match: re.Match[str] | None = None
-    asking: range = range(0)  # The question word: "how many".
+    question_word: range = range(0)  # The question word: "how many".
     noun: range = range(0)  # The phrase that goes with it: "new ships".
 
     @classmethod
     def read(cls, tree: Tree, grammar: QuestionGrammar) -> "ParsedQuestion":
+        """Analyse a question by the first pattern match in it, preferring one outside subordinate clauses."""
         text = plain(tree.text.rstrip(_CLOSING))
         end = sum(word.start < len(text) for word in tree.words)
-        found = [
+        matches = [
             (pattern, match, tokens)
             for pattern in grammar.patterns
             for match in re.finditer(pattern.match, text)
             if (tokens := _tokens(tree, match))
         ]
-        if not found:
+        if not matches:
             return cls(tree, grammar, end)
-        pattern, match, asking = min(found, key=lambda one: (_is_subordinate(tree, one[2]), one[1].start()))
-        if asking.start and is_auxiliary(tree, 0, grammar):
+        pattern, match, question_word = min(matches, key=lambda item: (_is_subordinate(tree, item[2]), item[1].start()))
+        if question_word.start and is_auxiliary(tree, 0, grammar):
             return cls(tree, grammar, end)  # "Did he know the man who won?"
         has_noun = pattern.replaces_noun or "{noun}" in pattern.fill
-        noun = range(asking.stop, _end_of_phrase(tree, asking, end, grammar) if has_noun else asking.stop)
-        return cls(tree, grammar, end, pattern, match, asking, noun)
+        noun = range(
+            question_word.stop, _end_of_phrase(tree, question_word, end, grammar) if has_noun else question_word.stop
+        )
+        return cls(tree, grammar, end, pattern, match, question_word, noun)
 
     def quote(self, start: int, stop: int) -> str:
+        """Return the text of the tokens from `start` up to `stop`, which may be none."""
         return self.tree.quote(range(start, stop)) if start < stop else ""
 
     @property
@@ -68,7 +72,9 @@ class ParsedQuestion:
     def keywords(self) -> list[int]:
         """The content words, other than the question word."""
         is_whole = self.pattern and self.pattern.statement
-        return [i for i, word in enumerate(self.tree.words) if not word.stop and (is_whole or i not in self.asking)]
+        return [
+            i for i, word in enumerate(self.tree.words) if not word.stop and (is_whole or i not in self.question_word)
+        ]
 
     @property
     def focus(self) -> int | None:
@@ -76,7 +82,7 @@ class ParsedQuestion:
         words = self.tree.words
         if not self.pattern:
             return None
-        start, stop = self.asking.start, self.noun.stop
+        start, stop = self.question_word.start, self.noun.stop
         if not self.pattern.statement:
             start += 1
         if stop < self.end and not self.noun and self.grammar.unspaced:
@@ -93,6 +99,7 @@ class ParsedQuestion:
 
 
 def is_auxiliary(tree: Tree, token: int, grammar: QuestionGrammar) -> bool:
+    """Tell whether `token` is one of the grammar's auxiliaries or copulas."""
     return plain(tree.words[token].form) in f"{grammar.inversion.auxiliaries} {grammar.inversion.copulas}".split()
 
 
@@ -101,22 +108,28 @@ def _tokens(tree: Tree, match: re.Match[str]) -> range:
     return range(inside[0], inside[-1] + 1) if inside else range(0)
 
 
-def _is_subordinate(tree: Tree, asking: range) -> bool:
-    """True for the "when" of "When it rains, what falls?" and the "who" of "the man who won"."""
-    words, token = tree.words, asking.start
+def _is_subordinate(tree: Tree, question_word: range) -> bool:
+    """Tell whether a question word belongs to a subordinate clause or a name, and so asks nothing.
+
+    Such are the "when" of "When it rains, what falls?" and the "who" of "the man who won".
+    """
+    words, token = tree.words, question_word.start
     if token and words[token].pos == words[token - 1].pos == "PROPN":  # "Doctor Who"
         return True
     while words[token].head != token and words[token].pos not in VERBS and words[token].relation not in _SUBORDINATE:
         token = words[token].head
     if words[token].relation not in _SUBORDINATE:
         return False
-    return asking.start > 0 or any(word.form == "," for word in words)
+    return question_word.start > 0 or any(word.form == "," for word in words)
 
 
-def _end_of_phrase(tree: Tree, asking: range, end: int, grammar: QuestionGrammar) -> int:
-    """A phrase that opens its clause runs up to the verb. One that stands in place ends with its nouns."""
-    words, start = tree.words, asking.stop
-    before = [word for word in words[: asking.start] if word.pos != "ADP"]
+def _end_of_phrase(tree: Tree, question_word: range, end: int, grammar: QuestionGrammar) -> int:
+    """Return the token after the noun phrase that goes with the question word.
+
+    A phrase that opens its clause runs up to the verb. One that stands in place ends with its nouns.
+    """
+    words, start = tree.words, question_word.stop
+    before = [word for word in words[: question_word.start] if word.pos != "ADP"]
     opens_clause = not before or before[-1].form == ","
     if grammar.unspaced or not (opens_clause or any(is_auxiliary(tree, i, grammar) for i in range(start, end))):
         return next((i for i in range(start, end) if words[i].pos not in (*NOUNS, "ADJ", "NUM")), end)
@@ -126,7 +139,7 @@ def _end_of_phrase(tree: Tree, asking: range, end: int, grammar: QuestionGrammar
         if word.pos == "VERB" and (is_noun or word.relation == "nmod"):
             continue
         clause = words[word.head] if word.relation in ("aux", "aux:pass", "cop") else word
-        is_inside = clause.relation in _IN_A_NOUN_PHRASE and asking.start < clause.head and token > start
+        is_inside = clause.relation in _IN_A_NOUN_PHRASE and question_word.start < clause.head and token > start
         is_modifier = word.relation in ("amod", "compound") and word.head > token
         if (word.pos in VERBS or is_auxiliary(tree, token, grammar)) and not is_inside and not is_modifier:
             while token > start and _goes_with_verb(words[token - 1]):

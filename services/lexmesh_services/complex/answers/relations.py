@@ -14,7 +14,7 @@ from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT
 from lexmesh_services.complex.answers.answer_types import TIMES
 from lexmesh_services.complex.answers.calls import ServiceCalls
 from lexmesh_services.complex.answers.extraction import names
-from lexmesh_services.complex.answers.mentions import Text
+from lexmesh_services.complex.answers.mentions import SupportingText
 from lexmesh_services.nlp.pronouns import antecedents
 from lexmesh_services.nlp.tree import Tree
 
@@ -24,13 +24,16 @@ _SPELLINGS = {"ORGANIZATION": "ORGANISATION", "LOCATION": "PLACE"}
 _SLOT = re.compile(r"\{\s*([^{}]*?)\s*\}")
 
 
-class _Trial(NamedTuple):
+class _EntityPair(NamedTuple):
+    """Two entities that may fill a template's slots, with the sentences that speak of them."""
+
     first: range
     second: range
     sentences: tuple[int, ...]
 
 
 def slots_of(template: str) -> list[str]:
+    """Return the types of the template's two slots, or raise `InputError` if it is not a valid template."""
     limits.check_string(template, "template", limits.QUESTION_CHARACTERS)
     written = [slot.upper().rstrip("12") for slot in _SLOT.findall(template)]
     slots = [_SPELLINGS.get(slot, slot) for slot in written]
@@ -42,69 +45,77 @@ def slots_of(template: str) -> list[str]:
 
 
 def check_relations(calls: ServiceCalls, relations: Sequence[pb.Relation]) -> list[pb.Instances]:
+    """Return the instances of each relation: the entity pairs whose filled template its text entails."""
     texts = calls.transform(relation.text for relation in relations)
-    trials = [(number, trial) for number, one in enumerate(relations) for trial in _trials(texts[one.text], one)]
+    entity_pairs = [
+        (number, entity_pair)
+        for number, relation in enumerate(relations)
+        for entity_pair in _entity_pairs(texts[relation.text], relation)
+    ]
     pairs = [
-        (text.excerpt(trial.sentences), _filled(relations[number].template, text.tree, trial))
-        for number, trial in trials
+        (text.excerpt(entity_pair.sentences), _fill_template(relations[number].template, text.tree, entity_pair))
+        for number, entity_pair in entity_pairs
         for text in [texts[relations[number].text]]
     ]
-    holding: list[dict[str, pb.Instance]] = [{} for _ in relations]
+    instances: list[dict[str, pb.Instance]] = [{} for _ in relations]
     verdicts = calls.judge(pairs)
     if verdicts and all(verdict.error for verdict in verdicts):
         raise InputError(verdicts[0].error)
-    for (number, trial), (_, hypothesis), verdict in zip(trials, pairs, verdicts, strict=True):
-        if verdict.label == ENTAILMENT and fold(hypothesis) not in holding[number]:
+    for (number, entity_pair), (_, hypothesis), verdict in zip(entity_pairs, pairs, verdicts, strict=True):
+        if verdict.label == ENTAILMENT and fold(hypothesis) not in instances[number]:
             tree = texts[relations[number].text].tree
-            holding[number][fold(hypothesis)] = pb.Instance(
-                first=tree.span(trial.first),
-                second=tree.span(trial.second),
+            instances[number][fold(hypothesis)] = pb.Instance(
+                first=tree.span(entity_pair.first),
+                second=tree.span(entity_pair.second),
                 hypothesis=hypothesis,
                 confidence=verdict.confidence,
-                evidence=[tree.span(tree.sentences[sentence]) for sentence in trial.sentences],
+                evidence=[tree.span(tree.sentences[sentence]) for sentence in entity_pair.sentences],
             )
-    return [pb.Instances(instances=own.values()) for own in holding]
+    return [pb.Instances(instances=by_hypothesis.values()) for by_hypothesis in instances]
 
 
-def _filled(template: str, tree: Tree, trial: _Trial) -> str:
-    fillers = iter((trial.first, trial.second))
+def _fill_template(template: str, tree: Tree, entity_pair: _EntityPair) -> str:
+    fillers = iter((entity_pair.first, entity_pair.second))
     return " ".join(_SLOT.sub(lambda _: tree.quote(next(fillers)), template).split())
 
 
-def _trials(text: Text, relation: pb.Relation) -> list[_Trial]:
-    """The ordered pairs that one sentence speaks of, by name or by pronoun.
+def _entity_pairs(text: SupportingText, relation: pb.Relation) -> list[_EntityPair]:
+    """Return the ordered pairs of entities that one sentence speaks of, by name or by pronoun.
 
     A sentence that names nobody for the first slot may go on about those of the one before: "The chemist was born in…".
     """
     tree = text.tree
-    firsts, seconds = (_by_sentence(tree, slot) for slot in slots_of(relation.template))
-    found = (
-        _Trial(first, second, tuple(sorted({here, near, *map(tree.sentence_of, (first.start, second.start))})))
+    firsts, seconds = (_fillers_by_sentence(tree, slot) for slot in slots_of(relation.template))
+    mentioned = (
+        _EntityPair(first, second, tuple(sorted({here, near, *map(tree.sentence_of, (first.start, second.start))})))
         for here in sorted(firsts)
         for near in ((here,) if here + 1 in firsts else (here, here + 1))
         for first, second in itertools.product(firsts[here], seconds.get(near, ()))
         if fold(tree.quote(first)) != fold(tree.quote(second))
     )
-    trials: dict[tuple[range, range], _Trial] = {}
-    for trial in found:
-        known = trials.setdefault(trial[:2], trial)
-        trials[trial[:2]] = trial._replace(sentences=tuple(sorted({*known.sentences, *trial.sentences})))
-        if len(trials) > limits.PAIRS_PER_CALL:
+    entity_pairs: dict[tuple[range, range], _EntityPair] = {}
+    for entity_pair in mentioned:
+        known = entity_pairs.setdefault(entity_pair[:2], entity_pair)
+        entity_pairs[entity_pair[:2]] = entity_pair._replace(
+            sentences=tuple(sorted({*known.sentences, *entity_pair.sentences}))
+        )
+        if len(entity_pairs) > limits.PAIRS_PER_CALL:
             raise InputError(
                 f"The text has over {limits.PAIRS_PER_CALL:,} pairs that fit the template's slots. Split it into parts."
             )
-    return list(trials.values())
+    return list(entity_pairs.values())
 
 
-def _by_sentence(tree: Tree, slot: str) -> dict[int, list[range]]:
+def _fillers_by_sentence(tree: Tree, slot: str) -> dict[int, list[range]]:
+    """Return the fillers of `slot` that each sentence speaks of, by name or by pronoun."""
     fillers = list(_fillers(tree, slot))
     at = {token: tokens for tokens in fillers for token in tokens}
     spoken = [(tokens.start, tokens) for tokens in fillers]
     spoken += [(pronoun, at[noun]) for pronoun, noun in antecedents(tree) if noun in at]
-    found = defaultdict(list)
+    by_sentence = defaultdict(list)
     for token, tokens in spoken:
-        found[tree.sentence_of(token)].append(tokens)
-    return dict(found)
+        by_sentence[tree.sentence_of(token)].append(tokens)
+    return dict(by_sentence)
 
 
 def _fillers(tree: Tree, slot: str) -> Iterator[range]:

@@ -10,8 +10,10 @@ from lexmesh_services.service import Service
 
 
 class Answers(Service):
+    """Validates the answers to questions, and extracts the instances of relations."""
+
     def handle(self, request: AnswerRequest) -> AnswerResponse:
-        _check(request)
+        _check_request(request)
         calls = ServiceCalls(self.config.mesh, request.options, request.judge)
         return AnswerResponse(
             validations=validate(calls, request.questions, with_keywords=request.with_keywords),
@@ -20,13 +22,15 @@ class Answers(Service):
         )
 
 
-def _check(request: AnswerRequest) -> None:
+def _check_request(request: AnswerRequest) -> None:
     questions, relations = request.questions, request.relations
     limits.check_count(len(questions) + len(relations), "questions and relations", limits.PAIRS_PER_CALL)
     cited = sum(len(question.candidates) + len(question.passages) for question in questions)
     limits.check_count(cited, "candidates and passages", limits.PAIRS_PER_CALL)
     for question in questions:
-        limits.check_question(question.question, [(one.answer, one.text) for one in question.candidates])
+        limits.check_question(
+            question.question, [(candidate.answer, candidate.text) for candidate in question.candidates]
+        )
         if question.candidates and question.passages:
             raise InputError("A question has both candidates and passages. Send it once with each.")
         limits.check_texts(question.passages)

@@ -13,8 +13,8 @@ from lexmesh_services.complex.answers import decision
 from lexmesh_services.complex.answers.answer_types import NUMERIC, YES_NO, AnswerTypes
 from lexmesh_services.complex.answers.calls import ServiceCalls
 from lexmesh_services.complex.answers.extraction import phrases
-from lexmesh_services.complex.answers.hypotheses import Hypothesis, hypothesis
-from lexmesh_services.complex.answers.mentions import Mention, Text, stems
+from lexmesh_services.complex.answers.hypotheses import AnswerHypothesis, hypothesis
+from lexmesh_services.complex.answers.mentions import Mention, SupportingText, stems
 from lexmesh_services.complex.answers.questions import ParsedQuestion, tidy
 from lexmesh_services.nlp.tree import Tree
 
@@ -28,10 +28,10 @@ _AROUND_AN_ANSWER = " ,;:!?。，；"
 
 @dataclass
 class Proposal:
-    """A candidate on its way to a mark."""
+    """A candidate answer to a question, with its supporting text, before it is assessed."""
 
-    asked: ParsedQuestion
-    text: Text
+    question: ParsedQuestion
+    text: SupportingText
     answer: Mention
     passage: int = 0
 
@@ -41,50 +41,63 @@ class Proposal:
 
     @property
     def nearness(self) -> float:
-        return self.text.nearness(self.answer.tokens, _weights(self.asked, self.text)) if self.is_quoted else 0
+        return self.text.nearness(self.answer.tokens, _weights(self.question, self.text)) if self.is_quoted else 0
 
-    def signs(self, kinds: AnswerTypes) -> decision.CandidateFeatures:
-        asked, weights = self.asked, _weights(self.asked, self.text)
-        own = {stem for word in self.answer.words if not word.stop for stem in stems(word)}
-        is_choice = any(word.cue == CUE_ALTERNATIVE for word in asked.tree.words)  # "Which is older, Rome or Athens?"
-        match, expected = kinds.match(asked, self.answer), kinds.expected(asked)
+    def features(self, answer_types: AnswerTypes) -> decision.CandidateFeatures:
+        """Return what speaks for and against the candidate, apart from the judge."""
+        question, weights = self.question, _weights(self.question, self.text)
+        answer_stems = {stem for word in self.answer.words if not word.stop for stem in stems(word)}
+        # As in "Which is older, Rome or Athens?"
+        is_choice = any(word.cue == CUE_ALTERNATIVE for word in question.tree.words)
+        match, expected = answer_types.match(question, self.answer), answer_types.expected(question)
         return decision.CandidateFeatures(
             type_match=match,
-            is_misfit=not match and (expected in NUMERIC or kinds.found(self.answer, expected) in NUMERIC),
+            is_misfit=not match and (expected in NUMERIC or answer_types.actual(self.answer, expected) in NUMERIC),
             nearness=self.nearness,
             missing=sum(share for stem, share in weights.items() if not self.is_quoted or stem not in self.text.places),
-            is_echo=bool(own) and own <= weights.keys() and not is_choice,
+            is_echo=bool(answer_stems) and answer_stems <= weights.keys() and not is_choice,
             rank=self.passage,
         )
 
     def sentences(self) -> Sequence[int]:
-        """What the judge reads. Where the text words the answer otherwise, the judge searches all of it."""
+        """Return the sentences that the judge reads. Where the text words the answer otherwise, that is all."""
         if not self.is_quoted:
             return range(len(self.text.tree.sentences))
-        return self.text.sentences_for(self.answer.tokens, _weights(self.asked, self.text))
+        return self.text.sentences_for(self.answer.tokens, _weights(self.question, self.text))
 
 
 def validate(calls: ServiceCalls, questions: Sequence[pb.Question], *, with_keywords: bool) -> list[pb.Validation]:
+    """Assess and mark each question's candidates, or else the answers that can be extracted from its passages."""
     grammar = calls.grammar
-    given = [candidate for question in questions for candidate in question.candidates]
+    supplied = [candidate for question in questions for candidate in question.candidates]
     wordings = [tidy(question.question, grammar) for question in questions]
-    trees = calls.parse([*wordings, *(_bare(candidate.answer) for candidate in given)])
-    texts = calls.transform([*(one.text for one in given), *(one for q in questions for one in q.passages)])
+    trees = calls.parse([*wordings, *(_strip_punctuation(candidate.answer) for candidate in supplied)])
+    texts = calls.transform(
+        [*(candidate.text for candidate in supplied), *(passage for q in questions for passage in q.passages)]
+    )
     analysed = [ParsedQuestion.read(trees[wording], grammar) for wording in wordings]
     expected = list(map(AnswerTypes(grammar, calls.lookups, analysed, ()).expected, analysed))
 
     proposals = [
-        [_located(asked, texts[one.text], trees[_bare(one.answer)]) for one in question.candidates]
-        or _found(asked, kind, [texts[passage] for passage in question.passages])
-        for question, asked, kind in zip(questions, analysed, expected, strict=True)
+        [
+            _locate_candidate(parsed, texts[candidate.text], trees[_strip_punctuation(candidate.answer)])
+            for candidate in question.candidates
+        ]
+        or _extract_proposals(parsed, kind, [texts[passage] for passage in question.passages])
+        for question, parsed, kind in zip(questions, analysed, expected, strict=True)
     ]
-    kinds = AnswerTypes(grammar, calls.lookups, analysed, (one.answer for own in proposals for one in own))
-    proposals = [own if q.candidates else _likeliest(own, kinds) for q, own in zip(questions, proposals, strict=True)]
+    answer_types = AnswerTypes(
+        grammar, calls.lookups, analysed, (proposal.answer for group in proposals for proposal in group)
+    )
+    proposals = [
+        group if q.candidates else _likeliest(group, answer_types)
+        for q, group in zip(questions, proposals, strict=True)
+    ]
 
-    assessed = iter(_assess(calls, [one for own in proposals for one in own], kinds))
+    assessed = iter(_assess(calls, [proposal for group in proposals for proposal in group], answer_types))
     validations = []
-    for kind, own in zip(expected, proposals, strict=True):
-        results = [next(assessed) for _ in own]
+    for kind, group in zip(expected, proposals, strict=True):
+        results = [next(assessed) for _ in group]
         candidates, errors = (
             [candidate for candidate, _ in results],
             [error for _, error in results if error is not None],
@@ -99,70 +112,82 @@ def validate(calls: ServiceCalls, questions: Sequence[pb.Question], *, with_keyw
     return validations
 
 
-def _bare(answer: str) -> str:
-    """Without the punctuation that came along when it was cut out. The dot of "U.S." stays."""
+def _strip_punctuation(answer: str) -> str:
+    """Strip from `answer` the punctuation that came along when it was cut out. The dot of "U.S." stays."""
     bare = " ".join(answer.split()).strip(_AROUND_AN_ANSWER)
     return (bare.removesuffix(".") if bare.rpartition(" ")[2].count(".") == 1 else bare).strip() or answer
 
 
-def _weights(asked: ParsedQuestion, text: Text) -> dict[str, float]:
-    return text.weights({stem for token in asked.keywords for stem in stems(asked.tree.words[token])})
+def _weights(question: ParsedQuestion, text: SupportingText) -> dict[str, float]:
+    return text.weights({stem for token in question.keywords for stem in stems(question.tree.words[token])})
 
 
-def _located(asked: ParsedQuestion, text: Text, answer: Tree) -> Proposal:
-    """The candidate at its likeliest place in the text, which tells its type better than the answer alone does."""
-    quoted = [Proposal(asked, text, Mention(answer.text, text.tree, tokens)) for tokens in text.find(answer.text)]
-    alone = Proposal(asked, text, Mention(answer.text, answer, range(len(answer.words))))
+def _locate_candidate(question: ParsedQuestion, text: SupportingText, answer: Tree) -> Proposal:
+    """Return the candidate at its likeliest place in the text, which tells its type better than it does alone."""
+    quoted = [Proposal(question, text, Mention(answer.text, text.tree, tokens)) for tokens in text.find(answer.text)]
+    alone = Proposal(question, text, Mention(answer.text, answer, range(len(answer.words))))
     return (
-        alone if hypothesis(asked, alone.answer).is_polar else max(quoted, key=lambda one: one.nearness, default=alone)
+        alone
+        if hypothesis(question, alone.answer).is_polar
+        else max(quoted, key=lambda proposal: proposal.nearness, default=alone)
     )
 
 
-def _found(asked: ParsedQuestion, expected: str, passages: Sequence[Text]) -> list[Proposal]:
-    found = [
-        Proposal(asked, text, Mention(" ".join(text.tree.quote(tokens).split()), text.tree, tokens), number)
+def _extract_proposals(question: ParsedQuestion, expected: str, passages: Sequence[SupportingText]) -> list[Proposal]:
+    """Return the phrases of `passages` that could be the answer, those nearest to the question's words first."""
+    proposals = [
+        Proposal(question, text, Mention(" ".join(text.tree.quote(tokens).split()), text.tree, tokens), number)
         for number, text in enumerate(passages)
         for tokens in phrases(text.tree, expected)
     ]
-    return sorted(found, key=lambda one: -one.nearness)[:MAX_CONSIDERED]
+    return sorted(proposals, key=lambda proposal: -proposal.nearness)[:MAX_CONSIDERED]
 
 
-def _likeliest(found: Sequence[Proposal], kinds: AnswerTypes) -> list[Proposal]:
-    """Each answer once, at its best place."""
-    signed = [(one, signs) for one in found if not ((signs := one.signs(kinds)).is_misfit or signs.is_echo)]
+def _likeliest(proposals: Sequence[Proposal], answer_types: AnswerTypes) -> list[Proposal]:
+    """Return the proposals worth judging: each answer once, at its best place."""
+    plausible = [
+        (proposal, features)
+        for proposal in proposals
+        if not ((features := proposal.features(answer_types)).is_misfit or features.is_echo)
+    ]
     best: dict[str, Proposal] = {}
-    for proposal, _ in sorted(signed, key=lambda pair: -decision.prior(pair[1])):
+    for proposal, _ in sorted(plausible, key=lambda pair: -decision.prior(pair[1])):
         best.setdefault(fold(proposal.answer.wording), proposal)
     return list(best.values())[:MAX_JUDGED]
 
 
 def _assess(
-    calls: ServiceCalls, proposals: Sequence[Proposal], kinds: AnswerTypes
+    calls: ServiceCalls, proposals: Sequence[Proposal], answer_types: AnswerTypes
 ) -> Iterator[tuple[pb.Assessment, str | None]]:
-    """For each, its assessment with no mark yet and, if it went to the judge, its verdict's error."""
-    hypotheses = [hypothesis(one.asked, one.answer) for one in proposals]
+    """Yield each proposal's unmarked assessment, with its verdict's error, or None if it was not judged."""
+    hypotheses = [hypothesis(proposal.question, proposal.answer) for proposal in proposals]
     pairs = {
-        number: (one.text.excerpt(one.sentences()), statement.denies or statement.wording)
-        for number, (one, statement) in enumerate(zip(proposals, hypotheses, strict=True))
-        if ENTAILMENT.name not in calls.options.without and (statement.is_polar or not one.signs(kinds).is_misfit)
+        number: (proposal.text.excerpt(proposal.sentences()), statement.denies or statement.wording)
+        for number, (proposal, statement) in enumerate(zip(proposals, hypotheses, strict=True))
+        if ENTAILMENT.name not in calls.options.without
+        and (statement.is_polar or not proposal.features(answer_types).is_misfit)
     }
     verdicts = dict(zip(pairs, calls.judge(list(pairs.values())), strict=True))
     for number, (proposal, statement) in enumerate(zip(proposals, hypotheses, strict=True)):
         verdict = verdicts.get(number)
-        yield _assessment(proposal, statement, verdict, kinds), verdict.error if verdict else None
+        yield _assessment(proposal, statement, verdict, answer_types), verdict.error if verdict else None
 
 
 def _assessment(
-    proposal: Proposal, statement: Hypothesis, verdict: Verdict | None, kinds: AnswerTypes
+    proposal: Proposal, statement: AnswerHypothesis, verdict: Verdict | None, answer_types: AnswerTypes
 ) -> pb.Assessment:
-    tree, signs, expected = proposal.text.tree, proposal.signs(kinds), kinds.expected(proposal.asked)
+    tree, features, expected = (
+        proposal.text.tree,
+        proposal.features(answer_types),
+        answer_types.expected(proposal.question),
+    )
     support = _support(verdict, statement) if verdict else None
     assessment = pb.Assessment(
         answer=proposal.answer.wording,
         hypothesis=statement.wording,
-        answer_type=YES_NO if statement.is_polar else kinds.found(proposal.answer, expected),
-        type_match=1 if statement.is_polar else signs.type_match,
-        score=(support or 0) if statement.is_polar else decision.score(signs, support),
+        answer_type=YES_NO if statement.is_polar else answer_types.actual(proposal.answer, expected),
+        type_match=1 if statement.is_polar else features.type_match,
+        score=(support or 0) if statement.is_polar else decision.score(features, support),
         passage=proposal.passage,
     )
     if proposal.is_quoted:
@@ -173,8 +198,8 @@ def _assessment(
     return assessment
 
 
-def _support(verdict: Verdict, statement: Hypothesis) -> float:
-    """The judge's probability for the hypothesis, kept on the side of the threshold that its label is on."""
+def _support(verdict: Verdict, statement: AnswerHypothesis) -> float:
+    """Return the judge's probability for the hypothesis, kept on the side of the threshold that its label is on."""
     if statement.denies:
         holds, chance = verdict.label == entailment_pb2.CONTRADICTION, verdict.probabilities.contradiction
     else:
@@ -183,12 +208,18 @@ def _support(verdict: Verdict, statement: Hypothesis) -> float:
 
 
 def _keywords(calls: ServiceCalls, questions: Sequence[ParsedQuestion]) -> Iterator[list[pb.Keyword]]:
-    words = [[asked.tree.words[token] for token in asked.keywords] for asked in questions]
-    facts = calls.lookups.ask(SYNONYMS, ((w.lemma, w.pos) for own in words for w in own if w.pos != "PROPN"))
+    """Yield the keywords of each question, with their synonyms."""
+    words = [[question.tree.words[token] for token in question.keywords] for question in questions]
+    facts = calls.lookups.ask(
+        SYNONYMS, ((w.lemma, w.pos) for question_words in words for w in question_words if w.pos != "PROPN")
+    )
 
     def synonyms(lemma: str, pos: str) -> list[str]:
         known = facts.get((lemma, pos), ())
         return [f.value for f in known if f.relation == "synonym" and f.score >= MIN_SYNONYM_SCORE][:MAX_SYNONYMS]
 
-    for own in words:
-        yield [pb.Keyword(forms=(word.form, word.lemma), synonyms=synonyms(word.lemma, word.pos)) for word in own]
+    for question_words in words:
+        yield [
+            pb.Keyword(forms=(word.form, word.lemma), synonyms=synonyms(word.lemma, word.pos))
+            for word in question_words
+        ]

@@ -28,7 +28,10 @@ def exact_ruling(case: Case, found: Objections, ruling: Ruling | None, model_lab
         )
         if restated is None or not all(map(_is_sure, case.mapped)):
             return None
-        reason = f"What the text says of {restated.other} holds of {restated.own}, and the rest is the same."
+        reason = (
+            f"What the text says of {restated.text_quote} holds of {restated.hypothesis_quote}, "
+            "and the rest is the same."
+        )
         return ruling._replace(objection=Objection(ENTAILMENT, reason, restated.node))
     if found.keys() == {DIRECTION} and model_label == ENTAILMENT:
         node = ruling.objection.node
@@ -42,7 +45,7 @@ def exact_ruling(case: Case, found: Objections, ruling: Ruling | None, model_lab
         )
         return ruling if is_certain and case.support_apart_from(ruling.objection.node) == 1 else None
     if model_label == CONTRADICTION and (stranger := _other_subject(case, quantities, found)):
-        reason = f"The text's quantity is not said of {stranger.own}, so the two cannot clash."
+        reason = f"The text's quantity is not said of {stranger.hypothesis_quote}, so the two cannot clash."
         return ruling._replace(rule=QUANTITY, objection=Objection(UNKNOWN, reason, stranger.node), label=UNKNOWN)
     return None
 
@@ -57,7 +60,7 @@ def _is_sure(mapped: Mapped) -> bool:
 def _is_worked_out(case: Case, mapped: Mapped) -> bool:
     fact = mapped.message.fact
     if mapped.node in case.hypothesis.quantity_at:
-        return mapped.own.casefold() != mapped.other.casefold()
+        return mapped.hypothesis_quote.casefold() != mapped.text_quote.casefold()
     if fact.relation in (Relation.HYPERNYM, Relation.IN) and case.text.is_downward(case.target_of[mapped.node]):
         return True
     return fact.imported and fact.score == 1 and not fact.pattern

@@ -20,7 +20,7 @@ from lexmesh_services.judges.hybrid.passages import Passage, Search, deciding
 from lexmesh_services.judges.models import load_model
 from lexmesh_services.judges.nli import NliScorer, NliScores
 from lexmesh_services.judges.rules import decision
-from lexmesh_services.judges.rules.findings import objections
+from lexmesh_services.judges.rules.findings import find_objections
 from lexmesh_services.judges.rules.judge import load_parameters
 from lexmesh_services.nlp.claims import Claim, claims
 
@@ -102,14 +102,14 @@ class HybridJudge(base.Judge):
 
         def ask(questions: list[_Question]) -> None:
             premises = (f"{one.passage.wording} {facts.state(one.facts, templates)}".strip() for one in questions)
-            readings = reader.read(list(zip(premises, (one.claim.wording for one in questions), strict=True)))
+            readings = reader.score(list(zip(premises, (one.claim.wording for one in questions), strict=True)))
             for question, reading in zip(questions, readings, strict=True):
                 question.reading = reading
 
         ask(questions)
         # It is the text that must settle a claim. Facts that would do so alone are taken away again.
         helped = [one for one in questions if one.facts and one.reading.label != pb.UNKNOWN]
-        alone = reader.read([(facts.state(one.facts, templates), one.claim.wording) for one in helped])
+        alone = reader.score([(facts.state(one.facts, templates), one.claim.wording) for one in helped])
         spoilt = [one for one, reading in zip(helped, alone, strict=True) if reading.label == one.reading.label]
         for question in spoilt:
             question.facts = []
@@ -136,7 +136,7 @@ def _decide(
     """The verdict on one claim."""
     case, answer = inquiry.case, inquiry.answer()
     reading = answer.reading if answer else _SILENCE
-    found = objections(case, options.without)
+    found = find_objections(case, options.without)
     by_rules = decision.decide(case, found, parameters)
     # A rule about one sentence does not overrule what the model found in another.
     is_elsewhere = answer and reading.label != pb.UNKNOWN and not set(case.sentences) <= set(answer.passage.sentences)
@@ -169,7 +169,7 @@ def _decide(
     return verdict
 
 
-def _add_opinion_of_rules(verdict: pb.Verdict, by_rules: decision.Decision) -> None:
+def _add_opinion_of_rules(verdict: pb.Verdict, by_rules: decision.RulesDecision) -> None:
     if by_rules.ruling:
         lead = "" if by_rules.label == verdict.label else "The alignment disagrees with the model. "
         verdict.rules.add(

@@ -28,6 +28,8 @@ _CORRESPONDENCES = [str.maketrans(PLACEHOLDERS, "".join(order)) for order in ite
 
 
 class CrossPair(LearnedJudge):
+    """Classifies a pair with a support vector machine over the cross-pair tree kernel."""
+
     name = "crosspair"
     classifiers = ("cross-pair-kernel",)
 
@@ -36,18 +38,20 @@ class CrossPair(LearnedJudge):
         # A phrase has one placeholder, on its head. Those nearest the root are told apart.
         heads = [t for t in hypothesis.top_down if t in case.supported]
         heads = [t for t in heads if hypothesis.words[t].relation not in WITHIN_A_GROUP][: len(PLACEHOLDERS)]
-        own = dict.fromkeys(case.supported, OTHER_ANCHOR) | dict(zip(heads, PLACEHOLDERS, strict=False))
-        theirs = {case.supported[node].target: own[node] for node in (*own, *heads)}
+        hypothesis_anchors = dict.fromkeys(case.supported, OTHER_ANCHOR) | dict(zip(heads, PLACEHOLDERS, strict=False))
+        text_anchors = {case.supported[node].target: hypothesis_anchors[node] for node in (*hypothesis_anchors, *heads)}
         # Of the text, only what joins the anchors is kept, with the cues that hang on it.
-        kept = {token for anchor in theirs for token in ancestry(text, anchor)}
+        kept = {token for anchor in text_anchors for token in ancestry(text, anchor)}
         kept |= {child for token in kept for child in text.children[token] if text.words[child].cue}
         claimed = {t for t, word in enumerate(hypothesis.words) if not word.stop or word.cue or word.head == t}
-        features = dict.fromkeys((*subtrees("T", text, kept, theirs), *subtrees("H", hypothesis, claimed, own)), 1.0)
+        features = dict.fromkeys(
+            (*subtrees("T", text, kept, text_anchors), *subtrees("H", hypothesis, claimed, hypothesis_anchors)), 1.0
+        )
         features[OVERLAP] = share(node in case.supported for node in hypothesis.nodes)
 
-        loose = [hypothesis.words[node].form for node in hypothesis.nodes if node not in own]
+        loose = [hypothesis.words[node].form for node in hypothesis.nodes if node not in hypothesis_anchors]
         notes = [("anchors", pb.UNKNOWN, f"Nothing anchors {cite(loose)}.")] if loose else []
-        placed = ", ".join(f"{own[head]} “{hypothesis.words[head].form}”" for head in heads) or "none"
+        placed = ", ".join(f"{hypothesis_anchors[head]} “{hypothesis.words[head].form}”" for head in heads) or "none"
         reason = (
             f"Placeholders: {placed}. Anchors cover {features[OVERLAP]:.0%} of the hypothesis, and the pair's "
             f"{len(features) - 1} subtrees were compared with those of the training pairs."
@@ -71,7 +75,7 @@ class CrossPair(LearnedJudge):
 
 
 def subtrees(side: str, tree: Tree, kept: set[int], placeholders: Mapping[int, str]) -> Iterator[str]:
-    """The subtrees of up to three nodes. A node is its part of speech, cue and placeholder, never its word."""
+    """Yield the subtrees of up to three nodes. A node is its part of speech, cue and placeholder, never its word."""
 
     def label(token: int) -> str:
         word = tree.words[token]
@@ -85,25 +89,29 @@ def subtrees(side: str, tree: Tree, kept: set[int], placeholders: Mapping[int, s
     for token in sorted(kept):
         top, below = f"{side} {label(token)}", branches(token)
         yield top
-        yield from (f"{top} ({one}) ({other})" for one, other in itertools.combinations(below.values(), 2))
+        yield from (f"{top} ({first}) ({second})" for first, second in itertools.combinations(below.values(), 2))
         for child, branch in below.items():
             yield f"{top} ({branch})"
             yield from (f"{top} ({branch} ({twig}))" for twig in branches(child).values())
 
 
 def support_vector(row: Features) -> str:
-    """A pair as it is stored: its overlap, then the hashes of its subtrees."""
+    """Return a pair as it is stored: its overlap, then the hashes of its subtrees."""
     return " ".join([f"{row[OVERLAP]:.3f}", *(f"{code:x}" for code in sorted(_hashes(row, {})))])
 
 
 def kernel(rows: Sequence[Features], vectors: Sequence[str]) -> Any:
-    """The subtrees that two pairs share under the best correspondence, plus the product of their word overlaps."""
+    """Return the kernel matrix between the feature `rows` and the stored `vectors`.
+
+    Each value counts the subtrees that two pairs share under the best correspondence, and adds the product of their
+    word overlaps.
+    """
     fields = [vector.split() for vector in vectors]
     stored = _matrix([int(code, 16) for code in codes] for _, *codes in fields).T.tocsr()
     shared = np.zeros((len(rows), len(vectors)))
     for correspondence in _CORRESPONDENCES:
         np.maximum(shared, (_matrix(_hashes(row, correspondence) for row in rows) @ stored).toarray(), out=shared)
-    return shared + OVERLAP_WEIGHT * np.outer([row[OVERLAP] for row in rows], [float(one[0]) for one in fields])
+    return shared + OVERLAP_WEIGHT * np.outer([row[OVERLAP] for row in rows], [float(parts[0]) for parts in fields])
 
 
 def _hashes(row: Features, correspondence: Mapping[int, int]) -> set[int]:
@@ -112,7 +120,7 @@ def _hashes(row: Features, correspondence: Mapping[int, int]) -> set[int]:
 
 
 def _matrix(rows: Iterable[Collection[int]]) -> Any:
-    """One row of unit length for each set of hashes."""
+    """Return a sparse matrix with one row of unit length for each set of hashes."""
     columns: list[int] = []
     values: list[float] = []
     ends = [0]

@@ -11,7 +11,7 @@ from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_services.judges.base import Model
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.learned import Description, Features, LearnedJudge, cite, share
-from lexmesh_services.judges.rivals.phrases import WITHIN_A_GROUP, ancestry, fork, head_nouns
+from lexmesh_services.judges.rivals.phrases import WITHIN_A_GROUP, ancestry, head_nouns, path_between
 from lexmesh_services.nlp.tree import NOUNS, Tree
 
 KERNEL, BACKUP = "kernel", "backup"
@@ -36,12 +36,16 @@ Spine = tuple[str, ...]  # Closed-class symbols, from the foot node up to the ro
 
 
 class Skeleton(NamedTuple):
+    """A tree skeleton: the spines from two foot nodes up to their lowest common ancestor."""
+
     left: Spine
     root: int | None  # None for the dummy node that joins two sentences.
     right: Spine
 
 
 class Tera(LearnedJudge):
+    """Classifies a pair by the difference of its tree skeletons, or by the backups where it has none."""
+
     name = "tera"
     classifiers = (KERNEL, BACKUP)
 
@@ -56,13 +60,19 @@ class Tera(LearnedJudge):
         if len(feet) != 2:
             return Description(BACKUP, f"The tree skeleton does not have two spines. {scores}", backups, notes)
 
-        own = skeleton(hypothesis, *feet)
-        theirs = min(
+        hypothesis_skeleton = skeleton(hypothesis, *feet)
+        text_skeleton = min(
             (skeleton(text, *pair) for pair in itertools.product(*(topics[foot] for foot in feet))),
-            key=lambda one: (one.root is None, len(one.left) + len(one.right)),
+            key=lambda candidate: (candidate.root is None, len(candidate.left) + len(candidate.right)),
         )
-        left, right = spine_difference(theirs.left, own.left), spine_difference(theirs.right, own.right)
-        verbs = {"VC": _verb_consistency(case, own, theirs), "VRC": _verb_relation_consistency(own, theirs)}
+        left, right = (
+            spine_difference(text_skeleton.left, hypothesis_skeleton.left),
+            spine_difference(text_skeleton.right, hypothesis_skeleton.right),
+        )
+        verbs = {
+            "VC": _verb_consistency(case, hypothesis_skeleton, text_skeleton),
+            "VRC": _verb_relation_consistency(hypothesis_skeleton, text_skeleton),
+        }
         features = {
             **dict.fromkeys((*kernel_features("L", *left), *kernel_features("R", *right)), SPINE_WEIGHT),
             **{name: VERB_WEIGHT * value for name, value in verbs.items()},
@@ -82,13 +92,13 @@ class Tera(LearnedJudge):
 
 
 def bag_of_words(case: Case) -> float:
-    """Equation 1: the share of the hypothesis's words that the text has."""
+    """Return the share of the hypothesis's words that the text has (equation 1)."""
     stated = {fold(case.text.words[token].form) for token in case.passage}
     return share(fold(word.form) in stated for word in case.hypothesis.words if word.pos != "PUNCT")
 
 
 def triple_similarity(matches: Features) -> float:
-    """Equation 3, with the weights of the thesis's example. The classifiers learn their own."""
+    """Return equation 3, with the weights of the thesis's example. The classifiers learn their own."""
     return matches["full"] + (matches["left"] + matches["right"]) / 2 + 0.75 * matches["arguments"]
 
 
@@ -115,12 +125,12 @@ def _backups(case: Case, topics: dict[int, list[int]]) -> dict[str, float]:
             all(node in case.supported for node in hypothesis.nodes if node in hypothesis.quantity_at)
         ),
         "hypothesis-length": min(len(hypothesis.nodes), 15) / 15,
-        **{kind: share((found == kind for found in matches), 0) for kind in parts},
+        **{kind: share((match_kind == kind for match_kind in matches), 0) for kind in parts},
     }
 
 
 def topic_word_pairs(case: Case) -> dict[int, list[int]]:
-    """Each noun of the hypothesis, with its mentions in the text (section 4.2.4)."""
+    """Map each noun of the hypothesis to its mentions in the text (section 4.2.4)."""
     text, hypothesis = case.text, case.hypothesis
     places: dict[str, list[int]] = {}
     for token in case.passage:
@@ -130,22 +140,23 @@ def topic_word_pairs(case: Case) -> dict[int, list[int]]:
     for noun in hypothesis.nodes:
         if (word := hypothesis.words[noun]).pos in NOUNS:
             aligned = [case.supported[noun].target] if noun in case.supported else []  # Acronyms, among others.
-            found = places.get(word.key) or aligned or _partly_the_same(word.key, places)
-            pairs[noun] = found[:MAX_MENTIONS]
+            mentions = places.get(word.key) or aligned or _prefix_matches(word.key, places)
+            pairs[noun] = mentions[:MAX_MENTIONS]
     return pairs
 
 
-def _partly_the_same(key: str, places: dict[str, list[int]]) -> list[int]:
+def _prefix_matches(key: str, places: dict[str, list[int]]) -> list[int]:
+    """Return the tokens of the first word of the text that shares a long enough prefix with `key`."""
     near = (
-        other
-        for other in places
-        if Prefix.similarity(key, other) >= max(MIN_LETTERS, MIN_OVERLAP * max(len(key), len(other)))
+        text_key
+        for text_key in places
+        if Prefix.similarity(key, text_key) >= max(MIN_LETTERS, MIN_OVERLAP * max(len(key), len(text_key)))
     )
     return places.get(next(near, ""), [])
 
 
 def _foot_nodes(tree: Tree, topics: list[int]) -> list[int]:
-    """The lowest topic words. The subject of a copula hangs on the noun after it, yet is not below it."""
+    """Return the lowest topic words. The subject of a copula hangs on the noun after it, yet is not below it."""
     above = set()
     for topic in topics:
         chain = ancestry(tree, topic)
@@ -154,12 +165,16 @@ def _foot_nodes(tree: Tree, topics: list[int]) -> list[int]:
 
 
 def skeleton(tree: Tree, left: int, right: int) -> Skeleton:
-    left_way, root, right_way = fork(tree, left, right)
+    """Return the skeleton whose foot nodes are `left` and `right`."""
+    left_way, root, right_way = path_between(tree, left, right)
     return Skeleton(_generalised(tree, left_way), root, _generalised(tree, right_way))
 
 
 def _generalised(tree: Tree, way: list[int]) -> Spine:
-    """Section 4.2.6: lemmas give way to parts of speech, and the words of one name or list become one node."""
+    """Return the spine of a path (section 4.2.6).
+
+    Lemmas give way to parts of speech, and the words of one name or list become one node.
+    """
     symbols = []
     for token in way:
         word = tree.words[token]
@@ -169,13 +184,13 @@ def _generalised(tree: Tree, way: list[int]) -> Spine:
 
 
 def spine_difference(text: Spine, hypothesis: Spine) -> tuple[Spine, Spine]:
-    """What is left of each when the part that they share, from the foot up, is taken away."""
+    """Return what is left of each spine when the part that they share, from the foot up, is taken away."""
     shared = Prefix.similarity(text, hypothesis)
     return text[shared:], hypothesis[shared:]
 
 
 def kernel_features(side: str, text: Spine, hypothesis: Spine) -> Iterator[str]:
-    """The features whose dot product is the sum of the subsequence and collocation kernels (equations 4 and 5)."""
+    """Yield features whose dot product is the sum of the subsequence and collocation kernels (equations 4 and 5)."""
 
     def runs(spine: Spine, longest: int) -> list[str]:
         spans = itertools.combinations(range(len(spine) + 1), 2)
@@ -183,19 +198,27 @@ def kernel_features(side: str, text: Spine, hypothesis: Spine) -> Iterator[str]:
 
     yield from (f"{side} T {run}" for run in runs(text, MAX_SUBSEQUENCE_LENGTH))
     yield from (f"{side} H {run}" for run in runs(hypothesis, MAX_SUBSEQUENCE_LENGTH))
-    for one, other in itertools.product(runs(text, MAX_COLLOCATION_LENGTH), runs(hypothesis, MAX_COLLOCATION_LENGTH)):
-        yield f"{side} {one} ## {other}"
+    for text_run, hypothesis_run in itertools.product(
+        runs(text, MAX_COLLOCATION_LENGTH), runs(hypothesis, MAX_COLLOCATION_LENGTH)
+    ):
+        yield f"{side} {text_run} ## {hypothesis_run}"
 
 
-def _verb_consistency(case: Case, own: Skeleton, theirs: Skeleton) -> int:
-    """1 if the text has or implies the hypothesis's root node, -1 if it denies it or joins the feet nowhere."""
-    if theirs.root is None or case.analysis.fitness.negation_value < 1:
+def _verb_consistency(case: Case, hypothesis: Skeleton, text: Skeleton) -> int:
+    """Return 1 if the text has or implies the hypothesis's root node, and 0 if it lacks it.
+
+    Return -1 if the text denies it or joins the feet nowhere.
+    """
+    if text.root is None or case.analysis.fitness.negation_value < 1:
         return -1
-    return int(own.root in case.supported)
+    return int(hypothesis.root in case.supported)
 
 
-def _verb_relation_consistency(own: Skeleton, theirs: Skeleton) -> int:
-    tops = [{*one[-1:], *other[-1:]} for one, other in ((own.left, theirs.left), (own.right, theirs.right))]
+def _verb_relation_consistency(hypothesis: Skeleton, text: Skeleton) -> int:
+    tops = [
+        {*hypothesis_spine[-1:], *text_spine[-1:]}
+        for hypothesis_spine, text_spine in ((hypothesis.left, text.left), (hypothesis.right, text.right))
+    ]
     return -1 if {SUBJECT, OBJECT} in tops else int(all(len(top) == 1 for top in tops))
 
 

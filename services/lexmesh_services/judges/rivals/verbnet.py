@@ -20,7 +20,7 @@ PAIRS_PER_CALL = 100
 ARGUMENT_STRUCTURE = "argument-structure"
 _CORE = (SUBJECT, OBJECT, INDIRECT_OBJECT)
 
-Place = tuple[str, str, int]  # A predicate, its first role, and a position among its roles.
+RolePosition = tuple[str, str, int]  # A predicate, its first role, and a position among its roles.
 
 
 class Verb(NamedTuple):
@@ -29,10 +29,10 @@ class Verb(NamedTuple):
     token: int
     classes: frozenset[str]
     edges: Mapping[int, str]
-    places: Mapping[int, frozenset[Place]]
+    places: Mapping[int, frozenset[RolePosition]]
 
 
-class Comparison(NamedTuple):
+class VerbComparison(NamedTuple):
     """A verb of the hypothesis against one of the text."""
 
     step: str
@@ -44,6 +44,8 @@ class Comparison(NamedTuple):
 
 
 class VerbNetJudge(LearnedJudge):
+    """Compares the verbs of a pair by their VerbNet classes and the roles of their arguments."""
+
     name = "verbnet"
     needs = (*LearnedJudge.needs, VERBNET)
     classifiers = (ARGUMENT_STRUCTURE,)
@@ -57,7 +59,8 @@ class VerbNetJudge(LearnedJudge):
             frames = lookups.ask(VERBNET, queries or [(self.name, "VERB")])
             for case in batch:
                 stated, claimed = (
-                    [_read(tree, v, frames.get(_query(tree, v), ())) for v in verbs] for tree, verbs in _verbs(case)
+                    [_describe_verb(tree, v, frames.get(_query(tree, v), ())) for v in verbs]
+                    for tree, verbs in _verbs(case)
                 )
                 yield case, _decide(case, stated, claimed)._replace(degraded=lookups.degraded)
 
@@ -72,9 +75,9 @@ def _query(tree: Tree, verb: int) -> Query:
     return tree.words[verb].lemma, "VERB"
 
 
-def _read(tree: Tree, token: int, frames: Sequence[Fact]) -> Verb:
+def _describe_verb(tree: Tree, token: int, frames: Sequence[Fact]) -> Verb:
     edges = {edge.dependent: edge.role for edge in tree.arguments.get(token, ()) if edge.role not in (AND, CLAUSE)}
-    places: dict[int, set[Place]] = {argument: set() for argument in edges}
+    places: dict[int, set[RolePosition]] = {argument: set() for argument in edges}
     for frame in frames:
         roles = dict(slot.split(":") for slot in frame.pattern.split())
         if {edge for edge in roles if edge in _CORE} - {SUBJECT} != set(edges.values()).intersection(_CORE) - {SUBJECT}:
@@ -87,23 +90,29 @@ def _read(tree: Tree, token: int, frames: Sequence[Fact]) -> Verb:
                     if role == roles.get(edge, None if edge in _CORE else roles.get("*")):
                         places[argument].add((name, arguments[0], position))
     classes = frozenset(frame.value for frame in frames)
-    return Verb(token, classes, edges, {argument: frozenset(own) for argument, own in places.items()})
+    return Verb(
+        token, classes, edges, {argument: frozenset(argument_places) for argument, argument_places in places.items()}
+    )
 
 
-def _compare(case: Case, stated: Verb, claimed: Verb) -> Comparison | None:
-    """Nothing if the two verbs are not related."""
+def _compare(case: Case, stated: Verb, claimed: Verb) -> VerbComparison | None:
+    """Compare a verb of the text with one of the hypothesis. Return None if they are not related."""
     text, hypothesis = case.text, case.hypothesis
-    mapping = next((one for one in case.analysis.fitness.mappings if one.token == claimed.token), None)
+    mapping = next((m for m in case.analysis.fitness.mappings if m.token == claimed.token), None)
     is_linked = bool(mapping and mapping.target == stated.token)
     counterparts = {argument: _counterpart(case, argument, stated) for argument in claimed.edges}
-    found = {own: theirs for own, theirs in counterparts.items() if theirs is not None}
-    by_meaning = [own for own, theirs in found.items() if claimed.places[own] & stated.places[theirs]]
-    by_grammar = [own for own, theirs in found.items() if claimed.edges[own] == stated.edges[theirs]]
+    paired = {argument: counterpart for argument, counterpart in counterparts.items() if counterpart is not None}
+    by_meaning = [
+        argument for argument, counterpart in paired.items() if claimed.places[argument] & stated.places[counterpart]
+    ]
+    by_grammar = [
+        argument for argument, counterpart in paired.items() if claimed.edges[argument] == stated.edges[counterpart]
+    ]
     is_antonym = bool(is_linked and mapping and mapping.match == MATCH_OPPOSITE)
 
     if text.words[stated.token].key == hypothesis.words[claimed.token].key:
         step, link, matched = "step-2", "are the same verb", by_grammar
-    elif len(by_meaning) == len(found) > 1 and not set(by_meaning) <= set(by_grammar):  # "Buy from" and "sell to".
+    elif len(by_meaning) == len(paired) > 1 and not set(by_meaning) <= set(by_grammar):  # "Buy from" and "sell to".
         step, link, matched, is_antonym = "step-3", "tell one event from two sides", by_meaning, False
     elif shared := stated.classes & claimed.classes:
         step, link, matched = "step-2", f"share the class {min(shared)}", by_grammar
@@ -112,49 +121,69 @@ def _compare(case: Case, stated: Verb, claimed: Verb) -> Comparison | None:
     else:
         return None
     is_opposite = is_antonym != (text.words[stated.token].negated != hypothesis.words[claimed.token].negated)
-    moved = [own for own in found if own not in matched]
+    moved = [argument for argument in paired if argument not in matched]
     link = f"“{hypothesis.words[claimed.token].form}” and “{text.words[stated.token].form}” {link}"
-    return Comparison(step, link, is_opposite, matched, moved, [own for own in claimed.edges if own not in found])
+    return VerbComparison(
+        step, link, is_opposite, matched, moved, [argument for argument in claimed.edges if argument not in paired]
+    )
 
 
 def _counterpart(case: Case, argument: int, verb: Verb) -> int | None:
-    """The argument of the text's `verb` that speaks of the same thing."""
+    """Return the argument of the text's `verb` that speaks of the same thing as `argument`, if there is one."""
     text, key = case.text, case.hypothesis.words[argument].key
     target = case.supported[argument].target if argument in case.supported else None
-    return next((other for other in verb.edges if other == target or text.words[other].key == key), None)
+    return next(
+        (
+            text_argument
+            for text_argument in verb.edges
+            if text_argument == target or text.words[text_argument].key == key
+        ),
+        None,
+    )
 
 
 def _decide(case: Case, stated: list[Verb], claimed: list[Verb]) -> Description:
     hypothesis = case.hypothesis
     best = {}
-    for own in claimed:
-        if comparisons := [one for theirs in stated if (one := _compare(case, theirs, own))]:
-            best[own.token] = max(comparisons, key=lambda one: (len(one.matched), not one.is_opposite))
-    found, mappings = list(best.values()), case.analysis.fitness.mappings
-    opposed = [one.token for one in mappings if one.match == MATCH_OPPOSITE and one.token not in best]
+    for hypothesis_verb in claimed:
+        if comparisons := [
+            comparison for text_verb in stated if (comparison := _compare(case, text_verb, hypothesis_verb))
+        ]:
+            best[hypothesis_verb.token] = max(
+                comparisons, key=lambda comparison: (len(comparison.matched), not comparison.is_opposite)
+            )
+    related, mappings = list(best.values()), case.analysis.fitness.mappings
+    opposed = [mapping.token for mapping in mappings if mapping.match == MATCH_OPPOSITE and mapping.token not in best]
     missing = [node for node in hypothesis.nodes if node not in (*best, *opposed) and node not in case.supported]
 
-    for one in found:
-        if objection := _objection(hypothesis, one, opposed, missing):
+    for comparison in related:
+        if objection := _objection(hypothesis, comparison, opposed, missing):
             return objection
     notes = [
-        (one.step, pb.ENTAILMENT, f"{one.link}. Arguments that match: {_quote(hypothesis, one.matched)}.")
-        for one in found
-        if one.matched and not one.is_opposite
+        (
+            comparison.step,
+            pb.ENTAILMENT,
+            f"{comparison.link}. Arguments that match: {_quote(hypothesis, comparison.matched)}.",
+        )
+        for comparison in related
+        if comparison.matched and not comparison.is_opposite
     ]
-    is_whole = not (missing or opposed or any(one.moved or one.unrelated for one in found))
+    is_whole = not (missing or opposed or any(comparison.moved or comparison.unrelated for comparison in related))
     if notes and len(notes) == len(claimed) and is_whole:
-        return Description(f"{found[0].step}-match", " ".join(note[-1] for note in notes), {}, ruling=pb.ENTAILMENT)
+        return Description(f"{related[0].step}-match", " ".join(note[-1] for note in notes), {}, ruling=pb.ENTAILMENT)
 
     arguments = [node for node in hypothesis.nodes if hypothesis.words[node].pos != "VERB"]
-    in_role = (len(one.matched) / max(len(one.matched + one.moved + one.unrelated), 1) for one in found)
+    in_role = (
+        len(comparison.matched) / max(len(comparison.matched + comparison.moved + comparison.unrelated), 1)
+        for comparison in related
+    )
     features = {
         "related-verbs": share(verb.token in best for verb in claimed),
         "arguments-in-role": share(in_role, 0),
-        "opposite": float(bool(opposed) or any(one.is_opposite for one in found)),
+        "opposite": float(bool(opposed) or any(comparison.is_opposite for comparison in related)),
         "arguments-found": share(node in case.supported for node in arguments),
         "names-found": float(all(node in case.supported for node in arguments if hypothesis.is_name(node))),
-        "properties-attached": share(one.edge_fitness > 0 for one in case.supported.values()),
+        "properties-attached": share(mapping.edge_fitness > 0 for mapping in case.supported.values()),
     }
     reason = (
         f"No pair of verbs settles it. The text has {features['arguments-found']:.0%} of the arguments and "
@@ -163,20 +192,25 @@ def _decide(case: Case, stated: list[Verb], claimed: list[Verb]) -> Description:
     return Description(ARGUMENT_STRUCTURE, reason, features, notes)
 
 
-def _objection(hypothesis: Tree, one: Comparison, opposed: list[int], missing: list[int]) -> Description | None:
-    """Steps 2B and 3B. They hold only if the text has all the rest, or else it may speak of another event."""
-    if one.unrelated and set(missing) == set(one.unrelated) and not one.moved:
+def _objection(
+    hypothesis: Tree, comparison: VerbComparison, opposed: list[int], missing: list[int]
+) -> Description | None:
+    """Return the ruling against entailment that steps 2B and 3B give, if any.
+
+    They hold only if the text has all the rest, or else it may speak of another event.
+    """
+    if comparison.unrelated and set(missing) == set(comparison.unrelated) and not comparison.moved:
         kind, label, why = "unrelated", pb.UNKNOWN, f"no argument is related to {_quote(hypothesis, missing)}"
-    elif one.unrelated or missing:
+    elif comparison.unrelated or missing:
         return None
-    elif len(one.moved) > 1 and not one.is_opposite:
-        kind, label, why = "roles", pb.CONTRADICTION, f"{_quote(hypothesis, one.moved)} play other parts"
-    elif len(one.matched) > len(one.moved) and one.is_opposite != bool(opposed):
+    elif len(comparison.moved) > 1 and not comparison.is_opposite:
+        kind, label, why = "roles", pb.CONTRADICTION, f"{_quote(hypothesis, comparison.moved)} play other parts"
+    elif len(comparison.matched) > len(comparison.moved) and comparison.is_opposite != bool(opposed):
         why = f"the text has the opposite of {_quote(hypothesis, opposed)}" if opposed else "one denies the other"
         kind, label = "opposite", pb.CONTRADICTION
     else:
         return None
-    return Description(f"{one.step}-{kind}", f"{one.link}, but {why}.", {}, ruling=label)
+    return Description(f"{comparison.step}-{kind}", f"{comparison.link}, but {why}.", {}, ruling=label)
 
 
 def _quote(tree: Tree, tokens: Iterable[int]) -> str:

@@ -42,6 +42,8 @@ class _Side:
 
 
 class Whute(LearnedJudge):
+    """Classifies a transformed pair by its string, structure and linguistic features."""
+
     name = "whute"
     classifiers = ("cascade",)
     finds_contradictions = True
@@ -62,7 +64,9 @@ class Whute(LearnedJudge):
             "negative-hypothesis": float(any(word.negated for word in tree.words)),
             "added-negation": float(any(w.cue == CUE_NEGATION and w.key not in text.words for w in tree.words)),
             "predicate-polarity": case.analysis.fitness.negation_value,
-            "antonyms": float(any(one.match == fitness_pb2.MATCH_OPPOSITE for one in case.analysis.fitness.mappings)),
+            "antonyms": float(
+                any(mapping.match == fitness_pb2.MATCH_OPPOSITE for mapping in case.analysis.fitness.mappings)
+            ),
         }
         for rule, missing in (("numeral-coverage", numerals), ("named-entity-coverage", names)):
             if missing:
@@ -78,26 +82,28 @@ class Whute(LearnedJudge):
 
 
 def transformation(case: Case) -> tuple[dict[int, str], list[tuple[str, pb.Label, str]]]:
-    """Section 3.2: the words of the text that give way to the hypothesis's, and a finding for each kind."""
+    """Return the words that replace the text's, by token, and a finding for each kind of change (section 3.2)."""
     text, hypothesis = case.text, case.hypothesis
     replaced: dict[int, str] = {}
     changes: dict[str, list[str]] = {}
-    for one in case.analysis.fitness.mappings:
-        is_negated_antonym = one.match == fitness_pb2.MATCH_OPPOSITE and one.local_fitness > 0
-        if not is_negated_antonym and one.match not in (fitness_pb2.MATCH_IMPLIES, fitness_pb2.MATCH_SPELLING):
+    for mapping in case.analysis.fitness.mappings:
+        is_negated_antonym = mapping.match == fitness_pb2.MATCH_OPPOSITE and mapping.local_fitness > 0
+        if not is_negated_antonym and mapping.match not in (fitness_pb2.MATCH_IMPLIES, fitness_pb2.MATCH_SPELLING):
             continue
         # "Did not accept" becomes "refused".
-        replaced[one.target] = hypothesis.words[one.token].key
+        replaced[mapping.target] = hypothesis.words[mapping.token].key
         if is_negated_antonym:
-            replaced |= {child: "" for child in text.children[one.target] if text.words[child].cue == CUE_NEGATION}
-        kind = "directed" if one.fact.relation in _ONE_WAY else "undirected"
-        changes.setdefault(kind, []).append(f"{one.text.text} → {one.hypothesis.text}")
+            replaced |= {child: "" for child in text.children[mapping.target] if text.words[child].cue == CUE_NEGATION}
+        kind = "directed" if mapping.fact.relation in _ONE_WAY else "undirected"
+        changes.setdefault(kind, []).append(f"{mapping.text.text} → {mapping.hypothesis.text}")
     return replaced, [
-        (f"{kind}-transformation", pb.ENTAILMENT, f"Replaced {cite(own)}.") for kind, own in changes.items()
+        (f"{kind}-transformation", pb.ENTAILMENT, f"Replaced {cite(replacements)}.")
+        for kind, replacements in changes.items()
     ]
 
 
 def string_features(text: _Side, hypothesis: _Side) -> dict[str, float]:
+    """Return the overlaps and edit distances between the words and characters of the two sides."""
     stated, claimed = Counter(text.words), Counter(hypothesis.words)
     matcher = SequenceMatcher(None, text.words[:MAX_WORDS], hypothesis.words[:MAX_WORDS], autojunk=False)
     common = [block.size for block in matcher.get_matching_blocks()]
@@ -118,6 +124,7 @@ def string_features(text: _Side, hypothesis: _Side) -> dict[str, float]:
 
 
 def structure_features(text: _Side, hypothesis: _Side) -> dict[str, float]:
+    """Return the overlaps between the dependency edges and the role edges of the two sides."""
     stated, claimed = ({(head, dependent) for head, _, dependent in side.subtrees} for side in (text, hypothesis))
     heads, dependents = {head for head, _ in stated}, {dependent for _, dependent in stated}
     return {

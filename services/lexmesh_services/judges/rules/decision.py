@@ -30,7 +30,9 @@ class Ruling(NamedTuple):
         return f"{self.rule} {Label.Name(self.label)} {'close' if self.is_close else 'distant'}"
 
 
-class Decision(NamedTuple):
+class RulesDecision(NamedTuple):
+    """The outcome of the rules for one pair. `ruling` is None if the classifier decided."""
+
     label: Label
     probabilities: dict[Label, float]
     ruling: Ruling | None
@@ -50,15 +52,25 @@ class Parameters:
     contradiction_share: float  # Among the other pairs that are not entailed.
 
 
-def find_ruling(case: Case, found: Objections, trusted: list[str], contradiction_threshold: float) -> Ruling | None:
-    """A clash is a contradiction only if nothing else sets the two apart: another ferry may have other seats."""
-    edges = [one.message.edge_fitness for one in case.mapped if one.target is not None]
-    if not found and edges and case.is_close and all(edge >= OTHER_GRAMMAR for edge in edges):
+def find_ruling(
+    case: Case, objections: Objections, trusted: list[str], contradiction_threshold: float
+) -> Ruling | None:
+    """Return the finding that settles the pair, or None if the classifier must decide.
+
+    A clash is a contradiction only if nothing else sets the two apart: another ferry may have other seats.
+    """
+    edges = [mapped.message.edge_fitness for mapped in case.mapped if mapped.target is not None]
+    if not objections and edges and case.is_close and all(edge >= OTHER_GRAMMAR for edge in edges):
         reason = "The text has every word of the hypothesis, or one that implies it, in the same relation."
         if len(edges) < len(case.mapped):
             reason += " Only a first name is missing."
         return Ruling(FULL_MATCH, Objection(ENTAILMENT, reason, 0), ENTAILMENT, True)
-    sure = [(rule, objection) for rule, own in found.items() for objection in own if objection.is_sure]
+    sure = [
+        (rule, objection)
+        for rule, rule_objections in objections.items()
+        for objection in rule_objections
+        if objection.is_sure
+    ]
     clashes = [(rule, objection) for rule, objection in sure if objection.label == CONTRADICTION]
     if len(sure) == len(clashes):
         for rule, objection in clashes:
@@ -70,16 +82,19 @@ def find_ruling(case: Case, found: Objections, trusted: list[str], contradiction
     return None
 
 
-def decide(case: Case, found: Objections, parameters: Parameters) -> Decision:
-    score = logistic(log_odds(parameters.weights, parameters.bias, features(case, found)))
-    if ruling := find_ruling(case, found, parameters.trusted, parameters.contradiction_threshold):
+def decide(case: Case, objections: Objections, parameters: Parameters) -> RulesDecision:
+    """Decide the pair by a ruling if there is one, and otherwise by the classifier's score."""
+    score = logistic(log_odds(parameters.weights, parameters.bias, features(case, objections)))
+    if ruling := find_ruling(case, objections, parameters.trusted, parameters.contradiction_threshold):
         shares = parameters.outcomes.get(ruling.kind) or prior(ruling.label)
-        return Decision(ruling.label, dict(zip(LABELS, shares, strict=True)), ruling, score)
+        return RulesDecision(ruling.label, dict(zip(LABELS, shares, strict=True)), ruling, score)
     contradiction = (1 - score) * parameters.contradiction_share
     probabilities = {ENTAILMENT: score, CONTRADICTION: contradiction, UNKNOWN: 1 - score - contradiction}
-    return Decision(ENTAILMENT if score >= parameters.entailment_threshold else UNKNOWN, probabilities, None, score)
+    return RulesDecision(
+        ENTAILMENT if score >= parameters.entailment_threshold else UNKNOWN, probabilities, None, score
+    )
 
 
 def prior(label: Label) -> list[float]:
-    """What is expected of a kind of ruling before training has seen any."""
-    return [0.9 if one == label else 0.05 for one in LABELS]
+    """Return the shares of LABELS that a ruling for `label` is expected to have before training has seen any."""
+    return [0.9 if outcome == label else 0.05 for outcome in LABELS]

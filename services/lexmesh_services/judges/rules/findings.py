@@ -29,32 +29,35 @@ Rule = Callable[[Case], Iterator[Objection]]
 
 
 def named_entity(case: Case) -> Iterator[Objection]:
-    """Every name in the hypothesis must be in the text, under that name or another."""
+    """Object to each name in the hypothesis that the text lacks, under that name or another."""
     hypothesis = case.hypothesis
     for mapped in case.mapped:
         if mapped.is_supported or not hypothesis.is_name(mapped.node) or mapped.message.fact.relation == Relation.IN:
             continue
         entity = hypothesis.entity_at.get(mapped.node)
         tokens = entity.tokens if entity else only(mapped.node)
-        found = [case.at[token] for token in tokens if token in case.at and case.at[token].is_supported]
+        supported = [case.at[token] for token in tokens if token in case.at and case.at[token].is_supported]
         reason = f"The text does not name “{hypothesis.quote(tokens)}”."
-        if not found:
+        if not supported:
             yield Objection(UNKNOWN, reason, mapped.node, is_sure=bool(entity) or case.is_close)
-        elif not _is_missing_first_name(case, mapped, found):
+        elif not _is_missing_first_name(case, mapped, supported):
             yield Objection(UNKNOWN, reason, mapped.node, is_sure=case.is_close)
 
 
-def _is_missing_first_name(case: Case, missing: Mapped, found: list[Mapped]) -> bool:
-    """The thesis's exception: "Mr Brown" may be "Gordon Brown", though "Sarah Brown" is not."""
-    entity, surname = case.hypothesis.entity_at.get(missing.node), found[-1]
+def _is_missing_first_name(case: Case, missing: Mapped, supported: list[Mapped]) -> bool:
+    """Tell whether a person's name lacks only a first name, and the text gives no other.
+
+    This is the thesis's exception: "Mr Brown" may be "Gordon Brown", though "Sarah Brown" is not.
+    """
+    entity, surname = case.hypothesis.entity_at.get(missing.node), supported[-1]
     if not entity or entity.kind != "person" or surname.node != entity.tokens[-1] or surname.target is None:
         return False
-    theirs = case.text.entity_at.get(surname.target)
-    return not theirs or not any(token in case.spare for token in theirs.tokens)
+    text_entity = case.text.entity_at.get(surname.target)
+    return not text_entity or not any(token in case.spare for token in text_entity.tokens)
 
 
 def quantity(case: Case) -> Iterator[Objection]:
-    """Every quantity in the hypothesis must follow from one that the text gives for the same thing."""
+    """Object to each quantity that does not follow from one that the text gives for the same thing."""
     for mapped in case.mapped:
         claimed = case.hypothesis.quantity_at.get(mapped.node)
         if claimed is None:
@@ -65,48 +68,56 @@ def quantity(case: Case) -> Iterator[Objection]:
             and is_attached
             and intervals.is_asserted(case.hypothesis, claimed)
         ):
-            yield Objection(CONTRADICTION, f"{mapped.other} in the text excludes {mapped.own}.", mapped.node)
+            yield Objection(
+                CONTRADICTION, f"{mapped.text_quote} in the text excludes {mapped.hypothesis_quote}.", mapped.node
+            )
         elif mapped.match == fitness_pb2.MATCH_WEAKER:
-            yield Objection(UNKNOWN, f"{mapped.other} in the text need not mean {mapped.own}.", mapped.node)
+            yield Objection(
+                UNKNOWN, f"{mapped.text_quote} in the text need not mean {mapped.hypothesis_quote}.", mapped.node
+            )
         elif not mapped.is_supported:
             is_firm = claimed.readings[0].dimension != "ordinal" and claimed.readings[0].high != 1
-            reason = f"The text gives no quantity that implies {mapped.own}."
+            reason = f"The text gives no quantity that implies {mapped.hypothesis_quote}."
             yield Objection(UNKNOWN, reason, mapped.node, is_sure=is_firm or case.is_close)
-        elif not is_attached and (intervals.counted(case.hypothesis, claimed) is not None or _is_misread(case, mapped)):
-            reason = f"{mapped.other} in the text measures something else."
+        elif not is_attached and (
+            intervals.counted(case.hypothesis, claimed) is not None or _has_other_preposition(case, mapped)
+        ):
+            reason = f"{mapped.text_quote} in the text measures something else."
             yield Objection(UNKNOWN, reason, mapped.node, is_sure=case.is_close)
 
 
-def _is_misread(case: Case, mapped: Mapped) -> bool:
-    """True if the text joins the same two words by another preposition."""
+def _has_other_preposition(case: Case, mapped: Mapped) -> bool:
+    """Tell whether the text joins the same two words by another preposition."""
     above = case.target_of.get(mapped.word.head)
     return above is not None and bool(case.text.edges_between(above, case.target_of[mapped.node]))
 
 
 def negation(case: Case) -> Iterator[Objection]:
-    """A word and its counterpart must be both denied or both not."""
+    """Object to each word that is denied in only one of the hypothesis and the text."""
     for mapped in case.mapped:
         if mapped.target is None:
             if mapped.word.negated:
-                yield Objection(UNKNOWN, f"The text does not deny {mapped.own}.", mapped.node, case.is_close)
+                yield Objection(
+                    UNKNOWN, f"The text does not deny {mapped.hypothesis_quote}.", mapped.node, case.is_close
+                )
             continue
-        other = case.counterpart(mapped)
-        if not mapped.is_supported or not (other.negated or mapped.word.negated):
+        text_word = case.counterpart(mapped)
+        if not mapped.is_supported or not (text_word.negated or mapped.word.negated):
             continue
         # "Never opens on Mondays" says nothing about other days.
-        limit = _unshared_limit(case, mapped.target) if other.negated else None
+        limit = _unshared_limit(case, mapped.target) if text_word.negated else None
         if limit is not None and case.is_close:
-            reason = f"The text denies {mapped.other} only with “{case.text.words[limit].form}”."
+            reason = f"The text denies {mapped.text_quote} only with “{case.text.words[limit].form}”."
             yield Objection(UNKNOWN, reason, mapped.node)
-        elif other.negated != mapped.word.negated:
-            denier, asserter = ("text", "hypothesis") if other.negated else ("hypothesis", "text")
-            reason = f"The {denier} denies {mapped.own}, and the {asserter} does not."
-            is_firm = not (other.uncertain or mapped.word.uncertain) and mapped.match != fitness_pb2.MATCH_SIMILAR
+        elif text_word.negated != mapped.word.negated:
+            denier, asserter = ("text", "hypothesis") if text_word.negated else ("hypothesis", "text")
+            reason = f"The {denier} denies {mapped.hypothesis_quote}, and the {asserter} does not."
+            is_firm = not (text_word.uncertain or mapped.word.uncertain) and mapped.match != fitness_pb2.MATCH_SIMILAR
             yield Objection(CONTRADICTION if is_firm else UNKNOWN, reason, mapped.node, is_firm or case.is_close)
 
 
 def _unshared_limit(case: Case, head: int) -> int | None:
-    """A word that narrows what the text says of `head`, and that the hypothesis lacks."""
+    """Return a word that narrows what the text says of `head` and that the hypothesis lacks, if there is one."""
     text = case.text
     limits = [edge.dependent for edge in text.arguments.get(head, ()) if edge.role not in (SUBJECT, IS, AND, CLAUSE)]
     limits += [edge.dependent for limit in limits for edge in text.arguments.get(limit, ()) if edge.role != AND]
@@ -114,14 +125,19 @@ def _unshared_limit(case: Case, head: int) -> int | None:
 
 
 def contradiction(case: Case) -> Iterator[Objection]:
-    """No word may stand where the text has its antonym, unless exactly one of the two is negated."""
+    """Object to each word that stands where the text has its antonym, unless exactly one of the two is negated."""
     for mapped in case.mapped:
         is_antonym = mapped.match == fitness_pb2.MATCH_OPPOSITE and mapped.node not in case.hypothesis.quantity_at
         if is_antonym and mapped.word.negated == case.counterpart(mapped).negated:
-            other = case.counterpart(mapped)
-            label = UNKNOWN if other.negated or other.uncertain or mapped.word.uncertain else CONTRADICTION
+            text_word = case.counterpart(mapped)
+            label = UNKNOWN if text_word.negated or text_word.uncertain or mapped.word.uncertain else CONTRADICTION
             is_sure = case.is_close or mapped.message.edge_fitness >= OTHER_GRAMMAR
-            yield Objection(label, f"{mapped.own} is the opposite of {mapped.other} in the text.", mapped.node, is_sure)
+            yield Objection(
+                label,
+                f"{mapped.hypothesis_quote} is the opposite of {mapped.text_quote} in the text.",
+                mapped.node,
+                is_sure,
+            )
     yield from _opposite_prepositions(case)
 
 
@@ -134,27 +150,27 @@ def _opposite_prepositions(case: Case) -> Iterator[Objection]:
         if case.hypothesis.is_downward(dependent) or case.text.is_downward(case.target_of[dependent]):
             continue
         stated = {edge.role for edge in case.text.edges_between(case.target_of[head], case.target_of[dependent])}
-        for other in sorted(stated) if role not in stated else ():
-            if (role, other) in opposites:
-                reason = f"“{role}” is the opposite of “{other}” in the text."
+        for text_role in sorted(stated) if role not in stated else ():
+            if (role, text_role) in opposites:
+                reason = f"“{role}” is the opposite of “{text_role}” in the text."
                 yield Objection(CONTRADICTION, reason, dependent, case.is_close)
 
 
 def modality(case: Case) -> Iterator[Objection]:
-    """What the text leaves open, the hypothesis may not assert."""
+    """Object where the hypothesis asserts what the text leaves open."""
     text, hypothesis = case.text, case.hypothesis
     for mapped in case.mapped:
         if mapped.target is None or mapped.word.uncertain:
             continue
         is_future = hypothesis.has_cue(mapped.node, parser_pb2.CUE_FUTURE)
         if case.counterpart(mapped).uncertain:
-            reason = f"The text leaves {mapped.other} open, as a possibility, a plan or a condition."
+            reason = f"The text leaves {mapped.text_quote} open, as a possibility, a plan or a condition."
             yield Objection(UNKNOWN, reason, mapped.node, is_sure=case.is_close)
         elif text.has_cue(mapped.target, parser_pb2.CUE_FUTURE) and not is_future:
-            yield Objection(UNKNOWN, f"In the text, {mapped.other} is yet to happen.", mapped.node, case.is_close)
+            yield Objection(UNKNOWN, f"In the text, {mapped.text_quote} is yet to happen.", mapped.node, case.is_close)
         elif _is_one_alternative(case, mapped.target):
             yield Objection(
-                UNKNOWN, f"In the text, {mapped.other} is only one alternative.", mapped.node, case.is_close
+                UNKNOWN, f"In the text, {mapped.text_quote} is only one alternative.", mapped.node, case.is_close
             )
 
 
@@ -167,7 +183,7 @@ def _is_one_alternative(case: Case, target: int) -> bool:
 
 
 def roles(case: Case) -> Iterator[Objection]:
-    """The same parties must play the same parts."""
+    """Object where the same parties play other parts in the text."""
     yield from _slots_of_rules(case)
     text, target_of = case.text, case.target_of
     for head, edges in case.hypothesis.arguments.items():
@@ -178,11 +194,14 @@ def roles(case: Case) -> Iterator[Objection]:
             continue
         wanted = [edge for edge in edges if edge.dependent in target_of and edge.role not in (AND, CLAUSE, MODIFIER)]
         astray = [edge for edge in wanted if target_of[edge.dependent] not in text.fillers(mapped.target, edge.role)]
-        for one, other in itertools.combinations(astray, 2):
+        for first, second in itertools.combinations(astray, 2):
             if all(
-                target_of[a.dependent] in text.fillers(mapped.target, b.role) for a, b in ((one, other), (other, one))
+                target_of[a.dependent] in text.fillers(mapped.target, b.role)
+                for a, b in ((first, second), (second, first))
             ):
-                parties = f"{case.at[one.dependent].own} and {case.at[other.dependent].own}"
+                parties = (
+                    f"{case.at[first.dependent].hypothesis_quote} and {case.at[second.dependent].hypothesis_quote}"
+                )
                 reason = f"{parties} have each other's roles in the text."
                 yield Objection(UNKNOWN, reason, head)
         for edge in astray:
@@ -191,13 +210,13 @@ def roles(case: Case) -> Iterator[Objection]:
                 if mapped.target in text.fillers(target_of[edge.dependent], edge.role):
                     yield Objection(
                         UNKNOWN,
-                        f"In the text it is {argument.other} that is {edge.role} {mapped.other}.",
+                        f"In the text it is {argument.text_quote} that is {edge.role} {mapped.text_quote}.",
                         head,
                         case.is_close,
                     )
             elif text.fillers(mapped.target, edge.role) and argument.message.edge_fitness < OTHER_GRAMMAR:
                 part = "object" if edge.role == OBJECT else "subject"
-                reason = f"In the text, the {part} of {mapped.other} is not {argument.other}."
+                reason = f"In the text, the {part} of {mapped.text_quote} is not {argument.text_quote}."
                 yield Objection(UNKNOWN, reason, head, is_sure=case.is_close)
 
 
@@ -205,31 +224,42 @@ def _slots_of_rules(case: Case) -> Iterator[Objection]:
     for mapped in case.mapped:
         rule = mapped.message.fact
         if rule.pattern and not slots_agree(rule, case.hypothesis, mapped.node, case.text, case.target_of):
-            reason = f"{mapped.other} in the text would imply {mapped.own} only with the parties in other roles."
+            reason = (
+                f"{mapped.text_quote} in the text would imply {mapped.hypothesis_quote} "
+                "only with the parties in other roles."
+            )
             yield Objection(UNKNOWN, reason, mapped.node)
 
 
 def attachment(case: Case) -> Iterator[Objection]:
-    """Words that the hypothesis joins must be joined in the text: a dog with a red collar is no red dog."""
+    """Object to words that the hypothesis joins and the text does not: a dog with a red collar is no red dog."""
     for head, role, dependent in case.hypothesis.edges if case.is_close else ():
-        one, other = case.at.get(head), case.at.get(dependent)
-        if not (one and other and one.is_supported and other.is_supported) or role in (AND, CLAUSE):
+        governor, argument = case.at.get(head), case.at.get(dependent)
+        if not (governor and argument and governor.is_supported and argument.is_supported) or role in (AND, CLAUSE):
             continue
-        child = one if one.word.head == dependent else other
-        if child.message.edge_fitness >= OTHER_GRAMMAR or one.target == other.target or one.message.fact.pattern:
+        child = governor if governor.word.head == dependent else argument
+        if (
+            child.message.edge_fitness >= OTHER_GRAMMAR
+            or governor.target == argument.target
+            or governor.message.fact.pattern
+        ):
             continue
         # A rewording moves words about: "acquired Datel" is "closed the acquisition of Datel".
         is_reworded = any(
-            m.match != fitness_pb2.MATCH_SAME or m.word.pos != case.counterpart(m).pos for m in (one, other)
+            m.match != fitness_pb2.MATCH_SAME or m.word.pos != case.counterpart(m).pos for m in (governor, argument)
         )
-        if role == IS or (is_reworded and role != OBJECT) or other.word.relation == "compound":
+        if role == IS or (is_reworded and role != OBJECT) or argument.word.relation == "compound":
             continue
-        if not _is_loosely_attached(case, Edge(case.target_of[head], role, case.target_of[dependent]), one):
-            yield Objection(UNKNOWN, f"The text does not relate {other.other} to {one.other} in this way.", child.node)
+        if not _is_loosely_attached(case, Edge(case.target_of[head], role, case.target_of[dependent]), governor):
+            yield Objection(
+                UNKNOWN,
+                f"The text does not relate {argument.text_quote} to {governor.text_quote} in this way.",
+                child.node,
+            )
 
 
 def _is_loosely_attached(case: Case, wanted: Edge, head: Mapped) -> bool:
-    """True for differences that parsers and prepositions make: a man "in a park runs" or "runs in a park"."""
+    """Tell whether the difference may be due to a parser or a preposition: "in a park runs", "runs in a park"."""
     text = case.text
     if wanted.role in (SUBJECT, OBJECT) or text.distance(wanted.head, wanted.dependent) > 2:
         return False
@@ -241,15 +271,18 @@ def _is_loosely_attached(case: Case, wanted: Edge, head: Mapped) -> bool:
 
 
 def direction(case: Case) -> Iterator[Objection]:
-    """A beagle is a dog, and a dog need not be a beagle. A town stands for its country only as a place."""
+    """Object to each link that is used in the wrong direction.
+
+    A beagle is a dog, and a dog need not be a beagle. A town stands for its country only as a place.
+    """
     for mapped in case.mapped:
         if mapped.node in case.hypothesis.quantity_at or mapped.target is None:
             continue
         if mapped.match == fitness_pb2.MATCH_WEAKER:
-            reason = f"What the text says of {mapped.other} need not hold of {mapped.own}."
+            reason = f"What the text says of {mapped.text_quote} need not hold of {mapped.hypothesis_quote}."
             yield Objection(UNKNOWN, reason, mapped.node, case.is_close or case.hypothesis.is_name(mapped.node))
         elif mapped.message.fact.relation == Relation.IN and not _is_a_location(case, mapped.target):
-            reason = f"{mapped.other} is in {mapped.own}, but the text does not use it as a location."
+            reason = f"{mapped.text_quote} is in {mapped.hypothesis_quote}, but the text does not use it as a location."
             yield Objection(UNKNOWN, reason, mapped.node, case.is_close)
 
 
@@ -261,24 +294,30 @@ def _is_a_location(case: Case, target: int) -> bool:
 
 
 def restriction(case: Case) -> Iterator[Objection]:
-    """Most modifiers may be left out, but not those of "a fake diamond" or "the tallest tower in town"."""
+    """Object where the hypothesis drops a restrictive modifier.
+
+    Most modifiers may be left out, but not those of "a fake diamond" or "the tallest tower in town".
+    """
     text = case.text
     for mapped in case.mapped:
         if mapped.target is None:
             continue
         for modifier in text.fillers(mapped.target, MODIFIER):
             if text.words[modifier].cue == parser_pb2.CUE_PRIVATIVE and modifier in case.spare:
-                reason = f"The text qualifies {mapped.other} with “{text.words[modifier].form}”."
+                reason = f"The text qualifies {mapped.text_quote} with “{text.words[modifier].form}”."
                 yield Objection(UNKNOWN, reason, mapped.node, case.is_close)
-        other, rank = case.counterpart(mapped), text.quantity_at.get(mapped.target)
-        is_rank = other.cue == parser_pb2.CUE_SUPERLATIVE or (rank and rank.readings[0].dimension == "ordinal")
-        if is_rank and other.relation == "amod" and (limit := _unshared_limit(case, other.head)) is not None:
-            reason = f"In the text, {mapped.other} is limited by “{text.words[limit].form}”."
+        text_word, rank = case.counterpart(mapped), text.quantity_at.get(mapped.target)
+        is_rank = text_word.cue == parser_pb2.CUE_SUPERLATIVE or (rank and rank.readings[0].dimension == "ordinal")
+        if is_rank and text_word.relation == "amod" and (limit := _unshared_limit(case, text_word.head)) is not None:
+            reason = f"In the text, {mapped.text_quote} is limited by “{text.words[limit].form}”."
             yield Objection(UNKNOWN, reason, mapped.node, case.is_close)
 
 
 def unsupported(case: Case) -> Iterator[Objection]:
-    """A word that nothing maps may still be paraphrased, but only if the text has words to spare."""
+    """Object to the words that nothing in the text implies.
+
+    A word that nothing maps may still be paraphrased, but only if the text has words to spare.
+    """
     hypothesis = case.hypothesis
     missing = [
         mapped
@@ -288,7 +327,7 @@ def unsupported(case: Case) -> Iterator[Objection]:
         and mapped.node not in hypothesis.quantity_at
     ]
     if missing:
-        reason = f"Nothing in the text implies {', '.join(mapped.own for mapped in missing[:5])}."
+        reason = f"Nothing in the text implies {', '.join(mapped.hypothesis_quote for mapped in missing[:5])}."
         yield Objection(UNKNOWN, reason, missing[0].node, is_sure=case.is_close)
     elif (
         len(case.mapped) > 1
@@ -317,11 +356,11 @@ RULES: dict[str, Rule] = {
 Objections = dict[str, list[Objection]]
 
 
-def objections(case: Case, without: Collection[str] = ()) -> Objections:
-    """What each rule finds, with each reason once."""
-    found = {
-        name: list({one.reason: one for one in rule(case)}.values())
+def find_objections(case: Case, without: Collection[str] = ()) -> Objections:
+    """Return the objections of each rule that has any and is not in `without`, with each reason once."""
+    by_rule = {
+        name: list({objection.reason: objection for objection in rule(case)}.values())
         for name, rule in RULES.items()
         if name not in without
     }
-    return {name: own for name, own in found.items() if own}
+    return {name: rule_objections for name, rule_objections in by_rule.items() if rule_objections}

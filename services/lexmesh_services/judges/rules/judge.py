@@ -13,10 +13,12 @@ from lexmesh_services.judges import base
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.models import load_model, model_path
 from lexmesh_services.judges.rules.decision import THRESHOLD, Parameters, decide
-from lexmesh_services.judges.rules.findings import RULES, objections
+from lexmesh_services.judges.rules.findings import RULES, find_objections
 
 
 class RulesJudge(base.Judge):
+    """Decides by Iftene's rules, and by a classifier over the alignment where no rule settles the pair."""
+
     name = "rules"
     components = (*(lookup.name for lookup in WORD_LOOKUPS if lookup is not LEMMATIZER), *RULES)
 
@@ -25,15 +27,19 @@ class RulesJudge(base.Judge):
         return [_verdict(analysis, parameters, options) for analysis in analyse(self.mesh, options, pairs)]
 
     def train(self, examples: Sequence[base.Example], options: Options) -> base.Model:
-        from lexmesh_services.judges.rules.training import Labelled, fit
+        from lexmesh_services.judges.rules.training import LabelledCase, fit
 
         analyses = analyse(self.mesh, options, [example.pair for example in examples])
         cases = map(Case, track(analyses, "Aligning", unit="pairs", total=len(examples)))
-        labelled = [Labelled(case, objections(case), one.labels) for case, one in zip(cases, examples, strict=True)]
+        labelled = [
+            LabelledCase(case, find_objections(case), example.labels)
+            for case, example in zip(cases, examples, strict=True)
+        ]
         return dataclasses.asdict(fit(labelled))
 
 
 def load_parameters(language: str) -> Parameters:
+    """Load the trained parameters of the rules judge for `language`."""
     try:
         return Parameters(**load_model(RulesJudge.name, language))
     except TypeError as error:
@@ -43,22 +49,22 @@ def load_parameters(language: str) -> Parameters:
 
 def _verdict(analysis: Analysis, parameters: Parameters, options: Options) -> pb.Verdict:
     case = Case(analysis)
-    found = objections(case, options.without)
-    label, probabilities, ruling, score = decide(case, found, parameters)
+    objections = find_objections(case, options.without)
+    label, probabilities, ruling, score = decide(case, objections, parameters)
 
     verdict = base.explained(analysis)
     base.decide(verdict, label, probabilities)
     verdict.evidence.extend(base.sentence_spans(analysis, case.sentences))
     facts = {(m.message.fact.term, m.message.fact.value): m.message.fact for m in case.mapped if m.message.service}
     verdict.facts.extend(facts.values())
-    for rule, own in found.items():
-        for objection in own:
+    for rule, rule_objections in objections.items():
+        for objection in rule_objections:
             finding = verdict.rules.add(rule=rule, label=objection.label, reason=objection.reason)
             if ruling and objection is ruling.objection:
                 finding.decisive, finding.label = True, label
                 if label != objection.label:
                     finding.reason += " The two differ in other ways too, so they may speak of different things."
-    if ruling and ruling.rule not in found:
+    if ruling and ruling.rule not in objections:
         verdict.rules.add(rule=ruling.rule, label=label, reason=ruling.objection.reason, decisive=True)
     elif not ruling:
         side = "reaches" if label == pb.ENTAILMENT else "is under"

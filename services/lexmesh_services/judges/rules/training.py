@@ -23,9 +23,11 @@ MIN_GAIN = 0.02
 PRIOR_PAIRS = 20  # What the prior of a ruling counts for. Most kinds occur only a few times in 2,000 pairs.
 
 
-class Labelled(NamedTuple):
+class LabelledCase(NamedTuple):
+    """An aligned pair, with what the rules object to and the labels that count as right."""
+
     case: Case
-    found: Objections
+    objections: Objections
     labels: frozenset[Label]
 
     @property
@@ -33,28 +35,33 @@ class Labelled(NamedTuple):
         return ENTAILMENT in self.labels
 
 
-def fit(examples: Sequence[Labelled]) -> Parameters:
+def fit(examples: Sequence[LabelledCase]) -> Parameters:
+    """Fit the classifier, the thresholds and the rulings' outcomes. Raise `InputError` on too few pairs."""
     trusted = [rule for rule in RULES if _precision(rule, examples) >= MIN_PRECISION]
 
     def rulings(threshold: float) -> list[Ruling | None]:
-        return [find_ruling(one.case, one.found, trusted, threshold) for one in examples]
+        return [find_ruling(example.case, example.objections, trusted, threshold) for example in examples]
 
     def right_rulings(threshold: float) -> int:
         pairs = zip(rulings(threshold), examples, strict=True)
-        return sum(1 if ruling.label in one.labels else -1 for ruling, one in pairs if ruling and len(one.labels) == 1)
+        return sum(
+            1 if ruling.label in example.labels else -1
+            for ruling, example in pairs
+            if ruling and len(example.labels) == 1
+        )
 
     contradiction_threshold = max((1.0, 0.9, 0.8, 0.7), key=right_rulings)
     settled = rulings(contradiction_threshold)
-    rest = [one for one, ruling in zip(examples, settled, strict=True) if ruling is None]
-    entailed = np.array([one.is_entailed for one in rest])
+    rest = [example for example, ruling in zip(examples, settled, strict=True) if ruling is None]
+    entailed = np.array([example.is_entailed for example in rest])
     if min(entailed.sum(), len(rest) - entailed.sum()) < MIN_OF_EACH_KIND:
         raise InputError(
             f"Training needs at least {MIN_OF_EACH_KIND} entailed and {MIN_OF_EACH_KIND} other pairs that no "
             f"rule settles, and these have {entailed.sum():.0f} and {len(rest) - entailed.sum():.0f}. Add more pairs."
         )
 
-    weights, bias, scores = _regression([features(one.case, one.found) for one in rest], entailed)
-    three_way = [one for one in rest if len(one.labels) == 1 and not one.is_entailed]
+    weights, bias, scores = _regression([features(example.case, example.objections) for example in rest], entailed)
+    three_way = [example for example in rest if len(example.labels) == 1 and not example.is_entailed]
     return Parameters(
         weights=weights,
         bias=bias,
@@ -63,7 +70,7 @@ def fit(examples: Sequence[Labelled]) -> Parameters:
         trusted=trusted,
         outcomes=_outcomes(settled, examples),
         contradiction_share=round(
-            (sum(CONTRADICTION in one.labels for one in three_way) + 1) / (len(three_way) + 5), 3
+            (sum(CONTRADICTION in example.labels for example in three_way) + 1) / (len(three_way) + 5), 3
         ),
     )
 
@@ -80,23 +87,24 @@ def _regression(rows: list[dict[str, float]], entailed: np.ndarray) -> tuple[dic
 
 
 def _threshold(scores: np.ndarray, entailed: np.ndarray) -> float:
-    """One half, unless another is clearly better. Small gains do not survive cross-validation."""
+    """Return one half, unless another threshold is clearly better. Small gains do not survive cross-validation."""
     accuracy = {cut / 20: np.mean((scores >= cut / 20) == entailed) for cut in range(6, 15)}
     best = max(accuracy, key=accuracy.__getitem__)
     return best if accuracy[best] > accuracy[0.5] + MIN_GAIN else 0.5
 
 
-def _precision(rule: str, examples: Sequence[Labelled]) -> float:
-    """How often a distant pair is not entailed when `rule` is sure that it is not. A new rule starts trusted."""
+def _precision(rule: str, examples: Sequence[LabelledCase]) -> float:
+    """Return how often a distant pair is not entailed when `rule` is sure of that. A new rule starts trusted."""
     hits = [
-        not one.is_entailed
-        for one in examples
-        if not one.case.is_close and any(objection.is_sure for objection in one.found.get(rule, ()))
+        not example.is_entailed
+        for example in examples
+        if not example.case.is_close and any(objection.is_sure for objection in example.objections.get(rule, ()))
     ]
     return fmean([*hits, True])
 
 
-def _outcomes(rulings: Sequence[Ruling | None], examples: Sequence[Labelled]) -> dict[str, list[float]]:
+def _outcomes(rulings: Sequence[Ruling | None], examples: Sequence[LabelledCase]) -> dict[str, list[float]]:
+    """Return the shares of the right labels for each kind of ruling, smoothed by its prior."""
     counts: defaultdict[str, list[np.ndarray]] = defaultdict(list)
     for ruling, example in zip(rulings, examples, strict=True):
         if ruling:
