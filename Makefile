@@ -2,7 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
-PROTOS_OUT ?= protos
+# Generated messages refuse an older protobuf than their generator's, so this sets the floor in pyproject.toml.
+PROTOC := grpcio-tools==1.68.0
 
 .PHONY: demo test lint protos install
 
@@ -19,8 +20,10 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-protos: $(INSTALLED)  ## Regenerate the messages after changing a contract.
-	$(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=$(PROTOS_OUT) --pyi_out=$(PROTOS_OUT) \
+protos:  ## Regenerate the messages after changing a contract.
+	$(PYTHON) -m venv $(VENV)-protoc
+	$(VENV)-protoc/bin/python -m pip install --quiet '$(PROTOC)'
+	$(VENV)-protoc/bin/python -m grpc_tools.protoc -Iprotos --python_out=protos --pyi_out=protos \
 		protos/lexmesh_protos/v1/*.proto
 
 install: $(INSTALLED)

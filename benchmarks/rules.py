@@ -13,7 +13,7 @@ import spacy
 
 from lexmesh import Client
 from lexmesh.io.reader import read_whole
-from lexmesh_dbs.downloads import spacy_model
+from lexmesh_dbs.downloads.spacy_models import spacy_model
 from lexmesh_dbs.packs import load_pack
 
 ROUNDS = 3

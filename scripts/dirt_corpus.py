@@ -11,7 +11,7 @@ from pathlib import Path
 
 from nltk.tokenize.treebank import TreebankWordDetokenizer
 
-from lexmesh_dbs.downloads import nltk_corpus
+from lexmesh_dbs.downloads.nltk_data import nltk_corpus
 
 CORPORA = ("masc_tagged", "state_union", "inaugural", "wordnet")
 GLOSSES = 114_073  # Those that the shipped table was mined from. The rest are of adjectives and adverbs.

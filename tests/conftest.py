@@ -1,5 +1,6 @@
 """Tests share the user's cache of downloads and stores, and get an empty LEXMESH_HOME and cache of results."""
 
+import os
 import signal
 
 import pytest
@@ -21,6 +22,7 @@ def _empty_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LEXMESH_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("LEXMESH_RESULTS", str(tmp_path_factory.mktemp("results")))
+        patch.setenv("LEXMESH_CORPORA", os.environ.get("LEXMESH_CORPORA", "conda-forge"))
         patch.delenv("LEXMESH_CONFIG", raising=False)
         yield
 

@@ -3,7 +3,7 @@
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
-import httpx
+import httpx2
 
 from lexmesh.nodes import serving
 from lexmesh.settings import Settings
@@ -18,7 +18,7 @@ def running_site(*services, timeout=600.0, verify=True, **options):
         closing(Site("127.0.0.1", 0, **options)) as site,
         serving(settings, services) as server,
         site.serving(server, settings),
-        httpx.Client(base_url=site.url, timeout=120, trust_env=False, verify=verify) as http,
+        httpx2.Client(base_url=site.url, timeout=120, trust_env=False, verify=verify) as http,
     ):
         yield SimpleNamespace(url=site.url, server=server, mesh=settings.mesh, http=http)
 

@@ -15,6 +15,7 @@ from lexmesh_core import contracts
 from lexmesh_core.errors import InputError
 from lexmesh_protos.v1 import entailment_pb2
 from lexmesh_services.judges import DEFAULT_JUDGE, uses_model
+from lexmesh_services.nlp.language_id import wrong_language
 from lexmesh_services.runtime.node import Node
 
 BATCHES_IN_FLIGHT = 3  # So that the parser, the model and the other services work on different batches at once.
@@ -51,10 +52,14 @@ class EntailmentClient:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def prepare(self, languages: Iterable[str]) -> str:
-        """Download and build what judging here needs. Return the version of it all, or "" if that is unknown."""
-        versions = []
-        for language in sorted(languages) if self._is_embedded else ():
+    def prepare(self, pairs: Iterable[Pair]) -> str:
+        """Download and build what `pairs` need here. Return the version of it all, or "" if that is unknown."""
+        languages, versions = set(), []
+        for pair in pairs if self._is_embedded else ():
+            language = pair.lang or self.settings.lang
+            if language not in languages and not wrong_language(pair.text, pair.hypothesis, language):
+                languages.add(language)
+        for language in sorted(languages):
             with suppress(InputError):  # Judging will report it.
                 versions.append(self.node.versions.of(contracts.ENTAILMENT, language) or "")
         return " ".join(versions) if all(versions) else ""

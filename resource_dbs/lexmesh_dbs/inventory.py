@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lexmesh_core.errors import LexmeshError
 from lexmesh_dbs import builders
-from lexmesh_dbs.downloads import spacy_model, spacy_model_folder
+from lexmesh_dbs.downloads.spacy_models import spacy_model, spacy_model_folder
 from lexmesh_dbs.importers import installed, origin_of, unfinished
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Store

@@ -68,7 +68,7 @@ class Resource:
     created: int = 0  # When an import was made, in milliseconds since 1970. It orders the versions of a name.
 
 
-class Source(Protocol):
+class EntrySource(Protocol):
     """A store, on this machine or on another."""
 
     def find(self, service: str, keys: Collection[str], among: Collection[str] = ()) -> list[Entry]: ...

@@ -9,7 +9,7 @@ from typing import Protocol
 from lexmesh_core.paths import home_dir
 from lexmesh_dbs.builders import built_store, resources_by_service
 from lexmesh_dbs.packs import Pack
-from lexmesh_dbs.store import Source, Store
+from lexmesh_dbs.store import EntrySource, Store
 
 
 def imports_dir(language: str) -> Path:
@@ -31,11 +31,11 @@ class StoreProvider(Protocol):
     """What a lookup service reads: the local `StoreSet`, or on a mesh the stores of every lab."""
 
     @property
-    def built_in(self) -> Sequence[Source]: ...
+    def built_in(self) -> Sequence[EntrySource]: ...
 
-    def imported(self) -> Sequence[Source]: ...
+    def imported(self) -> Sequence[EntrySource]: ...
 
-    def stores(self) -> Sequence[Source]: ...
+    def stores(self) -> Sequence[EntrySource]: ...
 
 
 class StoreSet:

@@ -52,7 +52,7 @@ class Column(NamedTuple):
         return [_heading(heading) for heading in ([self.exact] if self.exact else [self.name, *self.headings])]
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     """One row of a table, as raw cells."""
 
     line: int  # Where it starts, counted as an editor or a spreadsheet does.
@@ -207,28 +207,28 @@ def _heading(cell: str) -> str:
     return "".join(filter(str.isalnum, fold(cell[:100])))
 
 
-def read_rows(source: Source) -> Iterator[Row]:
+def read_rows(source: Source) -> Iterator[TableRow]:
     """Yield every row of `source` that is not blank, including any header."""
     with opened(source) as table:
         yield from _rows_in(table, "", lambda cells: False)
 
 
-def _rows_in(table: Input, sheet: str, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
+def _rows_in(table: Input, sheet: str, is_header: Callable[[list[str]], bool]) -> Iterator[TableRow]:
     """Return the rows that are not blank. The content tells the format, since a pipe has no name."""
     is_workbook = table.rewound().read(len(ZIP)) == ZIP
     return _tidied(_sheet_rows(table.rewound(), table.name, sheet) if is_workbook else _text_rows(table, is_header))
 
 
-def _tidied(rows: Iterable[Row]) -> Iterator[Row]:
+def _tidied(rows: Iterable[TableRow]) -> Iterator[TableRow]:
     for line, untidy in rows:
         cells = [cell.replace("\ufeff", "").strip() for cell in untidy]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            yield Row(line, cells)
+            yield TableRow(line, cells)
 
 
-def _text_rows(table: Input, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
+def _text_rows(table: Input, is_header: Callable[[list[str]], bool]) -> Iterator[TableRow]:
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     with table.text() as lines:
         separator = _separator(list(itertools.islice(lines, SAMPLE_ROWS)), table.name, is_header)
@@ -238,7 +238,7 @@ def _text_rows(table: Input, is_header: Callable[[list[str]], bool]) -> Iterator
         reader = _reader(lines, separator, is_plain=is_plain)
         try:
             for cells in reader:
-                yield Row(line, cells)
+                yield TableRow(line, cells)
                 line = reader.line_num + 1
         except csv.Error as error:
             raise InputError(
@@ -289,7 +289,7 @@ def _separator(sample: list[str], name: str, is_header: Callable[[list[str]], bo
     return best
 
 
-def _sheet_rows(file: IO[bytes], name: str, sheet: str) -> Iterator[Row]:
+def _sheet_rows(file: IO[bytes], name: str, sheet: str) -> Iterator[TableRow]:
     import openpyxl
 
     with ExitStack() as stack:
@@ -304,6 +304,6 @@ def _sheet_rows(file: IO[bytes], name: str, sheet: str) -> Iterator[Row]:
                 titles = ", ".join(page.title for page in filled)
                 raise InputError(f"{name} has the sheets {titles}. Choose one with --sheet.")
             for line, values in enumerate(chosen[0].values if chosen else (), 1):
-                yield Row(line, ["" if value is None else str(value) for value in values])
+                yield TableRow(line, ["" if value is None else str(value) for value in values])
         except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
             raise InputError(f"{name} is not a sound xlsx workbook ({error}). Save it as xlsx or CSV.") from error

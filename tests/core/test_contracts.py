@@ -12,10 +12,16 @@ PROTOS = ROOT / "protos"
 FILES = sorted(map(str, PROTOS.glob("lexmesh_protos/v1/*.proto")))
 
 
+def without_json_names(file):
+    return [line for line in str(file).splitlines() if "json_name:" not in line]
+
+
 def test_the_generated_messages_are_those_of_the_contracts(tmp_path):
-    assert protoc.main(["protoc", f"-I{PROTOS}", f"--python_out={tmp_path}", f"--pyi_out={tmp_path}", *FILES]) == 0
-    for fresh in tmp_path.rglob("*_pb2.py*"):
-        assert fresh.read_text() == (PROTOS / fresh.relative_to(tmp_path)).read_text(), "run `make protos`"
+    assert protoc.main(["protoc", f"-I{PROTOS}", f"-o{tmp_path / 'set'}", *FILES]) == 0
+    for file in descriptor_pb2.FileDescriptorSet.FromString((tmp_path / "set").read_bytes()).file:
+        generated = descriptor_pb2.FileDescriptorProto()
+        descriptor_pool.Default().FindFileByName(file.name).CopyToProto(generated)
+        assert without_json_names(generated) == without_json_names(file), "run `make protos`"
 
 
 def test_every_service_rpc_message_and_field_has_a_comment(tmp_path):

@@ -11,7 +11,7 @@ from lexmesh_core.errors import InputError
 from lexmesh_protos.v1 import entailment_pb2
 from lexmesh_services.judges import DEFAULT_JUDGE, judge_class
 from lexmesh_services.judges.base import Example
-from lexmesh_services.judges.models import check_replaceable, own_model_path, save_model
+from lexmesh_services.judges.models import check_replaceable, save_model, user_model_path
 
 
 def train(mesh: Caller, settings: Settings, files: Iterable[LabelledPairs], output: Path | None) -> Path:
@@ -25,6 +25,6 @@ def train(mesh: Caller, settings: Settings, files: Iterable[LabelledPairs], outp
                 raise InputError(f"Pair {pair.id} is in {pair.lang!r}. Train one language at a time, with --lang.")
             examples.append(Example(message_of(pair), frozenset(getattr(entailment_pb2, label) for label in labels)))
     judge = judge_class(settings.judge or DEFAULT_JUDGE)(mesh)
-    path = output or own_model_path(judge.name, settings.lang)
+    path = output or user_model_path(judge.name, settings.lang)
     save_model(path, judge.name, judge.train(examples, settings.options()))
     return path

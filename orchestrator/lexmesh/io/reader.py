@@ -32,7 +32,7 @@ def locate(source: Source) -> Source:
     """Return the file that `source` names. The names rte1-dev to rte3-test stand for NLTK's files."""
     if not Path(source).exists() and re.fullmatch(r"rte[123]-(dev|test)", str(source)):
         require_full_install("Downloading the RTE files")
-        from lexmesh_dbs.downloads import nltk_corpus
+        from lexmesh_dbs.downloads.nltk_data import nltk_corpus
 
         return nltk_corpus("rte") / f"{str(source).replace('-', '_')}.xml"
     return source

@@ -43,13 +43,11 @@ class _Spool:
     def __init__(self, file: IO[bytes], batches: Iterable[Batch]) -> None:
         self._file, self._batches = file, 0
         self.rows = 0
-        self.languages: set[str | None] = set()
         digest = hashlib.sha256()
         for batch in batches:
             pickle.dump(batch, file)
             self._batches += 1
             self.rows += len(batch)
-            self.languages |= {row.lang for row in batch if isinstance(row, Pair)}
             digest.update(json.dumps([row if isinstance(row, Pair) else row.id for row in batch]).encode())
         self.digest = digest.hexdigest()
 
@@ -81,11 +79,11 @@ def run_job(
     rows = track(read_pairs(source, options), "Reading", unit="rows")
     with tempfile.TemporaryFile() as scratch:
         spool = _Spool(scratch, batches_of(row._replace(label=None) if isinstance(row, Pair) else row for row in rows))
-        languages = {language or settings.lang for language in spool.languages}
+        pairs = (row for batch in spool.after(0) for row in batch if isinstance(row, Pair))
         job = {
             "input": spool.digest,
             "settings": json.dumps([format, settings.lang, settings.judge, settings.model, settings.four_way]),
-            "resources, models or code": "" if isinstance(workers, Cluster) else client.prepare(languages),
+            "resources, models or code": "" if isinstance(workers, Cluster) else client.prepare(pairs),
         }
         with open_output(output, job, overwrite=overwrite) as out:
             if resumed := out.counts.total():

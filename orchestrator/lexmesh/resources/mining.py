@@ -79,7 +79,7 @@ def mine(
 
 def _mine_files(
     pack: Pack, files: Sequence[Path], thresholds: Thresholds, workers: int | None
-) -> tuple[int, list[table.Finding]]:
+) -> tuple[int, list[table.MinedEntry]]:
     """Parse and count `files`, and return the number of paths with the rules and acronyms found."""
     cache_dir().mkdir(parents=True, exist_ok=True)
     with (
@@ -99,13 +99,13 @@ def _mine_files(
     return counts.total, findings
 
 
-def findings_of(counts: Counts, pack: Pack, thresholds: Thresholds) -> list[table.Finding]:
+def findings_of(counts: Counts, pack: Pack, thresholds: Thresholds) -> list[table.MinedEntry]:
     """Return the rules that pass `thresholds` and the acronyms, as rows of a table."""
     findings = [
-        table.Finding(table.RULE, rule.one.write(), rule.other.write(swapped=rule.swapped), round(rule.score, 4))
+        table.MinedEntry(table.RULE, rule.first.write(), rule.second.write(swapped=rule.swapped), round(rule.score, 4))
         for rule in find_rules(counts, StoreSet(pack, "synonyms").stores(), thresholds)
     ]
-    return findings + [table.Finding(table.ACRONYM, *definition, ACRONYM_SCORE) for definition in counts.acronyms()]
+    return findings + [table.MinedEntry(table.ACRONYM, *definition, ACRONYM_SCORE) for definition in counts.acronyms()]
 
 
 def _parse(pack: Pack, files: Sequence[Path], workers: int | None) -> Iterator[Extraction]:

@@ -4,8 +4,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -32,7 +31,7 @@ class AnswerRequest(_message.Message):
     relations: _containers.RepeatedCompositeFieldContainer[Relation]
     judge: str
     with_keywords: bool
-    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., questions: _Optional[_Iterable[_Union[Question, _Mapping]]] = ..., relations: _Optional[_Iterable[_Union[Relation, _Mapping]]] = ..., judge: _Optional[str] = ..., with_keywords: _Optional[bool] = ...) -> None: ...
+    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., questions: _Optional[_Iterable[_Union[Question, _Mapping]]] = ..., relations: _Optional[_Iterable[_Union[Relation, _Mapping]]] = ..., judge: _Optional[str] = ..., with_keywords: bool = ...) -> None: ...
 
 class AnswerResponse(_message.Message):
     __slots__ = ("validations", "relations", "degraded")

@@ -6,8 +6,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -47,7 +46,7 @@ class EntailRequest(_message.Message):
     judge: str
     texts: _containers.RepeatedCompositeFieldContainer[_parser_pb2.Tree]
     four_way: bool
-    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ..., four_way: _Optional[bool] = ...) -> None: ...
+    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ..., four_way: bool = ...) -> None: ...
 
 class EntailResponse(_message.Message):
     __slots__ = ("verdicts",)
@@ -99,7 +98,7 @@ class Finding(_message.Message):
     label: Label
     reason: str
     decisive: bool
-    def __init__(self, rule: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., reason: _Optional[str] = ..., decisive: _Optional[bool] = ...) -> None: ...
+    def __init__(self, rule: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., reason: _Optional[str] = ..., decisive: bool = ...) -> None: ...
 
 class Probabilities(_message.Message):
     __slots__ = ("entailment", "contradiction", "unknown")

@@ -5,8 +5,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -39,7 +38,7 @@ class FitnessRequest(_message.Message):
     texts: _containers.RepeatedCompositeFieldContainer[_parser_pb2.Tree]
     hypotheses: _containers.RepeatedCompositeFieldContainer[_transformation_pb2.Hypothesis]
     with_coverage: bool
-    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ..., hypotheses: _Optional[_Iterable[_Union[_transformation_pb2.Hypothesis, _Mapping]]] = ..., with_coverage: _Optional[bool] = ...) -> None: ...
+    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ..., hypotheses: _Optional[_Iterable[_Union[_transformation_pb2.Hypothesis, _Mapping]]] = ..., with_coverage: bool = ...) -> None: ...
 
 class FitnessResponse(_message.Message):
     __slots__ = ("results", "degraded")
@@ -77,7 +76,7 @@ class SentenceCoverage(_message.Message):
     sentence: int
     weights: _containers.RepeatedScalarFieldContainer[float]
     may_refute: bool
-    def __init__(self, sentence: _Optional[int] = ..., weights: _Optional[_Iterable[float]] = ..., may_refute: _Optional[bool] = ...) -> None: ...
+    def __init__(self, sentence: _Optional[int] = ..., weights: _Optional[_Iterable[float]] = ..., may_refute: bool = ...) -> None: ...
 
 class Mapping(_message.Message):
     __slots__ = ("token", "target", "hypothesis", "text", "match", "fact", "service", "local_fitness", "extended_local_fitness", "swapped", "edge_fitness")
@@ -103,7 +102,7 @@ class Mapping(_message.Message):
     extended_local_fitness: float
     swapped: bool
     edge_fitness: float
-    def __init__(self, token: _Optional[int] = ..., target: _Optional[int] = ..., hypothesis: _Optional[_Union[Span, _Mapping]] = ..., text: _Optional[_Union[Span, _Mapping]] = ..., match: _Optional[_Union[Match, str]] = ..., fact: _Optional[_Union[_lookup_pb2.Fact, _Mapping]] = ..., service: _Optional[str] = ..., local_fitness: _Optional[float] = ..., extended_local_fitness: _Optional[float] = ..., swapped: _Optional[bool] = ..., edge_fitness: _Optional[float] = ...) -> None: ...
+    def __init__(self, token: _Optional[int] = ..., target: _Optional[int] = ..., hypothesis: _Optional[_Union[Span, _Mapping]] = ..., text: _Optional[_Union[Span, _Mapping]] = ..., match: _Optional[_Union[Match, str]] = ..., fact: _Optional[_Union[_lookup_pb2.Fact, _Mapping]] = ..., service: _Optional[str] = ..., local_fitness: _Optional[float] = ..., extended_local_fitness: _Optional[float] = ..., swapped: bool = ..., edge_fitness: _Optional[float] = ...) -> None: ...
 
 class Span(_message.Message):
     __slots__ = ("start", "end", "text")

@@ -1,8 +1,7 @@
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -16,7 +15,7 @@ class LookupRequest(_message.Message):
     queries: _containers.RepeatedCompositeFieldContainer[Query]
     among: _containers.RepeatedScalarFieldContainer[str]
     allow_degraded: bool
-    def __init__(self, language: _Optional[str] = ..., queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ..., among: _Optional[_Iterable[str]] = ..., allow_degraded: _Optional[bool] = ...) -> None: ...
+    def __init__(self, language: _Optional[str] = ..., queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ..., among: _Optional[_Iterable[str]] = ..., allow_degraded: bool = ...) -> None: ...
 
 class Query(_message.Message):
     __slots__ = ("term", "pos")
@@ -58,4 +57,4 @@ class Fact(_message.Message):
     pattern: str
     rewrite: str
     imported: bool
-    def __init__(self, term: _Optional[str] = ..., relation: _Optional[str] = ..., value: _Optional[str] = ..., score: _Optional[float] = ..., source: _Optional[str] = ..., pattern: _Optional[str] = ..., rewrite: _Optional[str] = ..., imported: _Optional[bool] = ...) -> None: ...
+    def __init__(self, term: _Optional[str] = ..., relation: _Optional[str] = ..., value: _Optional[str] = ..., score: _Optional[float] = ..., source: _Optional[str] = ..., pattern: _Optional[str] = ..., rewrite: _Optional[str] = ..., imported: bool = ...) -> None: ...

@@ -2,8 +2,7 @@ from lexmesh_protos.v1 import node_pb2 as _node_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -67,4 +66,4 @@ class Member(_message.Message):
     certificate: bytes
     expires_at: int
     revoked: bool
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., certificate: _Optional[bytes] = ..., expires_at: _Optional[int] = ..., revoked: _Optional[bool] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., certificate: _Optional[bytes] = ..., expires_at: _Optional[int] = ..., revoked: bool = ...) -> None: ...

@@ -2,8 +2,7 @@ from lexmesh_protos.v1 import transformation_pb2 as _transformation_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -35,4 +34,4 @@ class Scores(_message.Message):
     contradiction: float
     unknown: float
     too_long: bool
-    def __init__(self, entailment: _Optional[float] = ..., contradiction: _Optional[float] = ..., unknown: _Optional[float] = ..., too_long: _Optional[bool] = ...) -> None: ...
+    def __init__(self, entailment: _Optional[float] = ..., contradiction: _Optional[float] = ..., unknown: _Optional[float] = ..., too_long: bool = ...) -> None: ...

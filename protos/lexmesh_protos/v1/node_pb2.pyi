@@ -1,8 +1,7 @@
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -94,7 +93,7 @@ class ResourceDescription(_message.Message):
     serial: int
     imported: bool
     shared: bool
-    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., licence: _Optional[str] = ..., size_bytes: _Optional[int] = ..., entries: _Optional[int] = ..., serial: _Optional[int] = ..., imported: _Optional[bool] = ..., shared: _Optional[bool] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ..., licence: _Optional[str] = ..., size_bytes: _Optional[int] = ..., entries: _Optional[int] = ..., serial: _Optional[int] = ..., imported: bool = ..., shared: bool = ...) -> None: ...
 
 class Limits(_message.Message):
     __slots__ = ("text_characters", "hypothesis_characters", "pairs_per_call", "terms_per_call", "message_bytes", "tree_characters_per_call")

@@ -2,8 +2,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -68,7 +67,7 @@ class ParseRequest(_message.Message):
     language: str
     texts: _containers.RepeatedScalarFieldContainer[str]
     with_phrasebook: bool
-    def __init__(self, language: _Optional[str] = ..., texts: _Optional[_Iterable[str]] = ..., with_phrasebook: _Optional[bool] = ...) -> None: ...
+    def __init__(self, language: _Optional[str] = ..., texts: _Optional[_Iterable[str]] = ..., with_phrasebook: bool = ...) -> None: ...
 
 class ParseResponse(_message.Message):
     __slots__ = ("trees", "phrasebook")
@@ -124,7 +123,7 @@ class QuestionGrammar(_message.Message):
     transparent: str
     inversion: Inversion
     verb_first: bool
-    def __init__(self, patterns: _Optional[_Iterable[_Union[QuestionPattern, _Mapping]]] = ..., fallback: _Optional[str] = ..., denial: _Optional[str] = ..., yes: _Optional[str] = ..., no: _Optional[str] = ..., full_stop: _Optional[str] = ..., unspaced: _Optional[bool] = ..., types: _Optional[_Mapping[str, str]] = ..., transparent: _Optional[str] = ..., inversion: _Optional[_Union[Inversion, _Mapping]] = ..., verb_first: _Optional[bool] = ...) -> None: ...
+    def __init__(self, patterns: _Optional[_Iterable[_Union[QuestionPattern, _Mapping]]] = ..., fallback: _Optional[str] = ..., denial: _Optional[str] = ..., yes: _Optional[str] = ..., no: _Optional[str] = ..., full_stop: _Optional[str] = ..., unspaced: bool = ..., types: _Optional[_Mapping[str, str]] = ..., transparent: _Optional[str] = ..., inversion: _Optional[_Union[Inversion, _Mapping]] = ..., verb_first: bool = ...) -> None: ...
 
 class QuestionPattern(_message.Message):
     __slots__ = ("match", "expects", "fill", "replaces_noun", "links", "statement", "kept_links")
@@ -149,7 +148,7 @@ class QuestionPattern(_message.Message):
     links: _containers.ScalarMap[str, str]
     statement: str
     kept_links: str
-    def __init__(self, match: _Optional[str] = ..., expects: _Optional[str] = ..., fill: _Optional[str] = ..., replaces_noun: _Optional[bool] = ..., links: _Optional[_Mapping[str, str]] = ..., statement: _Optional[str] = ..., kept_links: _Optional[str] = ...) -> None: ...
+    def __init__(self, match: _Optional[str] = ..., expects: _Optional[str] = ..., fill: _Optional[str] = ..., replaces_noun: bool = ..., links: _Optional[_Mapping[str, str]] = ..., statement: _Optional[str] = ..., kept_links: _Optional[str] = ...) -> None: ...
 
 class Inversion(_message.Message):
     __slots__ = ("auxiliaries", "copulas", "support", "negation", "contractions", "expletive", "complements")
@@ -237,7 +236,7 @@ class Token(_message.Message):
     negated: bool
     uncertain: bool
     participle: bool
-    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., lemma: _Optional[str] = ..., pos: _Optional[str] = ..., head: _Optional[int] = ..., relation: _Optional[str] = ..., stop: _Optional[bool] = ..., cue: _Optional[_Union[Cue, str]] = ..., plural: _Optional[bool] = ..., negated: _Optional[bool] = ..., uncertain: _Optional[bool] = ..., participle: _Optional[bool] = ...) -> None: ...
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., lemma: _Optional[str] = ..., pos: _Optional[str] = ..., head: _Optional[int] = ..., relation: _Optional[str] = ..., stop: bool = ..., cue: _Optional[_Union[Cue, str]] = ..., plural: bool = ..., negated: bool = ..., uncertain: bool = ..., participle: bool = ...) -> None: ...
 
 class Entity(_message.Message):
     __slots__ = ("start", "end", "kind")
@@ -273,7 +272,7 @@ class Interval(_message.Message):
     tolerance: float
     approximate: bool
     unit: str
-    def __init__(self, dimension: _Optional[str] = ..., low: _Optional[float] = ..., high: _Optional[float] = ..., tolerance: _Optional[float] = ..., approximate: _Optional[bool] = ..., unit: _Optional[str] = ...) -> None: ...
+    def __init__(self, dimension: _Optional[str] = ..., low: _Optional[float] = ..., high: _Optional[float] = ..., tolerance: _Optional[float] = ..., approximate: bool = ..., unit: _Optional[str] = ...) -> None: ...
 
 class Edge(_message.Message):
     __slots__ = ("head", "dependent", "role")

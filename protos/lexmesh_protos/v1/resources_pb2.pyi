@@ -1,8 +1,7 @@
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -20,7 +19,7 @@ class ReadRequest(_message.Message):
     imported: bool
     keys: _containers.RepeatedScalarFieldContainer[str]
     among: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, language: _Optional[str] = ..., service: _Optional[str] = ..., name: _Optional[str] = ..., imported: _Optional[bool] = ..., keys: _Optional[_Iterable[str]] = ..., among: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, language: _Optional[str] = ..., service: _Optional[str] = ..., name: _Optional[str] = ..., imported: bool = ..., keys: _Optional[_Iterable[str]] = ..., among: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ReadResponse(_message.Message):
     __slots__ = ("entries", "missing")
@@ -28,7 +27,7 @@ class ReadResponse(_message.Message):
     MISSING_FIELD_NUMBER: _ClassVar[int]
     entries: _containers.RepeatedCompositeFieldContainer[StoredEntry]
     missing: bool
-    def __init__(self, entries: _Optional[_Iterable[_Union[StoredEntry, _Mapping]]] = ..., missing: _Optional[bool] = ...) -> None: ...
+    def __init__(self, entries: _Optional[_Iterable[_Union[StoredEntry, _Mapping]]] = ..., missing: bool = ...) -> None: ...
 
 class StoredEntry(_message.Message):
     __slots__ = ("key", "relation", "value", "score", "pos", "source", "pattern", "rewrite")

@@ -3,8 +3,7 @@ from lexmesh_protos.v1 import parser_pb2 as _parser_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -28,7 +27,7 @@ class Options(_message.Message):
     allow_degraded: bool
     without: _containers.RepeatedScalarFieldContainer[str]
     model: str
-    def __init__(self, language: _Optional[str] = ..., allow_degraded: _Optional[bool] = ..., without: _Optional[_Iterable[str]] = ..., model: _Optional[str] = ...) -> None: ...
+    def __init__(self, language: _Optional[str] = ..., allow_degraded: bool = ..., without: _Optional[_Iterable[str]] = ..., model: _Optional[str] = ...) -> None: ...
 
 class TextRequest(_message.Message):
     __slots__ = ("options", "texts")
@@ -86,4 +85,4 @@ class Expansion(_message.Message):
     fact: _lookup_pb2.Fact
     inverse: bool
     service: str
-    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., fact: _Optional[_Union[_lookup_pb2.Fact, _Mapping]] = ..., inverse: _Optional[bool] = ..., service: _Optional[str] = ...) -> None: ...
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., fact: _Optional[_Union[_lookup_pb2.Fact, _Mapping]] = ..., inverse: bool = ..., service: _Optional[str] = ...) -> None: ...

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from lexmesh_dbs.downloads import nltk_corpus
+from lexmesh_dbs.downloads.nltk_data import nltk_corpus
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry, Relation, both_ways
 

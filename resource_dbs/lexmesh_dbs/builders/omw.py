@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from lexmesh_dbs.builders.simplemma import dictionary
 from lexmesh_dbs.builders.wordnet import names, words
 from lexmesh_dbs.builders.wordnet.translated import TranslatedSenses, inherited_links
-from lexmesh_dbs.downloads import nltk_corpus
+from lexmesh_dbs.downloads.nltk_data import nltk_corpus
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry
 

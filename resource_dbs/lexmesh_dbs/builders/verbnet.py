@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from defusedxml import ElementTree
 
-from lexmesh_dbs.downloads import nltk_corpus
+from lexmesh_dbs.downloads.nltk_data import nltk_corpus
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry, Relation
 

@@ -40,8 +40,8 @@ class Rule(NamedTuple):
     """Two paths that say the same. If `swapped`, the X of each is the Y of the other."""
 
     score: float
-    one: Pattern
-    other: Pattern
+    first: Pattern
+    second: Pattern
     swapped: bool
 
 
@@ -105,6 +105,6 @@ def _mutual_best(rules: list[Rule]) -> Iterator[Rule]:
     """
     taken: set[Pattern] = set()
     for rule in sorted(rules, reverse=True):
-        if taken.isdisjoint((rule.one, rule.other)) and _differ(rule.one, rule.other):
+        if taken.isdisjoint((rule.first, rule.second)) and _differ(rule.first, rule.second):
             yield rule
-        taken.update((rule.one, rule.other))
+        taken.update((rule.first, rule.second))

@@ -14,7 +14,7 @@ RULE, ACRONYM = "rule", "acronym"
 HEADER = ("dirt-1", "one", "other", "score")  # The first name is the format and its version.
 
 
-class Finding(NamedTuple):
+class MinedEntry(NamedTuple):
     """Two paths that say the same, or an acronym and its meaning."""
 
     kind: str
@@ -23,7 +23,7 @@ class Finding(NamedTuple):
     score: float
 
 
-def write_table(path: Path, findings: Iterable[Finding]) -> None:
+def write_table(path: Path, findings: Iterable[MinedEntry]) -> None:
     """Write `findings` as a TSV file with a header."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
@@ -31,7 +31,7 @@ def write_table(path: Path, findings: Iterable[Finding]) -> None:
         writer.writerows(findings)
 
 
-def read_table(path: Path) -> Iterator[Finding]:
+def read_table(path: Path) -> Iterator[MinedEntry]:
     """Yield the findings of a table, or raise `InputError` at a wrong header or a malformed row."""
     rows = read_rows(path)
     if (header := next(rows, None)) is None or tuple(header.cells) != HEADER:
@@ -45,17 +45,17 @@ def read_table(path: Path) -> Iterator[Finding]:
         yield finding
 
 
-def _finding(cells: list[str]) -> Finding | None:
+def _finding(cells: list[str]) -> MinedEntry | None:
     try:
         kind, first, second, written_score = cells
         score = float(written_score)
     except ValueError:
         return None
     is_sound = is_rule(first, second) if kind == RULE else kind == ACRONYM and first and second
-    return Finding(kind, first, second, score) if is_sound and 0 <= score <= 1 else None
+    return MinedEntry(kind, first, second, score) if is_sound and 0 <= score <= 1 else None
 
 
-def entries(findings: Iterable[Finding]) -> Iterator[Entry]:
+def entries(findings: Iterable[MinedEntry]) -> Iterator[Entry]:
     """Yield each rule as a paraphrase and each acronym as an acronym entry, in both directions."""
     for kind, first, second, score in findings:
         if kind == RULE:

@@ -14,7 +14,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from typing import Any
 
-import httpx
+import httpx2
 
 from lexmesh_core.distribution import VERSION
 from lexmesh_core.errors import UnavailableError
@@ -52,7 +52,7 @@ class WikipediaApi:
     def __init__(self, pack: Pack, url: str, contact: str) -> None:
         self._reader = ClaimExtractor(pack)
         self._url = url
-        self._agent = f"lexmesh/{VERSION} ({contact}) httpx/{httpx.__version__}"
+        self._agent = f"lexmesh/{VERSION} ({contact}) httpx2/{httpx2.__version__}"
         self._one_at_a_time = threading.Lock()
         self._quiet_until = 0.0
         site = hashlib.sha256(f"{CACHE_FORMAT_VERSION} {pack.version} {url}".encode()).hexdigest()[:12]
@@ -67,12 +67,12 @@ class WikipediaApi:
         """The background entries of `names`, from the cache where it has them."""
         known = self._cached(names)
         if len(known) < len(names):
-            with self._one_at_a_time, httpx.Client(headers={"User-Agent": self._agent}, timeout=TIMEOUT_S) as http:
+            with self._one_at_a_time, httpx2.Client(headers={"User-Agent": self._agent}, timeout=TIMEOUT_S) as client:
                 known = self._cached(names)  # Another thread may have asked meanwhile.
                 unknown = sorted(set(names) - set(known))
                 for start in range(0, len(unknown), TITLES_PER_REQUEST):
                     check_deadline()
-                    known |= self._learn(http, unknown[start : start + TITLES_PER_REQUEST])
+                    known |= self._learn(client, unknown[start : start + TITLES_PER_REQUEST])
         return [entry for entries in known.values() for entry in entries]
 
     def _open_cache(self) -> closing[sqlite3.Connection]:
@@ -90,11 +90,11 @@ class WikipediaApi:
             )
             return {name: list(map(Entry._make, json.loads(entries))) for name, entries in rows}
 
-    def _learn(self, http: httpx.Client, names: list[str]) -> dict[str, list[Entry]]:
+    def _learn(self, client: httpx2.Client, names: list[str]) -> dict[str, list[Entry]]:
         try:
-            reply = self._ask(http, names)
+            reply = self._ask(client, names)
             learnt = {name: list(self._entries(name, reply)) for name in names}
-        except httpx.HTTPError as error:  # Its message may hold the names, and so is not shown.
+        except httpx2.HTTPError as error:  # Its message may hold the names, and so is not shown.
             raise self._unavailable(f"cannot be reached ({type(error).__name__})") from None
         except (ValueError, LookupError, TypeError, AttributeError):
             raise self._unavailable("does not answer like a MediaWiki API with TextExtracts") from None
@@ -104,13 +104,13 @@ class WikipediaApi:
             db.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", rows)
         return learnt
 
-    def _ask(self, http: httpx.Client, names: list[str]) -> Any:
+    def _ask(self, client: httpx2.Client, names: list[str]) -> Any:
         for attempt in range(ATTEMPTS):
             if (wait := self._quiet_until - time.monotonic()) > MAX_WAIT_S:
                 break
             time.sleep(max(wait, 0))
-            response = http.get(self._url, params={**_QUERY, "titles": "|".join(names)})
-            if response.status_code not in (httpx.codes.TOO_MANY_REQUESTS, httpx.codes.SERVICE_UNAVAILABLE):
+            response = client.get(self._url, params={**_QUERY, "titles": "|".join(names)})
+            if response.status_code not in (httpx2.codes.TOO_MANY_REQUESTS, httpx2.codes.SERVICE_UNAVAILABLE):
                 if not response.is_success:
                     raise self._unavailable(f"answered with HTTP status {response.status_code}")
                 reply = response.json()

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from lexmesh_core.deadlines import check_deadline
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import load_pack
-from lexmesh_dbs.store import Entry, Relation, Source
+from lexmesh_dbs.store import Entry, EntrySource, Relation
 from lexmesh_services.basic.lookup import Lookup, find_in
 from lexmesh_services.service import ServiceConfig
 
@@ -62,10 +62,10 @@ class Background(Lookup):
                     entries_by_key[chain.term].append(chain)
         return entries_by_key
 
-    def _links(self, stores: Sequence[Source], keys: Collection[str]) -> list[Entry]:
+    def _links(self, stores: Sequence[EntrySource], keys: Collection[str]) -> list[Entry]:
         return [entry for store in stores for entry in store.find(self.name, keys)]
 
-    def _extend(self, chains: list[Entry], stores: Sequence[Source], known: set[tuple[str, str]]) -> list[Entry]:
+    def _extend(self, chains: list[Entry], stores: Sequence[EntrySource], known: set[tuple[str, str]]) -> list[Entry]:
         """Return `chains` made one link longer, where that reaches something not in `known`."""
         following = find_in(stores, self.name, {fold(chain.value) for chain in chains})
         longer = []

@@ -8,7 +8,7 @@ from lexmesh_core import limits
 from lexmesh_dbs.builders import BUILT_IN, resource_spec
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import load_pack
-from lexmesh_dbs.store import Entry, Source, Store
+from lexmesh_dbs.store import Entry, EntrySource, Store
 from lexmesh_dbs.store_set import StoreProvider, StoreSet
 from lexmesh_protos.v1.lookup_pb2 import LookupRequest, LookupResponse
 from lexmesh_protos.v1.node_pb2 import ResourceDescription
@@ -19,7 +19,7 @@ _ALSO_TAGGED = {"PROPN": "NOUN"}
 
 
 def find_in(
-    stores: Iterable[Source], service: str, keys: Collection[str], among: Collection[str] = ()
+    stores: Iterable[EntrySource], service: str, keys: Collection[str], among: Collection[str] = ()
 ) -> dict[str, list[Entry]]:
     """Return the entries of all `stores`, by key."""
     entries_by_key = defaultdict(list)
@@ -36,9 +36,11 @@ class Lookup(Service):
 
     def __init__(self, config: ServiceConfig) -> None:
         super().__init__(config)
-        self.own = StoreSet(load_pack(config.language), self.name)
-        self.provider: StoreProvider = config.federate(self.own)
-        self._built_in = {store.resource.title for store in self.own.built_in if store.resource.name in BUILT_IN}
+        self.local_stores = StoreSet(load_pack(config.language), self.name)
+        self.provider: StoreProvider = config.federate(self.local_stores)
+        self._built_in = {
+            store.resource.title for store in self.local_stores.built_in if store.resource.name in BUILT_IN
+        }
 
     def find(self, keys: Collection[str]) -> Mapping[str, list[Entry]]:
         """Return all that is known about each folded term."""
@@ -84,15 +86,15 @@ class Lookup(Service):
 
     def note(self) -> str:
         pack = load_pack(self.config.language)
-        if self.own.built_in or not self.own.imported():
+        if self.local_stores.built_in or not self.local_stores.imported():
             lack = f"No data for {pack.name}. Add some with `lexmesh resources import`."
-            return pack.notes.get(self.name, "" if self.own.built_in else lack)
+            return pack.notes.get(self.name, "" if self.local_stores.built_in else lack)
         return f"No data for {pack.name} but what was imported."
 
     def resources(self) -> list[ResourceDescription]:
         return [
-            *(describe_store(store, self.name, imported=True) for store in self.own.imported()),
-            *(describe_store(store, self.name, imported=False) for store in self.own.built_in),
+            *(describe_store(store, self.name, imported=True) for store in self.local_stores.imported()),
+            *(describe_store(store, self.name, imported=False) for store in self.local_stores.built_in),
         ]
 
 

@@ -12,14 +12,14 @@ SHIPPED = Path(__file__).parent / "trained"
 FALLBACK_LANGUAGE = "en"  # Features are counts and ratios, so what they mean carries over between languages.
 
 
-def own_model_path(judge: str, language: str) -> Path:
+def user_model_path(judge: str, language: str) -> Path:
     """Return where the user's trained model for this judge and language is saved."""
     return home_dir() / "judges" / f"{judge}-{language}.json"
 
 
 def model_path(judge: str, language: str) -> Path:
     """Return the model file to use: the user's, or the shipped one for the language or the fallback language."""
-    user_path = own_model_path(judge, language)
+    user_path = user_model_path(judge, language)
     choices = (user_path, SHIPPED / user_path.name)
     return next((path for path in choices if path.exists()), SHIPPED / f"{judge}-{FALLBACK_LANGUAGE}.json")
 

@@ -1,76 +1,132 @@
-"""Noticing text that is plainly not in the language asked for. It needs no pack, of either language.
+"""Noticing text that is wholly in another language than the one asked for. It needs no pack, of either language.
 
-CLD2 takes microseconds and clears nearly every pair. It errs on short texts, so what it suspects is
-stripped of names and quotations and shown to a second detector, and both must be sure.
+A character model names a suspect. It errs on short texts and on loanwords, so the suspicion stands only if a
+dictionary also finds next to no word of the language asked for.
 """
 
+import math
 import re
+from collections.abc import Iterable
 from functools import cache
 
-import pycld2
 import regex
 
-SAMPLE_CHARACTERS = 2_000
+from lexmesh_protos.v1.transformation_pb2 import Pair
+
+SAMPLE_CHARACTERS = 1_000
 MIN_LETTERS = 16
 MIN_IDEOGRAPHS = 5
-MIN_OWN_WORDS = 2  # In the script asked for. With so many, whatever is in other scripts is being quoted.
+MIN_NATIVE_SCRIPT_WORDS = 2  # With so many in the script asked for, whatever is in other scripts is being quoted.
 MIN_MARGIN = 12.0  # Between the log-probabilities of the likeliest language and the one asked for.
+MIN_NATIVE_LETTERS = 3  # Shorter words are in every dictionary.
+MAX_NATIVE_SHARE = 0.15  # Of the words of a foreign pair, for those that it borrows or spells alike.
+MIN_LISTED_TERMS, MAX_TERM_WORDS = 3, 4
+# Diagnoses, species and maxims are Latin in any language, and "zxx" is the model's name for no language.
+_NEVER_SUSPECTED = frozenset({"la", "zxx"})
 
 _QUOTATION = re.compile(
     r"\"[^\"]*\"|“[^“”]*”|„[^„”“]*[”“]|«[^«»]*»|「[^「」]*」|《[^《》]*》|(?<!\w)['‘][^'‘’]*['’](?!\w)"
 )
-_NOT_PROSE = regex.compile(r"(?<![\p{L}'’-])\p{Lu}[\p{LC}'’-]*|[!-~]*[\d@/_=][!-~]*|\p{C}")
+_NAME = regex.compile(r"(?<![\p{L}'’-])\p{Lu}[\p{LC}'’-]*")
+_NOT_PROSE = regex.compile(r"(?<![!-~])[!-~]*[\d@/_=][!-~]*|\p{C}")
+_OPENING_WORD = regex.compile(r"(?:^|[.!?]\s)\W*(\p{Lu}\p{Ll}+)(?!\p{L}| \p{Lu})", regex.MULTILINE)
+_LABEL = regex.compile(r"^\W*(\p{L}+):", regex.MULTILINE)
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
 _IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _FULL_WIDTH_STOPS = set("。，！？")  # A sentence in ideographs has one, and a name has none.
 _SCRIPTS = {"Hans": ["Han"], "Hant": ["Han"], "Jpan": ["Han", "Hira", "Kana"], "Kore": ["Hang", "Han"]}
 
 
-def wrong_language(text: str, hypothesis: str, asked: str) -> str:
-    """A message for the user, or nothing if the pair may well be in the language `asked`."""
-    code = asked.partition("-")[0]
+def wrong_language(text: str, hypothesis: str, language: str) -> str:
+    """Return a message for the user, or "" if the pair may well be in `language`."""
+    code = language.partition("-")[0]
     text, hypothesis = text[:SAMPLE_CHARACTERS], hypothesis[:SAMPLE_CHARACTERS]
-    suspects = {
-        part: sample for part, sample in (("text", text), ("hypothesis", hypothesis)) if _may_differ(sample, code)
-    }
-    if len(suspects) == 2:  # Two short sentences may be plain together.
-        suspects = {"pair": f"{text}\n{hypothesis}", **suspects}
-    for part, sample in suspects.items():
-        if other := _plainly_in(sample, code):
+    if _likeliest(text) == code == _likeliest(hypothesis):
+        return ""
+    # Where only one side is foreign, the words that the other repeats are terms, such as the name of a dish.
+    for part, sample, max_native_share in (
+        ("pair", f"{text}\n{hypothesis}", MAX_NATIVE_SHARE),
+        ("text", _without_words_of(hypothesis, text), 0),
+        ("hypothesis", _without_words_of(text, hypothesis), 0),
+    ):
+        if part == "pair" and code in (_likeliest(text), _likeliest(hypothesis)):
+            continue
+        if foreign := _foreign_language(sample, code, max_native_share):
             return (
-                f"The {part} seems to be in {_name(other)}, not {_name(code)}. Pass --lang {other}, or give the pair "
-                "a lang field. docs/languages.md lists the languages, and says how to add one."
+                f"The {part} seems to be in {_name(foreign)}, not {_name(code)}. Pass --lang {foreign}, or give the "
+                "pair a lang field. docs/languages.md lists the languages, and says how to add one."
             )
     return ""
 
 
-def _may_differ(sample: str, code: str) -> bool:
-    try:
-        _, _, guesses = pycld2.detect(sample, isPlainText=True, bestEffort=True)
-    except pycld2.error:  # It refuses control characters.
-        return True
-    return all(guess.partition("-")[0] != code for _, guess, _, _ in guesses)
+def is_all_foreign(pairs: Iterable[Pair], language: str) -> bool:
+    """Tell whether every pair is in another language than `language`. It stops at the first that is not."""
+    return all(wrong_language(pair.text, pair.hypothesis, language) for pair in pairs)
 
 
-def _plainly_in(sample: str, code: str) -> str | None:
-    prose = _NOT_PROSE.sub(" ", _QUOTATION.sub(" ", sample))
-    own = _own_words(code).findall(prose)
-    if len(own) >= MIN_OWN_WORDS or (own and _FULL_WIDTH_STOPS.isdisjoint(prose)):
-        prose = " ".join(own)
-    is_enough = sum(map(str.isalpha, prose)) >= MIN_LETTERS or len(_IDEOGRAPH.findall(prose)) >= MIN_IDEOGRAPHS
-    if not is_enough or not _may_differ(prose, code):
+def _foreign_language(sample: str, code: str, max_native_share: float) -> str | None:
+    """Return the language of `sample` if it is plainly not `code`. Names and quotations do not count."""
+    unquoted = _NOT_PROSE.sub(" ", _QUOTATION.sub(" ", sample))
+    prose = _NAME.sub(" ", unquoted)
+    in_script = _script_words(code).findall(prose)
+    if len(in_script) >= MIN_NATIVE_SCRIPT_WORDS or (in_script and _FULL_WIDTH_STOPS.isdisjoint(prose)):
+        prose = " ".join(in_script)
+    if sum(map(str.isalpha, prose)) < MIN_LETTERS and len(_IDEOGRAPH.findall(prose)) < MIN_IDEOGRAPHS:
         return None
+    scores = _scores(prose)
+    suspect = max(scores, key=scores.__getitem__)
+    if suspect in _NEVER_SUSPECTED or scores[suspect] - scores.get(code, scores[suspect]) < MIN_MARGIN:
+        return None
+    if in_script and _is_list_of_terms(unquoted, code):
+        return None
+    words = [*_WORD.findall(prose), *map(str.lower, _OPENING_WORD.findall(unquoted))] if in_script else []
+    if sum(_is_native(word, code, suspect) for word in words) > max_native_share * len(words):
+        return None
+    with_names = _likeliest(sample)  # Close languages are told apart better by all the words.
+    return suspect if with_names in (code, *_NEVER_SUSPECTED) else with_names
+
+
+def _is_list_of_terms(sample: str, code: str) -> bool:
+    """Tell whether the foreign words are a list such as a menu: a few short phrases, or under a label in `code`."""
+    phrases = [len(phrase.split()) for phrase in re.split("[,;\n]", sample) if _WORD.search(phrase)]
+    is_enumeration = len(phrases) >= MIN_LISTED_TERMS and max(phrases) <= MAX_TERM_WORDS
+    return is_enumeration or any(_is_known(label.lower(), code) for label in _LABEL.findall(sample))
+
+
+def _without_words_of(source: str, sample: str) -> str:
+    repeated = set(_WORD.findall(source.lower()))
+    return _WORD.sub(lambda word: "" if len(word[0]) > 3 and word[0].lower() in repeated else word[0], sample)
+
+
+def _is_native(word: str, code: str, suspect: str) -> bool:
+    """Tell whether `word` is in the dictionary of `code`, and looks more like that language than like `suspect`."""
+    return _is_known(word, code) and (scores := _scores(f" {word} ")).get(code, -math.inf) >= scores[suspect]
+
+
+def _is_known(word: str, code: str) -> bool:
+    import simplemma
+
+    try:
+        return len(word) >= MIN_NATIVE_LETTERS and simplemma.is_known(word, code)
+    except ValueError:  # It has no dictionary of that language.
+        return False
+
+
+def _likeliest(sample: str) -> str:
     import py3langid
 
-    ranked: list[tuple[str, float]] = py3langid.rank(prose)
-    best, score = ranked[0]
-    if score - dict(ranked).get(code, score) < MIN_MARGIN:
-        return None
-    with_names: str = py3langid.classify(sample)[0]  # Close languages are told apart better by all the words.
-    return best if with_names == code else with_names
+    return str(py3langid.classify(sample)[0])
+
+
+def _scores(sample: str) -> dict[str, float]:
+    import py3langid
+
+    return dict(py3langid.rank(sample))
 
 
 @cache
-def _own_words(code: str) -> regex.Pattern[str]:
+def _script_words(code: str) -> regex.Pattern[str]:
+    """Return a pattern for the words, or the ideographs, of the script that a language is written in."""
     from babel.core import get_global
 
     _, script, _ = get_global("likely_subtags").get(code, "und_Latn_ZZ").split("_")

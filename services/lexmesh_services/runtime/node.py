@@ -4,7 +4,6 @@ import dataclasses
 import threading
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from functools import partial
 from typing import Any, cast
 
 from lexmesh_core.contracts import LOOKUPS, AnyContract, Caller, Contract, Request, Response, language_holder
@@ -12,8 +11,10 @@ from lexmesh_core.deadlines import check_deadline
 from lexmesh_core.distribution import IS_CLIENT_ONLY, VERSION, require_full_install
 from lexmesh_core.errors import InputError
 from lexmesh_core.limits import LIMITS
+from lexmesh_protos.v1.entailment_pb2 import EntailRequest
 from lexmesh_protos.v1.lookup_pb2 import LookupResponse
 from lexmesh_protos.v1.node_pb2 import DescribeResponse
+from lexmesh_services.nlp.language_id import is_all_foreign
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.cache import Cache, bypassing
 from lexmesh_services.runtime.load import LoadMeter
@@ -81,7 +82,11 @@ class Node:
             service = self.service(contract, language)
             return _look_up(service, request) if contract in LOOKUPS else service.handle(request)
 
-        version = partial(self.versions.of, contract, language, getattr(request, "judge", ""))
+        def version() -> str | None:
+            if isinstance(request, EntailRequest) and is_all_foreign(request.pairs, language):
+                return None  # Finding a version downloads the models, which a refusal does not need.
+            return self.versions.of(contract, language, getattr(request, "judge", ""))
+
         with self.meters[contract].measuring(), logs.request():
             return cast(Response, self.cache.answer(contract, request, version, work) if self.cache else work(request))
 

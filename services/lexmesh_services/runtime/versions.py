@@ -17,7 +17,7 @@ import lexmesh_protos
 import lexmesh_services
 from lexmesh_core.contracts import BACKGROUND, ENTAILMENT, LOOKUPS, NEURAL, PARSER, AnyContract, reachable
 from lexmesh_core.distribution import DISTRIBUTION
-from lexmesh_dbs.downloads import spacy_model, spacy_model_folder
+from lexmesh_dbs.downloads.spacy_models import spacy_model, spacy_model_folder
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.store import Store
 from lexmesh_dbs.store_set import StoreProvider, StoreSet

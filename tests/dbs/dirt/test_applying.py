@@ -2,7 +2,7 @@
 
 import pytest
 
-from lexmesh_dbs.dirt.table import RULE, Finding, write_table
+from lexmesh_dbs.dirt.table import RULE, MinedEntry, write_table
 
 RULES = [
     ("subj:X solve obj:Y", "subj:X find obj:solution to:Y"),
@@ -16,7 +16,7 @@ RULES = [
 
 @pytest.fixture(autouse=True)
 def _rules(client, tmp_path):
-    write_table(tmp_path / "rules.tsv", [Finding(RULE, *rule, 0.1) for rule in RULES])
+    write_table(tmp_path / "rules.tsv", [MinedEntry(RULE, *rule, 0.1) for rule in RULES])
     client.import_resource("dirt", tmp_path / "rules.tsv")
 
 

@@ -5,7 +5,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
+import httpx2
 import pytest
 import trustme
 
@@ -95,7 +95,7 @@ def test_a_weak_token_a_wrong_key_and_a_taken_port_are_named(small, token_file, 
     with pytest.raises(InputError, match="PEM certificate"):
         Site("127.0.0.1", 0, cert=tls["cert"], key=token_file)
     with pytest.raises(LexmeshError, match="--http-port"):
-        Site("127.0.0.1", httpx.URL(small.url).port)
+        Site("127.0.0.1", httpx2.URL(small.url).port)
     token_file.chmod(0o644)
     with pytest.raises(InputError, match="chmod 600"):
         Site("127.0.0.1", 0, token_file)
@@ -105,7 +105,7 @@ def test_a_weak_token_a_wrong_key_and_a_taken_port_are_named(small, token_file, 
 
 
 def test_a_body_past_the_limit_is_refused_before_it_is_sent(small):
-    connection = http.client.HTTPConnection("127.0.0.1", httpx.URL(small.url).port, timeout=30)
+    connection = http.client.HTTPConnection("127.0.0.1", httpx2.URL(small.url).port, timeout=30)
     connection.request("POST", "/v1/entail", headers={"Content-Length": str(limits.MESSAGE_BYTES + 1)})
     assert connection.getresponse().status == 413
     connection.close()
@@ -115,7 +115,7 @@ def test_a_body_past_the_limit_is_refused_before_it_is_sent(small):
 
 def test_a_stalled_upload_gives_its_place_up(small, monkeypatch):
     monkeypatch.setattr(guard, "UPLOAD_S", 0.1)
-    with socket.create_connection(("127.0.0.1", httpx.URL(small.url).port), timeout=30) as caller:
+    with socket.create_connection(("127.0.0.1", httpx2.URL(small.url).port), timeout=30) as caller:
         caller.sendall(b"POST /v1/entail HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
         assert caller.recv(100).startswith(b"HTTP/1.1 408")
 
@@ -141,7 +141,7 @@ def test_work_stops_when_its_caller_hangs_up(small, monkeypatch):
     meter = small.server.node.meters[contracts.ACRONYMS]
     monkeypatch.setattr(small.server.node.service(contracts.ACRONYMS), "handle", endless)
     errors = meter.read().errors
-    with pytest.raises(httpx.ReadTimeout):
+    with pytest.raises(httpx2.ReadTimeout):
         small.http.post("/v1/lookup", json=QUERY, timeout=1)
     wait_until(lambda: meter.read().errors > errors)
 
@@ -152,7 +152,7 @@ def test_serve_says_who_can_reach_the_console_and_stops_cleanly():
         said = process.stderr.readline()
         assert "open to every account on this machine" in said
         url = said.split(" at ")[1].split(",")[0]
-        assert httpx.post(f"{url}/v1/lookup", json=QUERY, trust_env=False).json()[0]["value"] == "European Union"
+        assert httpx2.post(f"{url}/v1/lookup", json=QUERY, trust_env=False).json()[0]["value"] == "European Union"
         process.terminate()
         assert process.wait(60) == 0
 

@@ -11,7 +11,7 @@ import pytest
 from lexmesh import Client, Label
 from lexmesh_core.paths import cache_dir
 from lexmesh_services.mesh.security.membership import Membership
-from support import EXAMPLES, assert_refused, lexmesh
+from support import EXAMPLES, address_of, assert_refused, lexmesh, mesh_name, server_process
 
 PAIR = ("Ana repaired the COPLAMS.", "Ana repaired the Cold Plasma Mass Spectrometer.")
 
@@ -50,6 +50,19 @@ def test_a_judge_and_a_resource_plug_in_by_entry_point(with_plugin, tmp_path):
     assert "The lab's instruments" in {one["fact"]["source"] for one in verdict["alignment"] if one["fact"]}
     listed = json.loads(lexmesh("resources", "list", "--json", env=with_plugin).stdout)
     assert [one["kind"] for one in listed if one["name"] == "instruments"] == ["plug-in"]
+
+
+def test_a_plugin_judge_that_declares_the_model_is_served_with_it(tmp_path, home):
+    (tmp_path / "lab_model.py").write_text(
+        "from lexmesh_services.judges.neural import NeuralJudge\nclass Ours(NeuralJudge):\n    name = 'ours'\n"
+    )
+    env, mesh = installed(tmp_path, {"lexmesh.judges": {"ours": "lab_model:Ours"}}), mesh_name()
+    with (
+        server_process("--judge", "ours", "--model", "xsmall", "--mesh", mesh, "--no-mdns", env=env) as server,
+        Client(mesh=mesh, peer=[address_of(server)], mdns=False) as client,
+    ):
+        verdict = client.entail("Mira owns a beagle.", "Mira owns a dog.")
+    assert (verdict.judge, verdict.label) == ("ours", Label.ENTAILMENT)
 
 
 @pytest.mark.parametrize("target", ["lab_plugin:Missing", "lab_plugin:INSTRUMENTS"])

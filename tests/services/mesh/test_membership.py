@@ -90,7 +90,7 @@ def test_mistakes_in_administration_change_nothing(north, south, tmp_path):
 
 
 def test_processes_that_start_at_once_end_up_with_the_same_personal_credentials(home):
-    code = "from lexmesh_services.mesh.membership import Membership; print(Membership.of('local').id)"
+    code = "from lexmesh_services.mesh.security.membership import Membership; print(Membership.of('local').id)"
     starting = [subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True) for _ in range(3)]
     assert {process.communicate()[0].strip() for process in starting} == {Membership.of("local").id}
 

@@ -15,7 +15,7 @@ from lexmesh.nodes import serving
 from lexmesh.settings import Settings
 from lexmesh_core.contracts import ENTAILMENT, NEURAL
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest, EntailResponse
-from lexmesh_services.judges.models import load_model, own_model_path, save_model
+from lexmesh_services.judges.models import load_model, save_model, user_model_path
 from lexmesh_services.runtime.cache import Cache
 from lexmesh_services.runtime.cache_stores import DiskStore, results_dir
 from support import lexmesh
@@ -54,7 +54,7 @@ def test_an_import_a_removal_and_training_each_take_effect_at_once(home, tmp_pat
 
         pairs = read_whole("rte3-dev")[:10]
         shipped = list(client.batch(pairs))
-        save_model(own_model_path("rules", "en"), "rules", load_model("rules", "en") | {"entailment_threshold": 2})
+        save_model(user_model_path("rules", "en"), "rules", load_model("rules", "en") | {"entailment_threshold": 2})
         assert [one.label for one in client.batch(pairs)] != [one.label for one in shipped]
 
 

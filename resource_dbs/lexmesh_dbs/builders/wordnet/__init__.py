@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lexmesh_dbs.builders.wordnet import forms, names, words
 from lexmesh_dbs.builders.wordnet.senses import Senses
-from lexmesh_dbs.downloads import nltk_corpus
+from lexmesh_dbs.downloads.nltk_data import nltk_corpus
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry
 

@@ -22,19 +22,21 @@ class Sense(NamedTuple):
     is_name: bool
 
 
-def likelihood(one: Sense, other: Sense) -> float:
-    """The score of a link between two words: 1 if it joins their commonest meanings, less for rarer ones."""
-    return round(float((one.rank * other.rank) ** -0.25), 2)
+def likelihood(first: Sense, second: Sense) -> float:
+    """Score a link between two words: 1 if it joins their commonest meanings, less for rarer ones."""
+    return round(float((first.rank * second.rank) ** -0.25), 2)
 
 
 def closure(synset: Synset, step: Callable[[Synset], list[Synset]]) -> Iterator[tuple[Synset, int]]:
-    """Every synset that `step` leads to, with the fewest steps that it takes."""
+    """Yield every synset that `step` leads to, with the fewest steps that it takes."""
     seen, level, distance = {synset}, [synset], 0
     while level:
         distance += 1
-        level = list(dict.fromkeys(next_ for one in level for next_ in step(one) if next_ not in seen))
+        level = list(
+            dict.fromkeys(following for reached in level for following in step(reached) if following not in seen)
+        )
         seen.update(level)
-        yield from ((one, distance) for one in level)
+        yield from ((reached, distance) for reached in level)
 
 
 class _Reader(WordNetCorpusReader):  # type: ignore[misc]
@@ -72,15 +74,15 @@ class Senses:
             for rank, (_, synset) in enumerate(sorted(numbered), 1):
                 self._senses[synset][word] = Sense(word.replace("_", " "), rank, word[0].isupper())
 
-    def of(self, synset: Synset, most_rank: int = 99) -> list[Sense]:
-        """The words of `synset`, less those of which it is too rare a meaning."""
-        return [sense for sense in self._senses.get(synset, {}).values() if sense.rank <= most_rank]
+    def of(self, synset: Synset, max_rank: int = 99) -> list[Sense]:
+        """Return the words of `synset`, less those of which it is too rare a meaning."""
+        return [sense for sense in self._senses.get(synset, {}).values() if sense.rank <= max_rank]
 
     def of_lemma(self, lemma: Any) -> Sense:
         return self._senses[lemma.synset()][lemma.name()]
 
     def irregular_forms(self) -> Iterator[tuple[str, str, str]]:
-        """Each irregular form with its lemma and tag."""
+        """Yield each irregular form with its lemma and tag."""
         for tag, file in _EXCEPTION_FILES.items():
             for line in (self._folder / file).read_text(encoding="utf-8").splitlines():
                 form, *lemmas = (word.replace("_", " ") for word in line.split())

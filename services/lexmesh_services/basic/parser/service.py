@@ -12,7 +12,7 @@ from spacy.tokens import Doc, Token
 from lexmesh_core import limits
 from lexmesh_core.deadlines import check_deadline
 from lexmesh_dbs.acronyms import is_caseless
-from lexmesh_dbs.downloads import spacy_model
+from lexmesh_dbs.downloads.spacy_models import spacy_model
 from lexmesh_dbs.packs import load_pack
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.node_pb2 import ResourceDescription

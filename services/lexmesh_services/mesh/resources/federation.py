@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from lexmesh_core.contracts import READ
 from lexmesh_core.deadlines import check_deadline
 from lexmesh_core.errors import UnavailableError
-from lexmesh_dbs.store import Entry, Source, Store
+from lexmesh_dbs.store import Entry, EntrySource, Store
 from lexmesh_dbs.store_set import StoreSet
 from lexmesh_protos.v1.resources_pb2 import ReadRequest
 from lexmesh_services.basic.lookup import describe_store
@@ -36,22 +36,22 @@ class FederatedStores:
     def __init__(self, remote: Remote, local_stores: StoreSet) -> None:
         self._remote, self._local_stores = remote, local_stores
 
-    def imported(self) -> list[Source]:
+    def imported(self) -> list[EntrySource]:
         """Return the imports, local and remote, in the order in which one folder would list them."""
         merged = self._merge(self._local_stores.imported(), imported=True)
         return [merged[name] for name in sorted(merged, key=lambda name: f"{name}.db")]
 
     @property
-    def built_in(self) -> list[Source]:
+    def built_in(self) -> list[EntrySource]:
         return list(self._merge(self._local_stores.built_in, imported=False).values())
 
-    def stores(self) -> list[Source]:
+    def stores(self) -> list[EntrySource]:
         return [*self.imported(), *self.built_in]
 
-    def _merge(self, stores: Sequence[Store], *, imported: bool) -> dict[str, Source]:
+    def _merge(self, stores: Sequence[Store], *, imported: bool) -> dict[str, EntrySource]:
         service, language = self._local_stores.service, self._local_stores.language
         local_by_name = {store.resource.name: store for store in stores}
-        merged: dict[str, Source] = dict(local_by_name)
+        merged: dict[str, EntrySource] = dict(local_by_name)
         for key, (remote, _) in sorted(replicated_resources(self._remote.peers.all(), service, language).items()):
             if key.imported != imported:
                 continue

@@ -98,7 +98,9 @@ class ResourceServicer:
 
     def _store_sets(self, language: str) -> list[StoreSet]:
         services = (service for contract, service in self._node.services() if contract in LOOKUPS)
-        return [store_set for service in services if (store_set := cast(Lookup, service).own).language == language]
+        return [
+            store_set for service in services if (store_set := cast(Lookup, service).local_stores).language == language
+        ]
 
     def _imports(self, language: str) -> dict[str, Store]:
         return {

@@ -1,6 +1,7 @@
 """Every kind of model that a name can stand for, and every way that it can be wrong."""
 
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -27,7 +28,7 @@ def assert_scores_as_transformers(model: NliModel) -> None:
 
 
 def run_python(code: str, **environment: str) -> subprocess.CompletedProcess[str]:
-    command = [sys.executable, "-c", f"import sys; from lexmesh_services.nli import load_model; {code}"]
+    command = [sys.executable, "-c", f"import sys; from lexmesh_services.basic.neural.engine import load_model; {code}"]
     return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=False)
 
 
@@ -125,3 +126,14 @@ def test_a_damaged_checkpoint_leaves_nothing_in_the_cache(checkpoint: Checkpoint
 def test_a_first_start_without_the_network_says_so(cache: Path) -> None:
     result = run_python("load_model('xsmall')", HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(cache / "hub"))
     assert "UnavailableError: Cannot use the model 'xsmall': the download failed" in result.stderr
+
+
+def test_any_model_in_the_hugging_face_cache_loads_offline(published: Path, cache: Path) -> None:
+    repository = cache / "hub" / "models--lab--nli"
+    (repository / "refs").mkdir(parents=True)
+    (repository / "refs" / "main").write_text("a" * 40)
+    (repository / "snapshots").mkdir()
+    shutil.copytree(published, repository / "snapshots" / ("a" * 40))
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(cache / "hub")}
+    assert run_python("print(load_model('lab/nli').version)", **offline).stdout.startswith("a" * 12)
+    assert "not in your Hugging Face cache" in run_python("load_model('lab/other')", **offline).stderr

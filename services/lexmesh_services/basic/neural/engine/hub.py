@@ -14,6 +14,7 @@ from lexmesh_services.basic.neural.engine import layout
 from lexmesh_services.basic.neural.engine.presets import PRESETS, Preset
 
 TIMEOUT_S = 30
+MODEL_CARD = "README.md"
 PRESET_FILES = (layout.CONFIG, layout.TOKENIZER, layout.TOKENIZER_CONFIG, layout.CHECKPOINT)
 
 
@@ -31,6 +32,8 @@ def fetch(repository: str, preset: Preset | None, scratch: Path) -> Download:
     with _plain_errors():
         if preset:
             revision, licence, available = preset.revision, preset.licence, list(PRESET_FILES)
+        elif huggingface_hub.constants.HF_HUB_OFFLINE:
+            revision, licence, available = _cached_snapshot(repository)
         else:
             info = huggingface_hub.model_info(repository, timeout=TIMEOUT_S)
             revision = str(info.sha)
@@ -41,7 +44,23 @@ def fetch(repository: str, preset: Preset | None, scratch: Path) -> Download:
         names = layout.needed_files(available, layout.read_json(snapshot.get(layout.CONFIG)))
         if size := sum(map(snapshot.bytes_to_fetch, names)):
             say(f"Downloading {repository} ({size / 1e6:,.0f} MB, licence {licence}), once")
+        if preset and preset.non_commercial_data:
+            say(
+                f"This model was trained partly on {preset.non_commercial_data}, whose terms are non-commercial. "
+                "The README's licence section names the alternatives."
+            )
         return Download(revision, licence, {name: snapshot.get(name) for name in names})
+
+
+def _cached_snapshot(repository: str) -> tuple[str, str, list[str]]:
+    """Return the revision, the licence and the files of a model in the user's Hugging Face cache."""
+    config = huggingface_hub.try_to_load_from_cache(repository, layout.CONFIG)
+    if not isinstance(config, str):
+        raise UnavailableError("it is not in your Hugging Face cache, and HF_HUB_OFFLINE is set. Unset that once.")
+    folder = Path(config).parent
+    files = [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
+    card = huggingface_hub.metadata_load(folder / MODEL_CARD) if MODEL_CARD in files else None
+    return folder.name, str((card or {}).get("license", "unknown")), files
 
 
 @dataclass(frozen=True)
@@ -79,8 +98,8 @@ def _plain_errors() -> Iterator[None]:
         ) from error
     except errors.RemoteEntryNotFoundError as error:
         raise InputError(f"its repository has no {Path(error.response.url.path).name}.") from error
-    # HTTPError is the base error of whichever HTTP library this version of the hub client uses.
-    except (errors.HTTPError, OSError) as error:  # type: ignore[attr-defined]
+    # HTTPError is the base error of the hub client's HTTP library, which gives ValueError for a malformed proxy.
+    except (errors.HTTPError, OSError, ValueError) as error:  # type: ignore[attr-defined]
         cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
         raise UnavailableError(
             f"the download failed ({cause}). Check the name and the connection and run the command again, "

@@ -12,6 +12,7 @@ class Preset:
     licence: str
     int8: bool  # Only where the labels were measured to agree with float32 on 98% of pairs.
     english_only: bool = True
+    non_commercial_data: str = ""  # What it was trained on that has non-commercial terms.
 
 
 PRESETS = {
@@ -20,12 +21,14 @@ PRESETS = {
         "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
         "MIT",
         int8=True,
+        non_commercial_data="ANLI",
     ),
     "base": Preset(
         "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
         "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
         "MIT",
         int8=False,
+        non_commercial_data="ANLI",
     ),
     "xsmall": Preset(
         "cross-encoder/nli-deberta-v3-xsmall",
@@ -39,12 +42,13 @@ PRESETS = {
         "MIT",
         int8=False,
         english_only=False,
+        non_commercial_data="XNLI and translations of ANLI",
     ),
 }
 
 
 def model_for(language: str, chosen: str = "") -> str:
-    """The model that reads `language`. A choice among the English presets concerns English pairs alone."""
+    """Name the model that reads `language`. A choice among the English presets concerns English pairs alone."""
     if language.partition("-")[0] == "en":
         return chosen or "large"
     return "multilingual" if not chosen or (chosen in PRESETS and PRESETS[chosen].english_only) else chosen

@@ -39,7 +39,7 @@ def prepare(name: str) -> Prepared:
     if name and (folder := Path(name).expanduser()).is_dir():
         return _from_folder(folder.resolve())
     if HUB_NAME.fullmatch(name):
-        return _from_hub(name, next((each for each in PRESETS.values() if each.repository == name), None))
+        return _from_hub(name, next((preset for preset in PRESETS.values() if preset.repository == name), None))
     raise InputError(
         f"there is no such folder or preset. Choose one of {', '.join(PRESETS)}, a folder, "
         "or a name on huggingface.co in the form owner/model."

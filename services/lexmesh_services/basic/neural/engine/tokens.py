@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from tokenizers import Encoding, Regex, Tokenizer, pre_tokenizers
 
@@ -20,13 +20,23 @@ def load_tokenizer(path: Path) -> PairTokenizer:
         source = path.read_text(encoding="utf-8")
         tokenizer = Tokenizer.from_str(source)
         _break_up(tokenizer, _control_pieces(source))
-        return partial(tokenizer.compile().encode, encode_special_tokens=True, truncation=None, padding=None)
-    except ValueError as error:
+        return _pair_encoder(tokenizer)
+    except Exception as error:  # Before version 1, the library raises nothing narrower.
         raise InputError(f"its {path.name} cannot be read: {error}.") from error
 
 
+def _pair_encoder(tokenizer: Any) -> PairTokenizer:
+    """Bind the options of `encode`. transformers needs tokenizers below version 1, which sets them otherwise."""
+    if hasattr(tokenizer, "compile"):
+        return partial(tokenizer.compile().encode, encode_special_tokens=True, truncation=None, padding=None)
+    tokenizer.encode_special_tokens = True
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return lambda pair: tokenizer.encode(*pair)
+
+
 def _control_pieces(source: str) -> list[str]:
-    """A unigram vocabulary lists "[SEP]" as a piece like any other, which text would then match."""
+    """List the control tokens that text could match. A unigram vocabulary has "[SEP]" as a piece like any other."""
     settings = json.loads(source)
     if settings["model"].get("type") != "Unigram":
         return []
