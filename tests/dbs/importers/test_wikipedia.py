@@ -1,7 +1,7 @@
 import bz2
-import dataclasses
 import gzip
 import lzma
+import shutil
 
 import pytest
 from hypothesis import given
@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from lexmesh import Client, InputError
 from lexmesh_dbs.importers import wikipedia
-from lexmesh_dbs.packs import load_pack
+from lexmesh_dbs.packs import load_pack, read_pack
 from lexmesh_dbs.wikipedia.claims import ClaimExtractor
 from lexmesh_dbs.wikipedia.dump import Page, article_texts, pages
 from wikis import dump
@@ -115,7 +115,8 @@ def test_a_pack_can_describe_a_script_without_spaces_or_capitals(tmp_path):
         place_end = '的城市'""",
         encoding="utf-8",
     )
-    pack = dataclasses.replace(load_pack("en"), folder=tmp_path)
+    shutil.copy(load_pack("en").folder / "pack.toml", tmp_path)
+    pack = read_pack(tmp_path)
     text = "'''青河'''，又称'''河城'''（{{lang|x}}）是位于[[中国]][[四川省]]的城市。"
     assert claims("青河", text, pack) == {"is 河城", "in 中国", "in 四川省"}
 

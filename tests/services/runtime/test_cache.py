@@ -76,7 +76,7 @@ def test_model_scores_are_kept_apart_by_the_files_of_their_model(tmp_path):
 
 def test_editing_a_source_file_changes_the_version(tmp_path):
     copy = shutil.copytree(Path(lexmesh_services.__file__).parent, tmp_path / "lexmesh_services")
-    command = [sys.executable, "-c", "from lexmesh_services.caching.versions import *; print(code_version())"]
+    command = [sys.executable, "-c", "from lexmesh_services.runtime.versions import *; print(code_version())"]
     before = subprocess.check_output(command, cwd=tmp_path)
     with (copy / "complex" / "fitness.py").open("a") as source:
         source.write("WEIGHT = 2\n")
