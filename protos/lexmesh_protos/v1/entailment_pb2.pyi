@@ -55,7 +55,7 @@ class EntailResponse(_message.Message):
     def __init__(self, verdicts: _Optional[_Iterable[_Union[Verdict, _Mapping]]] = ...) -> None: ...
 
 class Verdict(_message.Message):
-    __slots__ = ("id", "label", "confidence", "judge", "global_fitness", "evidence", "alignment", "rules", "degraded", "probabilities", "facts", "relation", "rewritten", "claims", "error")
+    __slots__ = ("id", "label", "confidence", "judge", "global_fitness", "evidence", "alignment", "rules", "degraded", "probabilities", "facts", "relation", "rewritten", "claims", "error", "doubtful")
     ID_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
@@ -71,6 +71,7 @@ class Verdict(_message.Message):
     REWRITTEN_FIELD_NUMBER: _ClassVar[int]
     CLAIMS_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
     id: str
     label: Label
     confidence: float
@@ -86,7 +87,8 @@ class Verdict(_message.Message):
     rewritten: str
     claims: _containers.RepeatedCompositeFieldContainer[Claim]
     error: str
-    def __init__(self, id: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., judge: _Optional[str] = ..., global_fitness: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., alignment: _Optional[_Iterable[_Union[_fitness_pb2.Mapping, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., relation: _Optional[_Union[PairRelation, str]] = ..., rewritten: _Optional[str] = ..., claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., error: _Optional[str] = ...) -> None: ...
+    doubtful: _containers.RepeatedCompositeFieldContainer[_fitness_pb2.Span]
+    def __init__(self, id: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., judge: _Optional[str] = ..., global_fitness: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., alignment: _Optional[_Iterable[_Union[_fitness_pb2.Mapping, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., relation: _Optional[_Union[PairRelation, str]] = ..., rewritten: _Optional[str] = ..., claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., error: _Optional[str] = ..., doubtful: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ...) -> None: ...
 
 class Finding(_message.Message):
     __slots__ = ("rule", "label", "reason", "decisive")
@@ -111,13 +113,19 @@ class Probabilities(_message.Message):
     def __init__(self, entailment: _Optional[float] = ..., contradiction: _Optional[float] = ..., unknown: _Optional[float] = ...) -> None: ...
 
 class Claim(_message.Message):
-    __slots__ = ("hypothesis", "label", "confidence", "evidence")
+    __slots__ = ("hypothesis", "label", "confidence", "evidence", "statement", "reason", "doubtful")
     HYPOTHESIS_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    STATEMENT_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
     hypothesis: _fitness_pb2.Span
     label: Label
     confidence: float
     evidence: _containers.RepeatedCompositeFieldContainer[_fitness_pb2.Span]
-    def __init__(self, hypothesis: _Optional[_Union[_fitness_pb2.Span, _Mapping]] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ...) -> None: ...
+    statement: str
+    reason: str
+    doubtful: _containers.RepeatedCompositeFieldContainer[_fitness_pb2.Span]
+    def __init__(self, hypothesis: _Optional[_Union[_fitness_pb2.Span, _Mapping]] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., statement: _Optional[str] = ..., reason: _Optional[str] = ..., doubtful: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ...) -> None: ...

@@ -6,6 +6,16 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class BlockKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    BLOCK_PARAGRAPH: _ClassVar[BlockKind]
+    BLOCK_HEADING: _ClassVar[BlockKind]
+    BLOCK_ITEM: _ClassVar[BlockKind]
+    BLOCK_HEADER_CELL: _ClassVar[BlockKind]
+    BLOCK_FIRST_CELL: _ClassVar[BlockKind]
+    BLOCK_CELL: _ClassVar[BlockKind]
+    BLOCK_CODE: _ClassVar[BlockKind]
+
 class Cue(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     CUE_UNSPECIFIED: _ClassVar[Cue]
@@ -33,6 +43,14 @@ class Cue(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CUE_SUPERLATIVE: _ClassVar[Cue]
     CUE_EXAMPLE: _ClassVar[Cue]
     CUE_PERIOD: _ClassVar[Cue]
+    CUE_INDEFINITE: _ClassVar[Cue]
+BLOCK_PARAGRAPH: BlockKind
+BLOCK_HEADING: BlockKind
+BLOCK_ITEM: BlockKind
+BLOCK_HEADER_CELL: BlockKind
+BLOCK_FIRST_CELL: BlockKind
+BLOCK_CELL: BlockKind
+BLOCK_CODE: BlockKind
 CUE_UNSPECIFIED: Cue
 CUE_NEGATION: Cue
 CUE_MODAL: Cue
@@ -58,6 +76,7 @@ CUE_PRIVATIVE: Cue
 CUE_SUPERLATIVE: Cue
 CUE_EXAMPLE: Cue
 CUE_PERIOD: Cue
+CUE_INDEFINITE: Cue
 
 class ParseRequest(_message.Message):
     __slots__ = ("language", "texts", "with_phrasebook")
@@ -193,7 +212,7 @@ class Conjugation(_message.Message):
     def __init__(self, irregular: _Optional[str] = ..., prefixes: _Optional[str] = ..., rules: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Tree(_message.Message):
-    __slots__ = ("text", "tokens", "sentence_starts", "entities", "quantities", "edges", "definitions")
+    __slots__ = ("text", "tokens", "sentence_starts", "entities", "quantities", "edges", "definitions", "blocks")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     TOKENS_FIELD_NUMBER: _ClassVar[int]
     SENTENCE_STARTS_FIELD_NUMBER: _ClassVar[int]
@@ -201,6 +220,7 @@ class Tree(_message.Message):
     QUANTITIES_FIELD_NUMBER: _ClassVar[int]
     EDGES_FIELD_NUMBER: _ClassVar[int]
     DEFINITIONS_FIELD_NUMBER: _ClassVar[int]
+    BLOCKS_FIELD_NUMBER: _ClassVar[int]
     text: str
     tokens: _containers.RepeatedCompositeFieldContainer[Token]
     sentence_starts: _containers.RepeatedScalarFieldContainer[int]
@@ -208,10 +228,23 @@ class Tree(_message.Message):
     quantities: _containers.RepeatedCompositeFieldContainer[Quantity]
     edges: _containers.RepeatedCompositeFieldContainer[Edge]
     definitions: _containers.RepeatedCompositeFieldContainer[Definition]
-    def __init__(self, text: _Optional[str] = ..., tokens: _Optional[_Iterable[_Union[Token, _Mapping]]] = ..., sentence_starts: _Optional[_Iterable[int]] = ..., entities: _Optional[_Iterable[_Union[Entity, _Mapping]]] = ..., quantities: _Optional[_Iterable[_Union[Quantity, _Mapping]]] = ..., edges: _Optional[_Iterable[_Union[Edge, _Mapping]]] = ..., definitions: _Optional[_Iterable[_Union[Definition, _Mapping]]] = ...) -> None: ...
+    blocks: _containers.RepeatedCompositeFieldContainer[Block]
+    def __init__(self, text: _Optional[str] = ..., tokens: _Optional[_Iterable[_Union[Token, _Mapping]]] = ..., sentence_starts: _Optional[_Iterable[int]] = ..., entities: _Optional[_Iterable[_Union[Entity, _Mapping]]] = ..., quantities: _Optional[_Iterable[_Union[Quantity, _Mapping]]] = ..., edges: _Optional[_Iterable[_Union[Edge, _Mapping]]] = ..., definitions: _Optional[_Iterable[_Union[Definition, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ...) -> None: ...
+
+class Block(_message.Message):
+    __slots__ = ("start", "end", "kind", "lead")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    LEAD_FIELD_NUMBER: _ClassVar[int]
+    start: int
+    end: int
+    kind: BlockKind
+    lead: int
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., kind: _Optional[_Union[BlockKind, str]] = ..., lead: _Optional[int] = ...) -> None: ...
 
 class Token(_message.Message):
-    __slots__ = ("start", "end", "lemma", "pos", "head", "relation", "stop", "cue", "plural", "negated", "uncertain", "participle")
+    __slots__ = ("start", "end", "lemma", "pos", "head", "relation", "stop", "cue", "plural", "negated", "uncertain", "participle", "form", "joined", "aside", "lexicalised")
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     LEMMA_FIELD_NUMBER: _ClassVar[int]
@@ -224,6 +257,10 @@ class Token(_message.Message):
     NEGATED_FIELD_NUMBER: _ClassVar[int]
     UNCERTAIN_FIELD_NUMBER: _ClassVar[int]
     PARTICIPLE_FIELD_NUMBER: _ClassVar[int]
+    FORM_FIELD_NUMBER: _ClassVar[int]
+    JOINED_FIELD_NUMBER: _ClassVar[int]
+    ASIDE_FIELD_NUMBER: _ClassVar[int]
+    LEXICALISED_FIELD_NUMBER: _ClassVar[int]
     start: int
     end: int
     lemma: str
@@ -236,7 +273,11 @@ class Token(_message.Message):
     negated: bool
     uncertain: bool
     participle: bool
-    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., lemma: _Optional[str] = ..., pos: _Optional[str] = ..., head: _Optional[int] = ..., relation: _Optional[str] = ..., stop: bool = ..., cue: _Optional[_Union[Cue, str]] = ..., plural: bool = ..., negated: bool = ..., uncertain: bool = ..., participle: bool = ...) -> None: ...
+    form: str
+    joined: bool
+    aside: bool
+    lexicalised: bool
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., lemma: _Optional[str] = ..., pos: _Optional[str] = ..., head: _Optional[int] = ..., relation: _Optional[str] = ..., stop: bool = ..., cue: _Optional[_Union[Cue, str]] = ..., plural: bool = ..., negated: bool = ..., uncertain: bool = ..., participle: bool = ..., form: _Optional[str] = ..., joined: bool = ..., aside: bool = ..., lexicalised: bool = ...) -> None: ...
 
 class Entity(_message.Message):
     __slots__ = ("start", "end", "kind")
@@ -259,20 +300,22 @@ class Quantity(_message.Message):
     def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., readings: _Optional[_Iterable[_Union[Interval, _Mapping]]] = ...) -> None: ...
 
 class Interval(_message.Message):
-    __slots__ = ("dimension", "low", "high", "tolerance", "approximate", "unit")
+    __slots__ = ("dimension", "low", "high", "tolerance", "approximate", "unit", "spelling")
     DIMENSION_FIELD_NUMBER: _ClassVar[int]
     LOW_FIELD_NUMBER: _ClassVar[int]
     HIGH_FIELD_NUMBER: _ClassVar[int]
     TOLERANCE_FIELD_NUMBER: _ClassVar[int]
     APPROXIMATE_FIELD_NUMBER: _ClassVar[int]
     UNIT_FIELD_NUMBER: _ClassVar[int]
+    SPELLING_FIELD_NUMBER: _ClassVar[int]
     dimension: str
     low: float
     high: float
     tolerance: float
     approximate: bool
     unit: str
-    def __init__(self, dimension: _Optional[str] = ..., low: _Optional[float] = ..., high: _Optional[float] = ..., tolerance: _Optional[float] = ..., approximate: bool = ..., unit: _Optional[str] = ...) -> None: ...
+    spelling: str
+    def __init__(self, dimension: _Optional[str] = ..., low: _Optional[float] = ..., high: _Optional[float] = ..., tolerance: _Optional[float] = ..., approximate: bool = ..., unit: _Optional[str] = ..., spelling: _Optional[str] = ...) -> None: ...
 
 class Edge(_message.Message):
     __slots__ = ("head", "dependent", "role")

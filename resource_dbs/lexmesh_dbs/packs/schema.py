@@ -36,12 +36,14 @@ def _unit(name: str, info: ValidationInfo) -> str:
     return name
 
 
-def _date(template: str) -> str:
-    fields = re.findall(r"\{(\w+)\}", template)
-    known = ("d", "day", "m", "month", "y", "decade", "century")
-    if not fields or len(set(fields)) < len(fields) or not set(fields) <= set(known):
-        raise ValueError(f"a date needs some of these fields, each at most once: {', '.join(known)}")
-    return template
+def _template(*known: str) -> AfterValidator:
+    def check(template: str) -> str:
+        fields = re.findall(r"\{(\w+)\}", template)
+        if not fields or len(set(fields)) < len(fields) or not set(fields) <= set(known):
+            raise ValueError(f"it needs some of these fields, each at most once: {', '.join(known)}")
+        return template
+
+    return AfterValidator(check)
 
 
 Regex = Annotated[str, _regex()]
@@ -102,6 +104,11 @@ class WordLists(Table):
     stop: str = ""
     content: str = ""
     plain: str = ""
+    affixes: Annotated[str, _matching(r"^\s*((\w+-|-\w+)(\s+|$))*$")] = ""
+    before_value: str = ""
+    citation: VerboseRegex = NEVER
+    aside: VerboseRegex = NEVER
+    remark: VerboseRegex = NEVER
     opposites: Annotated[str, _matching(r"^\s*([^\s:]+:[^\s:]+(\s+|$))*$")] = ""
     lemmas: dict[str, Phrase] = {}
     denials: dict[str, Phrase] = {}
@@ -119,6 +126,15 @@ class QuantitySettings(Table):
     not_alone: str = ""
     ordinal_suffixes: str = ""
     minus: str = ""
+    below_zero: str = ""
+    cents: str = ""
+    fraction_bar: str = ""
+    elliptic_units: str = ""
+    during: str = ""
+    unread_before: str = ""
+    unread_after: str = ""
+    versions: str = ""
+    codes: str = ""
     point: str = ""
     odd: str = ""
     compounds: list[Annotated[str, _matching(r"\{ten\}.*\{unit\}|\{unit\}.*\{ten\}")]] = []
@@ -127,11 +143,16 @@ class QuantitySettings(Table):
     digits: dict[Character, Annotated[int, Field(ge=0, le=9)]] = {}
     ranges: list[Annotated[str, _matching(r"\{\}.+\{\}")]] = []
     not_before_range: str = ""
-    dates: list[Annotated[str, AfterValidator(_date)]] = []
+    dates: list[Annotated[str, _template("d", "day", "m", "month", "y", "year", "bc", "decade", "century")]] = []
+    times: list[Annotated[str, _template("hh", "hh24", "hour", "mm", "minute", "past", "half")]] = []
+    before_era: str = ""
     months: Annotated[list[Choices], Field(min_length=12, max_length=12)] = []
     weekdays: Annotated[list[Choices], Field(min_length=7, max_length=7)] = []
     morning: str = ""
     afternoon: str = ""
+    evening: str = ""
+    minutes: dict[Phrase, int] = {}
+    named_times: dict[Phrase, int] = {}
     bounds: dict[Bound, Choices] = {}
     numbers: dict[Phrase, float] = {}
     scales: dict[Phrase, Annotated[float, Field(gt=1)]] = {}
@@ -139,6 +160,9 @@ class QuantitySettings(Table):
     vague: dict[Phrase, Annotated[list[float], Field(min_length=2, max_length=2)]] = {}
     ordinals: dict[Phrase, int] = {}
     fractions: dict[Phrase, float] = {}
+    parts: dict[Phrase, float] = {}
+    added_parts: dict[Phrase, float] = {}
+    shares: dict[Phrase, float] = {}
     prefixes: dict[Phrase, Literal["ordinal", "percent"]] = {}
     currencies: dict[str, Choices] = {}
     units: dict[Annotated[str, AfterValidator(_unit)], Choices] = {}

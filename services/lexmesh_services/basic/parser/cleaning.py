@@ -1,46 +1,72 @@
 """Cutting a text into clean pieces for spaCy, while remembering where each character came from."""
 
+import itertools
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
+
+from lexmesh_dbs.packs.schema import WordLists
+from lexmesh_services.basic.parser.markdown import Block
+from lexmesh_services.basic.parser.quantities.phrases import any_of
 
 # spaCy's memory grows with the length of a document, and past this its accuracy gains nothing.
 MAX_PIECE_CHARACTERS = 4_000
 
-_PLAIN = str.maketrans("‘’“”„‐‑−", '\'\'"""---')
+_PLAIN = str.maketrans("‘’“”„‐‑−﹣", '\'\'"""----')
 # Full-width digits and letters, and the signs that belong to numbers. Chinese punctuation stays as it is.
 _PLAIN |= {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F) if chr(wide).isalnum() or chr(wide) in "＄％．／－"}
 # Chinese has no spaces, so a line break or a space beside one of its characters parts nothing.
 _UNSPACED = re.compile("[\u3001-\u303f\u3400-\u9fff\uff01-\uff0f\uff1a-\uff1f]")
 _NEEDS_NO_CLEANING = re.compile(r"[!-~]+(?: [!-~]+)*")
-_PARAGRAPH = re.compile(r"\S(?:\S|[^\S\n]|\n(?![^\S\n]*\n))*+")
 _CUTS = [re.compile(r".*(?:\w\w\w[.!?][\"')]? |[。！？])"), re.compile(r".* ")]
 # A line of dashes or the like counts as its first mark. spaCy's tokenizer takes the square of its length.
 _RULER = re.compile(r"[!-/:-@\[-`{-~]{16,}")
 # A run of white space, a ruler, or any other character with its combining marks.
 _UNIT = re.compile(rf"\s+|{_RULER.pattern}|.[\u0300-\u036f]*", re.DOTALL)
+_DASH_AS_HYPHEN = re.compile(r"[–‒](?=[\d$€£¥₹]|\.\d)|(?<=\d)–(?=\w)")
+_BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]{1,30})([-‐\u00ad])[ \t]*\r?\n[ \t]*(?=([^\W\d_]{1,30}))")
+# What a citation mark holds: [1], [1, 2], [3-5], [Source 2], [kb-2].
+_SOURCE_ID = r"(?:\d{1,3}|[A-Za-z]{1,20}[-_ ]?\d{1,6}|[a-z][a-z0-9]{0,20}(?:[-_.][a-z0-9]{1,20}){1,5})"
 
 
 class Piece(NamedTuple):
+    """Some clean text, with where each of its characters starts and ends in the text as given."""
+
     text: str
-    # For each character, where it starts and ends in the text as given.
     starts: Sequence[int]
     ends: Sequence[int]
 
     def cut(self, start: int, end: int) -> "Piece":
         return Piece(self.text[start:end], self.starts[start:end], self.ends[start:end])
 
+    def without(self, spans: Iterable[tuple[int, int]]) -> "Piece":
+        """Return it without the characters of `spans`, which are in order."""
+        edges = [0, *itertools.chain.from_iterable(spans), len(self.text)]
+        return self if len(edges) == 2 else _joined(map(self.cut, edges[::2], edges[1::2]))
 
-def pieces(text: str) -> Iterator[Piece]:
-    """Paragraphs, or runs of their sentences, with single spaces and no invisible characters.
+
+class Cleaner:
+    """Makes the text of a block the same however it was wrapped, marked up or typeset.
 
     Line breaks and double spaces are tokens to spaCy and change its parse, so a text wrapped by
     an editor would otherwise get another verdict than the same text on one line.
     """
-    for paragraph in _PARAGRAPH.finditer(text):
-        whole = _clean(paragraph[0], paragraph.start())
-        start = 0
+
+    def __init__(self, words: WordLists, is_word: Callable[[str], bool]) -> None:
+        self._is_word = is_word
+        mark = rf"[\[【](?:\^[\w-]{{1,30}}|{_SOURCE_ID}(?:[,;–-] ?{_SOURCE_ID}){{0,19}})[\]】]"
+        self._citation = re.compile(rf" ?(?:{mark}(?:,? ?{mark}){{0,19}}|(?x:{words.citation}\n))", re.IGNORECASE)
+        self._before_value = re.compile(rf"(?:^|[=:]|\b{any_of(words.before_value.split())})$", re.IGNORECASE)
+
+    def pieces(self, text: str, block: Block) -> Iterator[Piece]:
+        """Yield the block, or runs of its sentences, with single spaces and no marks or invisible characters."""
+        raw = _joined(
+            Piece(text[start:end], range(start, end), range(start + 1, end + 1)) for start, end in block.spans
+        )
+        whole = _normalised(raw.without(self._hyphenation(raw.text)))
+        whole = whole.without(self._citations(whole.text))
+        start = len(whole.text) - len(whole.text.lstrip())
         while len(whole.text) - start > MAX_PIECE_CHARACTERS:
             limit = start + MAX_PIECE_CHARACTERS
             end = next((cut.end() for rule in _CUTS if (cut := rule.match(whole.text, start, limit))), limit)
@@ -49,10 +75,32 @@ def pieces(text: str) -> Iterator[Piece]:
         if start < len(whole.text):
             yield whole.cut(start, len(whole.text))
 
+    def _hyphenation(self, text: str) -> Iterator[tuple[int, int]]:
+        """Yield the line breaks inside words, each with its hyphen unless the word has one of its own."""
+        for match in _BROKEN_WORD.finditer(text) if "\n" in text else ():
+            is_one_word = match[2] == "\u00ad" or self._is_word(match[1] + match[3])
+            yield match.start(2) if is_one_word else match.end(2), match.end()
 
-def _clean(text: str, offset: int) -> Piece:
-    if _NEEDS_NO_CLEANING.fullmatch(text) and not _RULER.search(text):
-        return Piece(text, range(offset, offset + len(text)), range(offset + 1, offset + len(text) + 1))
+    def _citations(self, text: str) -> Iterator[tuple[int, int]]:
+        """Yield the citation marks. The brackets of "the result is [1, 2]" or "items[0]" are content."""
+        for match in self._citation.finditer(text):
+            is_index = match[0].startswith("[0") and text[match.start() - 1].isalnum()
+            if not is_index and not self._before_value.search(text, max(match.start() - 20, 0), match.start()):
+                yield match.span()
+
+
+def _joined(pieces: Iterable[Piece]) -> Piece:
+    parts = list(pieces)
+    if len(parts) == 1:
+        return parts[0]
+    starts, ends = ([place for part in parts for place in getattr(part, edge)] for edge in ("starts", "ends"))
+    return Piece("".join(part.text for part in parts), starts, ends)
+
+
+def _normalised(raw: Piece) -> Piece:
+    if _NEEDS_NO_CLEANING.fullmatch(raw.text) and not _RULER.search(raw.text):
+        return raw
+    text = _DASH_AS_HYPHEN.sub("-", raw.text)
     characters: list[str] = []
     starts, ends = [], []
     for unit in _UNIT.finditer(text):
@@ -64,6 +112,6 @@ def _clean(text: str, offset: int) -> Piece:
         else:
             plain = unicodedata.normalize("NFC", unit[0]).translate(_PLAIN) if unit[0].isprintable() else ""
         characters += plain
-        starts += [offset + unit.start()] * len(plain)
-        ends += [offset + unit.end()] * len(plain)
+        starts += [raw.starts[unit.start()]] * len(plain)
+        ends += [raw.ends[unit.end() - 1]] * len(plain)
     return Piece("".join(characters), starts, ends)

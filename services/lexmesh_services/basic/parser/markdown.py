@@ -1,0 +1,135 @@
+"""Splitting a text into its blocks, and finding which of its characters are content and which are Markdown's marks."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from lexmesh_protos.v1 import parser_pb2 as pb
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+NO_BLOCK = -1
+MAX_TITLE_WORDS = 4
+
+_PARAGRAPH = re.compile(r"\S(?:\S|[^\S\n]|\n(?![^\S\n]*\n))*+")
+_MARKUP = re.compile(r"[*`|]|__|\]\(|(?<!\w)_\w|^[ \t]*(?:#|[-+>•]\s|\d{1,2}[.)]\s|---|===)", re.MULTILINE)
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_BULLET = re.compile(r"^([ \t]*)[•◦▪‣](?=\s)", re.MULTILINE)
+# What only looks like a mark: the "1990." of a wrapped sentence, the ">" of "> 5 mg", and the stars of "2*3*4".
+_NO_MARK = re.compile(
+    r"^[ \t]*(?:\d{3,9}(?P<dot>[.)])|(?P<sign>>)(?= ?=?\d))|(?<=[0-9A-Za-z])\*\*?(?=\d)", re.MULTILINE
+)
+_NOT_BACKTICK = re.compile("[^`]+")
+_MASK = "\ue000"
+_LINK_TARGET = re.compile(r"\]\((?:[^()]|\([^()]*\))*\)")
+
+
+class Block(NamedTuple):
+    """A paragraph, a heading, a list item or a table cell."""
+
+    kind: pb.BlockKind
+    spans: Sequence[tuple[int, int]]  # The characters that are content.
+    lead: int = NO_BLOCK  # The block that brings it in: an item's lead-in, or a cell's column header.
+
+
+def blocks(text: str) -> list[Block]:
+    """Return the blocks of `text` in order. Plain text has only paragraphs."""
+    if not _MARKUP.search(text):
+        return [Block(pb.BLOCK_PARAGRAPH, [paragraph.span()]) for paragraph in _PARAGRAPH.finditer(text)]
+    # The copy that is parsed keeps every character in its place.
+    source = _NO_MARK.sub(_masked, _BULLET.sub(r"\1-", text)).replace("\0", _MASK).replace("\ufeff", " ")
+    return list(_BlockReader(source).read(_parser().parse(source)))
+
+
+def _masked(match: re.Match[str]) -> str:
+    return match[0][:-1] + _MASK if match["dot"] or match["sign"] else _MASK * len(match[0])
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # Indentation, angle brackets and ampersands are far more often plain text than code, HTML or entities.
+    plain = ["code", "html_block", "html_inline", "autolink", "entity", "reference", "text_join", "backticks"]
+    return MarkdownIt("commonmark").enable("table").disable(plain)
+
+
+class _BlockReader:
+    """Walks markdown-it's tokens. They give lines but no offsets, so each run of text is found again in the source."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._line_starts = [0, *(line_break.end() for line_break in _LINE_BREAK.finditer(source)), len(source)]
+        self._position = 0
+
+    def read(self, tokens: Sequence["Token"]) -> Iterator[Block]:
+        count = 0
+        last_at_depth = [NO_BLOCK]  # For the text itself and each open list item, its latest block.
+        headers: list[int] = []
+        column, table_lead = 0, NO_BLOCK
+        for index, token in enumerate(tokens):
+            kind, lead = pb.BLOCK_PARAGRAPH, NO_BLOCK
+            match token.type:
+                case "list_item_open":
+                    last_at_depth.append(NO_BLOCK)
+                case "list_item_close":
+                    last_at_depth.pop()
+                case "table_open":
+                    headers, table_lead = [], last_at_depth[-1]
+                case "tr_open":
+                    column = 0
+            if token.type not in ("inline", "fence"):
+                continue
+            opener = tokens[index - 1].type if token.type == "inline" else ""
+            if opener == "th_open":
+                kind, lead = pb.BLOCK_HEADER_CELL, table_lead
+                headers.append(count)
+            elif opener == "td_open":
+                kind, lead = pb.BLOCK_CELL if column else pb.BLOCK_FIRST_CELL, headers[column]
+                column += 1
+            elif opener == "heading_open" or (len(last_at_depth) == 1 and _is_bold_line(token)):
+                kind = pb.BLOCK_HEADING
+            elif token.type == "fence":
+                kind = pb.BLOCK_CODE
+            elif len(last_at_depth) > 1:
+                kind, lead = pb.BLOCK_ITEM, last_at_depth[-2]
+            yield Block(kind, list(self._spans(token)), lead)
+            last_at_depth[-1] = count
+            count += 1
+
+    def _spans(self, token: "Token") -> Iterator[tuple[int, int]]:
+        first, last = token.map or (0, 0)
+        start, end = self._line_starts[first], self._line_starts[min(last, len(self._line_starts) - 1)]
+        if token.type == "fence":
+            start = self._line_starts[first + 1]
+            yield start, self._line_starts[min(first + 1 + token.content.count("\n"), len(self._line_starts) - 2)]
+            return
+        self._position = max(self._position, start)
+        # Past the item's number, which the text may repeat.
+        if (opening := self._source.find(token.content.partition("\n")[0], self._position, end)) >= 0:
+            self._position = opening
+        for child in token.children or ():
+            if child.type in ("link_close", "image") and (
+                target := _LINK_TARGET.search(self._source, self._position, end)
+            ):
+                self._position = target.end()
+            elif child.type in ("softbreak", "hardbreak") and (
+                line_break := _LINE_BREAK.search(self._source, self._position, end)
+            ):
+                self._position = line_break.end()
+                yield line_break.span()
+            elif child.content and (found := self._source.find(child.content, self._position, end)) >= 0:
+                self._position = found + len(child.content)
+                yield from (
+                    (part.start(), part.end()) for part in _NOT_BACKTICK.finditer(self._source, found, self._position)
+                )
+
+
+def _is_bold_line(token: "Token") -> bool:
+    """Tell whether a paragraph is a title in bold, such as "**Summary**", and no sentence."""
+    children = [child for child in token.children or () if child.content or child.type != "text"]
+    is_bold = [child.type for child in children] == ["strong_open", "text", "strong_close"]
+    return is_bold and len(children[1].content.split()) <= MAX_TITLE_WORDS and children[1].content[-1] not in ".!。"

@@ -1,0 +1,200 @@
+"""Turning spaCy's parse of one piece of text into a part of our tree."""
+
+import bisect
+import re
+from collections.abc import Iterator, Sequence
+
+from spacy.tokens import Doc, Token
+from spacy.util import filter_spans
+
+from lexmesh_dbs.acronyms import is_caseless
+from lexmesh_dbs.packs import Pack
+from lexmesh_protos.v1 import parser_pb2 as pb
+from lexmesh_services.basic.parser.cleaning import Piece
+from lexmesh_services.basic.parser.dependencies import LabelScheme
+from lexmesh_services.basic.parser.quantities import labels
+from lexmesh_services.basic.parser.quantities.phrases import LETTER, any_of
+from lexmesh_services.basic.parser.quantities.reader import Found, QuantityReader, Usage
+from lexmesh_services.basic.parser.words import WordClasses
+
+MAX_REMARK_CHARACTERS = 400
+
+_NOT_AT_THE_EDGE_OF_A_NAME = {"DET", "PART", "PUNCT"}
+_CLOSING = " .!?:;…。！？："
+_ALPHANUMERIC = re.compile(LETTER)
+
+
+class TreeBuilder:
+    """Adds to spaCy's parse what one language's pack knows: relations, names, quantities and cues."""
+
+    def __init__(self, pack: Pack) -> None:
+        self._settings = pack.parser
+        self._words = WordClasses(pack)
+        self._scheme = LabelScheme(pack.parser)
+        self._quantities = QuantityReader(pack.quantities)
+        affixes = pack.words.affixes.split()
+        prefix, suffix = (any_of(affix for affix in affixes if affix[edge] == "-") for edge in (-1, 0))
+        word = r"[^\W\d]{2,30}"
+        self._affixed = re.compile(rf"(?<![\w-])(?:{prefix}{word}|{word}{suffix})(?![\w-])", re.IGNORECASE)
+        self._aside, self._remark = (
+            re.compile(pattern, re.IGNORECASE | re.VERBOSE) for pattern in (pack.words.aside, pack.words.remark)
+        )
+
+    def join_affixes(self, doc: Doc) -> Doc:
+        """Make one token of a word with a hyphenated affix, before `doc` is parsed."""
+        text = doc.text
+        spans = [doc.char_span(*match.span()) for match in self._affixed.finditer(text)] if "-" in text else []
+        if split := [span for span in spans if span is not None and len(span) > 1]:
+            with doc.retokenize() as retokenizer:
+                for span in filter_spans(split):
+                    retokenizer.merge(span)
+        return doc
+
+    def append(self, tree: pb.Tree, piece: Piece, doc: Doc) -> None:
+        """Add the parse of one piece to the tree of its text."""
+        words, base, text, given = self._words, len(tree.tokens), doc.text, tree.text
+        tokens = list(doc)
+        forms = [token.text for token in tokens]
+        starts = [token.idx for token in tokens]
+        tags = [self._tag(token) if self._settings.tags else token.pos_ for token in tokens]
+        lemmas = list(map(self._lemma, forms, (token.lemma_ for token in tokens), tags))
+        refined = self._scheme.refine_labels(tokens, tags)
+        heads, relations = self._scheme.convert([token.head.i for token in tokens], refined, lemmas, tags)
+        if self._settings.particles_are_prefixes:
+            for particle in (index for index, relation in enumerate(relations) if relation == "compound:prt"):
+                lemmas[heads[particle]] = lemmas[particle] + lemmas[heads[particle]]
+                relations[particle] = "mark"
+
+        names = list(self._names(doc, tags))
+        in_names = {index for start, end, _ in names for index in range(start, end)}
+        for start, end, kind in names:
+            tree.entities.add(start=base + start, end=base + end, kind=kind)
+
+        overrides = dict(words.cues_of_phrases(forms))
+        for span, readings in self._read_quantities(text, tokens, tags, heads, relations):
+            # "Apollo 11" counts nothing, but "5 GB" is a size even if it was taken for a name.
+            if readings[0].unit not in ("", "count", "ordinal") or not in_names.issuperset(span):
+                tree.quantities.add(start=base + span.start, end=base + span.stop, readings=readings)
+                _attach_bound_to_number(span, heads, relations)
+                overrides.update(dict.fromkeys(span, pb.CUE_UNSPECIFIED))
+
+        sentences = [range(sentence.start, sentence.end) for sentence in doc.sents]
+        tree.sentence_starts.extend(base + sentence.start for sentence in sentences)
+        asides = {index for sentence in sentences for index in self._asides(text, starts, sentence)}
+        for index, token in enumerate(tokens):
+            denied = words.denied_lemma(lemmas[index], relations[index])
+            lemma, tag = denied or lemmas[index], tags[index]
+            cue = pb.CUE_UNSPECIFIED if tag == "PROPN" else words.cue(lemma, tag)
+            if cue == pb.CUE_FUTURE and relations[index] == "aux:pass":  # German has one verb for both.
+                cue = pb.CUE_UNSPECIFIED
+            if not cue and tag in ("ADJ", "ADV") and "Degree=Sup" in token.morph:
+                cue = pb.CUE_SUPERLATIVE
+            first, last = starts[index], starts[index] + len(forms[index])
+            start, end = piece.starts[first], piece.ends[last - 1]
+            is_respelt = end - start != last - first or (given[start] != piece.text[first] == "-")
+            tree.tokens.add(
+                start=start,
+                end=end,
+                form=piece.text[first:last] if is_respelt else "",
+                joined=not token.whitespace_,
+                lemma=lemma,
+                pos=tag,
+                head=base + heads[index],
+                relation=relations[index],
+                stop=words.is_stop(lemma, tag, relations[index], overrides.get(index) or cue),
+                aside=index in asides,
+                cue=overrides.get(index, cue),
+                negated=bool(denied),
+                plural=tag in ("NOUN", "PROPN") and "Number=Plur" in token.morph,
+                participle=tag == "VERB" and "VerbForm=Part" in token.morph and "Tense=Pres" not in token.morph,
+            )
+
+    def _lemma(self, form: str, lemma: str, tag: str) -> str:
+        """Return the lemma, in which "non-toxic" is "nontoxic", as dictionaries list it."""
+        lemma = self._words.lemma(form, lemma, tag)
+        return lemma.replace("-", "") if "-" in lemma and self._affixed.fullmatch(form) else lemma
+
+    def _asides(self, text: str, starts: Sequence[int], sentence: range) -> Iterator[int]:
+        """Yield the tokens of a sentence that are about the text itself: all of a remark, or a phrase at an edge."""
+        offset, stop = starts[sentence.start], starts[sentence.stop] if sentence.stop < len(starts) else len(text)
+        wording = text[offset:stop]
+        while match := self._aside.search(wording):
+            first, last = (bisect.bisect_left(starts, offset + edge) for edge in match.span())
+            yield from range(first, last)
+            if match.start() or not match.end():
+                wording = wording[: match.start()]
+                break
+            rest = wording[match.end() :].lstrip()
+            offset, wording = offset + len(wording) - len(rest), rest
+        if len(wording) <= MAX_REMARK_CHARACTERS and self._remark.fullmatch(wording.strip(_CLOSING)):
+            yield from sentence
+
+    def _read_quantities(
+        self, text: str, tokens: Sequence[Token], tags: Sequence[str], heads: Sequence[int], relations: Sequence[str]
+    ) -> list[tuple[range, list[pb.Interval]]]:
+        """Return the tokens and the readings of each quantity. One that shares a token with anything else is opaque."""
+        starts = [token.idx for token in tokens]
+        quantities: list[tuple[range, list[pb.Interval]]] = []
+        for found in self._quantities.read(text):
+            start = found.start + (text[found.start] == " ")
+            span = range(bisect.bisect_right(starts, start) - 1, bisect.bisect_left(starts, found.end))
+            if not span or _is_inside_a_word(found, tokens[span.start], tokens[span.stop - 1]):
+                continue
+            nouns = [tokens[heads[index]] for index in span if relations[index] in ("nummod", "amod")]
+            before = tokens[span.start - 1] if span.start else None
+            usage = Usage(
+                tags=tags[span.start : span.stop],
+                counts=bool(nouns),
+                counts_several=any(noun.i >= span.stop and "Number=Sing" not in noun.morph for noun in nouns),
+                follows_name=before is not None and tags[before.i] == "PROPN" and not before.is_upper,
+            )
+            if not (readings := found.readings_given(usage)):
+                continue
+            is_shared = bool(quantities) and quantities[-1][0].stop > span.start
+            if is_shared:
+                span = range(quantities.pop()[0].start, span.stop)
+            first, last = starts[span.start], starts[span.stop - 1] + len(tokens[span.stop - 1])
+            unread = text[first:start] + text[found.end : last]
+            if is_shared or (readings[0].dimension != "date" and _ALPHANUMERIC.search(unread)):
+                readings = [labels.opaque(text[first:last])]
+            quantities.append((span, readings))
+        return quantities
+
+    def _tag(self, token: Token) -> str:
+        return next((tag for start, tag in self._settings.tags.items() if token.tag_.startswith(start)), token.pos_)
+
+    def _names(self, doc: Doc, tags: list[str]) -> Iterator[tuple[int, int, str]]:
+        for entity in doc.ents:
+            inner = [i for i in range(entity.start, entity.end) if tags[i] not in _NOT_AT_THE_EDGE_OF_A_NAME]
+            if inner and (kind := self._settings.entities.get(entity.label_)) and self._is_credible(doc, inner, tags):
+                yield inner[0], inner[-1] + 1, kind
+
+    def _is_credible(self, doc: Doc, name: list[int], tags: list[str]) -> bool:
+        needed = self._settings.names_need
+        if not needed or any(tags[index] == "PROPN" for index in name):
+            return True
+        capitals = [index for index in name if doc[index].text[0].isupper() and not doc[index].is_sent_start]
+        return bool(capitals) and (needed == "tag or capital" or len(name) > 1)
+
+
+def _is_inside_a_word(quantity: Found, first: Token, last: Token) -> bool:
+    """Return True if the quantity is only a part of a word.
+
+    Without spaces, a numeral may be a mere syllable: 统一 is "unite", and 十分 is "very".
+    """
+    if not (is_caseless(first.text) and is_caseless(last.text)) or quantity.readings[0].dimension != "count":
+        return is_caseless(first.text) and first.pos_ in ("PROPN", "VERB") and quantity.start > first.idx
+    is_part = quantity.start > first.idx or quantity.end < last.idx + len(last)
+    return is_part and "NUM" not in (first.pos_, last.pos_)
+
+
+def _attach_bound_to_number(quantity: range, heads: list[int], relations: list[str]) -> None:
+    """Make a quantity's bound a modifier of its number, in place.
+
+    A bound may be a verb, as 超过 is, and then the model makes it govern what is counted.
+    """
+    bound = quantity.start
+    number = next((token for token in quantity if relations[token] == "nummod"), bound)
+    counted = heads[number]
+    if number != bound and counted not in quantity and heads[counted] == bound and relations[bound] == "ccomp":
+        heads[counted], heads[bound], relations[bound] = heads[bound], number, "advmod"
