@@ -10,6 +10,7 @@ _WITHOUT_A_FACT = {
     "none": "not found",
     "same": "the same",
     "spelling": "another spelling",
+    "similar": "perhaps another meaning",
     "implies": "quantities: implies it",
     "weaker": "quantities: need not imply it",
     "opposite": "quantities: excludes it",
@@ -47,6 +48,12 @@ def _link(mappings: list[Mapping]) -> AlignmentLink:
         through = f"{first.fact.source}: {first.fact.relation.replace('_', ' ')}{caveat}"
     else:
         through = _WITHOUT_A_FACT[first.match]
-    kind = first.service or (first.match if first.match in ("none", "same", "spelling") else "quantity")
+    kind = first.service or (
+        first.match
+        if first.match in ("none", "same")
+        else "spelling"
+        if first.match in ("spelling", "similar")
+        else "quantity"
+    )
     extended = fmean(mapping.extended_local_fitness for mapping in mappings)
     return AlignmentLink(first.hypothesis, first.text, kind, through, first.local_fitness, extended)

@@ -9,13 +9,17 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from lexmesh_core.deadlines import check_deadline
 from lexmesh_core.errors import InputError
+from lexmesh_dbs.acronyms import is_acronym
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
-from lexmesh_services.nlp import intervals
+from lexmesh_services.align.expansion import AMBIGUOUS_SCORE
+from lexmesh_services.align.quantities import QuantityIndex
+from lexmesh_services.nlp import intervals, spelling
 from lexmesh_services.nlp.paths import apply_rule
 from lexmesh_services.nlp.terms import Places, TermIndex, joined_words, terms
 from lexmesh_services.nlp.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, Quantity, Tree, only
@@ -79,16 +83,12 @@ class Aligner:
             for e in expansions
         )
         self._index = TermIndex(text, terms(text) if is_phrasal else [])
-        self._quantities: defaultdict[int, list[Quantity]] = defaultdict(list)
-        self._values: defaultdict[tuple[str, float], Places] = defaultdict(dict)
-        for quantity in text.quantities:
-            sentence, reading = text.sentence_of(quantity.tokens.start), quantity.readings[0]
-            self._quantities[sentence].append(quantity)
-            self._values[reading.dimension, reading.low].setdefault(sentence, []).append(quantity.tokens)
+        self._quantities = QuantityIndex(text)
         self._links = self._gather_links(expansions)
 
     def candidates(self, nodes: Sequence[int]) -> dict[int, list[CandidateMapping]]:
         """Return the best few candidates for each of the `nodes` of one sentence."""
+        check_deadline()
         sentences = self.likeliest_sentences(nodes, MAX_SENTENCES)
         by_node = {
             node: list(self._word_candidates(node, sentences))
@@ -174,13 +174,9 @@ class Aligner:
         covered = {}
         for node in nodes:
             weights = [weight for weight, places in self._weighted_places(node) if sentence in places]
-            if claimed := self.hypothesis.quantity_at.get(node):
-                stated = self._quantities[sentence][:MAX_VOTES]
-                weights += [
-                    COMPARABLE_QUANTITY_WEIGHT
-                    for quantity in stated
-                    if intervals.compare(quantity.readings, claimed.readings)
-                ]
+            claimed = self.hypothesis.quantity_at.get(node)
+            if claimed and self._quantities.has_comparable(claimed, sentence):
+                weights.append(COMPARABLE_QUANTITY_WEIGHT)
             if weights:
                 covered[node] = max(weights)
         return covered
@@ -192,12 +188,12 @@ class Aligner:
             != (self.text.words[span.start].negated != self.hypothesis.words[node].negated)
             for node in nodes
             for link in self._links[node]
-            for span in link.places.get(sentence, ())
+            for span in link.places.get(sentence, ())[:MAX_CANDIDATES]
         )
 
     def _weighted_places(self, node: int) -> list[tuple[float, Places]]:
         if quantity := self.hypothesis.quantity_at.get(node):
-            return [(1.0, self._values.get((quantity.readings[0].dimension, quantity.readings[0].low), {}))]
+            return [(1.0, self._quantities.places(quantity))]
         return [(link.expansion.fact.score if link.expansion else 1.0, link.places) for link in self._links[node]]
 
     def _word_candidates(self, node: int, sentences: list[int]) -> Iterator[CandidateMapping]:
@@ -213,8 +209,14 @@ class Aligner:
                         CandidateMapping(target, pb.MATCH_NONE, 0, link.hypothesis_tokens, span, link.expansion),
                     )
                 elif link.match:
-                    fitness = 1.0 if link.match == pb.MATCH_SAME else SPELLING_FITNESS
-                    yield CandidateMapping(target, link.match, fitness, link.hypothesis_tokens, span)
+                    match = link.match
+                    if len(span) == len(link.hypothesis_tokens) == 1:
+                        sides = (self.hypothesis, node, self.text, head)
+                        if spelling.are_different_words(*sides):
+                            continue
+                        match = pb.MATCH_SIMILAR if spelling.are_other_meanings(*sides) else match
+                    fitness = 1.0 if match == pb.MATCH_SAME else SPELLING_FITNESS
+                    yield CandidateMapping(target, match, fitness, link.hypothesis_tokens, span)
         yield from self._path_candidates(node, sentences)
 
     def _apply_expansion(
@@ -242,6 +244,8 @@ class Aligner:
                 yield candidate._replace(match=pb.MATCH_OPPOSITE, local_fitness=fact.score)  # "not open", "closed"
             else:
                 yield candidate._replace(match=pb.MATCH_OPPOSITE, local_fitness=OPPOSITE_FITNESS)
+        elif fact.relation == Relation.HYPERNYM and self._is_part_of_a_name(node):
+            return  # Cambridge is a university, and that does not make "Cambridge" the name "Cambridge University".
         elif fact.relation in _DIRECTED and expansion.inverse == self.text.is_downward(candidate.target):
             yield candidate._replace(match=pb.MATCH_WEAKER, local_fitness=0)
         else:
@@ -249,6 +253,10 @@ class Aligner:
                 match=_match_of(fact),
                 local_fitness=IN_FITNESS if fact.relation == Relation.IN else fact.score,
             )
+
+    def _is_part_of_a_name(self, node: int) -> bool:
+        entity = self.hypothesis.entity_at.get(node)
+        return entity is not None and len(entity.tokens) > 1 and self.hypothesis.is_name(node)
 
     def _path_candidates(self, node: int, sentences: list[int]) -> Iterator[CandidateMapping]:
         """Yield the candidates that `node` has as the second word of a path rule.
@@ -309,37 +317,13 @@ class Aligner:
     def _quantity_candidates(
         self, claimed: Quantity, sentences: list[int], words: dict[int, list[CandidateMapping]]
     ) -> Iterator[CandidateMapping]:
-        text = self.text
-        noun, is_denied = intervals.counted(self.hypothesis, claimed), intervals.is_denied(self.hypothesis, claimed)
-        noun_targets = (
-            {candidate.target for candidate in words.get(noun, ()) if candidate.match in SUPPORTING}
-            if noun is not None
-            else set()
-        )
-        for sentence in sentences:
-            stated = self._quantities[sentence][:MAX_VOTES]
-            for quantity in stated:
-                counts_another = noun_targets and intervals.counted(text, quantity) not in (*noun_targets, None)
-                match = intervals.compare(quantity.readings, claimed.readings)
-                if intervals.is_denied(text, quantity):
-                    match = intervals.compare(claimed.readings, quantity.readings)
-                if match == pb.MATCH_OPPOSITE and (is_denied or intervals.is_denied(text, quantity)):
-                    match = pb.MATCH_WEAKER  # Having 40 seats does not clash with not having 50.
-                if match and not counts_another:
-                    fitness = {pb.MATCH_WEAKER: 0.0, pb.MATCH_OPPOSITE: OPPOSITE_FITNESS}.get(match, 1.0)
-                    yield CandidateMapping(
-                        text.head_of(quantity.tokens), match, fitness, claimed.tokens, quantity.tokens
-                    )
-            for addends, total in intervals.sums(text, stated):
-                nouns = {intervals.counted(text, addend) for addend in addends} - {None}
-                # Three cats and two dogs are five animals, and not five cats.
-                if (
-                    intervals.compare([total], claimed.readings) in SUPPORTING
-                    and nouns <= noun_targets
-                    and not is_denied
-                ):
-                    tokens = range(addends[0].tokens.start, addends[-1].tokens.stop)
-                    yield CandidateMapping(text.head_of(addends[0].tokens), pb.MATCH_IMPLIES, 1, claimed.tokens, tokens)
+        noun = intervals.counted(self.hypothesis, claimed)
+        noun_candidates = words.get(noun, ()) if noun is not None else ()
+        noun_targets = {candidate.target for candidate in noun_candidates if candidate.match in SUPPORTING}
+        is_denied = intervals.is_denied(self.hypothesis, claimed)
+        for tokens, head, match in self._quantities.matches(claimed, sentences, noun_targets, is_denied=is_denied):
+            fitness = {pb.MATCH_WEAKER: 0.0, pb.MATCH_OPPOSITE: OPPOSITE_FITNESS}.get(match, 1.0)
+            yield CandidateMapping(head, match, fitness, claimed.tokens, tokens)
 
 
 def _best(candidates: list[CandidateMapping]) -> list[CandidateMapping]:
@@ -367,5 +351,8 @@ def _initials(tree: Tree) -> Iterator[tuple[str, range]]:
 
 
 def _match_of(fact: Fact) -> pb.Match:
-    is_vague = fact.relation in (Relation.SIMILAR, Relation.ENTAILS) and fact.score < MIN_SURE_SCORE
+    is_acronym_guess = fact.score <= AMBIGUOUS_SCORE and is_acronym(fact.value)
+    is_vague = is_acronym_guess or (
+        fact.relation in (Relation.SIMILAR, Relation.ENTAILS) and fact.score < MIN_SURE_SCORE
+    )
     return pb.MATCH_SIMILAR if is_vague else pb.MATCH_IMPLIES

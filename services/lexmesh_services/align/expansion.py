@@ -17,16 +17,19 @@ from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
+from lexmesh_services.align.context import is_ambiguous, is_namesake, qualified_places
 from lexmesh_services.nlp.paths import apply_rule
 from lexmesh_services.nlp.terms import Term, TermIndex, terms, verb_phrases
 from lexmesh_services.nlp.tree import Tree, only
 
 MIN_SCORE = 0.5  # Below it, a name or the opposite of a word more often means something else.
+AMBIGUOUS_SCORE = 0.3  # Of one meaning of an acronym that has several. The two are alike, and prove nothing.
 MAX_PLACES_TRIED = 50  # For one path rule.
 DEFINED_HERE = "the text's own definition"
 
 _UPWARD = {Relation.HYPERNYM, Relation.ENTAILS, Relation.IN}
 _OTHER_NAMES = {Relation.IS, Relation.STANDS_FOR}
+_NAMING = {*_OTHER_NAMES, Relation.ABBREVIATED_AS, Relation.SYNONYM}
 
 
 def _is_nominal(term: Term) -> bool:
@@ -72,12 +75,28 @@ class ExpansionJob:
             self.aliases[fold(term.text)].append(_Alias(term))
         hypothesis_definitions = self.hypothesis.definitions
         self.definitions = dict((*(self.text.definitions if self.text else ()), *hypothesis_definitions))
+        self._meanings = {fold(acronym): fold(meaning) for acronym, meaning in self.definitions.items()}
+        places = qualified_places(self.text) if self.text else []
+        self.qualified = [
+            (fold(text.quote(inner)), fold(text.quote(outer))) for inner, outer in places if (text := self.text)
+        ]
 
     def add(self, tokens: range, fact: Fact, service: LookupContract, *, inverse: bool = False) -> None:
-        """Record that `fact`, which `service` gave, expands these `tokens` of the hypothesis."""
+        """Record that `fact`, which `service` gave, expands these `tokens` of the hypothesis.
+
+        Where the pair defines an acronym, no resource has a say about it.
+        """
+        if fact.source != DEFINED_HERE and not self._agrees_with_definitions(fact):
+            return
         self.expansions.append(
             Expansion(start=tokens.start, end=tokens.stop, fact=fact, inverse=inverse, service=service.name)
         )
+
+    def _agrees_with_definitions(self, fact: Fact) -> bool:
+        sides = ((fact.term, fact.value), (fact.value, fact.term))
+        is_naming = fact.relation in _NAMING
+        meanings = ((self._meanings.get(fold(short)), long) for short, long in sides if is_acronym(short))
+        return all(meaning is None or (is_naming and meaning == fold(long)) for meaning, long in meanings)
 
 
 def expand(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
@@ -106,6 +125,46 @@ def expand(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
                 for value, fact in values.get(term.query, ()):
                     for alias in job.aliases.get(value, ()):
                         _expand_inverse(job, term, fact, alias, service)
+    _weaken_ambiguous_acronyms(jobs, lookups)
+    _drop_namesakes(jobs, lookups)
+
+
+def _weaken_ambiguous_acronyms(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
+    """Lower the score of each link that takes a text's acronym for just one of its meanings."""
+    facts = [
+        expansion.fact
+        for job in jobs
+        for expansion in job.expansions
+        if job.text
+        and not expansion.inverse
+        and expansion.fact.relation in _NAMING
+        and is_acronym(expansion.fact.value)
+        and not is_acronym(expansion.fact.term)
+        and expansion.fact.value not in job.definitions
+    ]
+    meanings = lookups.ask(ACRONYMS, ((fact.value, "") for fact in facts))
+    for fact in facts:
+        if is_ambiguous(fact.term, meanings.get((fact.value, ""), ())):
+            fact.score = min(fact.score, AMBIGUOUS_SCORE)
+
+
+def _drop_namesakes(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
+    """Drop what the resources say of one Paris where the text speaks of "Paris, Texas"."""
+    doubtful = [job for job in jobs if job.qualified and any(map(_is_containment, job.expansions))]
+    names = {name for job in doubtful for pair in job.qualified for name in pair}
+    facts_of = {
+        name: facts for (name, _), facts in lookups.ask(BACKGROUND, ((name, "") for name in sorted(names))).items()
+    }
+    for job in doubtful:
+        job.expansions = [
+            expansion
+            for expansion in job.expansions
+            if not (_is_containment(expansion) and is_namesake(expansion.fact, job.qualified, facts_of))
+        ]
+
+
+def _is_containment(expansion: Expansion) -> bool:
+    return expansion.inverse and expansion.fact.relation == Relation.IN
 
 
 def _extra_terms(service: LookupContract, tree: Tree) -> Iterator[Term]:
@@ -189,4 +248,15 @@ def _applies_to_name(job: ExpansionJob, term: Term, fact: Fact) -> bool:
         return (is_acronym(term.text) or is_pronounced or is_caseless(term.text)) and not is_redefined
     if fact.relation == Relation.ABBREVIATED_AS:
         return fold(job.definitions.get(fact.value, term.text)) == fold(term.text)
+    if fact.relation == Relation.IS and not fact.imported and _is_named_after(job, term, fact):
+        return False
     return term.is_name or fact.value.islower()
+
+
+def _is_named_after(job: ExpansionJob, term: Term, fact: Fact) -> bool:
+    """Tell whether `fact` takes a place for something that bears its name: Cambridge for Cambridge University."""
+    short, long = sorted((fold(fact.term), fold(fact.value)), key=len)
+    if not job.text or not job.index or f" {short} " not in f" {long} " or not (tokens := job.index.first(short)):
+        return False
+    entities = job.text.entity_at.get(tokens.start), job.hypothesis.entity_at.get(term.tokens.start)
+    return [entity and entity.kind for entity in entities] == ["place", "organisation"]

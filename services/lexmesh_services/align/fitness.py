@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+from lexmesh_core.deadlines import check_deadline
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.parser_pb2 import CUE_LIGHT, CUE_SUPPORT
 from lexmesh_protos.v1.transformation_pb2 import Expansion
@@ -51,7 +52,11 @@ def measure(
     as_verbs = {
         mapped.node for mapped in aligned if mapped.candidate and text.words[mapped.candidate.target].pos == "VERB"
     }
-    kept = [mapped for mapped in aligned if not _is_omissible_verb(hypothesis, mapped, as_verbs)]
+    scopes = [claim.scope for claim in claims(hypothesis)]
+    claimed = set[int]().union(*scopes)
+    kept = [
+        mapped for mapped in aligned if mapped.node in claimed and not _is_omissible_verb(hypothesis, mapped, as_verbs)
+    ]
     local = {mapped.node: mapped.candidate.local_fitness if mapped.candidate else UNMAPPED_FITNESS for mapped in kept}
     result = pb.Fitness()
     agreements = []
@@ -76,8 +81,9 @@ def measure(
     result.total_fitness = total_fitness([mapping.extended_local_fitness for mapping in result.mappings])
     result.negation_value = negation_value(agreements)
     result.global_fitness = global_fitness(result.total_fitness, result.negation_value)
-    for claim in claims(hypothesis) if with_coverage else ():
-        result.coverage.append(_coverage(aligner, [mapped.node for mapped in kept if mapped.node in claim.tokens]))
+    for scope in scopes if with_coverage else ():
+        check_deadline()
+        result.coverage.append(_coverage(aligner, sorted(scope & local.keys())))
     return result
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.transformation_pb2 import Expansion
-from lexmesh_services.align.expansion import MAX_PLACES_TRIED
+from lexmesh_services.align.expansion import AMBIGUOUS_SCORE, MAX_PLACES_TRIED
 from lexmesh_services.nlp.paths import DependencyPath, RuleMatch, apply_rule
 from lexmesh_services.nlp.terms import TermIndex
 from lexmesh_services.nlp.tree import Tree
@@ -26,7 +26,11 @@ def rewrite(hypothesis: Tree, expansions: Sequence[Expansion], text: Tree, index
         expansions, key=lambda item: (not item.fact.pattern, item.start - item.end, -item.fact.score)
     ):
         tokens, fact = range(expansion.start, expansion.end), expansion.fact
-        if changed.intersection(tokens) or all(words[t].stop or index.places(words[t].key) for t in tokens):
+        if (
+            (fact.score <= AMBIGUOUS_SCORE and not fact.pattern)
+            or changed.intersection(tokens)
+            or all(words[t].stop or index.places(words[t].key) for t in tokens)
+        ):
             continue
         places = index.places(fold(fact.term if expansion.inverse else fact.value))
         spans = [span for spans in places.values() for span in spans][:MAX_PLACES_TRIED]

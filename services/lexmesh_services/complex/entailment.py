@@ -9,6 +9,7 @@ from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest, EntailResponse, Verdict
 from lexmesh_protos.v1.transformation_pb2 import TextRequest, TextResponse
 from lexmesh_services.judges import judge_class
+from lexmesh_services.judges.base import make_label_most_probable
 from lexmesh_services.judges.four_way import add_relations, reversal_error
 from lexmesh_services.nlp.language_id import wrong_language
 from lexmesh_services.service import Service
@@ -28,6 +29,9 @@ class Entailment(Service):
         fit = [pair for pair, error in zip(request.pairs, errors, strict=True) if not error]
         judged = iter(judge.judge(fit, request.options) if fit else ())
         verdicts = [Verdict(error=error) if error else next(judged) for error in errors]
+        for verdict in verdicts:
+            if verdict.label:
+                make_label_most_probable(verdict)
         if request.four_way:
             add_relations(judge, request.pairs, verdicts, request.options)
         for pair, verdict in zip(request.pairs, verdicts, strict=True):

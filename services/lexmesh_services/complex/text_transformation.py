@@ -15,6 +15,8 @@ from lexmesh_services.nlp.polarity import ASSERTED, polarities
 from lexmesh_services.nlp.tree import Tree, Word
 from lexmesh_services.service import Service
 
+MIN_LEXICALISED_SCORE = 0.1  # How common a plural must be as a word of its own, against its singular.
+
 _SHORT_FORM = re.compile(r"\s?[(（](\w+)[)）]")
 
 
@@ -35,6 +37,10 @@ def transform(mesh: Caller, options: Options, lookups: Lookups, texts: Sequence[
     trees = [Tree.read(message) for message in messages]
     lemmas = lookups.ask(LEMMATIZER, ((w.form, w.pos) for tree in trees for w in tree.words if _may_be_inflected(w)))
     known = {query: [fact.value for fact in facts if fact.score] for query, facts in lemmas.items()}
+    scores_as_lemma = {
+        query: max((fact.score for fact in facts if fold(fact.value) == fold(query[0])), default=0)
+        for query, facts in lemmas.items()
+    }
 
     for message, tree in zip(messages, trees, strict=True):
         for index, (word, polarity) in enumerate(zip(tree.words, polarities(tree), strict=True)):
@@ -43,6 +49,9 @@ def transform(mesh: Caller, options: Options, lookups: Lookups, texts: Sequence[
             # The parser's lemma stands unless the lemmatizer knows the word and has never heard of that one.
             if (choices := known.get((word.form, word.pos))) and word.key not in map(fold, choices):
                 message.tokens[index].lemma = choices[0]
+            if word.plural and word.key != fold(word.form) and not tree.dependents(index, "nummod"):
+                score = scores_as_lemma.get((word.form, word.pos), 0)
+                message.tokens[index].lexicalised = score >= MIN_LEXICALISED_SCORE
         for head, role, dependent in roles.edges(tree):
             message.edges.add(head=head, role=role, dependent=dependent)
         for acronym, meaning in dict.fromkeys([*defined_acronyms(tree.text), *_defined_without_spaces(tree)]):

@@ -1,6 +1,7 @@
 """What a judge is, and the parts of a verdict that all judges fill in alike."""
 
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 from typing import Any, ClassVar, NamedTuple
 
 from lexmesh_core.contracts import FITNESS, HYPOTHESIS_TRANSFORMATION, TEXT_TRANSFORMATION, AnyContract, Caller
@@ -9,6 +10,10 @@ from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Span
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.align.pipeline import Analysis
+
+LABELS = (pb.ENTAILMENT, pb.CONTRADICTION, pb.UNKNOWN)
+VERBATIM_PROBABILITIES = (0.998, 0.001, 0.001)
+MIN_LEAD = 0.002  # Of the label's probability over the others, so that it still leads after rounding.
 
 Model = dict[str, Any]  # Plain data, as JSON holds it.
 
@@ -54,6 +59,28 @@ def explained(analysis: Analysis) -> pb.Verdict:
 def sentence_spans(analysis: Analysis, sentences: Iterable[int]) -> list[Span]:
     """Return the spans of these sentences of the text, in the text's order."""
     return [analysis.text.span(analysis.text.sentences[number]) for number in sorted(sentences)]
+
+
+def verbatim_verdict(analysis: Analysis, quoted: range) -> pb.Verdict:
+    """Return the decision on a hypothesis that the text has word for word, at its tokens `quoted`."""
+    verdict = pb.Verdict(evidence=sentence_spans(analysis, analysis.text.sentences_in(quoted)))
+    decide(verdict, pb.ENTAILMENT, dict(zip(LABELS, VERBATIM_PROBABILITIES, strict=True)))
+    verdict.rules.add(rule="verbatim", label=pb.ENTAILMENT, reason="The text says this word for word.", decisive=True)
+    return verdict
+
+
+def make_label_most_probable(verdict: pb.Verdict) -> None:
+    """Level the probabilities of a verdict whose label a threshold or a rule chose, until that label leads."""
+    probabilities = {label: getattr(verdict.probabilities, pb.Label.Name(label).lower()) for label in LABELS}
+    pooled = [verdict.label]
+    for rival in sorted(LABELS, key=lambda label: -probabilities[label]):
+        if rival != verdict.label and probabilities[rival] > fmean(map(probabilities.__getitem__, pooled)) - MIN_LEAD:
+            pooled.append(rival)
+    if len(pooled) > 1:
+        mean = fmean(map(probabilities.__getitem__, pooled))
+        probabilities |= dict.fromkeys(pooled, mean - MIN_LEAD / len(pooled))
+        probabilities[verdict.label] += MIN_LEAD
+        decide(verdict, verdict.label, probabilities)
 
 
 def decide(verdict: pb.Verdict, label: pb.Label, probabilities: dict[pb.Label, float]) -> None:

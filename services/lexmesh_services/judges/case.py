@@ -1,6 +1,7 @@
 """One aligned pair, in the form that every judge reads."""
 
 from collections import Counter
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_services.align.alignment import OTHER_GRAMMAR
 from lexmesh_services.align.candidates import SUPPORTING
 from lexmesh_services.align.pipeline import Analysis
+from lexmesh_services.nlp.intervals import TIMES
 from lexmesh_services.nlp.tree import Word
 
 # A pair is close if the hypothesis leaves little of its sentence unused, and either both are short or they
@@ -46,7 +48,7 @@ class Mapped(NamedTuple):
 class Case:
     """A whole pair or, given the `tokens` of one sentence of the hypothesis, that claim alone."""
 
-    def __init__(self, analysis: Analysis, tokens: range | None = None) -> None:
+    def __init__(self, analysis: Analysis, tokens: Collection[int] | None = None) -> None:
         self.analysis = analysis
         self.text, self.hypothesis = analysis.text, analysis.hypothesis
         self.mapped = [
@@ -78,18 +80,25 @@ class Case:
     @cached_property
     def spare(self) -> set[int]:
         """The nodes of the aligned sentences that nothing in the hypothesis went to."""
-        words = self.text.words
-        spans = [
-            (span.start, span.end)
-            for mapped in self.mapped
-            if " " in (span := mapped.message.text).text or not span.text.isascii()
+        spans = {(mapped.message.text.start, mapped.message.text.end) for mapped in self.mapped}
+        used = {token for span in spans for token in self.text.tokens_between(*span)} | {*self.target_of.values()}
+        tokens = (token for sentence in self.sentences for token in self.text.sentences[sentence])
+        return {token for token in tokens if self.text.node_of[token] == token and token not in used}
+
+    def has_spare_quantity(self, clashing: Mapped, sentences: Iterable[int]) -> bool:
+        """Tell whether `sentences` have another quantity, from which that of `clashing` might be worked out."""
+        text = self.text
+        spans = [mapped.message.text for mapped in self.mapped if mapped.is_supported] + [clashing.message.text]
+        used = {token for span in spans for token in text.tokens_between(span.start, span.end)}
+        spare = [
+            quantity.readings[0].dimension
+            for sentence in sentences
+            for quantity in text.quantities_in(sentence)
+            if quantity.tokens.start not in used
         ]
-        return {
-            token
-            for sentence in self.sentences
-            for token in self.text.sentences[sentence]
-            if self.text.node_of[token] == token and not any(start <= words[token].start < end for start, end in spans)
-        } - set(self.target_of.values())
+        is_amount = self.hypothesis.quantity_at[clashing.node].readings[0].dimension not in TIMES
+        is_lone_date = len(spare) == 1 and spare[0] in TIMES  # It changes no amount.
+        return bool(spare) and not (is_amount and is_lone_date)
 
     @cached_property
     def is_close(self) -> bool:

@@ -10,7 +10,7 @@ from lexmesh_core.progress import track
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.align.pipeline import analyse
-from lexmesh_services.judges import base
+from lexmesh_services.judges import base, reasons
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.linear import log_odds, logistic
 from lexmesh_services.judges.models import load_model, model_path
@@ -194,7 +194,8 @@ def _verdict(case: Case, description: Description, decision: Decision) -> pb.Ver
     verdict.evidence.extend(base.sentence_spans(case.analysis, case.evidence))
     for rule, speaks_for, note in description.notes:
         verdict.rules.add(rule=rule, label=speaks_for, reason=note)
-    verdict.rules.add(rule=description.rule, label=label, reason=reason, decisive=True)
+    grounds = reasons.explain(case, label, case.evidence[:2], reasons.doubtful_words(case, label))
+    verdict.rules.add(rule=description.rule, label=label, reason=f"{grounds} {reason}", decisive=True)
     return verdict
 
 

@@ -1,56 +1,181 @@
-"""Cutting a hypothesis of several sentences into claims that can each be judged alone."""
+"""Cutting a hypothesis into claims that can each be judged alone.
 
+A claim is a sentence, a list item with its lead-in, or a table cell with its headers. Headings, code and remarks on
+the text itself claim nothing.
+"""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from lexmesh_services.nlp.pronouns import antecedents
-from lexmesh_services.nlp.tree import Tree
+from lexmesh_protos.v1 import parser_pb2 as pb
+from lexmesh_services.nlp.pronouns import leaning_pronouns, sure_antecedent
+from lexmesh_services.nlp.tree import Tree, only
 
-_ENDS_A_SENTENCE = set(".!?。！？\n")
+MAX_LEAD_INS = 3  # Of an item in nested lists.
+MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands for.
+
+STOPS = frozenset(".!?。！？…")
+COLONS = frozenset(":：")
 _IN_A_NAME = ("det", "amod", "compound", "flat", "nummod", "nmod:poss")
+_SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "expl")
+
+Part = range | str  # Tokens of the hypothesis, or punctuation to put between them.
 
 
 class Claim(NamedTuple):
-    tokens: range
-    wording: str  # What the model reads.
+    """One thing that a hypothesis states."""
+
+    tokens: range  # Where it stands.
+    parts: tuple[Part, ...]  # What is read: it, after any lead-in, and with a sure pronoun filled in.
+    context: tuple[range, ...] = ()  # The earlier sentences that its other pronouns lean on.
+
+    @property
+    def scope(self) -> set[int]:
+        """The tokens that are read, those of its context aside."""
+        return {token for part in self.parts if isinstance(part, range) for token in part}
+
+    def statement(self, tree: Tree, replacements: Mapping[range, str] | None = None) -> str:
+        """Return its wording, with each range of tokens in `replacements` reworded."""
+        starts = {tokens.start: (tokens, wording) for tokens, wording in (replacements or {}).items()}
+        replaced = {token for tokens, _ in starts.values() for token in tokens}
+        statement = ""
+        for part in self.parts:
+            if isinstance(part, str):
+                statement = statement.rstrip() + part
+                continue
+            for token in part:
+                if token in starts or token not in replaced:
+                    tokens, wording = starts.get(token) or (only(token), tree.words[token].form)
+                    statement += wording if tree.words[tokens.stop - 1].joined else f"{wording} "
+        statement = statement.strip()
+        follows_aside = self.tokens.start and tree.words[self.tokens.start - 1].aside
+        return statement[0].upper() + statement[1:] if follows_aside and statement[:2].islower() else statement
 
 
-def claims(hypothesis: Tree) -> list[Claim]:
-    spans = _sentences(hypothesis)
-    if len(spans) < 2:
-        return [Claim(range(len(hypothesis.words)), " ".join(hypothesis.text.split()))]
-    referents = dict(antecedents(hypothesis))
-    return [Claim(tokens, _wording(hypothesis, tokens, referents)) for tokens in spans]
+def claims(tree: Tree) -> list[Claim]:
+    """Return the claims of a hypothesis. If nothing in it looks like one, it is one as a whole."""
+    whole = [part for sentence in tree.sentences for part in (sentence, " ")]
+    return stated_claims(tree) or [Claim(range(len(tree.words)), tuple(whole))]
 
 
-def _sentences(tree: Tree) -> list[range]:
-    """The parser's sentences, joined again where no mark parts them or where one is only a bullet or a number."""
+def stated_claims(tree: Tree) -> list[Claim]:
+    """Return the claims of a text in order, which may be none."""
+    sentences = [list(_sentences(tree, block.tokens)) for block in tree.blocks]
+    leads = [_lead_ins(tree, sentences, number) for number in range(len(tree.blocks))]
+    used_as_lead = {lead for lead_ins in leads for lead in lead_ins}
+    found: list[Claim] = []
+    row_name = range(0)
+    for number, (tokens, kind, lead) in enumerate(tree.blocks):
+        if kind == pb.BLOCK_FIRST_CELL:
+            row_name = tokens
+        is_lone_cell = kind == pb.BLOCK_FIRST_CELL and not any(
+            block.kind == pb.BLOCK_CELL for block in tree.blocks[number + 1 : number + 2]
+        )
+        if (kind == pb.BLOCK_CELL or is_lone_cell) and _has_content(tree, tokens):
+            names = [range(0) if is_lone_cell else row_name, tree.blocks[lead].tokens]
+            found.append(Claim(tokens, (*_introduced_by(tree, names, ", "), tokens)))
+        elif kind in (pb.BLOCK_PARAGRAPH, pb.BLOCK_ITEM):
+            for place, sentence in enumerate(sentences[number]):
+                if sentence not in used_as_lead and _has_content(tree, sentence):
+                    lead_ins = leads[number] if place == 0 else []
+                    found.append(_with_pronouns(tree, sentence, _introduced_by(tree, lead_ins, ": "), found))
+    return found
+
+
+def sentence_spans(tree: Tree) -> list[range]:
+    """Return every sentence of the text as a reader would cut it, asides included."""
+    return [sentence for block in tree.blocks for sentence in _sentences(tree, block.tokens, keep_asides=True)]
+
+
+def _sentences(tree: Tree, block: range, *, keep_asides: bool = False) -> Iterator[range]:
+    """Yield the parser's sentences, joined again where no stop parts them, and without asides at their edges."""
     spans: list[range] = []
-    for sentence in tree.sentences:
-        if spans and not (_ends(tree, spans[-1]) and _has_words(tree, spans[-1]) and _has_words(tree, sentence)):
+    for sentence in (tree.sentences[number] for number in tree.sentences_in(block)):
+        if spans and not (
+            _is_ended(tree, spans[-1]) and _has_letters(tree, spans[-1]) and _has_letters(tree, sentence)
+        ):
             spans[-1] = range(spans[-1].start, sentence.stop)
         else:
             spans.append(sentence)
-    return spans
+    for span in spans:
+        kept = [token for token in span if keep_asides or not tree.words[token].aside]
+        if kept:
+            # Only the full stop may follow a closing aside.
+            last = next((before for before, after in itertools.pairwise(kept) if after > before + 1), kept[-1])
+            is_closing = not _has_letters(tree, range(last + 1, span.stop), with_asides=False)
+            yield range(kept[0], (last if is_closing else kept[-1]) + 1)
 
 
-def _ends(tree: Tree, tokens: range) -> bool:
+def _is_ended(tree: Tree, tokens: range) -> bool:
     last_word = next((token for token in reversed(tokens) if tree.words[token].pos != "PUNCT"), tokens.start)
     between = tree.text[tree.words[last_word].end - 1 : tree.words[tokens.stop].start]
-    return not _ENDS_A_SENTENCE.isdisjoint(between)
+    return "\n" in between or not STOPS.isdisjoint(between)
 
 
-def _has_words(tree: Tree, tokens: range) -> bool:
-    return any(tree.node_of[token] is not None and token not in tree.quantity_at for token in tokens)
+def _has_letters(tree: Tree, tokens: range, *, with_asides: bool = True) -> bool:
+    words = (tree.words[token] for token in tokens)
+    return any(character.isalpha() for word in words if with_asides or not word.aside for character in word.form)
 
 
-def _wording(tree: Tree, tokens: range, referents: dict[int, int]) -> str:
-    """The sentence, with a subject pronoun replaced by what an earlier sentence called it."""
-    start, end = tree.words[tokens.start].start, tree.words[tokens.stop - 1].end
-    wording = tree.text[start:end]
-    for token in reversed(tokens):
-        word, noun = tree.words[token], referents.get(token, tokens.start)
-        if noun < tokens.start and word.relation.startswith("nsubj"):
-            first = min([noun, *(min(tree.subtree(one)) for one in tree.dependents(noun, *_IN_A_NAME))])
-            last = max([noun, *tree.dependents(noun, "conj", *_IN_A_NAME)])
-            wording = wording[: word.start - start] + tree.quote(range(first, last + 1)) + wording[word.end - start :]
-    return " ".join(wording.split())
+def _has_content(tree: Tree, tokens: range) -> bool:
+    return any(character.isalnum() for token in tokens for character in tree.words[token].form)
+
+
+def is_clause(tree: Tree, tokens: range) -> bool:
+    """Tell whether `tokens` have a subject and a verb of their own, unlike "Backups" or "A torch that floats"."""
+    roots = (token for token in tokens if tree.words[token].head == token)
+    return any(tree.dependents(root, *_SUBJECTS) for root in roots)
+
+
+def _lead_ins(tree: Tree, sentences: Sequence[Sequence[range]], number: int) -> list[range]:
+    """Return the sentences that a list item continues, the outermost first."""
+    lead_ins: list[range] = []
+    while tree.blocks[number].kind == pb.BLOCK_ITEM and sentences[number] and len(lead_ins) < MAX_LEAD_INS:
+        lead = tree.blocks[number].lead
+        if (
+            lead < 0
+            or not sentences[lead]
+            or tree.blocks[lead].kind not in (pb.BLOCK_PARAGRAPH, pb.BLOCK_ITEM, pb.BLOCK_HEADING)
+        ):
+            break
+        last = sentences[lead][-1]
+        if last.stop < tree.blocks[lead].tokens.stop - 1:  # It is followed by a remark: "Here are some:".
+            break
+        is_open = tree.words[last.stop - 1].form in COLONS or not is_clause(tree, last)
+        if not is_open and is_clause(tree, sentences[number][0]):
+            break
+        lead_ins.insert(0, last)
+        number = lead
+    return lead_ins
+
+
+def _introduced_by(tree: Tree, lead_ins: Sequence[range], separator: str) -> list[Part]:
+    """Return the parts that put `lead_ins`, without their own closing marks, before a colon."""
+    parts: list[Part] = []
+    for lead_in in filter(None, lead_ins):
+        has_mark = tree.words[lead_in.stop - 1].form in STOPS | COLONS
+        parts += [lead_in[:-1] if has_mark else lead_in, separator]
+    return [*parts[:-1], ": "] if parts else []
+
+
+def _with_pronouns(tree: Tree, sentence: range, lead_in: list[Part], earlier: Sequence[Claim]) -> Claim:
+    """Fill in a subject pronoun if its antecedent is sure. Otherwise give the claim the sentences before it."""
+    pronouns = leaning_pronouns(tree, sentence)
+    if not pronouns or not earlier or lead_in:
+        return Claim(sentence, (*lead_in, sentence))
+    previous, pronoun = earlier[-1], pronouns[0]
+    is_subject = tree.words[pronoun].relation.startswith("nsubj")
+    is_only_one = all(tree.words[token].key == tree.words[pronoun].key for token in pronouns)
+    noun = sure_antecedent(tree, pronoun, previous.tokens) if is_subject and is_only_one and len(earlier) == 1 else None
+    if noun is not None:
+        first = min([noun, *(min(tree.subtree(token)) for token in tree.dependents(noun, *_IN_A_NAME))])
+        name = range(first, max([noun, *tree.dependents(noun, *_IN_A_NAME)]) + 1)
+        space = "" if tree.words[pronoun].joined else " "
+        return Claim(sentence, (range(sentence.start, pronoun), name, space, range(pronoun + 1, sentence.stop)))
+    # Where the last claim leans on another in turn, the first of that run names the thing.
+    is_near = (
+        previous.context
+        and tree.sentence_of(sentence.start) - tree.sentence_of(previous.context[0].start) <= MAX_SENTENCES_BACK
+    )
+    return Claim(sentence, (sentence,), (*(previous.context[:1] if is_near else ()), previous.tokens))

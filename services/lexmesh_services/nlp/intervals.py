@@ -1,5 +1,7 @@
 """Comparing quantities. One entails another by containment: "at least 80" entails "more than 70"."""
 
+import itertools
+import math
 from collections.abc import Iterator, Sequence
 
 from lexmesh_protos.v1 import fitness_pb2 as pb
@@ -7,43 +9,73 @@ from lexmesh_protos.v1.parser_pb2 import CUE_CONDITION, CUE_UNIVERSAL, Interval
 from lexmesh_services.nlp.tree import FAR, NOUNS, Quantity, Tree
 
 MAX_TERMS_IN_A_SUM = 8
-TIMES = frozenset({"date", "day-of-year", "weekday", "clock"})
+MAX_ROUNDING = 0.05
+ZERO_CELSIUS = 273.15
+TIMES = frozenset({"date", "day-of-year", "weekday", "clock", "dial"})
 
-_NOT_ADDED = TIMES | {"ordinal", "[temperature]"}
+VERSION, CODE, OPAQUE = "version", "code", "opaque"
+_PARTIAL = {"day-of-year", "dial"}
+_CYCLIC = TIMES - {"date"}
+_NOT_ADDED = TIMES | {"ordinal", "[temperature]", VERSION, CODE, OPAQUE}
 
 
 def compare(text: Sequence[Interval], hypothesis: Sequence[Interval]) -> pb.Match:
-    """How a text's quantity stands to a hypothesis's, by their first readings of one dimension."""
+    """Return how a text's quantity stands to a hypothesis's, by their first readings of one dimension."""
     for claimed in hypothesis:
         for stated in text:
             if stated.dimension == claimed.dimension:
                 match = _compare(stated, claimed)
-                # "4 March" agrees with "4 March 1998" and still does not give the year.
-                is_partial = claimed.dimension == "day-of-year" and claimed is not hypothesis[0]
+                # "4 March" agrees with "4 March 1998" and still does not give the year, nor "8:00" the "pm".
+                is_partial = claimed.dimension in _PARTIAL and claimed is not hypothesis[0]
                 return pb.MATCH_WEAKER if is_partial and match != pb.MATCH_OPPOSITE else match
     return pb.MATCH_NONE
 
 
 def _compare(stated: Interval, claimed: Interval) -> pb.Match:
+    if stated.spelling != claimed.spelling:
+        return pb.MATCH_NONE if claimed.dimension == OPAQUE else pb.MATCH_WEAKER
     if (stated.low, stated.high) == (claimed.low, claimed.high):
         return pb.MATCH_SAME
     # Five miles are 8.047 kilometres, and whoever converts them writes 8.
-    slack = claimed.tolerance if claimed.approximate or stated.unit != claimed.unit else 0
+    is_converted = stated.unit != claimed.unit and claimed.low == claimed.high
+    slack = claimed.tolerance if claimed.approximate or (is_converted and _is_near(stated.high, claimed)) else 0
     if claimed.low - slack <= stated.low and stated.high <= claimed.high + slack:
         return pb.MATCH_IMPLIES
     slack = max(claimed.tolerance, stated.tolerance if stated.approximate or claimed.low == claimed.high else 0)
     is_apart = stated.high + slack < claimed.low or claimed.high < stated.low - slack
-    return pb.MATCH_OPPOSITE if is_apart else pb.MATCH_WEAKER
+    # One in the morning is after eleven at night, and a program may support two versions.
+    wraps_round = claimed.dimension in _CYCLIC and not (is_bounded(stated) and is_bounded(claimed))
+    return pb.MATCH_OPPOSITE if is_apart and not wraps_round and claimed.dimension != VERSION else pb.MATCH_WEAKER
+
+
+def _is_near(value: float, claimed: Interval) -> bool:
+    """Tell whether `claimed` is a fair rounding of `value`. Forty minutes round to an hour, and are still not one."""
+    return abs(value - claimed.high) <= MAX_ROUNDING * abs(value)
+
+
+def is_bounded(interval: Interval) -> bool:
+    """Tell whether `interval` has both ends, unlike "more than 5"."""
+    return math.isfinite(interval.low) and math.isfinite(interval.high)
+
+
+def is_rounding(stated: Interval, claimed: Interval) -> bool:
+    """Tell whether `claimed` is near enough to `stated`, or to its bound, to be a loose way of saying it."""
+    is_range = stated.low < stated.high and is_bounded(stated) and not stated.approximate
+    if is_range or claimed.dimension in (*TIMES, VERSION, CODE, "ordinal"):
+        return False
+    edges = [[edge for edge in (interval.low, interval.high) if math.isfinite(edge)] for interval in (stated, claimed)]
+    offset = ZERO_CELSIUS if claimed.dimension == "[temperature]" else 0
+    return any(abs(first - second) <= MAX_ROUNDING * abs(first - offset) for first, second in itertools.product(*edges))
 
 
 def counted(tree: Tree, quantity: Quantity) -> int | None:
-    """The noun that a number counts: "seats" in "40 seats"."""
+    """Return the noun that a number counts: "seats" in "40 seats"."""
     word = tree.words[tree.head_of(quantity.tokens)]
     return word.head if word.relation in ("nummod", "amod") and word.head not in quantity.tokens else None
 
 
 def _carriers(tree: Tree, quantity: Quantity) -> Iterator[int]:
-    """The token that holds the quantity, and those that it hangs on, up to the main verb or a conjunct."""
+    """Yield the token that holds the quantity, and those that it hangs on, up to the main verb or a conjunct."""
     token = tree.head_of(quantity.tokens)
     for _ in range(FAR):
         yield token
@@ -53,7 +85,7 @@ def _carriers(tree: Tree, quantity: Quantity) -> Iterator[int]:
 
 
 def is_denied(tree: Tree, quantity: Quantity) -> bool:
-    """True where containment turns round: not over 30 is not 40, and what holds if over 30 holds if 40."""
+    """Tell whether containment turns round: not over 30 is not 40, and what holds if over 30 holds if 40."""
     return any(
         tree.words[token].negated
         or tree.has_cue(token, CUE_CONDITION)
@@ -67,16 +99,16 @@ def _is_about_all(tree: Tree, noun: int) -> bool:
 
 
 def is_asserted(tree: Tree, quantity: Quantity) -> bool:
-    """False for a possibility, and for a number that picks out what is spoken of: "room 12", "children under 5"."""
+    """Tell whether the quantity is stated, and not only possible or a way to pick something out: "room 12"."""
     head = tree.head_of(quantity.tokens)
     word = tree.words[head]
     is_label = word.relation in ("nummod", "nmod") and word.head < head and tree.words[word.head].pos in NOUNS
     carriers = [tree.words[token] for token in _carriers(tree, quantity)]
-    return not is_label and not any(one.uncertain or one.relation.startswith("acl") for one in carriers)
+    return not is_label and not any(carrier.uncertain or carrier.relation.startswith("acl") for carrier in carriers)
 
 
 def sums(tree: Tree, quantities: Sequence[Quantity]) -> Iterator[tuple[Sequence[Quantity], Interval]]:
-    """Each run of listed quantities, such as "109 passengers and four crew", with its total."""
+    """Yield each run of listed quantities, such as "109 passengers and four crew", with its total."""
     for start, first in enumerate(quantities):
         total = first.readings[-1]
         if total.dimension in _NOT_ADDED:

@@ -1,4 +1,4 @@
-"""Simple pronoun resolution: the latest subject that agrees, or failing that the latest noun."""
+"""Pronoun resolution: a guess for the alignment, and a stricter test for wherever a wrong guess would do harm."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from lexmesh_services.nlp.tree import NOUNS, Tree
 MAX_SENTENCES_BACK = 2
 
 _PRONOUNS = {pb.CUE_PRONOUN_PERSON, pb.CUE_PRONOUN_THING, pb.CUE_PRONOUN_PLURAL}
+_INSIDE_A_NAME = {"compound", "flat", "flat:name", "compound:nn"}
 _MENTIONS = {"nsubj", "nsubj:pass", "obj", "obl", "obl:agent", "nmod", "nmod:poss", "appos", "root"}
 
 
@@ -43,3 +44,33 @@ def _pronouns_for(tree: Tree, noun: int) -> tuple[pb.Cue, ...]:
     is_subject = tree.words[noun].relation.startswith("nsubj")
     might_be_person = is_subject and tree.words[noun].pos == "PROPN" and not (entity and entity.kind == "place")
     return (pb.CUE_PRONOUN_THING, pb.CUE_PRONOUN_PERSON) if might_be_person else (pb.CUE_PRONOUN_THING,)
+
+
+def leaning_pronouns(tree: Tree, sentence: range) -> list[int]:
+    """Return the pronouns of `sentence` that no earlier noun of that sentence can stand behind."""
+    leaning, available = [], set[pb.Cue]()
+    for token in sentence:
+        word = tree.words[token]
+        if word.cue in _PRONOUNS and word.cue not in available:
+            leaning.append(token)
+        elif word.pos in NOUNS and word.relation.startswith("nsubj"):
+            available.update(_pronouns_for(tree, token))
+    return leaning
+
+
+def sure_antecedent(tree: Tree, pronoun: int, sentence: range) -> int | None:
+    """Return the noun of the earlier `sentence` that `pronoun` stands for, if no other can be meant.
+
+    "It" is never sure, since it may stand for a clause, or for nothing as in "it rained".
+    """
+    cue = tree.words[pronoun].cue
+    mentions = [
+        token
+        for token in sentence
+        if tree.words[token].pos in (*NOUNS, "PRON")
+        and tree.words[token].relation not in _INSIDE_A_NAME
+        and token not in tree.quantity_at
+        and not (token in tree.entity_at and tree.entity_at[token].kind == "place")
+    ]
+    is_sure = cue != pb.CUE_PRONOUN_THING and len(mentions) == 1 and tree.words[mentions[0]].pos in NOUNS
+    return mentions[0] if is_sure and cue in _pronouns_for(tree, mentions[0]) else None

@@ -35,6 +35,7 @@ _ROLES = {
     **dict.fromkeys(("acl", "acl:relcl", "advcl", "ccomp", "xcomp", "parataxis"), CLAUSE),
 }
 _CONTROLLING = (pb.CUE_AFFIRMS, pb.CUE_DENIES, pb.CUE_DOUBTS)
+_STANDING_IN = (pb.CUE_RELATIVE, pb.CUE_PRONOUN_PERSON, pb.CUE_PRONOUN_THING, pb.CUE_PRONOUN_PLURAL)
 _SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass")
 
 
@@ -43,7 +44,7 @@ def edges(tree: Tree) -> list[Edge]:
     sharers = _sharers(tree)
     node_of = tree.node_of
     distinct: dict[Edge, None] = {}
-    for head, role, dependent in _grammatical_edges(tree):
+    for head, role, dependent in itertools.chain(_grammatical_edges(tree), _list_edges(tree)):
         shared = [dependent] if role in (AND, CLAUSE) else _with_sharers(dependent, sharers)
         for token in shared:
             head_node, dependent_node = node_of[head], node_of[token]
@@ -56,7 +57,7 @@ def _grammatical_edges(tree: Tree) -> Iterator[Edge]:
     subjects: dict[int, list[int]] = {}
     for token in tree.top_down:
         word = tree.words[token]
-        if word.stop and not tree.children[token] and word.cue != pb.CUE_RELATIVE:
+        if word.stop and not tree.children[token] and word.cue not in _STANDING_IN:
             continue
         if token_subjects := tree.dependents(token, *_SUBJECTS) or _implicit_subjects(tree, token, subjects):
             subjects[token] = token_subjects[:MAX_SHARERS]
@@ -68,6 +69,15 @@ def _grammatical_edges(tree: Tree) -> Iterator[Edge]:
             yield Edge(word.head, role, token)
             if word.relation == "acl:relcl" and word.pos == "VERB" and not _has_relative_argument(tree, token):
                 yield Edge(token, OBJECT, word.head)  # "the book she wrote"
+
+
+def _list_edges(tree: Tree) -> Iterator[Edge]:
+    """Make the items of a list the objects of a verb that brings them in: "The kit contains:"."""
+    for tokens, kind, lead in tree.blocks:
+        if kind == pb.BLOCK_ITEM and tokens and lead >= 0 and len(lead_in := tree.blocks[lead].tokens) > 1:
+            verb, root = lead_in[-2], tree.head_of(tree.sentences[tree.sentence_of(tokens.start)])
+            if tree.words[verb].pos == "VERB" and not tree.dependents(root, *_SUBJECTS):
+                yield Edge(verb, OBJECT, root)
 
 
 def _implicit_subjects(tree: Tree, token: int, subjects: dict[int, list[int]]) -> list[int]:

@@ -2,7 +2,9 @@
 
 import bisect
 import math
+import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -41,6 +43,9 @@ class Word(NamedTuple):
     participle: bool
     negated: bool
     uncertain: bool
+    joined: bool
+    aside: bool
+    lexicalised: bool
 
 
 class Entity(NamedTuple):
@@ -55,6 +60,14 @@ class Quantity(NamedTuple):
 
     tokens: range
     readings: tuple[pb.Interval, ...]
+
+
+class Block(NamedTuple):
+    """A paragraph, a heading, a list item or a table cell."""
+
+    tokens: range
+    kind: pb.BlockKind
+    lead: int  # The index of the block that brings it in, or -1.
 
 
 class Edge(NamedTuple):
@@ -76,6 +89,7 @@ class Tree:
     quantities: tuple[Quantity, ...]
     edges: tuple[Edge, ...]
     definitions: tuple[tuple[str, str], ...]
+    blocks: tuple[Block, ...]
 
     @classmethod
     def read(cls, message: pb.Tree) -> "Tree":
@@ -90,7 +104,7 @@ class Tree:
             Word(
                 start := token.start,
                 end := token.end,
-                text[start:end],
+                token.form or text[start:end],
                 lemma := token.lemma,
                 fold(lemma),
                 token.pos,
@@ -102,6 +116,9 @@ class Tree:
                 token.participle,
                 token.negated,
                 token.uncertain,
+                token.joined,
+                token.aside,
+                token.lexicalised,
             )
             for token in message.tokens
         )
@@ -116,6 +133,8 @@ class Tree:
             ),
             tuple(Edge(edge.head, edge.role, edge.dependent) for edge in message.edges),
             tuple((definition.acronym, definition.meaning) for definition in message.definitions),
+            tuple(Block(range(block.start, block.end), block.kind, block.lead) for block in message.blocks)
+            or (Block(range(len(words)), pb.BLOCK_PARAGRAPH, -1),),
         )
         if not tree._is_well_formed():
             raise InputError("A tree's indices do not fit its tokens. Send trees as the services gave them.")
@@ -123,6 +142,7 @@ class Tree:
 
     def _is_well_formed(self) -> bool:
         count = len(self.words)
+        starts = {*self.sentence_starts, count}
         spans = [part.tokens for parts in (self.entities, self.quantities) for part in parts]
         return (
             all(0 <= word.head < count for word in self.words)
@@ -131,6 +151,10 @@ class Tree:
             and all(quantity.readings for quantity in self.quantities)
             and self.sentence_starts[:1] == ((0,) if count else ())
             and all(self.sentences)
+            and all(block.lead < number and block.tokens.stop <= count for number, block in enumerate(self.blocks))
+            and all(
+                block.tokens.start in starts and block.tokens.stop in starts for block in self.blocks if block.tokens
+            )
             and len(self.top_down) == count
         )
 
@@ -154,9 +178,40 @@ class Tree:
     def sentences(self) -> list[range]:
         return list(map(range, self.sentence_starts, (*self.sentence_starts[1:], len(self.words))))
 
+    @cached_property
+    def has_diacritics(self) -> bool:
+        """True unless the text was typed without any."""
+        return not self.text.isascii() and any(map(unicodedata.combining, unicodedata.normalize("NFD", self.text)))
+
+    @cached_property
+    def block_of(self) -> list[int]:
+        """For each sentence, the index of its block."""
+        blocks = [0] * len(self.sentences)
+        for number, (tokens, _, _) in enumerate(self.blocks):
+            for sentence in self.sentences_in(tokens):
+                blocks[sentence] = number
+        return blocks
+
+    def sentences_in(self, tokens: range) -> range:
+        """Return the sentences that `tokens` reach into."""
+        return range(self.sentence_of(tokens.start), self.sentence_of(tokens.stop - 1) + 1) if tokens else range(0)
+
+    def tokens_between(self, start: int, end: int) -> range:
+        """Return the tokens that start within those characters of the text."""
+        return range(*(bisect.bisect_left(self.words, edge, key=lambda word: word.start) for edge in (start, end)))
+
     def sentence_of(self, token: int) -> int:
         """Return the index of the sentence that holds `token`."""
         return bisect.bisect_right(self.sentence_starts, token) - 1
+
+    def quantities_in(self, sentence: int) -> tuple[Quantity, ...]:
+        """Return the quantities that start in `sentence`."""
+        tokens = self.sentences[sentence]
+        first, stop = (
+            bisect.bisect_left(self.quantities, edge, key=lambda quantity: quantity.tokens.start)
+            for edge in (tokens.start, tokens.stop)
+        )
+        return self.quantities[first:stop]
 
     @cached_property
     def entity_at(self) -> dict[int, Entity]:
@@ -261,6 +316,11 @@ class Tree:
     def quote(self, tokens: range) -> str:
         """Return the part of the text that `tokens` cover."""
         return self.text[self.words[tokens.start].start : self.words[tokens.stop - 1].end]
+
+    def wording(self, tokens: Iterable[int]) -> str:
+        """Return the tokens as they read: on one line, and without Markdown's marks or citation marks."""
+        words = (self.words[token] for token in tokens)
+        return "".join(word.form if word.joined else f"{word.form} " for word in words).strip()
 
     def span(self, tokens: range) -> Span:
         """Return the character offsets and the text of `tokens`."""

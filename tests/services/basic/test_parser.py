@@ -9,7 +9,7 @@ from lexmesh_core.contracts import PARSER
 from lexmesh_dbs.packs import load_pack
 from lexmesh_protos.v1.parser_pb2 import ParseRequest
 from lexmesh_services.basic.parser.cleaning import MAX_PIECE_CHARACTERS, pieces
-from lexmesh_services.basic.parser.quantities import QuantityReader
+from lexmesh_services.basic.parser.quantities.reader import QuantityReader
 from lexmesh_services.nlp.tree import Tree
 
 READER = QuantityReader(load_pack("en").quantities)

@@ -27,7 +27,7 @@ CLASSES = (
 MIN_SCORE = 0.85  # Of a link to a hypernym. Below it, the link runs through a rare sense.
 YEAR_DAYS = range(360, 370)
 
-TIMES = ("date", "day-of-year", "weekday", "clock")
+TIMES = ("date", "day-of-year", "weekday", "clock", "dial")
 
 
 def match_score(expected: str, actual: str) -> float:

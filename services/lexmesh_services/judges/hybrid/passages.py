@@ -1,104 +1,172 @@
-"""Choosing by alignment which passages of a text the model reads, and weighing what it made of them."""
+"""Choosing the part of a text that the model reads for one claim, and writing it out."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
-from lexmesh_core import limits
-from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT
+from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Coverage
-from lexmesh_services.judges.nli import NliScores, strongest
+from lexmesh_services.nlp.claims import COLONS, STOPS, is_clause
+from lexmesh_services.nlp.pronouns import leaning_pronouns
 from lexmesh_services.nlp.tree import Tree
 
 # In tokens of the parser. Models read 512 of their own, but overlook more the more they are given.
 WHOLE_TEXT_TOKENS = 200
-PASSAGE_TOKENS = 100
+PASSAGE_TOKENS = 150
+MAX_TITLE_TOKENS = 10
+MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands for.
+MIN_GAIN = 0.75  # In words that are surely the same, for a sentence to count as evidence.
+REPEAT_FACTOR = 0.3  # What a word of the claim is still worth after a chosen sentence has covered it.
+GAP = "[…]"
 
-WEIGHT_DIGITS = 6  # Weights travel in single precision.
-MAX_LIKELY = 4
-MAX_REFUTING = 2
-MAX_SWEPT = 8
-MIN_COVERAGE = 0.5  # Models take an unrelated passage for a contradiction, so one must speak of the claim.
+_CELLS = (pb.BLOCK_HEADER_CELL, pb.BLOCK_FIRST_CELL, pb.BLOCK_CELL)
+_CLOSERS = "\"'”’)]」』） "
 
 
-class Passage(NamedTuple):
-    sentences: tuple[int, ...]
-    wording: str
-    coverage: float  # The share of the claim that it speaks of.
+class Outline:
+    """A text's sentences, each with those that it cannot be understood without."""
+
+    def __init__(self, text: Tree) -> None:
+        self.text = text
+        self.is_short = len(text.words) <= WHOLE_TEXT_TOKENS
+
+    def context(self, sentence: int) -> set[int]:
+        """Return its heading, its lead-in or the name of its row, and the sentences that its pronouns lean on."""
+        text = self.text
+        number = text.block_of[sentence]
+        block = text.blocks[number]
+        context = set(self._titles[number])
+        if block.kind == pb.BLOCK_CELL:
+            first = next(
+                (cell for cell in reversed(text.blocks[max(number - 50, 0) : number]) if cell.kind != pb.BLOCK_CELL),
+                block,
+            )
+            context.update(text.sentences_in(first.tokens))
+        elif block.kind == pb.BLOCK_ITEM and block.lead >= 0:
+            context.update(text.sentences_in(text.blocks[block.lead].tokens)[-1:])
+        anchor = sentence
+        while anchor > max(sentence - MAX_SENTENCES_BACK, 0) and leaning_pronouns(text, text.sentences[anchor]):
+            anchor -= 1
+        return (context | {anchor, max(anchor, sentence - 1)}) - {sentence}
+
+    def wording(self, sentences: Collection[int]) -> str:
+        """Write out `sentences` in order, with a mark wherever some are left out."""
+        text, parts, last = self.text, list[str](), None
+        for sentence in sorted(sentences):
+            block = text.blocks[text.block_of[sentence]]
+            if block.kind == pb.BLOCK_HEADER_CELL and self._has_rows:
+                continue
+            if last is not None and sentence > last + 1 and block.kind not in _CELLS:
+                parts.append(GAP)
+            tokens = text.sentences[sentence]
+            if (
+                block.kind in _CELLS[1:]
+                and tokens.start == block.tokens.start
+                and (header := text.blocks[block.lead].tokens)
+            ):
+                parts.append(f"{text.wording(header)}:")
+            wording = text.wording(tokens)
+            is_open = wording.rstrip(_CLOSERS)[-1:] not in STOPS | COLONS
+            is_last = tokens.stop == block.tokens.stop and tokens.stop < len(text.words)
+            parts.append(wording + self._closing_mark(text.block_of[sentence]) if is_last and is_open else wording)
+            last = sentence
+        return " ".join(parts)
+
+    def size(self, sentences: Iterable[int]) -> int:
+        """Count the tokens of `sentences`."""
+        return sum(len(self.text.sentences[sentence]) for sentence in sentences)
+
+    def _closing_mark(self, number: int) -> str:
+        """Return the punctuation that a line break stood for."""
+        block, following = self.text.blocks[number], self.text.blocks[min(number + 1, len(self.text.blocks) - 1)]
+        if self._is_title(number) or (following.lead == number and following.kind == pb.BLOCK_ITEM):
+            return ":"
+        is_in_list = block.kind == following.kind == pb.BLOCK_ITEM and block.lead == following.lead
+        return (
+            "," if following.kind == pb.BLOCK_CELL or (is_in_list and not is_clause(self.text, block.tokens)) else "."
+        )
+
+    def _is_title(self, number: int) -> bool:
+        """Tell whether a block is a heading, in Markdown or as a short line of plain text with no full stop."""
+        tokens, kind, _ = self.text.blocks[number]
+        if kind != pb.BLOCK_PARAGRAPH or not 0 < len(tokens) <= MAX_TITLE_TOKENS:
+            return kind == pb.BLOCK_HEADING
+        return self.text.wording(tokens).rstrip(_CLOSERS)[-1:] not in STOPS and not is_clause(self.text, tokens)
+
+    @cached_property
+    def _has_rows(self) -> bool:
+        return any(block.kind == pb.BLOCK_FIRST_CELL for block in self.text.blocks)
+
+    @cached_property
+    def _titles(self) -> list[range]:
+        """For each block, the sentences of the nearest heading above it."""
+        titles, current = [], range(0)
+        for number, block in enumerate(self.text.blocks):
+            current = self.text.sentences_in(block.tokens) if self._is_title(number) else current
+            titles.append(current)
+        return titles
 
 
 class Search:
-    """One claim's view of a text."""
+    """One claim's view of a text: how well each sentence speaks of each of its words."""
 
-    def __init__(self, text: Tree, coverage: Coverage) -> None:
-        self._text = text
-        self._weights = {
-            found.sentence: [round(weight, WEIGHT_DIGITS) for weight in found.weights] for found in coverage.sentences
-        }
+    def __init__(self, outline: Outline, coverage: Coverage) -> None:
+        self._outline = outline
+        self._weights = {found.sentence: list(found.weights) for found in coverage.sentences}
         self._refuting = {found.sentence for found in coverage.sentences if found.may_refute}
-        self._word_count = max(map(len, self._weights.values()), default=1)
+        columns = list(zip(*self._weights.values(), strict=True))
+        # A word that many sentences have says little about which of them to read.
+        self._rarity = [max(sum(map(bool, column)), 1) ** -0.25 for column in columns]
 
-    def passages(self) -> list[Passage]:
-        text = self._text
-        everything = range(len(text.sentences))
-        if len(text.words) <= WHOLE_TEXT_TOKENS:
-            return [Passage(tuple(everything), " ".join(text.text.split()), 1)]
-        # The sort is stable, so of equals the one with the rarer words stays ahead.
-        ranked = sorted(self._weights, key=lambda sentence: -round(self._coverage([sentence]), 1))
-        refuting = [sentence for sentence in ranked if sentence in self._refuting]
-        groups = [self._with_context(sentence) for sentence in (*ranked[:MAX_LIKELY], *refuting[:MAX_REFUTING])]
-        groups += [(sentence,) for sentence in ranked[:1]]
-        groups.append(tuple(sorted(self._cover(ranked)[:MAX_LIKELY])))
-        if self._coverage(ranked[:1]) < MIN_COVERAGE:  # A free paraphrase aligns with nothing, so read on.
-            runs = limits.batches(everything, lambda one: len(text.sentences[one]), WHOLE_TEXT_TOKENS, len(everything))
-            groups += sorted(map(tuple, runs), key=lambda run: -self._coverage(run))[:MAX_SWEPT]
-        return [self._passage(group) for group in dict.fromkeys(groups) if group]
+    def passage(self, skipping: Collection[int] = ()) -> list[int]:
+        """Return the sentences that best speak of the claim, with their context, other than those of `skipping`."""
+        outline = self._outline
+        count = len(outline.text.sentences)
+        if outline.is_short:
+            return list(range(count))
+        groups = {
+            sentence: {sentence, *outline.context(sentence)} for sentence in self._weights if sentence not in skipping
+        }
+        weights = {sentence: self._covered(group) for sentence, group in groups.items()}
+        worth, chosen, cores = list(self._rarity), set[int](), []
+        while groups:
+            best = max(
+                groups,
+                key=lambda sentence: (
+                    sum(map(float.__mul__, worth, weights[sentence]))
+                    + sum(map(float.__mul__, worth, self._weights[sentence]))
+                ),
+            )
+            group = groups.pop(best)
+            if chosen and outline.size(chosen | group) > PASSAGE_TOKENS:
+                continue
+            chosen |= group
+            cores.append(best)
+            worth = [
+                value * (1 - weight * (1 - REPEAT_FACTOR)) for value, weight in zip(worth, weights[best], strict=True)
+            ]
+        # A paraphrase shares no word with the claim, and often stands beside a sentence that does.
+        for near in (sentence + step for sentence in cores for step in (1, -1)) if cores else range(count):
+            if 0 <= near < count and near not in skipping and outline.size({*chosen, near}) <= PASSAGE_TOKENS:
+                chosen.add(near)
+        return sorted(chosen)
 
-    def evidence(self, passage: Passage, *, refutes: bool) -> list[int]:
-        """The fewest sentences of `passage` that speak of all that it has of the claim."""
-        sentences = [sentence for sentence in passage.sentences if sentence in self._weights]
-        sentences.sort(key=lambda sentence: (sentence in self._refuting) != refutes)
-        return sorted(self._cover(sentences))
-
-    def _cover(self, sentences: Sequence[int]) -> list[int]:
+    def evidence(self, passage: Collection[int], *, refutes: bool) -> list[int]:
+        """Return the fewest sentences of `passage` that speak of all that it has of the claim."""
+        rest = [sentence for sentence in self._weights if sentence in passage]
+        rest.sort(key=lambda sentence: (sentence in self._refuting) != refutes)
         chosen: list[int] = []
-        while rest := [sentence for sentence in sentences if sentence not in chosen]:
-            best = max(rest, key=lambda sentence: self._coverage([*chosen, sentence]))
-            gain = (self._coverage([*chosen, best]) - self._coverage(chosen)) * self._word_count
-            if chosen and gain < 0.75:  # Less than one word that is surely the same.
+        while rest:
+            best = max(rest, key=lambda sentence: round(sum(self._covered([*chosen, sentence])), 3))
+            if chosen and sum(self._covered([*chosen, best])) - sum(self._covered(chosen)) < MIN_GAIN:
                 break
             chosen.append(best)
-        return chosen
+            rest.remove(best)
+        return sorted(chosen)
 
-    def _coverage(self, sentences: Sequence[int]) -> float:
+    def coverage(self, sentences: Iterable[int]) -> float:
+        """Return the share of the claim's words that `sentences` speak of."""
+        return sum(self._covered(sentences)) / max(len(self._rarity), 1)
+
+    def _covered(self, sentences: Iterable[int]) -> Sequence[float]:
         rows = [self._weights[sentence] for sentence in sentences if sentence in self._weights]
-        return sum(map(max, zip(*rows, strict=True))) / self._word_count
-
-    def _with_context(self, sentence: int) -> tuple[int, ...]:
-        """With the sentence before, for its pronouns, and the one after, which may take it back."""
-        group = [sentence]
-        for near in (sentence - 1, sentence + 1):
-            is_there = 0 <= near < len(self._text.sentences)
-            if is_there and sum(len(self._text.sentences[one]) for one in (*group, near)) <= PASSAGE_TOKENS:
-                group.append(near)
-        return tuple(sorted(group))
-
-    def _passage(self, sentences: tuple[int, ...]) -> Passage:
-        words = (word for sentence in sentences for word in self._text.quote(self._text.sentences[sentence]).split())
-        return Passage(sentences, " ".join(words), self._coverage(sentences))
-
-
-def deciding(passages: Sequence[Passage], readings: Sequence[NliScores]) -> int | None:
-    """Which passage settles the claim. One that refutes the very claim outweighs looser support."""
-    if len(passages) == 1 and passages[0].coverage == 1:
-        return 0
-    numbered = list(enumerate(zip(passages, readings, strict=True)))
-    support = max((passage.coverage for _, (passage, reading) in numbered if reading.label == ENTAILMENT), default=0)
-    refuting = [
-        (round(passage.coverage, 1), reading.scores[CONTRADICTION], number)
-        for number, (passage, reading) in numbered
-        if reading.label == CONTRADICTION and passage.coverage >= max(support, MIN_COVERAGE)
-    ]
-    if refuting:
-        return max(refuting)[-1]
-    others = [reading for reading in readings if reading.label != CONTRADICTION]
-    return readings.index(strongest(others)) if others else None
+        return list(map(max, zip(*rows, strict=True))) or [0.0] * len(self._rarity)

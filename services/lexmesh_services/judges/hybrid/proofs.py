@@ -1,79 +1,241 @@
-"""Where a rule is surer than the model: the claim and its sentence differ in one thing that can be worked out.
+"""Where a rule may overrule the model: it must have a proof.
 
-That is a quantity, a date, a term that the user's own table defines, or a kind under negation,
-where models take "no beagle" to mean "no dog".
+A proof has two steps. A rule settles how some words of the claim stand to the text's: by arithmetic, by a lab's own
+table, by the text's own definition, or by a kind under negation. The model then confirms that the claim, with the
+text's words in their place, follows from the text. So the rule never judges the context, and the model does no sums.
 """
 
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN, Label
+from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.judges.case import Case, Mapped
-from lexmesh_services.judges.rules.decision import FULL_MATCH, Ruling
-from lexmesh_services.judges.rules.findings import Objection, Objections
-from lexmesh_services.nlp.intervals import TIMES, is_asserted
-from lexmesh_services.nlp.tree import SUBJECT
+from lexmesh_services.judges.rules.findings import Objections
+from lexmesh_services.nlp import intervals, spelling
+from lexmesh_services.nlp.tree import only
 
-QUANTITY, DIRECTION = "quantity", "direction"
+QUANTITY, DIRECTION, TERM, SPELLING, DEFINITION = "quantity", "direction", "term", "spelling", "definition"
+AMOUNTS_TO, ARITHMETIC = "amounts_to", "arithmetic"  # The relation and the source of a sum or a conversion.
 MIN_SURE_SCORE = 0.7
+MAX_DOUBT = 0.8  # Above this probability, the model has told from the context that "glasses" are for drinking.
+
+_DIRECTED = (Relation.HYPERNYM, Relation.IN, Relation.ENTAILS)
 
 
-def exact_ruling(case: Case, found: Objections, ruling: Ruling | None, model_label: Label) -> Ruling | None:
-    """The ruling that is certain, if there is one. `ruling` is what the rules judge would go by."""
-    claimed = [case.hypothesis.quantity_at[node] for node in case.at if node in case.hypothesis.quantity_at]
-    if not case.is_close or ruling is None or not all(is_asserted(case.hypothesis, one) for one in claimed):
+class Proof(NamedTuple):
+    """A label that holds if the text entails the claim with these replacements."""
+
+    rule: str
+    label: Label
+    reason: str
+    replacements: Mapping[range, str]  # The text's words for some tokens of the hypothesis.
+    facts: Sequence[Fact] = ()
+
+
+def find_proof(
+    case: Case, objections: Objections, passage: Collection[int], probabilities: Mapping[Label, float]
+) -> Proof | None:
+    """Return a proof of another label than the model's most probable, if the sentences of `passage` give one."""
+    model_label = max(probabilities, key=probabilities.__getitem__)
+    mappings = [_with_rival(case, mapped) for mapped in case.mapped]
+    here = [m for m in mappings if m.target is not None and case.text.sentence_of(m.target) in passage]
+    restated = [mapped for mapped in here if _is_restated(case, mapped)]
+    quantities = [mapped for mapped in mappings if mapped.node in case.hypothesis.quantity_at]
+    differing = [mapped for mapped in quantities if mapped.match in (pb.MATCH_OPPOSITE, pb.MATCH_WEAKER)]
+    if len(differing) == 1 and differing[0] in here:
+        proof = _clash(case, differing[0], passage, model_label)
+    elif model_label == ENTAILMENT:
+        is_in_doubt = probabilities[ENTAILMENT] < MAX_DOUBT
+        proof = (
+            _wrong_direction(case, objections)
+            or _other_meaning(case)
+            or _lookalike(case, passage)
+            or (_other_number(case) if is_in_doubt else None)
+        )
+    else:
+        return _restatement(case, restated) if restated and not differing else None
+    if proof is None or proof.label == model_label:
         return None
-    if ruling.rule == FULL_MATCH:
-        restated = next(
-            (mapped for mapped in case.mapped if mapped.is_supported and _is_worked_out(case, mapped)), None
-        )
-        if restated is None or not all(map(_is_sure, case.mapped)):
+    return proof._replace(replacements={**dict(_replacement(case, m) for m in restated), **proof.replacements})
+
+
+def _with_rival(case: Case, mapped: Mapped) -> Mapped:
+    """Map a quantity that the parses kept apart to the only one of its kind where the rest of the claim went."""
+    claimed = case.hypothesis.quantity_at.get(mapped.node)
+    if claimed is None or mapped.target is not None:
+        return mapped
+    spare = (case.text.quantity_at[token] for token in case.spare if token in case.text.quantity_at)
+    rivals = [(stated, match) for stated in spare if (match := intervals.compare(stated.readings, claimed.readings))]
+    if len(rivals) != 1 or rivals[0][1] not in (pb.MATCH_OPPOSITE, pb.MATCH_WEAKER):
+        return mapped
+    stated, match = rivals[0]
+    message = pb.Mapping(hypothesis=mapped.message.hypothesis, text=case.text.span(stated.tokens))
+    return mapped._replace(target=case.text.head_of(stated.tokens), match=match, message=message)
+
+
+def _is_restated(case: Case, mapped: Mapped) -> bool:
+    """Tell whether the text's words surely imply the claim's, in a way that a model may not see."""
+    if mapped.match not in (pb.MATCH_SAME, pb.MATCH_IMPLIES):
+        return False
+    if mapped.node in case.hypothesis.quantity_at:
+        return _is_restated_quantity(case, mapped)
+    fact, is_claim_downward = mapped.message.fact, case.hypothesis.is_downward(mapped.node)
+    if fact.pattern or not mapped.message.service or mapped.message.swapped:
+        return False
+    if fact.relation in (Relation.HYPERNYM, Relation.IN) and case.text.is_downward(case.target_of[mapped.node]):
+        return fact.score >= MIN_SURE_SCORE and case.is_close and is_claim_downward
+    is_reversed = fact.relation in _DIRECTED and is_claim_downward
+    return fact.imported and fact.score == 1 and not is_reversed and (fact.relation != Relation.IN or case.is_close)
+
+
+def _is_restated_quantity(case: Case, mapped: Mapped) -> bool:
+    text, hypothesis, message = case.text, case.hypothesis, mapped.message
+    claimed, stated = hypothesis.quantity_at[mapped.node], text.quantity_at.get(case.target_of[mapped.node])
+    if stated is None or _squeezed(message.hypothesis.text) == _squeezed(message.text.text):
+        return False
+    if mapped.match == pb.MATCH_SAME:  # A bare "1.10" may be a section or a version, and no "1.1".
+        is_bare = claimed.readings[0].unit == "count" and len(claimed.tokens) == len(stated.tokens) == 1
+        return not (is_bare and "." in message.text.text and intervals.counted(text, stated) is None)
+    is_same_way = intervals.is_denied(text, stated) == intervals.is_denied(hypothesis, claimed)
+    return is_same_way and intervals.is_asserted(hypothesis, claimed)
+
+
+def _restatement(case: Case, restated: Sequence[Mapped]) -> Proof:
+    facts = [mapped.message.fact if mapped.message.service else _arithmetic(mapped) for mapped in restated]
+    links = " and ".join(dict.fromkeys(f"{mapped.text_quote} gives {mapped.hypothesis_quote}" for mapped in restated))
+    rule = TERM if restated[0].message.service else QUANTITY
+    replacements = dict(_replacement(case, mapped) for mapped in restated)
+    return Proof(rule, ENTAILMENT, f"The text's {links}, and it says the rest as well.", replacements, facts)
+
+
+def _arithmetic(mapped: Mapped) -> Fact:
+    stated, claimed = mapped.message.text.text, mapped.message.hypothesis.text
+    return Fact(term=stated, relation=AMOUNTS_TO, value=claimed, score=1, source=ARITHMETIC)
+
+
+def _clash(case: Case, mapped: Mapped, passage: Collection[int], model_label: Label) -> Proof | None:
+    """Prove that the text gives another quantity in the claimed one's place, and no way to work that one out."""
+    assert mapped.target is not None
+    text, hypothesis = case.text, case.hypothesis
+    claimed, stated = hypothesis.quantity_at[mapped.node], text.quantity_at[mapped.target]
+    wanted, given = claimed.readings[0], stated.readings[0]
+    dimension, replacements = wanted.dimension, dict([_replacement(case, mapped)])
+    if dimension in (intervals.VERSION, intervals.CODE):
+        return _other_label(case, mapped, passage) if model_label == ENTAILMENT else None
+    if (
+        dimension != given.dimension
+        or not intervals.is_asserted(hypothesis, claimed)
+        or intervals.is_denied(hypothesis, claimed)
+        or intervals.is_denied(text, stated)
+        or intervals.is_rounding(given, wanted)
+        or case.has_spare_quantity(mapped, passage)
+    ):
+        return None
+    if mapped.match == pb.MATCH_WEAKER:
+        # "More than 6,400" is how people say "thousands".
+        is_loose = wanted.low < given.low < wanted.high < given.high == math.inf
+        if is_loose or (dimension in intervals.TIMES and dimension != "date"):
             return None
-        reason = (
-            f"What the text says of {restated.text_quote} holds of {restated.hypothesis_quote}, "
-            "and the rest is the same."
-        )
-        return ruling._replace(objection=Objection(ENTAILMENT, reason, restated.node))
-    if found.keys() == {DIRECTION} and model_label == ENTAILMENT:
-        node = ruling.objection.node
-        return ruling if case.text.is_downward(case.target_of[node]) and case.support_apart_from(node) == 1 else None
-    quantities = [mapped for mapped in case.mapped if mapped.node in case.hypothesis.quantity_at]
-    if found.keys() == {QUANTITY} and all(one.target is not None for one in quantities):
-        # Two dates may be those of two visits. The model knows which events happen only once.
-        may_recur = model_label == UNKNOWN and any(one.readings[0].dimension in TIMES for one in claimed)
-        is_certain = (ruling.label == CONTRADICTION and not may_recur) or any(
-            one.match == pb.MATCH_WEAKER for one in quantities
-        )
-        return ruling if is_certain and case.support_apart_from(ruling.objection.node) == 1 else None
-    if model_label == CONTRADICTION and (stranger := _other_subject(case, quantities, found)):
-        reason = f"The text's quantity is not said of {stranger.hypothesis_quote}, so the two cannot clash."
-        return ruling._replace(rule=QUANTITY, objection=Objection(UNKNOWN, reason, stranger.node), label=UNKNOWN)
+        reason = f"{mapped.text_quote} in the text need not mean {mapped.hypothesis_quote}."
+        return Proof(QUANTITY, UNKNOWN, reason, replacements)
+    # Two dates may be those of two visits, and who has five sons has three. "One" may be one of several.
+    may_recur = model_label == UNKNOWN and (dimension in intervals.TIMES or dimension == "ordinal")
+    is_part = dimension == "count" and ((0 < wanted.high < given.low and math.isfinite(wanted.low)) or given.high == 1)
+    if may_recur or is_part:
+        return None
+    reason = f"{mapped.text_quote} in the text excludes {mapped.hypothesis_quote}."
+    return Proof(QUANTITY, CONTRADICTION, reason, replacements)
+
+
+def _other_label(case: Case, mapped: Mapped, passage: Collection[int]) -> Proof | None:
+    """Prove that the passage names one version or code, and the claim another."""
+    text, wanted = case.text, case.hypothesis.quantity_at[mapped.node].readings[0]
+    given = [
+        quantity.readings[0]
+        for sentence in passage
+        for quantity in text.quantities_in(sentence)
+        if quantity.readings[0].dimension == wanted.dimension
+    ]
+    if len(given) != 1 or not intervals.is_bounded(given[0]):
+        return None
+    if wanted.dimension == intervals.VERSION and given[0].low <= wanted.low <= given[0].high:
+        return None
+    reason = f"{mapped.text_quote} in the text is not {mapped.hypothesis_quote}."
+    return Proof(QUANTITY, UNKNOWN, reason, dict([_replacement(case, mapped)]))
+
+
+def _wrong_direction(case: Case, objections: Objections) -> Proof | None:
+    """Prove that the claim only widens a kind under negation, where models take "no beagle" to mean "no dog"."""
+    if objections.keys() != {DIRECTION} or not case.is_close:
+        return None
+    objection = objections[DIRECTION][0]
+    mapped = case.at[objection.node]
+    is_denied = case.text.is_downward(case.target_of[mapped.node]) and case.hypothesis.is_downward(mapped.node)
+    if not is_denied or case.support_apart_from(mapped.node) < 1 or mapped.message.fact.score < MIN_SURE_SCORE:
+        return None
+    return Proof(DIRECTION, UNKNOWN, objection.reason, dict([_replacement(case, mapped)]))
+
+
+def _other_meaning(case: Case) -> Proof | None:
+    """Prove that the claim spells out an acronym in another way than the text defines it."""
+    for acronym, meaning in case.text.definitions:
+        for tokens in _spelling_out(case, acronym):
+            if not case.at[tokens[-1]].is_supported:
+                reason = f"In the text, “{acronym}” is “{meaning}”, and not “{case.hypothesis.wording(tokens)}”."
+                return Proof(DEFINITION, UNKNOWN, reason, {tokens: acronym})
     return None
 
 
-def _is_sure(mapped: Mapped) -> bool:
-    """A link through a rare sense, or by a mined rule, is for the model to judge."""
-    fact = mapped.message.fact
-    is_firm = not mapped.message.service or (fact.score >= MIN_SURE_SCORE and not fact.pattern)
-    return mapped.match in (pb.MATCH_SAME, pb.MATCH_IMPLIES) and is_firm
+def _spelling_out(case: Case, acronym: str) -> Iterator[range]:
+    """Yield the runs of the claim's words that have the initials `acronym`."""
+    for start in range(len(case.mapped) - len(acronym) + 1):
+        run = case.mapped[start : start + len(acronym)]
+        if "".join(mapped.word.key[:1] for mapped in run) == fold(acronym):
+            yield range(run[0].node, run[-1].node + 1)
 
 
-def _is_worked_out(case: Case, mapped: Mapped) -> bool:
-    fact = mapped.message.fact
-    if mapped.node in case.hypothesis.quantity_at:
-        return mapped.hypothesis_quote.casefold() != mapped.text_quote.casefold()
-    if fact.relation in (Relation.HYPERNYM, Relation.IN) and case.text.is_downward(case.target_of[mapped.node]):
-        return True
-    return fact.imported and fact.score == 1 and not fact.pattern
-
-
-def _other_subject(case: Case, quantities: list[Mapped], found: Objections) -> Mapped | None:
-    """The subject, if it alone is missing from a text that has another quantity for another subject."""
-    missing = [mapped for mapped in case.mapped if mapped.target is None]
-    if len(missing) != 1 or "negation" in found or not any(one.match == pb.MATCH_OPPOSITE for one in quantities):
+def _lookalike(case: Case, passage: Collection[int]) -> Proof | None:
+    """Prove that the claim's only missing word is one that the text spells alike and that is another word."""
+    missing = [mapped for mapped in case.mapped if not mapped.is_supported]
+    if len(missing) != 1 or missing[0].target is not None:
         return None
-    subject = missing[0]
-    predicate = case.target_of.get(subject.word.head)
-    is_subject = subject.word.relation == "nsubj" and subject.word.pos in ("NOUN", "PROPN")
-    if not is_subject or predicate is None:
-        return None
-    return subject if case.spare.intersection(case.text.fillers(predicate, SUBJECT)) else None
+    node, word = missing[0].node, missing[0].word
+    for token in (token for sentence in passage for token in case.text.sentences[sentence]):
+        twin = case.text.words[token]
+        if fold(twin.form) == fold(word.form) and spelling.are_different_words(case.hypothesis, node, case.text, token):
+            reason = f"The text has “{twin.form}”, which is another word than “{word.form}”."
+            return Proof(SPELLING, UNKNOWN, reason, {only(node): twin.form})
+    return None
+
+
+def _other_number(case: Case) -> Proof | None:
+    """Prove that a close claim has the singular of a plural that is a word of its own, or the reverse."""
+    for mapped in case.mapped if case.is_close else ():
+        if mapped.match == pb.MATCH_SIMILAR and not mapped.message.service:
+            reason = f"{mapped.text_quote} in the text may be another thing than {mapped.hypothesis_quote}."
+            return Proof(SPELLING, UNKNOWN, reason, dict([_replacement(case, mapped)]))
+    return None
+
+
+def _replacement(case: Case, mapped: Mapped) -> tuple[range, str]:
+    """Return the tokens of a mapping in the hypothesis, and the text's words for them."""
+    text, hypothesis, message = case.text, case.hypothesis, mapped.message
+    claimed = hypothesis.tokens_between(message.hypothesis.start, message.hypothesis.end)
+    stated = text.tokens_between(message.text.start, message.text.end)
+    first, last = text.quantity_at.get(stated.start), text.quantity_at.get(stated.stop - 1)
+    if first and last and first is not last:  # A sum brings its nouns: "217 guests and six cooks" for "223 people".
+        noun = intervals.counted(hypothesis, hypothesis.quantity_at[mapped.node])
+        last_noun = intervals.counted(text, last)
+        if noun is not None and last_noun is not None:
+            claimed = range(claimed.start, max(noun + 1, claimed.stop))
+            stated = range(stated.start, max(last_noun + 1, stated.stop))
+    return claimed, text.wording(stated)
+
+
+def _squeezed(written: str) -> str:
+    return "".join(written.split()).casefold()

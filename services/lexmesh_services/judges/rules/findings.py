@@ -12,7 +12,12 @@ from lexmesh_services.align.alignment import OTHER_GRAMMAR
 from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.nlp import intervals
 from lexmesh_services.nlp.paths import slots_agree
-from lexmesh_services.nlp.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, Edge, only
+from lexmesh_services.nlp.tree import AND, CLAUSE, FAR, IS, MODIFIER, OBJECT, POSSESSOR, SUBJECT, Edge, Tree, only
+
+SCATTERED = "scattered"
+MAX_SENTENCES_APART = 3
+
+_OF = (POSSESSOR, "of")
 
 
 class Objection(NamedTuple):
@@ -32,7 +37,8 @@ def named_entity(case: Case) -> Iterator[Objection]:
     """Object to each name in the hypothesis that the text lacks, under that name or another."""
     hypothesis = case.hypothesis
     for mapped in case.mapped:
-        if mapped.is_supported or not hypothesis.is_name(mapped.node) or mapped.message.fact.relation == Relation.IN:
+        is_named = mapped.is_supported and mapped.match != fitness_pb2.MATCH_SIMILAR
+        if is_named or not hypothesis.is_name(mapped.node) or mapped.message.fact.relation == Relation.IN:
             continue
         entity = hypothesis.entity_at.get(mapped.node)
         tokens = entity.tokens if entity else only(mapped.node)
@@ -67,6 +73,7 @@ def quantity(case: Case) -> Iterator[Objection]:
             mapped.match == fitness_pb2.MATCH_OPPOSITE
             and is_attached
             and intervals.is_asserted(case.hypothesis, claimed)
+            and not case.has_spare_quantity(mapped, _neighbourhood(case, mapped))
         ):
             yield Objection(
                 CONTRADICTION, f"{mapped.text_quote} in the text excludes {mapped.hypothesis_quote}.", mapped.node
@@ -84,6 +91,12 @@ def quantity(case: Case) -> Iterator[Objection]:
         ):
             reason = f"{mapped.text_quote} in the text measures something else."
             yield Objection(UNKNOWN, reason, mapped.node, is_sure=case.is_close)
+
+
+def _neighbourhood(case: Case, mapped: Mapped) -> range:
+    """Return the sentence that `mapped` went to, with those beside it."""
+    sentence = case.text.sentence_of(case.target_of[mapped.node])
+    return range(max(sentence - 1, 0), min(sentence + 2, len(case.text.sentences)))
 
 
 def _has_other_preposition(case: Case, mapped: Mapped) -> bool:
@@ -270,6 +283,39 @@ def _is_loosely_attached(case: Case, wanted: Edge, head: Mapped) -> bool:
     return wanted.role != MODIFIER and has_role and not text.words[governor].pos == head.word.pos == "VERB"
 
 
+def scattered(case: Case) -> Iterator[Objection]:
+    """Object to words that the hypothesis joins and the text has only in sentences that have nothing to do together.
+
+    Near each other, "the bank" may be the Barings of the sentence before. But "a student" or a name is someone else.
+    """
+    text = case.text
+    for head, role, dependent in case.hypothesis.edges if len(case.sentences) > 1 else ():
+        governor, argument = case.at.get(head), case.at.get(dependent)
+        if not (governor and argument and governor.is_supported and argument.is_supported) or role in (AND, CLAUSE):
+            continue
+        first, second = case.target_of[head], case.target_of[dependent]
+        here, there = text.sentence_of(first), text.sentence_of(second)
+        is_mentioned = any(text.words[token].key == text.words[second].key for token in text.sentences[here])
+        if is_mentioned or text.distance(first, second) < FAR:
+            continue
+        is_taken = any(
+            _is_another(text, rival, second)
+            for rival_role in (_OF if role in _OF else (role,))
+            for rival in text.fillers(first, rival_role)
+        )
+        if is_taken or abs(here - there) > MAX_SENTENCES_APART:
+            reason = f"The text speaks of {governor.text_quote} and of {argument.text_quote} only apart."
+            yield Objection(UNKNOWN, reason, head)
+
+
+def _is_another(text: Tree, rival: int, token: int) -> bool:
+    """Tell whether `rival` cannot be a way to refer to `token`, as "the bank" or "it" can."""
+    if text.is_name(rival):
+        return text.is_name(token)
+    is_bare = text.words[rival].pos == "NOUN" and not text.dependents(rival, "det", "nmod:poss")
+    return is_bare or text.has_cue(rival, parser_pb2.CUE_INDEFINITE)
+
+
 def direction(case: Case) -> Iterator[Objection]:
     """Object to each link that is used in the wrong direction.
 
@@ -348,6 +394,7 @@ RULES: dict[str, Rule] = {
     "modality": modality,
     "roles": roles,
     "attachment": attachment,
+    SCATTERED: scattered,
     "direction": direction,
     "restriction": restriction,
     "unsupported": unsupported,

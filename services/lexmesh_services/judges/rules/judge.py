@@ -9,11 +9,12 @@ from lexmesh_core.progress import track
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.align.pipeline import Analysis, analyse
-from lexmesh_services.judges import base
+from lexmesh_services.judges import base, reasons
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.models import load_model, model_path
 from lexmesh_services.judges.rules.decision import THRESHOLD, Parameters, decide
 from lexmesh_services.judges.rules.findings import RULES, find_objections
+from lexmesh_services.nlp.verbatim import Quotations
 
 
 class RulesJudge(base.Judge):
@@ -49,10 +50,13 @@ def load_parameters(language: str) -> Parameters:
 
 def _verdict(analysis: Analysis, parameters: Parameters, options: Options) -> pb.Verdict:
     case = Case(analysis)
+    verdict = base.explained(analysis)
+    if quoted := Quotations(analysis.text).find(analysis.hypothesis, range(len(analysis.hypothesis.words))):
+        verdict.MergeFrom(base.verbatim_verdict(analysis, quoted))
+        return verdict
     objections = find_objections(case, options.without)
     label, probabilities, ruling, score = decide(case, objections, parameters)
 
-    verdict = base.explained(analysis)
     base.decide(verdict, label, probabilities)
     verdict.evidence.extend(base.sentence_spans(analysis, case.sentences))
     facts = {(m.message.fact.term, m.message.fact.value): m.message.fact for m in case.mapped if m.message.service}
@@ -68,6 +72,9 @@ def _verdict(analysis: Analysis, parameters: Parameters, options: Options) -> pb
         verdict.rules.add(rule=ruling.rule, label=label, reason=ruling.objection.reason, decisive=True)
     elif not ruling:
         side = "reaches" if label == pb.ENTAILMENT else "is under"
-        reason = f"The alignment scores {score:.2f}, which {side} the threshold of {parameters.entailment_threshold}."
+        reason = (
+            f"{reasons.explain(case, label, case.evidence[:2], reasons.doubtful_words(case, label))} "
+            f"The alignment scores {score:.2f}, which {side} the threshold of {parameters.entailment_threshold}."
+        )
         verdict.rules.add(rule=THRESHOLD, label=label, reason=reason, decisive=True)
     return verdict

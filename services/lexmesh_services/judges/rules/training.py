@@ -9,10 +9,11 @@ import numpy as np
 
 from lexmesh_core.errors import InputError
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, Label
+from lexmesh_services.judges.base import LABELS
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.fitting import logistic_regression
 from lexmesh_services.judges.linear import log_odds, logistic
-from lexmesh_services.judges.rules.decision import LABELS, Parameters, Ruling, find_ruling, prior
+from lexmesh_services.judges.rules.decision import Parameters, Ruling, find_ruling, prior
 from lexmesh_services.judges.rules.features import features
 from lexmesh_services.judges.rules.findings import RULES, Objections
 
