@@ -93,7 +93,7 @@ class Client:
         workers: int | Cluster = 1,
         overwrite: bool = False,
     ) -> Summary:
-        """Judge a file of pairs into a file of JSON Lines or CSV. Called again after a break, it resumes.
+        """Judge a file of pairs into a file of JSON Lines, CSV or xlsx. Called again after a break, it resumes.
 
         `workers` is a number of local processes, or a Dask cluster. Local ones import the main
         module, so a script that asks for them needs `if __name__ == "__main__":`.

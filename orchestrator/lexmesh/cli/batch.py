@@ -26,7 +26,9 @@ def batch(
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="FILE", help="Where to write. Default: stdout.")
     ] = STDOUT,
-    format: Annotated[str, typer.Option(metavar="jsonl|csv", help="Default: csv if the output ends in .csv.")] = "",
+    format: Annotated[
+        str, typer.Option(metavar="jsonl|csv|xlsx", help="Default: as the output's name ends, or jsonl.")
+    ] = "",
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace another job's output.")] = False,
     workers: Annotated[int, typer.Option(min=1, metavar="N", help="Judge in this many local processes.")] = 1,
     scheduler: Annotated[str, typer.Option(metavar="ADDRESS", help="Judge on this Dask cluster.")] = "",
@@ -36,6 +38,7 @@ def batch(
 ) -> None:
     """Judge every pair in a file. A row that cannot be judged gets an error record, and exit status 2.
 
+    CSV and xlsx results have your own columns beside the verdicts.
     If a job with -o is interrupted, the same command resumes it.
 
     Example: lexmesh batch pairs.csv -o verdicts.jsonl --workers 2

@@ -21,7 +21,7 @@ _OPTIONS = {
     "id_column": _option("NAME", "The column of ids."),
     "lang_column": _option("NAME", "The column that gives each pair's language."),
     "sheet": _option("NAME", "The sheet to read, if a workbook has several."),
-    "encoding": _option("NAME", "Such as cp1252 or utf-16. Default: UTF-8."),
+    "encoding": _option("NAME", "Such as cp1252. Default: UTF-8, or UTF-16 with a byte-order mark."),
     "label_column": _option("NAME", "The column of gold labels."),
     "labels": _option("two-way|three-way", 'Whether NO means "not entailed" or "contradiction".'),
     "label_map": _option("LABEL=MEANING,…", "Such as 0=entailment,1=neutral,2=contradiction,-1=skip."),

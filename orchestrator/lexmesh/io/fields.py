@@ -11,8 +11,16 @@ from lexmesh_dbs.tables import Column
 
 # Case, spaces and punctuation do not count. Of two headings for an optional column, the earlier is read.
 _COLUMNS = (
-    Column("text", ("premise", "sentence1", "sentence_a", "sent1", "text1", "text_a", "t")),
-    Column("hypothesis", ("sentence2", "sentence_b", "sent2", "text2", "text_b", "hyp", "h")),
+    Column(
+        "text",
+        ("premise", "sentence1", "sentence_a", "sent1", "text1", "text_a", "t"),
+        fallbacks=("context", "evidence", "document", "doc"),
+    ),
+    Column(
+        "hypothesis",
+        ("sentence2", "sentence_b", "sent2", "text2", "text_b", "hyp", "h"),
+        fallbacks=("claim", "statement"),
+    ),
     Column("id", ("pair_id", "uid", "guid", "idx", "index"), required=False),
     Column(
         "label",
@@ -60,7 +68,8 @@ class InputRow(NamedTuple):
 
     place: str  # Such as "Line 7".
     values: Mapping[str, Any]  # By the names of the columns.
-    problem: str = ""
+    problem: str
+    cells: Mapping[str, Any]  # The whole row, by the file's own names.
 
 
 def to_pair(row: InputRow, number: int) -> Pair | Failure:

@@ -1,28 +1,22 @@
 """Results as the bytes of an output file."""
 
-import csv
-import io
 import json
-import re
+import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from lexmesh.results import Failure, Label, Verdict
 from lexmesh_core.errors import InputError
 
-JSON_LINES, CSV = "jsonl", "csv"
+JSON_LINES, CSV, XLSX = FORMATS = ("jsonl", "csv", "xlsx")
 ERROR = "error"  # What a row without a verdict is counted as.
 
-_CSV_COLUMNS = (
+VERDICT_COLUMNS = (
     *("id", "label", "confidence", *(f"p_{label.lower()}" for label in Label)),
     *("judge", "global_fitness", "reason", "evidence", "degraded", "relation", "error"),
 )
-# In much of the world a spreadsheet splits at semicolons, even inside these quotes, so a cell may start there too.
-_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*+[=+\-@＝＋－＠])')
-_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class Chunk(NamedTuple):
@@ -35,31 +29,30 @@ class Chunk(NamedTuple):
 def format_of(output: str, chosen: str) -> str:
     """Return the output format: `chosen`, or else the one that the file name implies."""
     suffix = Path(output).suffix.lower()
-    if chosen not in ("", JSON_LINES, CSV):
-        raise InputError(f"--format takes {JSON_LINES} or {CSV}, not {chosen!r}.")
-    if not chosen and suffix in (".xlsx", ".xls", ".tsv", ".xml", ".parquet", ".gz"):
-        raise InputError(f"Results are JSON Lines or CSV, not {suffix}. End the output's name in .jsonl or .csv.")
-    return chosen or (CSV if suffix == ".csv" else JSON_LINES)
-
-
-def header(format: str) -> bytes:
-    """Return the bytes that start an output file: the CSV header, or nothing."""
-    return _csv([_CSV_COLUMNS]) if format == CSV else b""
+    if chosen not in ("", *FORMATS):
+        raise InputError(f"--format takes {JSON_LINES}, {CSV} or {XLSX}, not {chosen!r}.")
+    if not chosen and suffix in (".xls", ".ods", ".tsv", ".xml", ".parquet", ".gz"):
+        raise InputError(
+            f"Results are JSON Lines, CSV or xlsx, not {suffix}. End the output's name in .jsonl, .csv or .xlsx."
+        )
+    if chosen == XLSX and output == "-" and sys.stdout.isatty():
+        raise InputError("A terminal cannot show a workbook. Pass a file to -o.")
+    return chosen or (suffix[1:] if suffix[1:] in FORMATS else JSON_LINES)
 
 
 def encode(results: Sequence[Verdict | Failure], format: str) -> Chunk:
-    """Encode `results` in `format`, and count them by label."""
+    """Encode `results` as lines of JSON, and count them by label. For a table, a line is a list of cells."""
     counts = Counter(result.label.value if isinstance(result, Verdict) else ERROR for result in results)
-    if format == CSV:
-        return Chunk(_csv(map(_cells, results)), counts)
-    return Chunk("".join(json.dumps(result.to_json()) + "\n" for result in results).encode(), counts)
+    rows = (result.to_json() if format == JSON_LINES else _cells(result) for result in results)
+    return Chunk("".join(json.dumps(row) + "\n" for row in rows).encode(), counts)
 
 
 def _cells(result: Verdict | Failure) -> list[object]:
+    id = result.id if isinstance(result.id, str | int | float | None) else json.dumps(result.id, ensure_ascii=False)
     if isinstance(result, Failure):
-        return [result.id, *[None] * (len(_CSV_COLUMNS) - 2), result.error]
+        return [id, *[None] * (len(VERDICT_COLUMNS) - 2), result.error]
     return [
-        *(result.id, result.label, result.confidence, *(result.probabilities[label] for label in Label)),
+        *(id, result.label, result.confidence, *(result.probabilities[label] for label in Label)),
         *(result.judge, result.global_fitness),
         " ".join(f"{finding.rule}: {finding.reason}" for finding in result.rules if finding.decisive),
         " … ".join(span.text for span in result.evidence),
@@ -67,16 +60,3 @@ def _cells(result: Verdict | Failure) -> list[object]:
         result.relation,
         None,
     ]
-
-
-def _csv(rows: Iterable[Iterable[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_escape_cell, row) for row in rows)
-    return text.getvalue().encode(errors="backslashreplace")
-
-
-def _escape_cell(cell: object) -> object:
-    """Return a text cell on one line, with an apostrophe wherever a spreadsheet would see a formula."""
-    if not isinstance(cell, str) or _NUMBER.fullmatch(cell):
-        return cell
-    return _FORMULA.sub("'", _CONTROL.sub(" ", cell))

@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache, partial
@@ -12,7 +12,7 @@ import ijson
 
 from lexmesh.io.fields import InputRow, ReadOptions
 from lexmesh_core.errors import InputError
-from lexmesh_dbs.tables import Input, check_unambiguous, find_columns
+from lexmesh_dbs.tables import Column, Input, check_unambiguous, find_columns
 
 SAMPLE_EVENTS = 20_000  # The first pair is looked for among these.
 FIRST_LINE_CHARACTERS = 2_000_000  # A longer line is taken for a whole document.
@@ -22,34 +22,39 @@ Event = tuple[str, str, Any]  # A path such as "data.item", a kind and a value.
 IsPair = Callable[[Keys], bool]
 
 
-def json_rows(file: Input, options: ReadOptions) -> Iterator[InputRow]:
+def json_rows(file: Input, columns: Sequence[Column], options: ReadOptions) -> Iterator[InputRow]:
     """Yield the rows of a JSON or JSON Lines file."""
-    columns = options.columns()
-    lenient = [column._replace(required=False) for column in columns]
 
     @lru_cache(maxsize=100)
     def is_pair(keys: Keys) -> bool:
         return bool(find_columns(keys, columns))
+
+    path = _path_of_pairs(file, is_pair)
+    rows = partial(json_lines, file) if path is None else partial(_items, file, path, is_pair)
+    first = next((tuple(row) for _, row in rows() if isinstance(row, dict) and is_pair(tuple(row))), ())
+    if not first:
+        place, row = next(rows(), ("", None))
+        if isinstance(row, Exception):
+            raise InputError(f"{file.name} is neither JSON nor JSON Lines. {place}: {row}. Mend the file there.")
+        if place:
+            raise options.missing_columns_error(file.name)
+    # Where the file has a "premise", a row that lacks one must not be judged by its "context".
+    lenient = [
+        column._replace(required=False, fallbacks=() if column.has_usual_heading(first) else column.fallbacks)
+        for column in columns
+    ]
 
     @lru_cache(maxsize=100)
     def chosen(keys: Keys) -> dict[str, str]:
         check_unambiguous(file.name, keys, columns)
         return {name: keys[at] for name, at in find_columns(keys, lenient).items()}
 
-    path = _path_of_pairs(file, is_pair)
-    rows = partial(json_lines, file) if path is None else partial(_items, file, path, is_pair)
-    if not any(isinstance(row, dict) and is_pair(tuple(row)) for _, row in rows()):
-        place, row = next(rows(), ("", None))
-        if isinstance(row, Exception):
-            raise InputError(f"{file.name} is neither JSON nor JSON Lines. {place}: {row}. Mend the file there.")
-        if place:
-            raise options.missing_columns_error(file.name)
     for place, row in rows():
         if isinstance(row, dict):
-            yield InputRow(place, {name: row[key] for name, key in chosen(tuple(row)).items()})
+            yield InputRow(place, {name: row[key] for name, key in chosen(tuple(row)).items()}, "", row)
         else:
             fault = f"It is not JSON ({row})." if isinstance(row, Exception) else "It is not a JSON object."
-            yield InputRow(place, {}, f'{fault} Write {{"text": …, "hypothesis": …}}.')
+            yield InputRow(place, {}, f'{fault} Write {{"text": …, "hypothesis": …}}.', {})
 
 
 def parsed_json(line: str) -> Any:

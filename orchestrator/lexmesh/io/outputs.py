@@ -4,8 +4,9 @@ import json
 import os
 import shutil
 import sys
+import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
@@ -18,9 +19,10 @@ from lexmesh_dbs.tables import STDIN, Source
 
 STDOUT = "-"
 FORMAT_VERSION = 1
-_RESULTS, _STATE, _NEXT_STATE, _LOCK = _PARTS = ("results", "state.json", "state.next", "lock")
+_RESULTS, _STATE, _NEXT_STATE, _LOCK, _CONVERTED = _PARTS = ("results", "state.json", "state.next", "lock", "converted")
 
 Identity = dict[str, str]  # What two runs must share to be one job. A value is empty if it is not known.
+Convert = Callable[[IO[bytes], IO[bytes]], None]  # From all the results to a format that cannot be appended to.
 
 
 class Output:
@@ -102,18 +104,28 @@ def check_output(source: Source, output: Source, *, overwrite: bool) -> None:
 
 
 @contextmanager
-def open_output(output: Source, job: Identity | None, *, overwrite: bool) -> Iterator[Output]:
+def open_output(
+    output: Source, job: Identity | None, *, overwrite: bool, convert: Convert | None = None
+) -> Iterator[Output]:
     """Open stdout, a stream or a file for results, resuming an earlier run of `job`.
 
     With no `job`, an interrupted run leaves nothing to resume.
     """
     with ExitStack() as stack:
-        if output == STDOUT:
-            yield Output(sys.stdout.buffer)
-        elif _is_stream(Path(output)):
-            yield Output(stack.enter_context(Path(output).open("ab")))
-        else:
-            yield stack.enter_context(_file_output(Path(output), job, overwrite=overwrite))
+        if output != STDOUT and not _is_stream(Path(output)):
+            yield stack.enter_context(_file_output(Path(output), job, convert, overwrite=overwrite))
+            return
+        stream = sys.stdout.buffer if output == STDOUT else stack.enter_context(Path(output).open("ab"))
+        if not convert:
+            yield Output(stream)
+            return
+        results, converted = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
+        yield Output(results)
+        results.seek(0)
+        convert(results, converted)  # A zip writer seeks back, which a stream in append mode ignores.
+        converted.seek(0)
+        shutil.copyfileobj(converted, stream)
+        stream.flush()
 
 
 def _is_stream(path: Path) -> bool:
@@ -121,7 +133,7 @@ def _is_stream(path: Path) -> bool:
 
 
 @contextmanager
-def _file_output(path: Path, job: Identity | None, *, overwrite: bool) -> Iterator[Output]:
+def _file_output(path: Path, job: Identity | None, convert: Convert | None, *, overwrite: bool) -> Iterator[Output]:
     path = path.resolve() if path.is_symlink() else path
     folder = path.with_name(f"{path.name}.partial")
     if folder.exists() and not (folder.is_dir() and {part.name for part in folder.iterdir()} <= set(_PARTS)):
@@ -141,10 +153,16 @@ def _file_output(path: Path, job: Identity | None, *, overwrite: bool) -> Iterat
             if not (folder / _STATE).exists():
                 shutil.rmtree(folder, ignore_errors=True)
             raise
+        finished = folder / (_CONVERTED if convert else _RESULTS)
+        if convert:
+            with (folder / _RESULTS).open("rb") as results, finished.open("wb") as converted:
+                convert(results, converted)
+                converted.flush()
+                os.fsync(converted.fileno())
         if path.exists():
             if not overwrite and path.stat().st_size:
                 raise InputError(f"{path} appeared while the job ran. Move it and run again, or add --overwrite.")
-            shutil.copymode(path, folder / _RESULTS)
-        (folder / _RESULTS).replace(path)
+            shutil.copymode(path, finished)
+        finished.replace(path)
         (folder / _STATE).unlink(missing_ok=True)
     shutil.rmtree(folder, ignore_errors=True)

@@ -1,10 +1,10 @@
 """Reading pairs from RTE XML, JSON Lines, JSON, CSV, TSV and xlsx, as streams."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from lexmesh.io.fields import ReadOptions, to_pair
+from lexmesh.io.fields import InputRow, ReadOptions, to_pair
 from lexmesh.io.json_files import json_rows
 from lexmesh.io.rte_xml import xml_rows
 from lexmesh.io.sheets import table_rows
@@ -12,7 +12,7 @@ from lexmesh.pairs import Pair
 from lexmesh.results import Failure
 from lexmesh_core.distribution import require_full_install
 from lexmesh_core.errors import InputError
-from lexmesh_dbs.tables import ZIP, Input, Source, name_of, opened
+from lexmesh_dbs.tables import ZIP, Column, Input, Source, name_of, opened
 
 HEAD_CHARACTERS = 4_096
 
@@ -20,11 +20,6 @@ _READERS = {
     ".xml": xml_rows,
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), json_rows),
     **dict.fromkeys((".csv", ".tsv"), table_rows),
-}
-_SIGNATURES = {
-    (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "is compressed. Unpack it, or pipe it in and pass -.",
-    (b"\xd0\xcf\x11\xe0",): "is an old or password-protected Excel file. Save it as plain xlsx or as CSV.",
-    (b"PAR1",): "is a Parquet file. Export it as JSON Lines or CSV.",
 }
 
 
@@ -40,11 +35,18 @@ def locate(source: Source) -> Source:
 
 def read_pairs(source: Source, options: ReadOptions | None = None) -> Iterator[Pair | Failure]:
     """Yield each row of a file, or of "-" for standard input. A row with no id gets its number, from 1."""
-    options, number = options or ReadOptions(), 0
+    options = options or ReadOptions()
+    for number, row in enumerate(input_rows(source, options.columns(), options), 1):
+        yield to_pair(row, number)
+
+
+def input_rows(source: Source, columns: Sequence[Column], options: ReadOptions) -> Iterator[InputRow]:
+    """Yield the values of `columns` in each row of a file of any format. Raise `InputError` if it has no row."""
+    row = None
     with opened(locate(source), options.encoding) as file:
-        for number, row in enumerate(_READERS[_detect_format(file)](file, options), 1):
-            yield to_pair(row, number)
-    if not number:
+        for row in _READERS[_detect_format(file)](file, columns, options):
+            yield row
+    if row is None:
         raise InputError(f"{file.name} holds no pairs. Give RTE XML, JSON Lines, JSON, CSV, TSV or xlsx.")
 
 
@@ -63,12 +65,9 @@ def _detect_format(file: Input) -> str:
 
     The content goes before the name, which a pipe lacks and people get wrong.
     """
-    head, suffix = file.rewound().read(HEAD_CHARACTERS), Path(file.name).suffix.lower()
+    head, suffix = file.rewound().read(HEAD_CHARACTERS), file.suffix
     if head.startswith(ZIP) or not head:
         return ".csv"
-    for signatures, complaint in _SIGNATURES.items():
-        if head.startswith(signatures):
-            raise InputError(f"{file.name} {complaint}")
     if suffix == ".xml":  # It may declare an encoding of its own.
         return suffix
     if head.lstrip().startswith(b"<?xml"):

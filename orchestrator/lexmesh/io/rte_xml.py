@@ -1,6 +1,6 @@
 """Pairs in the XML of the RTE challenges. No entity is expanded, and no DTD is fetched."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -9,13 +9,15 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from lexmesh.io.fields import InputRow, ReadOptions
 from lexmesh_core.errors import InputError
-from lexmesh_dbs.tables import Input
+from lexmesh_dbs.tables import Column, Input
+
+_FULL_NAMES = {"t": "text", "h": "hypothesis"}
 
 
-def xml_rows(file: Input, options: ReadOptions) -> Iterator[InputRow]:
+def xml_rows(file: Input, columns: Sequence[Column], options: ReadOptions) -> Iterator[InputRow]:
     """Yield a row for each <pair> element."""
     for number, pair in enumerate(xml_elements(file, "pair", "RTE XML", options.encoding), 1):
-        yield _pair_row(pair, f"Pair {number}", options)
+        yield _pair_row(pair, f"Pair {number}", columns)
 
 
 def xml_elements(file: Input, tag: str, format: str, encoding: str) -> Iterator[Element]:
@@ -46,18 +48,19 @@ def _elements(stream: Any, tag: str) -> Iterator[Element]:
                 ancestors[-1].remove(element)  # Or the tree would grow with the file.
 
 
-def _pair_row(pair: Element, place: str, options: ReadOptions) -> InputRow:
+def _pair_row(pair: Element, place: str, columns: Sequence[Column]) -> InputRow:
     """Return the row for a <pair> element. A column is a child element or an attribute."""
     children = [(_name(child.tag), "".join(child.itertext()).strip()) for child in pair]
     fields = {_name(name): value for name, value in pair.items()} | dict(children)
     values, problem = {}, ""
-    for column in options.columns():
+    for column in columns:
         usual = (column.name, *column.headings, *(["value"] if column.name == "label" else []))  # RTE-1 has `value`.
         name = next((name for name in ([column.exact.lower()] if column.exact else usual) if name in fields), "")
         values[column.name] = fields.get(name)
         if sum(tag == name for tag, _ in children) > 1:
             problem = f"It has more than one <{name}>. Make a pair of each."
-    return InputRow(place, values, problem)
+    headings = {short: full for short, full in _FULL_NAMES.items() if full not in fields}
+    return InputRow(place, values, problem, {headings.get(name, name): value for name, value in fields.items()})
 
 
 def _name(tag: str) -> str:

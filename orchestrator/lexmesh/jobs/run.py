@@ -13,12 +13,14 @@ from typing import IO
 
 from lexmesh.entailment import EntailmentClient
 from lexmesh.io import formats
-from lexmesh.io.fields import ReadOptions
+from lexmesh.io.fields import ReadOptions, to_pair
 from lexmesh.io.outputs import check_output, open_output
-from lexmesh.io.reader import locate, read_pairs
+from lexmesh.io.reader import input_rows, locate
+from lexmesh.io.result_tables import ResultTable
+from lexmesh.io.xlsx import write_workbook
 from lexmesh.jobs.workers import Batch, Cluster, judge_on_processes
 from lexmesh.pairs import Pair, batches_of
-from lexmesh.results import Result
+from lexmesh.results import Failure, Result
 from lexmesh_core.errors import InputError
 from lexmesh_core.progress import bar, say, track
 from lexmesh_dbs.tables import Source
@@ -76,27 +78,38 @@ def run_job(
         raise InputError("--workers must be at least 1.")
     format, source, settings = formats.format_of(str(output), format), locate(source), client.settings
     check_output(source, output, overwrite=overwrite)
-    rows = track(read_pairs(source, options), "Reading", unit="rows")
-    with tempfile.TemporaryFile() as scratch:
-        spool = _Spool(scratch, batches_of(row._replace(label=None) if isinstance(row, Pair) else row for row in rows))
+    with tempfile.TemporaryFile() as scratch, tempfile.TemporaryFile() as cells:
+        table = None if format == formats.JSON_LINES else ResultTable(format, formats.VERDICT_COLUMNS, cells)
+        spool = _Spool(scratch, batches_of(_read(source, options or ReadOptions(), table)))
         pairs = (row for batch in spool.after(0) for row in batch if isinstance(row, Pair))
         job = {
-            "input": spool.digest,
+            "input": spool.digest + (table.digest if table else ""),
             "settings": json.dumps([format, settings.lang, settings.judge, settings.model, settings.four_way]),
             "resources, models or code": "" if isinstance(workers, Cluster) else client.prepare(pairs),
         }
-        with open_output(output, job, overwrite=overwrite) as out:
+        convert = write_workbook if format == formats.XLSX else None
+        with open_output(output, job, overwrite=overwrite, convert=convert) as out:
             if resumed := out.counts.total():
                 say(f"Resuming after {resumed:,} of {spool.rows:,} rows")
-            else:
-                out.file.write(formats.header(format))
+            elif table:
+                out.file.write(table.header(is_file=out.file.seekable() and not out.file.isatty()))
             chunks = _judge_batches(client, spool.after(resumed), format, workers)
             with closing(chunks), bar("Judging", total=spool.rows, unit="pairs", done=resumed) as progress:
-                for chunk in chunks:
+                for chunk in table.joined(chunks, resumed) if table else chunks:
                     out.write(chunk)
                     progress.update(chunk.counts.total())
     labels = Counter(out.counts)
     return Summary(spool.rows, labels.pop(formats.ERROR, 0), dict(labels.most_common()), resumed)
+
+
+def _read(source: Source, options: ReadOptions, table: ResultTable | None) -> Iterator[Pair | Failure]:
+    """Yield the rows of `source` without their labels, and keep their cells in `table`."""
+    columns = [column for column in options.columns() if column.name != "label"]
+    repeated = "id" if options.id_column.lower() in ("", "id") else None  # The results start with that column.
+    for number, row in enumerate(track(input_rows(source, columns, options), "Reading", unit="rows"), 1):
+        if table:
+            table.add_input({heading: cell for heading, cell in row.cells.items() if heading.lower() != repeated})
+        yield to_pair(row, number)
 
 
 def _judge_batches(

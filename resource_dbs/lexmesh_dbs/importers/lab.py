@@ -52,7 +52,7 @@ _RELATIONS = {
 def entries(kind: str, source: Source, sheet: str = "", encoding: str = "") -> Iterator[Entry]:
     """Yield the links of a table. Bad lines are gathered into one `InputError`, so that one pass can fix them."""
     faults = []
-    for line, values, problem in read_records(
+    for line, values, problem, _ in read_records(
         source, COLUMNS[kind], header_optional=True, sheet=sheet, encoding=encoding
     ):
         try:

@@ -5,6 +5,7 @@ relation decides a verdict only where WordNet bears it out. "Happens-before" and
 "can-result-in" are left out: to indict is not to sentence, nor to deny it.
 """
 
+import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from lexmesh_core.errors import InputError
 from lexmesh_dbs.builders import built_store
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry, Relation, Store, both_ways
+from lexmesh_dbs.tables import opened
 
 LICENCE = "Copyright 2004 Chklovski and Pantel; no grant to redistribute"
 
@@ -75,14 +77,14 @@ def _scaled(strength: float, scores: tuple[float, float]) -> float:
 
 def _read(path: Path) -> dict[str, Strengths]:
     by_relation: dict[str, Strengths] = defaultdict(dict)
-    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+    with opened(path) as file, io.TextIOWrapper(file.rewound(), "utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(map(str.strip, lines), 1):
             if not line or line.startswith("#"):
                 continue
             if not (match := _LINE.fullmatch(line[:200])):
                 raise InputError(
                     f"Nothing was imported from {path}. Line {number}: It is not in VerbOcean's form, "
-                    '"abandon [similar] scrap :: 13.7". Correct it, or unpack the file if it is compressed.'
+                    '"abandon [similar] scrap :: 13.7". Correct it.'
                 )
             first, relation, second, strength = match.groups()
             if first != second:

@@ -1,10 +1,11 @@
 import csv
+import gzip
 import io
 import json
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from lexmesh import Failure, InputError, Pair, ReadOptions
@@ -65,10 +66,30 @@ def test_a_workbook_gives_the_same_pairs(tmp_path):
 
 @pytest.mark.parametrize("form", ["csv", "jsonl", "json"])
 def test_another_encoding_is_read_only_when_it_is_named(form, tmp_path):
-    path = saved(tmp_path, FORMS[form].encode("utf-16"))
+    path = saved(tmp_path, FORMS[form].replace("\\u0219", "ș").encode("iso8859-16"))
     with pytest.raises(InputError, match="--encoding"):
         read_whole(path)
-    assert read_whole(path, ReadOptions(encoding="utf-16")) == PAIRS
+    assert read_whole(path, ReadOptions(encoding="iso8859-16")) == PAIRS
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_may_be_compressed(form, tmp_path):
+    assert read_whole(saved(tmp_path, gzip.compress(FORMS[form].encode()), "pairs.gz")) == PAIRS
+
+
+@pytest.mark.parametrize("form", ["csv", "tsv", "jsonl", "json"])
+def test_unicode_text_needs_no_option(form, tmp_path):
+    assert read_whole(saved(tmp_path, FORMS[form].encode("utf-16"))) == PAIRS
+
+
+def test_a_context_is_the_text_only_in_a_file_with_no_other(tmp_path):
+    assert read_whole(saved(tmp_path, table(("uid", "context", "hypothesis", "label")))) == PAIRS
+    assert read_whole(saved(tmp_path, "\n".join(map(json.dumps, ROWS)).replace('"text"', '"context"'))) == PAIRS
+    assert read_whole(saved(tmp_path, "context,premise,hypothesis\na,b,c"))[0].text == "b"
+    rows = [{"context": "a", "premise": "b", "hypothesis": "c"}, {"context": "a", "hypothesis": "c"}]
+    first, second = read_pairs(saved(tmp_path, json.dumps(rows)))
+    assert first.text == "b"
+    assert "Item 2: It has no text" in second.error
 
 
 @pytest.mark.parametrize("name", [f"rte{year}-{part}" for year in (1, 2, 3) for part in ("dev", "test")])
@@ -100,6 +121,9 @@ def test_ids_and_languages_are_kept_and_bad_rows_are_placed(tmp_path):
         ('<!DOCTYPE c SYSTEM "rte.dtd"><c><pair><t>&e;</t><h>x</h></pair></c>', "undefined entity"),
         ("text,premise,hypothesis\na,b,c", "'text' or 'premise'"),
         ('{"text": "a", "premise": "b", "hypothesis": "c"}', "'text' or 'premise'"),
+        ("Dogs bark.,Dogs are loud.\ntext,hypothesis\na,b", "line 1: this may be data"),
+        ("Title\nDogs bark.,Dogs are loud.\nid,text,hypothesis\n1,a,b", "line 2: this may be data"),
+        ("a,b\n" * 70 + "text,hypothesis\na,b", "line 1: this may be data .* line 71"),
         ("left,right\na,b", "--text-column"),
         ('{"left": "a", "right": "b"}', "--text-column"),
         (json.dumps({"train": ROWS, "test": ROWS}), "both"),
@@ -121,5 +145,6 @@ CELLS = st.text('ab ",;\t\n=é', min_size=1).map(lambda text: f"a{text}b")
 
 @given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4), st.sampled_from(",;\t"))
 def test_any_text_survives_a_table(tmp_path_factory, pairs, delimiter):
+    assume(not any(delimiter in cell and "\n" in cell for pair in pairs for cell in pair))  # See test_quoting.py.
     content = table(("text", "hypothesis"), [dict(enumerate(pair)) for pair in pairs], delimiter=delimiter)
     assert [pair[:2] for pair in read_whole(saved(tmp_path_factory.mktemp("table"), content))] == pairs

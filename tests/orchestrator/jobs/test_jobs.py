@@ -1,5 +1,3 @@
-import csv
-import io
 import json
 import os
 import signal
@@ -7,11 +5,8 @@ import subprocess
 
 import psutil
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from lexmesh import Failure, InputError
-from lexmesh.io import formats
+from lexmesh import InputError
 from lexmesh.io.outputs import Output, open_output
 from support import COMMAND, assert_refused, lexmesh, wait_until
 
@@ -37,22 +32,6 @@ def test_the_output_replaces_neither_the_input_nor_other_results(tmp_path):
         assert_refused(lexmesh("batch", "-", "-o", source, "--overwrite", stdin=stdin), 2, "is the input")
     assert_refused(lexmesh("batch", source, "-o", out), 2, "--overwrite")
     assert out.read_text() == "earlier results"
-
-
-def test_csv_output_keeps_ids_and_makes_no_formula(client, tmp_path):
-    rows = [{"id": "=1+1", "text": "@SUM(1) owns a dog.", "hypothesis": "@SUM(1) owns a dog."}, {"id": "-5", **BEAGLE}]
-    (tmp_path / "in.json").write_text(json.dumps(rows))
-    client.batch_file(tmp_path / "in.json", tmp_path / "out.csv")
-    first, second = csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text()))
-    assert (first["id"], first["evidence"]) == ("'=1+1", "'@SUM(1) owns a dog.")
-    assert (second["id"], second["label"]) == ("-5", "ENTAILMENT")
-
-
-@given(st.text('=+-@ \t\r\n;,"a', max_size=8), st.sampled_from(",;"))
-def test_no_cell_starts_a_formula_whatever_the_spreadsheet_splits_at(text, delimiter):
-    data = formats.encode([Failure(text, text)], formats.CSV).data.decode()
-    for row in csv.reader(io.StringIO(data), delimiter=delimiter):
-        assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in row)
 
 
 @pytest.fixture

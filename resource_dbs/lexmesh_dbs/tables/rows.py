@@ -1,0 +1,33 @@
+"""A row of a table, before its columns are known."""
+
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+SAMPLE_ROWS = 50  # The separator and the header are looked for in these.
+
+
+class Number(NamedTuple):
+    """A workbook's number or date, with all that is needed to write it again."""
+
+    shown: str
+    value: float  # A date is its serial number.
+    format: str
+
+
+class TableRow(NamedTuple):
+    """One row of a table, as the text of its cells."""
+
+    line: int  # Where it starts, counted as an editor or a spreadsheet does.
+    cells: list[str]
+    problem: str = ""  # Why the whole row cannot be trusted, if it cannot.
+    faults: Mapping[int, str] = MappingProxyType({})  # The same for single cells, by their index.
+    numbers: Mapping[int, Number] = MappingProxyType({})
+
+
+def tidied(cells: Iterable[str]) -> list[str]:
+    """Return `cells` without the spaces around each, and without the blank ones at the end."""
+    tidy = [cell.replace("\ufeff", "").strip() for cell in cells]
+    while tidy and not tidy[-1]:
+        tidy.pop()
+    return tidy
