@@ -106,7 +106,9 @@ def _read(source: Source, options: ReadOptions, table: ResultTable | None) -> It
     """Yield the rows of `source` without their labels, and keep their cells in `table`."""
     columns = [column for column in options.columns() if column.name != "label"]
     repeated = "id" if options.id_column.lower() in ("", "id") else None  # The results start with that column.
-    for number, row in enumerate(track(input_rows(source, columns, options), "Reading", unit="rows"), 1):
+    rows = input_rows(source, columns, options)
+    first = next(rows)  # What is said about the header would draw the bar before its time.
+    for number, row in enumerate(track(itertools.chain([first], rows), "Reading", unit="rows"), 1):
         if table:
             table.add_input({heading: cell for heading, cell in row.cells.items() if heading.lower() != repeated})
         yield to_pair(row, number)
