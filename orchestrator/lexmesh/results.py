@@ -1,6 +1,6 @@
 """What the client returns. `to_json` gives the shapes that the commands print."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -114,6 +114,21 @@ class Claim(Result):
     label: Label
     confidence: float
     evidence: list[Span]
+    statement: str = ""  # As it was judged: after any lead-in, and without Markdown's marks.
+    reason: str = ""
+    doubtful: list[Span] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, claim: entailment_pb2.Claim) -> "Claim":
+        return cls(
+            Span.read(claim.hypothesis),
+            _LABELS[claim.label],
+            round(claim.confidence, DIGITS),
+            list(map(Span.read, claim.evidence)),
+            claim.statement,
+            claim.reason,
+            list(map(Span.read, claim.doubtful)),
+        )
 
 
 @dataclass(frozen=True)
@@ -132,6 +147,7 @@ class Verdict(Result):
     rewritten: str
     degraded: list[str]
     relation: str | None = None  # With `four_way`: forward, bidirectional, contradiction or independence.
+    doubtful: list[Span] = field(default_factory=list)  # The words of the hypothesis that the text lacks or denies.
 
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in super().to_json().items() if name != "relation" or value}
@@ -152,18 +168,11 @@ class Verdict(Result):
                 for finding in verdict.rules
             ],
             facts=list(map(Fact.read, verdict.facts)),
-            claims=[
-                Claim(
-                    Span.read(claim.hypothesis),
-                    _LABELS[claim.label],
-                    round(claim.confidence, DIGITS),
-                    list(map(Span.read, claim.evidence)),
-                )
-                for claim in verdict.claims
-            ],
+            claims=list(map(Claim.read, verdict.claims)),
             rewritten=verdict.rewritten,
             degraded=list(verdict.degraded),
             relation=_RELATIONS.get(verdict.relation),
+            doubtful=list(map(Span.read, verdict.doubtful)),
         )
 
 

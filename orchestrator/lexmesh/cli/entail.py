@@ -71,7 +71,9 @@ def _grounds(verdict: Verdict) -> Iterator[tuple[str, str]]:
     for finding in sorted(verdict.rules, key=lambda finding: not finding.decisive):
         yield "Decided by" if finding.decisive else "Also noted", f"{finding.rule}: {finding.reason}"
     for claim in verdict.claims:
-        yield "Claim", f"{claim.label} ({claim.confidence:.2f}): {claim.hypothesis.text}"
+        yield "Claim", f"{claim.label} ({claim.confidence:.2f}): {claim.statement}"
+    if verdict.doubtful:
+        yield "Doubtful", ", ".join(f"“{span.text}”" for span in verdict.doubtful)
     for span in verdict.evidence:
         yield "Evidence", span.text
     for fact in verdict.facts:

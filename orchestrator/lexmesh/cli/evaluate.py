@@ -104,6 +104,16 @@ def _print_report(report: Report) -> None:
         ["Gold \\ verdict", *(f"{name}>" for name in report.confusion)],
         ((name, *row.values()) for name, row in report.confusion.items()),
     )
+    if report.overrulings:
+        count, right = sum(row.count for row in report.overrulings), sum(row.right for row in report.overrulings)
+        print()
+        print_table(
+            ["Rule", "Overruled the model>", "Was right>"],
+            [
+                *((row.rule, row.count, row.right) for row in report.overrulings),
+                ("All", count, f"{right} ({right / count:.0%})"),
+            ],
+        )
     if report.ablation:
         print()
         print_table(

@@ -1,5 +1,6 @@
 """Scoring verdicts against gold labels."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
@@ -10,6 +11,7 @@ from lexmesh.pairs import Pair
 from lexmesh.results import DIGITS, Label, Result, Verdict
 
 NOT_ENTAILMENT = "NOT_ENTAILMENT"
+MODEL_RULE = "model"  # The finding that holds the neural model's own label.
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,15 @@ class Ablation(Result):
     accuracy: float  # Two-way.
     contribution: float  # The full system's accuracy, less that.
     weighted_relevance: float  # The contribution as a share of the full system's accuracy.
+
+
+@dataclass(frozen=True)
+class Overrulings(Result):
+    """How often one rule changed the model's label, and how often its label was then right."""
+
+    rule: str
+    count: int
+    right: int
 
 
 class Outcome(NamedTuple):
@@ -55,6 +66,7 @@ class Report(Result):
     classes: list[ClassScores]
     confusion: dict[str, dict[str, int]]  # By gold label, then by verdict.
     pairs_per_second: float | None  # None where the cache did part of the work.
+    overrulings: list[Overrulings] = field(default_factory=list)
     ablation: list[Ablation] = field(default_factory=list)
     outcomes: list[Outcome] = field(default_factory=list, repr=False)  # Of every pair. Not in the JSON.
 
@@ -83,6 +95,18 @@ def ablation(component: str, accuracy: float, full: float) -> Ablation:
     """Return the row for `component`, given the accuracy without it and that of the `full` system."""
     figures = (accuracy, full - accuracy, (full - accuracy) / full if full else 0)
     return Ablation(component, *map(_rounded, figures))
+
+
+def overrulings(verdicts: Sequence[Verdict], gold: Sequence[Gold]) -> list[Overrulings]:
+    """Count the changes to the model's label, by rule. Two-way gold tells only of those to or from ENTAILMENT."""
+    has_three = is_three_way(gold)
+    outcomes = defaultdict(list)
+    for verdict, accepted in zip(verdicts, gold, strict=True):
+        labels = {verdict.label, *(finding.label for finding in verdict.rules if finding.rule == MODEL_RULE)}
+        if len(labels) > 1 and (has_three or Label.ENTAILMENT in labels):
+            rule = next(finding.rule for finding in verdict.rules if finding.decisive)
+            outcomes[rule].append(verdict.label in accepted)
+    return [Overrulings(rule, len(right), sum(right)) for rule, right in sorted(outcomes.items())]
 
 
 def score(verdicts: Sequence[Verdict], gold: Sequence[Gold], seconds: float | None) -> Report:
@@ -123,4 +147,5 @@ def score(verdicts: Sequence[Verdict], gold: Sequence[Gold], seconds: float | No
         ],
         confusion={name: dict(zip(names, row, strict=True)) for name, row in zip(names, matrix, strict=True)},
         pairs_per_second=round(len(verdicts) / seconds, 1) if seconds else None,
+        overrulings=overrulings(verdicts, gold),
     )

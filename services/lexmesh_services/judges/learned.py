@@ -194,7 +194,9 @@ def _verdict(case: Case, description: Description, decision: Decision) -> pb.Ver
     verdict.evidence.extend(base.sentence_spans(case.analysis, case.evidence))
     for rule, speaks_for, note in description.notes:
         verdict.rules.add(rule=rule, label=speaks_for, reason=note)
-    grounds = reasons.explain(case, label, case.evidence[:2], reasons.doubtful_words(case, label))
+    doubtful = reasons.doubtful_words(case, label)
+    verdict.doubtful.extend(map(case.hypothesis.span, doubtful))
+    grounds = reasons.explain(case, label, case.evidence[:2], doubtful)
     verdict.rules.add(rule=description.rule, label=label, reason=f"{grounds} {reason}", decisive=True)
     return verdict
 

@@ -59,6 +59,8 @@ def _verdict(analysis: Analysis, parameters: Parameters, options: Options) -> pb
 
     base.decide(verdict, label, probabilities)
     verdict.evidence.extend(base.sentence_spans(analysis, case.sentences))
+    doubtful = reasons.doubtful_words(case, label)
+    verdict.doubtful.extend(map(case.hypothesis.span, doubtful))
     facts = {(m.message.fact.term, m.message.fact.value): m.message.fact for m in case.mapped if m.message.service}
     verdict.facts.extend(facts.values())
     for rule, rule_objections in objections.items():
@@ -73,7 +75,7 @@ def _verdict(analysis: Analysis, parameters: Parameters, options: Options) -> pb
     elif not ruling:
         side = "reaches" if label == pb.ENTAILMENT else "is under"
         reason = (
-            f"{reasons.explain(case, label, case.evidence[:2], reasons.doubtful_words(case, label))} "
+            f"{reasons.explain(case, label, case.evidence[:2], doubtful)} "
             f"The alignment scores {score:.2f}, which {side} the threshold of {parameters.entailment_threshold}."
         )
         verdict.rules.add(rule=THRESHOLD, label=label, reason=reason, decisive=True)
