@@ -8,6 +8,7 @@ with Client(judge="rules") as client:
 
 from lexmesh.aio import AsyncClient
 from lexmesh.answers.results import Answer, Status, Validation
+from lexmesh.check.results import CheckedAnswer, CheckedClaim, ClaimStatus
 from lexmesh.client import Client
 from lexmesh.io.fields import ReadOptions
 from lexmesh.jobs.run import Summary
@@ -26,6 +27,9 @@ from lexmesh_core.errors import (
 __all__ = [
     "Answer",
     "AsyncClient",
+    "CheckedAnswer",
+    "CheckedClaim",
+    "ClaimStatus",
     "Client",
     "Cluster",
     "DeadlineError",

@@ -40,6 +40,7 @@ class AsyncClient:
         self._lock = threading.Lock()
 
     entail = _awaitable(Client.entail)
+    check = _awaitable(Client.check)
     batch_file = _awaitable(Client.batch_file)
     evaluate = _awaitable(Client.evaluate)
     compare = _awaitable(Client.compare)

@@ -12,6 +12,9 @@ from lexmesh.answers.calls import AnswersClient
 from lexmesh.answers.index import Indexed
 from lexmesh.answers.questions import checked_question
 from lexmesh.answers.results import Answer, Instance, Validation
+from lexmesh.check.calls import CheckClient
+from lexmesh.check.results import CheckedAnswer
+from lexmesh.check.rows import AnswerRow
 from lexmesh.entailment import EntailmentClient
 from lexmesh.evaluation import metrics, runs
 from lexmesh.evaluation.labels import read_labelled
@@ -99,6 +102,33 @@ class Client:
         module, so a script that asks for them needs `if __name__ == "__main__":`.
         """
         return run_job(self._entailment, source, output, reading, format, workers, overwrite=overwrite)
+
+    def check(
+        self,
+        answer: str,
+        sources: Iterable[Any],
+        question: str | None = None,
+        *,
+        id: Id | None = None,
+        lang: str | None = None,
+    ) -> CheckedAnswer:
+        """Say for each claim of `answer` whether `sources` support it. Raise `InputError` if it cannot be checked.
+
+        A source is a string, a mapping with "id" and "text", or a document of LangChain or LlamaIndex. The `question`
+        makes a statement of a short answer such as "40".
+        """
+        row = {"answer": answer, "sources": sources, "question": question, "id": id, "lang": lang}
+        (result,) = self.check_batch([row])
+        if isinstance(result, Failure):
+            raise InputError(result.error)
+        return result
+
+    def check_batch(self, rows: Iterable[AnswerRow]) -> Iterator[CheckedAnswer | Failure]:
+        """Yield a result for each row, in order. One that cannot be checked gives a `Failure`, and the rest go on.
+
+        A row has "answer", "sources" and perhaps "question", "id" and "lang", or the keys of RAGAS or DeepEval.
+        """
+        return CheckClient(self._node, self.settings).batch(rows)
 
     def evaluate(
         self, source: Source | Sequence[Pair], *, ablate: bool = False, reading: ReadOptions | None = None

@@ -8,6 +8,7 @@ from google.protobuf.message import Message
 
 from lexmesh_protos.v1 import (
     answers_pb2,
+    check_pb2,
     entailment_pb2,
     fitness_pb2,
     lookup_pb2,
@@ -115,6 +116,14 @@ ANSWERS = Contract(
     answers_pb2.AnswerRequest,
     answers_pb2.AnswerResponse,
     calls=(PARSER, TEXT_TRANSFORMATION, SYNONYMS, BACKGROUND, ENTAILMENT),
+)
+CHECK = Contract(
+    "check",
+    "Check",
+    "Check",
+    check_pb2.CheckRequest,
+    check_pb2.CheckResponse,
+    calls=(PARSER, TEXT_TRANSFORMATION, ENTAILMENT),
 )
 
 

@@ -1,10 +1,12 @@
 """The size limits of a call, the checks that enforce them, and batching for larger jobs."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from lexmesh_core.errors import InputError
+from lexmesh_protos.v1.check_pb2 import SourcedAnswer
 from lexmesh_protos.v1.node_pb2 import Limits
 from lexmesh_protos.v1.transformation_pb2 import Pair
 
@@ -15,6 +17,10 @@ HYPOTHESIS_CHARACTERS = 10_000
 TERM_CHARACTERS = 1_000
 QUESTION_CHARACTERS = 1_000  # Also of an answer, and of the template of a relation.
 QUESTION_WITH_TEXTS_CHARACTERS = 2_000_000  # One question goes in one message.
+ANSWER_CHARACTERS = 50_000  # Of an answer to check, and of its question.
+SOURCES_PER_ANSWER = 1_000
+SOURCES_CHARACTERS = 2_000_000  # Of one answer's sources together, and of all those in one call.
+SOURCE_ID_CHARACTERS = 300
 PAIRS_PER_CALL = 1_000
 TERMS_PER_CALL = 10_000
 MESSAGE_BYTES = 16 * 2**20
@@ -97,6 +103,36 @@ def check_question(question: str, candidates: Sequence[tuple[str, str]]) -> None
     for number, (answer, text) in enumerate(candidates, 1):
         check_string(answer, f"answer of candidate {number}", QUESTION_CHARACTERS)
         check_string(text, f"text of candidate {number}", TEXT_CHARACTERS)
+
+
+def check_answer(answer: str, sources: Sequence[tuple[str, str]], question: str) -> None:
+    """Raise `InputError` unless an answer, its (id, text) sources and its question, if any, can be checked."""
+    check_string(answer, "answer", ANSWER_CHARACTERS)
+    if not isinstance(question, str) or not is_blank(question):
+        check_string(question, "question", ANSWER_CHARACTERS)
+    size = sum(len(text) for _, text in sources)
+    if len(sources) > SOURCES_PER_ANSWER or size > SOURCES_CHARACTERS:
+        raise InputError(
+            f"The answer has {len(sources):,} sources of {size:,} characters in all, and the limits are "
+            f"{SOURCES_PER_ANSWER:,} and {SOURCES_CHARACTERS:,}. Give only those that it was made from."
+        )
+    if all(is_blank(text) for _, text in sources):
+        raise InputError("The answer has no source with any text. Give at least one to check it against.")
+    for number, (id, text) in enumerate(sources, 1):
+        check_string(id, f"id of source {number}", SOURCE_ID_CHARACTERS)
+        if not is_blank(text):
+            check_string(text, f"text of source {number}", SOURCES_CHARACTERS)
+    id, count = Counter(id for id, _ in sources).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{count} sources have the id {id!r}. Give each its own, so that a citation names one.")
+
+
+def check_answers(answers: Sequence[SourcedAnswer]) -> None:
+    """Raise `InputError` if there are too many answers or sources for one call."""
+    check_count(len(answers), "answers", PAIRS_PER_CALL)
+    if len(answers) > 1:
+        size = sum(len(source.text) for answer in answers for source in answer.sources)
+        check_count(size, "characters of sources", SOURCES_CHARACTERS)
 
 
 def check_texts(texts: Sequence[str]) -> None:

@@ -35,18 +35,20 @@ RELATION_CONTRADICTION: PairRelation
 RELATION_INDEPENDENCE: PairRelation
 
 class EntailRequest(_message.Message):
-    __slots__ = ("options", "pairs", "judge", "texts", "four_way")
+    __slots__ = ("options", "pairs", "judge", "texts", "four_way", "by_claim")
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     PAIRS_FIELD_NUMBER: _ClassVar[int]
     JUDGE_FIELD_NUMBER: _ClassVar[int]
     TEXTS_FIELD_NUMBER: _ClassVar[int]
     FOUR_WAY_FIELD_NUMBER: _ClassVar[int]
+    BY_CLAIM_FIELD_NUMBER: _ClassVar[int]
     options: _transformation_pb2.Options
     pairs: _containers.RepeatedCompositeFieldContainer[_transformation_pb2.Pair]
     judge: str
     texts: _containers.RepeatedCompositeFieldContainer[_parser_pb2.Tree]
     four_way: bool
-    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ..., four_way: bool = ...) -> None: ...
+    by_claim: bool
+    def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ..., four_way: bool = ..., by_claim: bool = ...) -> None: ...
 
 class EntailResponse(_message.Message):
     __slots__ = ("verdicts",)
@@ -113,7 +115,7 @@ class Probabilities(_message.Message):
     def __init__(self, entailment: _Optional[float] = ..., contradiction: _Optional[float] = ..., unknown: _Optional[float] = ...) -> None: ...
 
 class Claim(_message.Message):
-    __slots__ = ("hypothesis", "label", "confidence", "evidence", "statement", "reason", "doubtful")
+    __slots__ = ("hypothesis", "label", "confidence", "evidence", "statement", "reason", "doubtful", "facts")
     HYPOTHESIS_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
@@ -121,6 +123,7 @@ class Claim(_message.Message):
     STATEMENT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
+    FACTS_FIELD_NUMBER: _ClassVar[int]
     hypothesis: _fitness_pb2.Span
     label: Label
     confidence: float
@@ -128,4 +131,5 @@ class Claim(_message.Message):
     statement: str
     reason: str
     doubtful: _containers.RepeatedCompositeFieldContainer[_fitness_pb2.Span]
-    def __init__(self, hypothesis: _Optional[_Union[_fitness_pb2.Span, _Mapping]] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., statement: _Optional[str] = ..., reason: _Optional[str] = ..., doubtful: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ...) -> None: ...
+    facts: _containers.RepeatedCompositeFieldContainer[_lookup_pb2.Fact]
+    def __init__(self, hypothesis: _Optional[_Union[_fitness_pb2.Span, _Mapping]] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., statement: _Optional[str] = ..., reason: _Optional[str] = ..., doubtful: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ...) -> None: ...

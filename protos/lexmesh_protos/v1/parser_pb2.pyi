@@ -15,6 +15,7 @@ class BlockKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     BLOCK_FIRST_CELL: _ClassVar[BlockKind]
     BLOCK_CELL: _ClassVar[BlockKind]
     BLOCK_CODE: _ClassVar[BlockKind]
+    BLOCK_BREAK: _ClassVar[BlockKind]
 
 class Cue(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -51,6 +52,7 @@ BLOCK_HEADER_CELL: BlockKind
 BLOCK_FIRST_CELL: BlockKind
 BLOCK_CELL: BlockKind
 BLOCK_CODE: BlockKind
+BLOCK_BREAK: BlockKind
 CUE_UNSPECIFIED: Cue
 CUE_NEGATION: Cue
 CUE_MODAL: Cue

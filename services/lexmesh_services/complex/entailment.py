@@ -27,7 +27,8 @@ class Entailment(Service):
             for pair in request.pairs
         ]
         fit = [pair for pair, error in zip(request.pairs, errors, strict=True) if not error]
-        judged = iter(judge.judge(fit, request.options) if fit else ())
+        decide = judge.judge_by_claim if request.by_claim else judge.judge
+        judged = iter(decide(fit, request.options) if fit else ())
         verdicts = [Verdict(error=error) if error else next(judged) for error in errors]
         for verdict in verdicts:
             if verdict.label:

@@ -10,6 +10,7 @@ from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Span
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.align.pipeline import Analysis
+from lexmesh_services.judges.by_claim import judge_each_claim
 
 LABELS = (pb.ENTAILMENT, pb.CONTRADICTION, pb.UNKNOWN)
 VERBATIM_PROBABILITIES = (0.998, 0.001, 0.001)
@@ -40,6 +41,10 @@ class Judge:
     def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
         """Return one verdict for each pair, in order."""
         raise NotImplementedError
+
+    def judge_by_claim(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
+        """Return verdicts that have `claims`, however few. By default each claim is judged as a pair of its own."""
+        return list(judge_each_claim(self.mesh, self.judge, pairs, options))
 
     def train(self, examples: Sequence[Example], options: Options) -> Model:
         """Fit the judge to `examples` and return its model. Raise `InputError` if it does not learn."""

@@ -1,7 +1,7 @@
 """Cutting a hypothesis into claims that can each be judged alone.
 
-A claim is a sentence, a list item with its lead-in, or a table cell with its headers. Headings, code and remarks on
-the text itself claim nothing.
+A claim is a sentence, a list item with its lead-in, or a table cell with its headers. Headings, code, questions and
+remarks on the text itself claim nothing.
 """
 
 import itertools
@@ -77,15 +77,18 @@ def stated_claims(tree: Tree) -> list[Claim]:
             found.append(Claim(tokens, (*_introduced_by(tree, names, ", "), tokens)))
         elif kind in (pb.BLOCK_PARAGRAPH, pb.BLOCK_ITEM):
             for place, sentence in enumerate(sentences[number]):
-                if sentence not in used_as_lead and _has_content(tree, sentence):
+                if sentence not in used_as_lead and _has_content(tree, sentence) and not _is_question(tree, sentence):
                     lead_ins = leads[number] if place == 0 else []
                     found.append(_with_pronouns(tree, sentence, _introduced_by(tree, lead_ins, ": "), found))
     return found
 
 
-def sentence_spans(tree: Tree) -> list[range]:
-    """Return every sentence of the text as a reader would cut it, asides included."""
-    return [sentence for block in tree.blocks for sentence in _sentences(tree, block.tokens, keep_asides=True)]
+def idle_sentences(tree: Tree) -> list[range]:
+    """Return the sentences that claim nothing: questions, greetings, refusals and remarks on the text itself."""
+    read = {token for claim in stated_claims(tree) for token in claim.scope}
+    blocks = (block for block in tree.blocks if block.kind in (pb.BLOCK_PARAGRAPH, pb.BLOCK_ITEM))
+    sentences = (sentence for block in blocks for sentence in _sentences(tree, block.tokens, keep_asides=True))
+    return [sentence for sentence in sentences if read.isdisjoint(sentence) and _has_content(tree, sentence)]
 
 
 def _sentences(tree: Tree, block: range, *, keep_asides: bool = False) -> Iterator[range]:
@@ -120,6 +123,10 @@ def _has_letters(tree: Tree, tokens: range, *, with_asides: bool = True) -> bool
 
 def _has_content(tree: Tree, tokens: range) -> bool:
     return any(character.isalnum() for token in tokens for character in tree.words[token].form)
+
+
+def _is_question(tree: Tree, tokens: range) -> bool:
+    return tree.words[tokens[-1]].form.endswith(("?", "？"))
 
 
 def is_clause(tree: Tree, tokens: range) -> bool:

@@ -23,6 +23,7 @@ _CLASSES: dict[Contract[Any, Any], str] = {
     contracts.FITNESS: "complex.fitness:GlobalFitness",
     contracts.ENTAILMENT: "complex.entailment:Entailment",
     contracts.ANSWERS: "complex.answers.service:Answers",
+    contracts.CHECK: "complex.check.service:Check",
 }
 
 CONTRACTS = {contract.name: contract for contract in _CLASSES}

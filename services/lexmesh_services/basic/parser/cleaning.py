@@ -57,7 +57,7 @@ class Cleaner:
         self._is_word = is_word
         mark = rf"[\[【](?:\^[\w-]{{1,30}}|{_SOURCE_ID}(?:[,;–-] ?{_SOURCE_ID}){{0,19}})[\]】]"
         self._citation = re.compile(rf" ?(?:{mark}(?:,? ?{mark}){{0,19}}|(?x:{words.citation}\n))", re.IGNORECASE)
-        self._before_value = re.compile(rf"(?:^|[=:]|\b{any_of(words.before_value.split())})$", re.IGNORECASE)
+        self._before_value = re.compile(rf"(?:[=:]|\b{any_of(words.before_value.split())})$", re.IGNORECASE)
 
     def pieces(self, text: str, block: Block) -> Iterator[Piece]:
         """Yield the block, or runs of its sentences, with single spaces and no marks or invisible characters."""
@@ -85,7 +85,10 @@ class Cleaner:
         """Yield the citation marks. The brackets of "the result is [1, 2]" or "items[0]" are content."""
         for match in self._citation.finditer(text):
             is_index = match[0].startswith("[0") and text[match.start() - 1].isalnum()
-            if not is_index and not self._before_value.search(text, max(match.start() - 20, 0), match.start()):
+            is_alone = len(match[0]) == len(text)
+            if not (is_index or is_alone) and not self._before_value.search(
+                text, max(match.start() - 20, 0), match.start()
+            ):
                 yield match.span()
 
 

@@ -18,9 +18,10 @@ _PARAGRAPH = re.compile(r"\S(?:\S|[^\S\n]|\n(?![^\S\n]*\n))*+")
 _MARKUP = re.compile(r"[*`|]|__|\]\(|(?<!\w)_\w|^[ \t]*(?:#|[-+>•]\s|\d{1,2}[.)]\s|---|===)", re.MULTILINE)
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _BULLET = re.compile(r"^([ \t]*)[•◦▪‣](?=\s)", re.MULTILINE)
-# What only looks like a mark: the "1990." of a wrapped sentence, the ">" of "> 5 mg", and the stars of "2*3*4".
+# What only looks like a mark: "1990." in a wrapped sentence, the answer "40.", and the signs of "> 5" and "2*3*4".
 _NO_MARK = re.compile(
-    r"^[ \t]*(?:\d{3,9}(?P<dot>[.)])|(?P<sign>>)(?= ?=?\d))|(?<=[0-9A-Za-z])\*\*?(?=\d)", re.MULTILINE
+    r"^[ \t]*(?:(?:\d{3,9}|\A\d+(?=\.[^A-Za-z\n]*\Z))(?P<dot>[.)])|(?P<sign>>)(?= ?=?\d))|(?<=[0-9A-Za-z])\*\*?(?=\d)",
+    re.MULTILINE,
 )
 _NOT_BACKTICK = re.compile("[^`]+")
 _MASK = "\ue000"

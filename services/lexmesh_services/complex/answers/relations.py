@@ -12,9 +12,9 @@ from lexmesh_dbs.normalize import fold
 from lexmesh_protos.v1 import answers_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT
 from lexmesh_services.complex.answers.answer_types import TIMES
-from lexmesh_services.complex.answers.calls import ServiceCalls
 from lexmesh_services.complex.answers.extraction import names
 from lexmesh_services.complex.answers.mentions import SupportingText
+from lexmesh_services.complex.calls import ServiceCalls
 from lexmesh_services.nlp.pronouns import antecedents
 from lexmesh_services.nlp.tree import Tree
 
@@ -46,7 +46,8 @@ def slots_of(template: str) -> list[str]:
 
 def check_relations(calls: ServiceCalls, relations: Sequence[pb.Relation]) -> list[pb.Instances]:
     """Return the instances of each relation: the entity pairs whose filled template its text entails."""
-    texts = calls.transform(relation.text for relation in relations)
+    transformed = calls.transform(relation.text for relation in relations)
+    texts = {text: SupportingText(tree) for text, tree in transformed.items()}
     entity_pairs = [
         (number, entity_pair)
         for number, relation in enumerate(relations)

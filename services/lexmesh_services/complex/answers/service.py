@@ -3,9 +3,9 @@
 from lexmesh_core import limits
 from lexmesh_core.errors import InputError
 from lexmesh_protos.v1.answers_pb2 import AnswerRequest, AnswerResponse
-from lexmesh_services.complex.answers.calls import ServiceCalls
 from lexmesh_services.complex.answers.relations import check_relations, slots_of
 from lexmesh_services.complex.answers.validation import validate
+from lexmesh_services.complex.calls import ServiceCalls
 from lexmesh_services.service import Service
 
 

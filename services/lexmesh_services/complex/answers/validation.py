@@ -11,11 +11,11 @@ from lexmesh_protos.v1.entailment_pb2 import Verdict
 from lexmesh_protos.v1.parser_pb2 import CUE_ALTERNATIVE
 from lexmesh_services.complex.answers import decision
 from lexmesh_services.complex.answers.answer_types import NUMERIC, YES_NO, AnswerTypes
-from lexmesh_services.complex.answers.calls import ServiceCalls
 from lexmesh_services.complex.answers.extraction import phrases
 from lexmesh_services.complex.answers.hypotheses import AnswerHypothesis, hypothesis
 from lexmesh_services.complex.answers.mentions import Mention, SupportingText, stems
 from lexmesh_services.complex.answers.questions import ParsedQuestion, tidy
+from lexmesh_services.complex.calls import ServiceCalls
 from lexmesh_services.nlp.tree import Tree
 
 MAX_CONSIDERED = 40  # Of the phrases in a question's passages, those nearest to its words are typed,
@@ -72,9 +72,10 @@ def validate(calls: ServiceCalls, questions: Sequence[pb.Question], *, with_keyw
     supplied = [candidate for question in questions for candidate in question.candidates]
     wordings = [tidy(question.question, grammar) for question in questions]
     trees = calls.parse([*wordings, *(_strip_punctuation(candidate.answer) for candidate in supplied)])
-    texts = calls.transform(
+    transformed = calls.transform(
         [*(candidate.text for candidate in supplied), *(passage for q in questions for passage in q.passages)]
     )
+    texts = {text: SupportingText(tree) for text, tree in transformed.items()}
     analysed = [ParsedQuestion.read(trees[wording], grammar) for wording in wordings]
     expected = list(map(AnswerTypes(grammar, calls.lookups, analysed, ()).expected, analysed))
 

@@ -10,6 +10,7 @@ from lexmesh_core.progress import track
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.judges import base, reasons
+from lexmesh_services.judges.by_claim import combined
 from lexmesh_services.judges.hybrid.proofs import QUANTITY
 from lexmesh_services.judges.hybrid.reader import ClaimReader, Reading
 from lexmesh_services.judges.models import load_model
@@ -30,12 +31,15 @@ class HybridJudge(base.Judge):
     components = (ACRONYMS.name, BACKGROUND.name, QUANTITY)
 
     def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
+        verdicts = self.judge_by_claim(pairs, options)
+        for verdict in verdicts:
+            if len(verdict.claims) == 1:
+                del verdict.claims[:]
+        return verdicts
+
+    def judge_by_claim(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
         reader = ClaimReader(self.mesh, options, load_model(self.name, options.language)["temperatures"])
-        return [
-            _combine(readings, list(map(_decide, readings)))
-            for batch in limits.pair_batches(pairs)
-            for readings in reader.read(batch)
-        ]
+        return [_combine(readings) for batch in limits.pair_batches(pairs) for readings in reader.read(batch)]
 
     def train(self, examples: Sequence[base.Example], options: Options) -> base.Model:
         """Fit the temperature of the model in use. It calibrates the probabilities and changes no label."""
@@ -92,28 +96,9 @@ def _decide(reading: Reading) -> pb.Verdict:
     return verdict
 
 
-def _combine(readings: Sequence[Reading], parts: Sequence[pb.Verdict]) -> pb.Verdict:
-    """Return the verdict on the whole hypothesis, which is that on its weakest claim."""
+def _combine(readings: Sequence[Reading]) -> pb.Verdict:
     analysis = readings[0].case.analysis
     verdict = base.explained(analysis)
-    order = (pb.CONTRADICTION, pb.UNKNOWN, pb.ENTAILMENT)
-    verdict.MergeFrom(min(parts, key=lambda part: (order.index(part.label), part.probabilities.entailment)))
-    if len(parts) > 1:
-        for reading, part in zip(readings, parts, strict=True):
-            verdict.claims.add(
-                hypothesis=analysis.hypothesis.span(reading.claim.tokens),
-                statement=reading.claim.statement(analysis.hypothesis),
-                label=part.label,
-                confidence=part.confidence,
-                reason=part.rules[0].reason,
-                evidence=part.evidence,
-                doubtful=part.doubtful,
-            )
-        evidence = {span.start: span for part in parts if part.label == verdict.label for span in part.evidence}
-        facts = {(fact.term, fact.value): fact for part in parts for fact in part.facts}
-        doubtful = {span.start: span for part in parts for span in part.doubtful}
-        del verdict.evidence[:], verdict.facts[:], verdict.doubtful[:]
-        verdict.evidence.extend(evidence[start] for start in sorted(evidence))
-        verdict.facts.extend(facts.values())
-        verdict.doubtful.extend(doubtful.values())
+    claims = [reading.claim for reading in readings]
+    verdict.MergeFrom(combined(analysis.hypothesis, claims, list(map(_decide, readings))))
     return verdict

@@ -1,5 +1,7 @@
 """Choosing the part of a text that the model reads for one claim, and writing it out."""
 
+import bisect
+import itertools
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
@@ -43,8 +45,8 @@ class Outline:
             context.update(text.sentences_in(first.tokens))
         elif block.kind == pb.BLOCK_ITEM and block.lead >= 0:
             context.update(text.sentences_in(text.blocks[block.lead].tokens)[-1:])
-        anchor = sentence
-        while anchor > max(sentence - MAX_SENTENCES_BACK, 0) and leaning_pronouns(text, text.sentences[anchor]):
+        anchor, earliest = sentence, max(sentence - MAX_SENTENCES_BACK, self._document_start(sentence))
+        while anchor > earliest and leaning_pronouns(text, text.sentences[anchor]):
             anchor -= 1
         return (context | {anchor, max(anchor, sentence - 1)}) - {sentence}
 
@@ -55,7 +57,8 @@ class Outline:
             block = text.blocks[text.block_of[sentence]]
             if block.kind == pb.BLOCK_HEADER_CELL and self._has_rows:
                 continue
-            if last is not None and sentence > last + 1 and block.kind not in _CELLS:
+            is_apart = last is not None and (sentence > last + 1 or sentence == self._document_start(sentence))
+            if is_apart and block.kind not in _CELLS:
                 parts.append(GAP)
             tokens = text.sentences[sentence]
             if (
@@ -74,6 +77,17 @@ class Outline:
     def size(self, sentences: Iterable[int]) -> int:
         """Count the tokens of `sentences`."""
         return sum(len(self.text.sentences[sentence]) for sentence in sentences)
+
+    def _document_start(self, sentence: int) -> int:
+        return self._document_starts[bisect.bisect_right(self._document_starts, sentence) - 1]
+
+    @cached_property
+    def _document_starts(self) -> list[int]:
+        """The first sentence of the text, and each that follows a break."""
+        text = self.text
+        breaks = list(itertools.accumulate(block.kind == pb.BLOCK_BREAK for block in text.blocks))
+        documents = [breaks[block] for block in text.block_of]
+        return [0, *(number for number in range(1, len(documents)) if documents[number] != documents[number - 1])]
 
     def _closing_mark(self, number: int) -> str:
         """Return the punctuation that a line break stood for."""
@@ -101,7 +115,8 @@ class Outline:
         """For each block, the sentences of the nearest heading above it."""
         titles, current = [], range(0)
         for number, block in enumerate(self.text.blocks):
-            current = self.text.sentences_in(block.tokens) if self._is_title(number) else current
+            if block.kind == pb.BLOCK_BREAK or self._is_title(number):
+                current = self.text.sentences_in(block.tokens)
             titles.append(current)
         return titles
 

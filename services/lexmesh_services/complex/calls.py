@@ -9,7 +9,6 @@ from lexmesh_core.lookups import Lookups
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest, Verdict
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair, TextRequest
-from lexmesh_services.complex.answers.mentions import SupportingText
 from lexmesh_services.nlp.tree import Tree
 
 PAIRS_PER_CALL = 100  # So that the slowest judge answers well within a deadline.
@@ -37,16 +36,16 @@ class ServiceCalls:
         requests = (pb.ParseRequest(language=self.options.language, texts=batch) for batch in _batches(phrases))
         return {tree.text: Tree.read(tree) for request in requests for tree in self._mesh.call(PARSER, request).trees}
 
-    def transform(self, texts: Iterable[str]) -> dict[str, SupportingText]:
+    def transform(self, texts: Iterable[str]) -> dict[str, pb.Tree]:
         """Run text transformation on each distinct text, and return the results by text."""
-        transformed: dict[str, SupportingText] = {}
+        transformed: dict[str, pb.Tree] = {}
         for batch in _batches(texts):
             response = self._mesh.call(TEXT_TRANSFORMATION, TextRequest(options=self.options, texts=batch))
             self._degraded.update(response.degraded)
-            transformed |= {tree.text: SupportingText(tree) for tree in response.trees}
+            transformed |= {tree.text: tree for tree in response.trees}
         return transformed
 
-    def judge(self, pairs: Sequence[tuple[pb.Tree, str]]) -> list[Verdict]:
+    def judge(self, pairs: Sequence[tuple[pb.Tree, str]], *, by_claim: bool = False) -> list[Verdict]:
         """Return the verdict on each text and hypothesis. The trees go along, so that no text is parsed again."""
         verdicts: list[Verdict] = []
         sized = limits.batches(
@@ -58,6 +57,7 @@ class ServiceCalls:
                 judge=self._judge,
                 pairs=[Pair(text=tree.text, hypothesis=hypothesis) for tree, hypothesis in batch],
                 texts={tree.text: tree for tree, _ in batch}.values(),
+                by_claim=by_claim,
             )
             verdicts += self._mesh.call(ENTAILMENT, request).verdicts
         self._degraded.update(name for verdict in verdicts for name in verdict.degraded)

@@ -1,0 +1,80 @@
+"""What `check` returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from lexmesh.results import DIGITS, Fact, Id, Result, Span
+from lexmesh_protos.v1 import check_pb2 as pb
+
+
+class ClaimStatus(StrEnum):
+    SUPPORTED = "SUPPORTED"
+    CONTRADICTED = "CONTRADICTED"
+    UNSUPPORTED = "UNSUPPORTED"
+    NOT_A_CLAIM = "NOT_A_CLAIM"
+
+
+@dataclass(frozen=True)
+class Evidence(Result):
+    """Characters `start` to `end` of the source with that id."""
+
+    source: Id
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class CheckedClaim(Result):
+    """One sentence, list item or table cell, at characters `start` to `end` of the answer as it was given."""
+
+    start: int
+    end: int
+    text: str
+    statement: str  # As it was judged.
+    status: ClaimStatus
+    confidence: float
+    reason: str
+    evidence: list[Evidence]
+    doubtful: list[Span]  # The words of the answer that the sources lack or deny.
+    facts: list[Fact]
+    cited: list[Id]
+    citation_supported: bool | None  # None if it cites nothing.
+
+    @classmethod
+    def read(cls, claim: pb.CheckedClaim, ids: Mapping[str, Id]) -> "CheckedClaim":
+        """Convert a message. `ids` gives the caller's own id for each that was sent as a string."""
+        is_numbered = any(isinstance(id, int) for id in ids.values())
+        return cls(
+            start=claim.span.start,
+            end=claim.span.end,
+            text=claim.span.text,
+            statement=claim.statement,
+            status=ClaimStatus(pb.ClaimStatus.Name(claim.status)),
+            confidence=round(claim.confidence, DIGITS),
+            reason=claim.reason,
+            evidence=[
+                Evidence(ids[place.source], place.span.start, place.span.end, place.span.text)
+                for place in claim.evidence
+            ],
+            doubtful=list(map(Span.read, claim.doubtful)),
+            facts=list(map(Fact.read, claim.facts)),
+            cited=[ids.get(id, int(id) if is_numbered and id.isdecimal() else id) for id in claim.cited],
+            citation_supported=claim.citation_supported if claim.HasField("citation_supported") else None,
+        )
+
+
+@dataclass(frozen=True)
+class CheckedAnswer(Result):
+    """What the sources say about one answer."""
+
+    id: Id | None
+    supported_share: float | None  # Of its claims. None if it has none.
+    claims: list[CheckedClaim]
+    degraded: list[str]
+
+    @classmethod
+    def read(cls, result: pb.CheckedAnswer, id: Id | None, ids: Mapping[str, Id]) -> "CheckedAnswer":
+        share = round(result.supported_share, DIGITS) if result.HasField("supported_share") else None
+        return cls(id, share, [CheckedClaim.read(claim, ids) for claim in result.claims], list(result.degraded))

@@ -1,0 +1,72 @@
+"""Finding the citation marks of an answer, and the sources that they name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lexmesh_services.nlp.tree import Tree
+
+MAX_CITED_RANGE = 50
+
+_MARK = re.compile(r"(?:\[\[?|[(（【])(?P<inside>[^()\[\]（）【】\n]{1,300})(?:\]\]?(?P<link>\([^()\s]*\))?|[)）】])")
+_FOOTNOTE = re.compile(r"^[ \t]*\[[^\]\n]{1,100}\]:[ \t].*", re.MULTILINE)
+_SEPARATOR = re.compile(r"\s*[,;，、]\s*|\s+and\s+")
+_LABEL = re.compile(r"^\w+\s?[:：]\s*")
+_NUMBERED = re.compile(r"(?:[^\W\d]+[ _]?)*(?P<first>\d{1,6})(?:\s?[-–]\s?(?P<last>\d{1,6}))?")
+
+
+class Citation(NamedTuple):
+    """One mark, at a character offset of the answer."""
+
+    start: int
+    ids: Sequence[str]
+
+
+class Citations:
+    """Reads the marks that cite one list of sources."""
+
+    def __init__(self, ids: Sequence[str]) -> None:
+        self._ids = {id.casefold(): id for id in ids} | {id: id for id in ids}
+        # Documents often carry ids that the answer's writer never saw, and it then cites them by their place.
+        is_numbered = any(id.isdecimal() for id in ids)
+        self._by_place = {} if is_numbered else {str(number): id for number, id in enumerate(ids, 1)}
+
+    def masked(self, answer: str) -> str:
+        """Return `answer`, as long as it is, with its marks in a form that the parser knows and no footnotes."""
+
+        def plain(mark: re.Match[str]) -> str:
+            is_named = not mark[0].startswith(("(", "（")) and all(
+                name in self._ids.values() for name in self._named(mark)
+            )
+            is_plain = (
+                not mark["link"]
+                and "[[" not in mark[0]
+                and mark["inside"].replace(",", "").replace(" ", "").isdecimal()
+            )
+            return "[1]".rjust(len(mark[0])) if is_named and not is_plain else mark[0]
+
+        return _MARK.sub(plain, _FOOTNOTE.sub(lambda note: " " * len(note[0]), answer)).rstrip()
+
+    def find(self, answer: str, tree: Tree) -> Iterator[Citation]:
+        """Yield the marks of `answer`. They are the brackets that `tree`, of its masked form, makes no claim of."""
+        notes = [range(*note.span()) for note in _FOOTNOTE.finditer(answer)]
+        for mark in _MARK.finditer(answer):
+            tokens = tree.tokens_between(*mark.span())
+            is_content = any(not tree.words[token].aside for token in tokens)
+            if not is_content and not any(mark.start() in note for note in notes) and not mark[0].startswith("(http"):
+                yield Citation(mark.start(), list(self._named(mark)))
+
+    def _named(self, mark: re.Match[str]) -> Iterator[str]:
+        """Yield the id of each source that `mark` names, or the name itself where no source has it."""
+        inside = mark["inside"].strip().removeprefix("^")
+        is_one_id = inside.casefold() in self._ids
+        for name in [inside] if is_one_id else _SEPARATOR.split(inside):
+            bare = _LABEL.sub("", name.removeprefix("^"))
+            if known := next(filter(None, map(self._ids.get, (name, name.casefold(), bare.casefold()))), None):
+                yield known
+            elif numbered := _NUMBERED.fullmatch(bare):
+                first, last = int(numbered["first"]), int(numbered["last"] or numbered["first"])
+                numbers = range(first, last + 1) if 0 <= last - first <= MAX_CITED_RANGE else (first, last)
+                yield from (self._by_place.get(str(number), str(number)) for number in numbers)
+            else:
+                yield bare

@@ -1,0 +1,97 @@
+"""Cutting an answer into what is to be judged, and what claims nothing."""
+
+import bisect
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from lexmesh_core import limits
+from lexmesh_protos.v1 import parser_pb2 as pb
+from lexmesh_protos.v1.fitness_pb2 import Span
+from lexmesh_services.complex.answers.hypotheses import hypothesis
+from lexmesh_services.complex.answers.mentions import Mention
+from lexmesh_services.complex.answers.questions import ParsedQuestion, tidy
+from lexmesh_services.complex.check.citations import Citation
+from lexmesh_services.nlp.claims import STOPS, Claim, idle_sentences, is_clause, stated_claims
+from lexmesh_services.nlp.tree import Tree
+
+MAX_SHORT_ANSWER_TOKENS = 20
+
+_EMPHASIS = "*_`"
+_LAST_QUESTION = re.compile(r"[^\n.!?。！？]*(?:\.\S[^\n.!?。！？]*)*[?？](?=[^?？]*$)")
+
+
+@dataclass
+class Statement:
+    """One sentence, list item or table cell of a part of an answer."""
+
+    span: Span  # In that part.
+    wording: str = ""  # As it is judged. Empty if it claims nothing.
+    context: str = ""  # The sentences that its pronouns lean on.
+    is_short_answer: bool = False  # True if the question's words are in its wording.
+    cited: list[str] = field(default_factory=list)
+
+    @property
+    def hypothesis(self) -> str:
+        """What to judge where it is judged apart from its answer."""
+        return f"{self.context} {self.wording}".lstrip()
+
+
+def question_to_parse(question: str, grammar: pb.QuestionGrammar) -> str:
+    """Return the last question that `question` asks, or all of it if it has no question mark."""
+    ending = question[-limits.QUESTION_CHARACTERS :]
+    last = _LAST_QUESTION.search(ending)
+    return tidy(last[0] if last and not limits.is_blank(last[0][:-1]) else ending, grammar)
+
+
+def statements(tree: Tree, question: ParsedQuestion | None, citations: Iterable[Citation]) -> list[Statement]:
+    """Return the statements of an answer in order, with what each cites."""
+    claims = stated_claims(tree)
+    found = [Statement(_span(tree, tokens)) for tokens in idle_sentences(tree)]
+    found += _claimed(tree, claims, question)
+    found.sort(key=lambda statement: statement.span.start)
+    for citation in citations if found else ():
+        statement = _citing(tree, found, citation.start)
+        statement.cited += [id for id in dict.fromkeys(citation.ids) if id not in statement.cited]
+    return found
+
+
+def _claimed(tree: Tree, claims: Sequence[Claim], question: ParsedQuestion | None) -> Iterator[Statement]:
+    by_tokens = {claim.tokens: claim for claim in claims}
+    for claim in claims:
+        if question and _is_short_answer(tree, claim, is_first=claim is claims[0]):
+            words = claim.tokens[:-1] if tree.words[claim.tokens[-1]].form in STOPS else claim.tokens
+            wording = hypothesis(question, Mention(tree.wording(words), tree, words)).wording
+            yield Statement(_span(tree, claim.tokens), wording, is_short_answer=True)
+        else:
+            context = " ".join(by_tokens[tokens].statement(tree) for tokens in claim.context)
+            yield Statement(_span(tree, claim.tokens), claim.statement(tree), context)
+
+
+def _span(tree: Tree, tokens: range) -> Span:
+    """Return where `tokens` stand, with any marks of emphasis around them."""
+    inner = tree.span(tokens)
+    before, after = tree.text[max(inner.start - 3, 0) : inner.start], tree.text[inner.end : inner.end + 3]
+    start = inner.start - len(before) + len(before.rstrip(_EMPHASIS))
+    end = inner.end + len(after) - len(after.lstrip(_EMPHASIS))
+    return Span(start=start, end=end, text=tree.text[start:end])
+
+
+def _is_short_answer(tree: Tree, claim: Claim, *, is_first: bool) -> bool:
+    """Tell whether `claim` is a mere phrase that opens the answer, or an item of a list with no lead-in."""
+    block = tree.blocks[tree.block_of[tree.sentence_of(claim.tokens.start)]]
+    is_opening = is_first or (block.kind == pb.BLOCK_ITEM and block.tokens.start == claim.tokens.start)
+    is_phrase = len(claim.tokens) <= MAX_SHORT_ANSWER_TOKENS and not is_clause(tree, claim.tokens)
+    return is_opening and is_phrase and claim.parts == (claim.tokens,)
+
+
+def _citing(tree: Tree, found: Sequence[Statement], mark: int) -> Statement:
+    """Return the statement that a mark belongs to: the one before it, unless it is in the opening words of the next."""
+    following = bisect.bisect_right(found, mark, key=lambda statement: statement.span.start)
+    if 0 < following < len(found):
+        between = tree.text[found[following - 1].span.end : mark]
+        is_opening = any(tree.words[token].form.isalpha() for token in tree.tokens_between(mark - len(between), mark))
+        is_on_next_line = "\n" in between and "\n" not in tree.text[mark : found[following].span.start]
+        if is_opening or is_on_next_line:
+            return found[following]
+    return found[max(following - 1, 0)]
