@@ -109,6 +109,8 @@ class WordLists(Table):
     citation: VerboseRegex = NEVER
     aside: VerboseRegex = NEVER
     remark: VerboseRegex = NEVER
+    bibliography: VerboseRegex = NEVER
+    ticks: dict[Phrase, Phrase] = {}
     opposites: Annotated[str, _matching(r"^\s*([^\s:]+:[^\s:]+(\s+|$))*$")] = ""
     lemmas: dict[str, Phrase] = {}
     denials: dict[str, Phrase] = {}

@@ -68,8 +68,14 @@ class QuantityIndex:
                 match = intervals.compare(sides[0].readings, sides[1].readings)
                 if match == pb.MATCH_OPPOSITE and (is_denied or is_reversed):
                     match = pb.MATCH_WEAKER  # Having 40 seats does not clash with not having 50.
+                elif match == pb.MATCH_IMPLIES and not is_reversed and self._is_binding(stated):
+                    match = pb.MATCH_WEAKER
                 if match:
                     yield QuantityMatch(stated.tokens, text.head_of(stated.tokens), match)
+
+    def _is_binding(self, stated: Quantity) -> bool:
+        """Tell whether a bound cannot be widened: "up to 5 users", "children under 12"."""
+        return intervals.is_limit(stated.readings[0]) or intervals.is_restrictive(self._text, stated)
 
     def _rivals(self, claimed: Quantity, sentence: int) -> list[Quantity]:
         equal = (self._text.quantity_at[tokens.start] for tokens in self.places(claimed).get(sentence, ()))

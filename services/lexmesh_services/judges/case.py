@@ -9,7 +9,7 @@ from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_services.align.alignment import OTHER_GRAMMAR
 from lexmesh_services.align.candidates import SUPPORTING
 from lexmesh_services.align.pipeline import Analysis
-from lexmesh_services.nlp.intervals import TIMES
+from lexmesh_services.nlp.intervals import TIMES, has_uncounted_company
 from lexmesh_services.nlp.tree import Word
 
 # A pair is close if the hypothesis leaves little of its sentence unused, and either both are short or they
@@ -98,7 +98,10 @@ class Case:
         ]
         is_amount = self.hypothesis.quantity_at[clashing.node].readings[0].dimension not in TIMES
         is_lone_date = len(spare) == 1 and spare[0] in TIMES  # It changes no amount.
-        return bool(spare) and not (is_amount and is_lone_date)
+        stated = text.quantity_at.get(clashing.target or 0)
+        return (bool(spare) and not (is_amount and is_lone_date)) or bool(
+            stated and has_uncounted_company(text, stated)
+        )
 
     @cached_property
     def is_close(self) -> bool:

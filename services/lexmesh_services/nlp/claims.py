@@ -65,10 +65,15 @@ def stated_claims(tree: Tree) -> list[Claim]:
     leads = [_lead_ins(tree, sentences, number) for number in range(len(tree.blocks))]
     used_as_lead = {lead for lead_ins in leads for lead in lead_ins}
     found: list[Claim] = []
-    row_name = range(0)
+    row_name = heading = range(0)
     for number, (tokens, kind, lead) in enumerate(tree.blocks):
         if kind == pb.BLOCK_FIRST_CELL:
             row_name = tokens
+        elif kind == pb.BLOCK_HEADING:
+            heading = sentences[number][-1] if sentences[number] else range(0)
+            if heading and _states_a_figure(tree, heading):
+                found.append(Claim(heading, (heading,)))
+                heading = range(0)
         is_lone_cell = kind == pb.BLOCK_FIRST_CELL and not any(
             block.kind == pb.BLOCK_CELL for block in tree.blocks[number + 1 : number + 2]
         )
@@ -79,6 +84,9 @@ def stated_claims(tree: Tree) -> list[Claim]:
             for place, sentence in enumerate(sentences[number]):
                 if sentence not in used_as_lead and _has_content(tree, sentence) and not _is_question(tree, sentence):
                     lead_ins = leads[number] if place == 0 else []
+                    is_first_in_section = heading and not (found and found[-1].tokens.start > heading.start)
+                    if is_first_in_section and not lead_ins and leaning_pronouns(tree, sentence):
+                        lead_ins = [heading]
                     found.append(_with_pronouns(tree, sentence, _introduced_by(tree, lead_ins, ": "), found))
     return found
 
@@ -123,6 +131,14 @@ def _has_letters(tree: Tree, tokens: range, *, with_asides: bool = True) -> bool
 
 def _has_content(tree: Tree, tokens: range) -> bool:
     return any(character.isalnum() for token in tokens for character in tree.words[token].form)
+
+
+def _states_a_figure(tree: Tree, heading: range) -> bool:
+    """Tell whether a heading is more than a title: "Price: $499", and not "Step 1: Unpack"."""
+    figures = [token for token in heading if token in tree.quantity_at]
+    has_value = any(tree.words[token].form in COLONS for token in range(heading.start, max(figures, default=0)))
+    is_sentence = is_clause(tree, heading) and max(figures, default=0) > heading.start + 1  # Past its numbering.
+    return bool(figures) and not _is_question(tree, heading) and (has_value or is_sentence)
 
 
 def _is_question(tree: Tree, tokens: range) -> bool:

@@ -13,10 +13,10 @@ MAX_ROUNDING = 0.05
 ZERO_CELSIUS = 273.15
 TIMES = frozenset({"date", "day-of-year", "weekday", "clock", "dial"})
 
-VERSION, CODE, OPAQUE = "version", "code", "opaque"
+VERSION, CODE, OPAQUE, TEMPERATURE = "version", "code", "opaque", "[temperature]"
 _PARTIAL = {"day-of-year", "dial"}
 _CYCLIC = TIMES - {"date"}
-_NOT_ADDED = TIMES | {"ordinal", "[temperature]", VERSION, CODE, OPAQUE}
+_NOT_ADDED = TIMES | {"ordinal", TEMPERATURE, VERSION, CODE, OPAQUE}
 
 
 def compare(text: Sequence[Interval], hypothesis: Sequence[Interval]) -> pb.Match:
@@ -64,7 +64,7 @@ def is_rounding(stated: Interval, claimed: Interval) -> bool:
     if is_range or claimed.dimension in (*TIMES, VERSION, CODE, "ordinal"):
         return False
     edges = [[edge for edge in (interval.low, interval.high) if math.isfinite(edge)] for interval in (stated, claimed)]
-    offset = ZERO_CELSIUS if claimed.dimension == "[temperature]" else 0
+    offset = ZERO_CELSIUS if claimed.dimension == TEMPERATURE else 0
     return any(abs(first - second) <= MAX_ROUNDING * abs(first - offset) for first, second in itertools.product(*edges))
 
 
@@ -104,7 +104,29 @@ def is_asserted(tree: Tree, quantity: Quantity) -> bool:
     word = tree.words[head]
     is_label = word.relation in ("nummod", "nmod") and word.head < head and tree.words[word.head].pos in NOUNS
     carriers = [tree.words[token] for token in _carriers(tree, quantity)]
-    return not is_label and not any(carrier.uncertain or carrier.relation.startswith("acl") for carrier in carriers)
+    is_open = any(carrier.uncertain or carrier.relation.startswith("acl") for carrier in carriers)
+    return not (is_label or is_open or is_restrictive(tree, quantity))
+
+
+def is_restrictive(tree: Tree, quantity: Quantity) -> bool:
+    """Tell whether a bound picks out some of the things just named: "orders over $50"."""
+    before = tree.words[quantity.tokens.start - 1] if quantity.tokens.start else None
+    is_after_noun = before is not None and before.pos in NOUNS and not before.joined
+    return is_after_noun and not is_bounded(quantity.readings[0]) and quantity.readings[0].dimension not in TIMES
+
+
+def is_limit(interval: Interval) -> bool:
+    """Tell whether `interval` includes its upper end, as "up to 5" does. That mostly says that 5 can be reached."""
+    return interval.low == -math.inf and interval.high == round(interval.high, 6) and interval.dimension not in TIMES
+
+
+def has_uncounted_company(tree: Tree, quantity: Quantity) -> bool:
+    """Tell whether what is counted is listed with something that has no number: "the pilot and four tourists"."""
+    noun = counted(tree, quantity)
+    if noun is None:
+        return False
+    first = tree.words[noun].head if tree.words[noun].relation == "conj" else noun
+    return any(not tree.dependents(member, "nummod") for member in (first, *tree.dependents(first, "conj")))
 
 
 def sums(tree: Tree, quantities: Sequence[Quantity]) -> Iterator[tuple[Sequence[Quantity], Interval]]:

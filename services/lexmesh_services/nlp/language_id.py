@@ -25,10 +25,10 @@ MIN_LISTED_TERMS, MAX_TERM_WORDS = 3, 4
 _NEVER_SUSPECTED = frozenset({"la", "zxx"})
 
 _QUOTATION = re.compile(
-    r"\"[^\"]*\"|“[^“”]*”|„[^„”“]*[”“]|«[^«»]*»|「[^「」]*」|《[^《》]*》|(?<!\w)['‘][^'‘’]*['’](?!\w)"
+    r"\"[^\"]*\"|“[^“”]*”|„[^„”“]*[”“]|«[^«»]*»|「[^「」]*」|《[^《》]*》|\([^()]*\)|(?<!\w)['‘][^'‘’]*['’](?!\w)"
 )
 _NAME = regex.compile(r"(?<![\p{L}'’-])\p{Lu}[\p{LC}'’-]*")
-_NOT_PROSE = regex.compile(r"(?<![!-~])[!-~]*[\d@/_=][!-~]*|\p{C}")
+_NOT_PROSE = regex.compile(r"(?<![!-~])[!-~]*[\d@/_=][!-~]*|[^\P{C}\n]")
 _OPENING_WORD = regex.compile(r"(?:^|[.!?]\s)\W*(\p{Lu}\p{Ll}+)(?!\p{L}| \p{Lu})", regex.MULTILINE)
 _LABEL = regex.compile(r"^\W*(\p{L}+):", regex.MULTILINE)
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
@@ -66,8 +66,8 @@ def is_all_foreign(pairs: Iterable[Pair], language: str) -> bool:
 
 def _foreign_language(sample: str, code: str, max_native_share: float) -> str | None:
     """Return the language of `sample` if it is plainly not `code`. Names and quotations do not count."""
-    unquoted = _NOT_PROSE.sub(" ", _QUOTATION.sub(" ", sample))
-    prose = _NAME.sub(" ", unquoted)
+    unquoted = _NOT_PROSE.sub(" ; ", _QUOTATION.sub(" ", sample))
+    prose = _NAME.sub(" ", unquoted.replace(" ; ", " "))
     in_script = _script_words(code).findall(prose)
     if len(in_script) >= MIN_NATIVE_SCRIPT_WORDS or (in_script and _FULL_WIDTH_STOPS.isdisjoint(prose)):
         prose = " ".join(in_script)

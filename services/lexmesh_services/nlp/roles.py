@@ -13,6 +13,7 @@ from lexmesh_services.nlp.pronouns import antecedents
 from lexmesh_services.nlp.tree import (
     AND,
     CLAUSE,
+    IN_ROW,
     INDIRECT_OBJECT,
     IS,
     MODIFIER,
@@ -44,7 +45,7 @@ def edges(tree: Tree) -> list[Edge]:
     sharers = _sharers(tree)
     node_of = tree.node_of
     distinct: dict[Edge, None] = {}
-    for head, role, dependent in itertools.chain(_grammatical_edges(tree), _list_edges(tree)):
+    for head, role, dependent in itertools.chain(_grammatical_edges(tree), _list_edges(tree), _table_edges(tree)):
         shared = [dependent] if role in (AND, CLAUSE) else _with_sharers(dependent, sharers)
         for token in shared:
             head_node, dependent_node = node_of[head], node_of[token]
@@ -78,6 +79,15 @@ def _list_edges(tree: Tree) -> Iterator[Edge]:
             verb, root = lead_in[-2], tree.head_of(tree.sentences[tree.sentence_of(tokens.start)])
             if tree.words[verb].pos == "VERB" and not tree.dependents(root, *_SUBJECTS):
                 yield Edge(verb, OBJECT, root)
+
+
+def _table_edges(tree: Tree) -> Iterator[Edge]:
+    row_name = range(0)
+    for tokens, kind, _ in tree.blocks:
+        if kind == pb.BLOCK_FIRST_CELL:
+            row_name = tokens
+        elif kind == pb.BLOCK_CELL and tokens and row_name:
+            yield Edge(tree.head_of(tokens), IN_ROW, tree.head_of(row_name))
 
 
 def _implicit_subjects(tree: Tree, token: int, subjects: dict[int, list[int]]) -> list[int]:

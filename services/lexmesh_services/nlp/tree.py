@@ -24,6 +24,7 @@ MAX_SHARED_BYTES = 10_000
 # The roles of edges, beside which any preposition is a role.
 SUBJECT, OBJECT, INDIRECT_OBJECT = "subj", "obj", "iobj"
 IS, MODIFIER, POSSESSOR, CLAUSE, AND = "is", "mod", "poss", "clause", "and"
+IN_ROW = "row"  # From a table's cell to the first of its row.
 
 
 class Word(NamedTuple):

@@ -4,7 +4,6 @@ import bisect
 import itertools
 from collections.abc import Iterable
 
-from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_services.nlp.claims import STOPS, Claim
 from lexmesh_services.nlp.tree import Tree
 
@@ -27,7 +26,7 @@ class Quotations:
         self._block_edges = {edge for block in text.blocks for edge in (block.tokens.start, block.tokens.stop)}
 
     def find(self, hypothesis: Tree, tokens: Iterable[int]) -> range | None:
-        """Return the text's tokens that read as `tokens` do, if they are whole sentences that the text asserts."""
+        """Return the text's tokens that read as `tokens` do, if they are whole sentences."""
         wanted = "".join(hypothesis.words[token].form for token in tokens).translate(_QUOTES).rstrip(_FULL_STOPS)
         position = -1
         for _ in range(MAX_OCCURRENCES if wanted else 0):
@@ -37,7 +36,7 @@ class Quotations:
             is_whole = self._starts[first] == position and not self._letters[
                 position + len(wanted) : self._starts[stop]
             ].strip(_FULL_STOPS)
-            if is_whole and self._opens(first) and self._closes(stop) and self._is_asserted(range(first, stop)):
+            if is_whole and self._opens(first) and self._closes(stop):
                 return range(first, stop)
         return None
 
@@ -56,12 +55,9 @@ class Quotations:
 
     def _opens(self, token: int) -> bool:
         before = self._letters[max(self._starts[token] - 4, 0) : self._starts[token]].rstrip(_CLOSERS + _OPENERS)
+        is_stopped = before[-1:] in STOPS and not any(map(str.isalpha, self._text.words[token - 1].form))  # Not "Mr."
         is_new_line = "\n" in self._gap_before(token) and token in self._text.sentence_starts
-        return (
-            token in self._block_edges
-            or before[-1:] in STOPS
-            or (is_new_line and self._text.words[token].form[0].isupper())
-        )
+        return token in self._block_edges or is_stopped or (is_new_line and self._text.words[token].form[0].isupper())
 
     def _closes(self, stop: int) -> bool:
         last = self._letters[max(self._starts[stop] - 4, 0) : self._starts[stop]].rstrip(_CLOSERS)
@@ -73,17 +69,3 @@ class Quotations:
     def _gap_before(self, token: int) -> str:
         words = self._text.words
         return self._text.text[words[token - 1].end : words[token].start] if 0 < token < len(words) else ""
-
-    def _is_asserted(self, tokens: range) -> bool:
-        """Tell whether no lead-in ("Myths:") governs a lone sentence, and the next does not take it back."""
-        text = self._text
-        sentences = text.sentences_in(tokens)
-        if len(sentences) > 1 or len(text.sentences) == 1:
-            return True
-        block = text.blocks[text.block_of[sentences.start]]
-        is_governed = block.lead >= 0 or self._letters[: self._starts[tokens.start]].endswith((":", "："))
-        following = text.sentences[sentences.stop] if sentences.stop < len(text.sentences) else ()
-        is_retracted = any(
-            text.words[token].cue == pb.CUE_DENIES and not text.dependents(token, "xcomp") for token in following
-        )
-        return not (is_governed or is_retracted)

@@ -12,6 +12,8 @@ from lexmesh_services.basic.parser.quantities.phrases import any_of
 
 # spaCy's memory grows with the length of a document, and past this its accuracy gains nothing.
 MAX_PIECE_CHARACTERS = 4_000
+MIN_COMPOUND_LETTERS = 4  # Of each half of "well-known". A shorter one is likelier a syllable.
+MAX_CITED_SPAN = 9  # "[3-5]" cites three sources, and "[45-63]" is a range of values.
 
 _PLAIN = str.maketrans("‘’“”„‐‑−﹣", '\'\'"""----')
 # Full-width digits and letters, and the signs that belong to numbers. Chinese punctuation stays as it is.
@@ -25,6 +27,8 @@ _RULER = re.compile(r"[!-/:-@\[-`{-~]{16,}")
 # A run of white space, a ruler, or any other character with its combining marks.
 _UNIT = re.compile(rf"\s+|{_RULER.pattern}|.[\u0300-\u036f]*", re.DOTALL)
 _DASH_AS_HYPHEN = re.compile(r"[–‒](?=[\d$€£¥₹]|\.\d)|(?<=\d)–(?=\w)")
+_GROUPING_SPACE = re.compile(r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))")
+_SPAN = re.compile(r"(\d+)-(\d+)")
 _BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]{1,30})([-‐\u00ad])[ \t]*\r?\n[ \t]*(?=([^\W\d_]{1,30}))")
 # What a citation mark holds: [1], [1, 2], [3-5], [Source 2], [kb-2].
 _SOURCE_ID = r"(?:\d{1,3}|[A-Za-z]{1,20}[-_ ]?\d{1,6}|[a-z][a-z0-9]{0,20}(?:[-_.][a-z0-9]{1,20}){1,5})"
@@ -55,7 +59,10 @@ class Cleaner:
 
     def __init__(self, words: WordLists, is_word: Callable[[str], bool]) -> None:
         self._is_word = is_word
-        mark = rf"[\[【](?:\^[\w-]{{1,30}}|{_SOURCE_ID}(?:[,;–-] ?{_SOURCE_ID}){{0,19}})[\]】]"
+        self._ticks = {mark: word for word, marks in words.ticks.items() for mark in marks}
+        mark = (
+            rf"[\[【](?:\^[\w-]{{1,30}}|[\d:]{{1,9}}†[^】]{{1,100}}|{_SOURCE_ID}(?:[,;–-] ?{_SOURCE_ID}){{0,19}})[\]】]"
+        )
         self._citation = re.compile(rf" ?(?:{mark}(?:,? ?{mark}){{0,19}}|(?x:{words.citation}\n))", re.IGNORECASE)
         self._before_value = re.compile(rf"(?:[=:]|\b{any_of(words.before_value.split())})$", re.IGNORECASE)
 
@@ -64,6 +71,10 @@ class Cleaner:
         raw = _joined(
             Piece(text[start:end], range(start, end), range(start + 1, end + 1)) for start, end in block.spans
         )
+        if tick := self._ticks.get(raw.text.strip().rstrip("\ufe0f")):
+            yield Piece(tick, [raw.starts[0]] * len(tick), [raw.ends[-1]] * len(tick))
+            return
+        raw = raw.without(space.span() for space in _GROUPING_SPACE.finditer(raw.text))
         whole = _normalised(raw.without(self._hyphenation(raw.text)))
         whole = whole.without(self._citations(whole.text))
         start = len(whole.text) - len(whole.text.lstrip())
@@ -78,15 +89,20 @@ class Cleaner:
     def _hyphenation(self, text: str) -> Iterator[tuple[int, int]]:
         """Yield the line breaks inside words, each with its hyphen unless the word has one of its own."""
         for match in _BROKEN_WORD.finditer(text) if "\n" in text else ():
-            is_one_word = match[2] == "\u00ad" or self._is_word(match[1] + match[3])
+            is_compound = min(len(match[1]), len(match[3])) >= MIN_COMPOUND_LETTERS and self._is_word(
+                f"{match[1]}-{match[3]}"
+            )
+            is_one_word = match[2] == "\u00ad" or (self._is_word(match[1] + match[3]) and not is_compound)
             yield match.start(2) if is_one_word else match.end(2), match.end()
 
     def _citations(self, text: str) -> Iterator[tuple[int, int]]:
-        """Yield the citation marks. The brackets of "the result is [1, 2]" or "items[0]" are content."""
+        """Yield the citation marks. The brackets of "the result is [1, 2]" or "torch[cpu2]" are content."""
         for match in self._citation.finditer(text):
-            is_index = match[0].startswith("[0") and text[match.start() - 1].isalnum()
+            is_glued = match[0][0] == "[" and text[match.start() - 1 : match.start()].isalnum() and text.isascii()
+            is_index = is_glued and match[0][1] not in "^123456789"
+            is_range = any(not 0 < int(last) - int(first) <= MAX_CITED_SPAN for first, last in _SPAN.findall(match[0]))
             is_alone = len(match[0]) == len(text)
-            if not (is_index or is_alone) and not self._before_value.search(
+            if not (is_index or is_range or is_alone) and not self._before_value.search(
                 text, max(match.start() - 20, 0), match.start()
             ):
                 yield match.span()

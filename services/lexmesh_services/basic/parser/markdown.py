@@ -23,7 +23,9 @@ _NO_MARK = re.compile(
     r"^[ \t]*(?:(?:\d{3,9}|\A\d+(?=\.[^A-Za-z\n]*\Z))(?P<dot>[.)])|(?P<sign>>)(?= ?=?\d))|(?<=[0-9A-Za-z])\*\*?(?=\d)",
     re.MULTILINE,
 )
+_CODE_SPAN = re.compile(r"`[^`\n]+`")
 _NOT_BACKTICK = re.compile("[^`]+")
+_STATING = re.compile(r"[.!。]$|[:：].*\w")
 _MASK = "\ue000"
 _LINK_TARGET = re.compile(r"\]\((?:[^()]|\([^()]*\))*\)")
 
@@ -42,6 +44,7 @@ def blocks(text: str) -> list[Block]:
         return [Block(pb.BLOCK_PARAGRAPH, [paragraph.span()]) for paragraph in _PARAGRAPH.finditer(text)]
     # The copy that is parsed keeps every character in its place.
     source = _NO_MARK.sub(_masked, _BULLET.sub(r"\1-", text)).replace("\0", _MASK).replace("\ufeff", " ")
+    source = _CODE_SPAN.sub(lambda code: code[0].replace("*", _MASK).replace("_", _MASK), source)
     return list(_BlockReader(source).read(_parser().parse(source)))
 
 
@@ -130,7 +133,7 @@ class _BlockReader:
 
 
 def _is_bold_line(token: "Token") -> bool:
-    """Tell whether a paragraph is a title in bold, such as "**Summary**", and no sentence."""
+    """Tell whether a paragraph is a title in bold, such as "**Summary**", and no sentence or "**Price: $5**"."""
     children = [child for child in token.children or () if child.content or child.type != "text"]
     is_bold = [child.type for child in children] == ["strong_open", "text", "strong_close"]
-    return is_bold and len(children[1].content.split()) <= MAX_TITLE_WORDS and children[1].content[-1] not in ".!。"
+    return is_bold and len(children[1].content.split()) <= MAX_TITLE_WORDS and not _STATING.search(children[1].content)

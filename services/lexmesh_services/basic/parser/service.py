@@ -58,6 +58,8 @@ class Parser(Service):
                     message.start = message.start if message.end else len(tree.tokens)
                     self._builder.append(tree, piece, doc)
                     message.end = len(tree.tokens)
+        for tree in response.trees:
+            self._builder.set_bibliography_aside(tree)
         return response
 
     def _is_word(self, spelling: str) -> bool:

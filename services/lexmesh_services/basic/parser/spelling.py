@@ -46,7 +46,7 @@ class Speller:
             text = simplified if len(simplified) == len(text) else text
         if self._characters:
             text = text.translate(self._characters)
-        if self._restores and unmarked(text) == text:
+        if self._restores:
             text = _WORD.sub(lambda word: self._restore(word[0]), text)
         return text
 

@@ -36,8 +36,9 @@ class TreeBuilder:
         prefix, suffix = (any_of(affix for affix in affixes if affix[edge] == "-") for edge in (-1, 0))
         word = r"[^\W\d]{2,30}"
         self._affixed = re.compile(rf"(?<![\w-])(?:{prefix}{word}|{word}{suffix})(?![\w-])", re.IGNORECASE)
-        self._aside, self._remark = (
-            re.compile(pattern, re.IGNORECASE | re.VERBOSE) for pattern in (pack.words.aside, pack.words.remark)
+        self._aside, self._remark, self._bibliography = (
+            re.compile(pattern, re.IGNORECASE | re.VERBOSE)
+            for pattern in (pack.words.aside, pack.words.remark, pack.words.bibliography)
         )
 
     def join_affixes(self, doc: Doc) -> Doc:
@@ -108,6 +109,18 @@ class TreeBuilder:
                 plural=tag in ("NOUN", "PROPN") and "Number=Plur" in token.morph,
                 participle=tag == "VERB" and "VerbForm=Part" in token.morph and "Tense=Pres" not in token.morph,
             )
+
+    def set_bibliography_aside(self, tree: pb.Tree) -> None:
+        """Mark as asides the blocks that follow a title such as "Sources:", up to the next heading or paragraph."""
+        is_listing = False
+        for block in tree.blocks:
+            tokens = tree.tokens[block.start : block.end]
+            written = tree.text[tokens[0].start : tokens[-1].end] if tokens else ""
+            start = tokens[0].start if tokens else 0
+            is_entry = block.kind == pb.BLOCK_ITEM or "]" in tree.text[max(start - 2, 0) : start]
+            is_listing = (is_listing and is_entry) or bool(self._bibliography.fullmatch(written.strip(f"{_CLOSING}*")))
+            for token in tokens if is_listing else ():
+                token.aside = True
 
     def _lemma(self, form: str, lemma: str, tag: str) -> str:
         """Return the lemma, in which "non-toxic" is "nontoxic", as dictionaries list it."""

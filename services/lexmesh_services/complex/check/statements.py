@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from lexmesh_core import limits
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Span
-from lexmesh_services.complex.answers.hypotheses import hypothesis
+from lexmesh_services.complex.answers.hypotheses import AnswerHypothesis, hypothesis
 from lexmesh_services.complex.answers.mentions import Mention
 from lexmesh_services.complex.answers.questions import ParsedQuestion, tidy
 from lexmesh_services.complex.check.citations import Citation
@@ -16,6 +16,7 @@ from lexmesh_services.nlp.claims import STOPS, Claim, idle_sentences, is_clause,
 from lexmesh_services.nlp.tree import Tree
 
 MAX_SHORT_ANSWER_TOKENS = 20
+MAX_POLAR_TOKENS = 2  # "No" and its full stop.
 
 _EMPHASIS = "*_`"
 _LAST_QUESTION = re.compile(r"[^\n.!?。！？]*(?:\.\S[^\n.!?。！？]*)*[?？](?=[^?？]*$)")
@@ -46,10 +47,14 @@ def question_to_parse(question: str, grammar: pb.QuestionGrammar) -> str:
 
 def statements(tree: Tree, question: ParsedQuestion | None, citations: Iterable[Citation]) -> list[Statement]:
     """Return the statements of an answer in order, with what each cites."""
-    claims = stated_claims(tree)
-    found = [Statement(_span(tree, tokens)) for tokens in idle_sentences(tree)]
+    claims, idle = stated_claims(tree), idle_sentences(tree)
+    found = [Statement(_span(tree, tokens)) for tokens in idle]
     found += _claimed(tree, claims, question)
     found.sort(key=lambda statement: statement.span.start)
+    if question and idle and found[0].span.end == _span(tree, idle[0]).end:
+        reply = _reply(tree, idle[0], question)
+        if reply.is_polar and len(idle[0]) <= MAX_POLAR_TOKENS:
+            found[0] = Statement(found[0].span, reply.wording, is_short_answer=True)
     for citation in citations if found else ():
         statement = _citing(tree, found, citation.start)
         statement.cited += [id for id in dict.fromkeys(citation.ids) if id not in statement.cited]
@@ -60,12 +65,16 @@ def _claimed(tree: Tree, claims: Sequence[Claim], question: ParsedQuestion | Non
     by_tokens = {claim.tokens: claim for claim in claims}
     for claim in claims:
         if question and _is_short_answer(tree, claim, is_first=claim is claims[0]):
-            words = claim.tokens[:-1] if tree.words[claim.tokens[-1]].form in STOPS else claim.tokens
-            wording = hypothesis(question, Mention(tree.wording(words), tree, words)).wording
+            wording = _reply(tree, claim.tokens, question).wording
             yield Statement(_span(tree, claim.tokens), wording, is_short_answer=True)
         else:
             context = " ".join(by_tokens[tokens].statement(tree) for tokens in claim.context)
             yield Statement(_span(tree, claim.tokens), claim.statement(tree), context)
+
+
+def _reply(tree: Tree, tokens: range, question: ParsedQuestion) -> AnswerHypothesis:
+    words = tokens[:-1] if tree.words[tokens[-1]].form in STOPS else tokens
+    return hypothesis(question, Mention(tree.wording(words), tree, words))
 
 
 def _span(tree: Tree, tokens: range) -> Span:

@@ -64,7 +64,7 @@ class HybridJudge(base.Judge):
 def _decide(reading: Reading) -> pb.Verdict:
     """Return the verdict on one claim."""
     case, scores, proof, label = reading.case, reading.scores, reading.proof, reading.label
-    if scores is None:
+    if scores is None or reading.is_verbatim:
         return base.verbatim_verdict(case.analysis, reading.quoted or range(0))
     probabilities = dict(reading.probabilities)
     opinion = (

@@ -16,6 +16,7 @@ WHOLE_TEXT_TOKENS = 200
 PASSAGE_TOKENS = 150
 MAX_TITLE_TOKENS = 10
 MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands for.
+NEARBY_SENTENCES = 3
 MIN_GAIN = 0.75  # In words that are surely the same, for a sentence to count as evidence.
 REPEAT_FACTOR = 0.3  # What a word of the claim is still worth after a chosen sentence has covered it.
 GAP = "[…]"
@@ -49,6 +50,21 @@ class Outline:
         while anchor > earliest and leaning_pronouns(text, text.sentences[anchor]):
             anchor -= 1
         return (context | {anchor, max(anchor, sentence - 1)}) - {sentence}
+
+    def around(self, tokens: range) -> list[int]:
+        """Return the sentences of `tokens` with their context, and those nearby that might take them back."""
+        inside = self.text.sentences_in(tokens)
+        near = range(
+            max(inside.start - NEARBY_SENTENCES, 0), min(inside.stop + NEARBY_SENTENCES, len(self.text.sentences))
+        )
+        chosen = {*inside, *self.context(inside.start)}
+        for sentence in sorted(near, key=lambda sentence: abs(sentence - inside.start)):
+            if (
+                self._document_start(sentence) == self._document_start(inside.start)
+                and self.size({*chosen, sentence}) <= PASSAGE_TOKENS
+            ):
+                chosen.add(sentence)
+        return sorted(chosen)
 
     def wording(self, sentences: Collection[int]) -> str:
         """Write out `sentences` in order, with a mark wherever some are left out."""

@@ -6,6 +6,7 @@ text's words in their place, follows from the text. So the rule never judges the
 """
 
 import math
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,16 +15,19 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN, Label
 from lexmesh_protos.v1.lookup_pb2 import Fact
+from lexmesh_protos.v1.parser_pb2 import CUE_LOCATIVE
 from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.rules.findings import Objections
 from lexmesh_services.nlp import intervals, spelling
-from lexmesh_services.nlp.tree import only
+from lexmesh_services.nlp.tree import Quantity, only
 
 QUANTITY, DIRECTION, TERM, SPELLING, DEFINITION = "quantity", "direction", "term", "spelling", "definition"
 AMOUNTS_TO, ARITHMETIC = "amounts_to", "arithmetic"  # The relation and the source of a sum or a conversion.
 MIN_SURE_SCORE = 0.7
+MAX_WHOLE_TO_PART = 10  # Five sons are also three, and nobody calls 400 seats 40.
 MAX_DOUBT = 0.8  # Above this probability, the model has told from the context that "glasses" are for drinking.
 
+_INDEX = re.compile(r"\[\d+\]")
 _DIRECTED = (Relation.HYPERNYM, Relation.IN, Relation.ENTAILS)
 
 
@@ -55,6 +59,7 @@ def find_proof(
             _wrong_direction(case, objections)
             or _other_meaning(case)
             or _lookalike(case, passage)
+            or _other_index(case)
             or (_other_number(case) if is_in_doubt else None)
         )
     else:
@@ -98,11 +103,21 @@ def _is_restated_quantity(case: Case, mapped: Mapped) -> bool:
     claimed, stated = hypothesis.quantity_at[mapped.node], text.quantity_at.get(case.target_of[mapped.node])
     if stated is None or _squeezed(message.hypothesis.text) == _squeezed(message.text.text):
         return False
+    if _may_be_a_difference(case, claimed, stated):
+        return False
     if mapped.match == pb.MATCH_SAME:  # A bare "1.10" may be a section or a version, and no "1.1".
         is_bare = claimed.readings[0].unit == "count" and len(claimed.tokens) == len(stated.tokens) == 1
         return not (is_bare and "." in message.text.text and intervals.counted(text, stated) is None)
     is_same_way = intervals.is_denied(text, stated) == intervals.is_denied(hypothesis, claimed)
-    return is_same_way and intervals.is_asserted(hypothesis, claimed)
+    return is_same_way and intervals.is_asserted(hypothesis, claimed) and stated.readings[0].low > -math.inf
+
+
+def _may_be_a_difference(case: Case, claimed: Quantity, stated: Quantity) -> bool:
+    """Tell whether two temperatures in different scales may be changes, which convert otherwise: "by 10 °C"."""
+    wanted, head = claimed.readings[0], case.hypothesis.head_of(claimed.tokens)
+    is_converted = wanted.dimension == intervals.TEMPERATURE and wanted.unit != stated.readings[0].unit
+    is_marked = case.hypothesis.dependents(head, "case") and not case.hypothesis.has_cue(head, CUE_LOCATIVE)
+    return is_converted and bool(is_marked)
 
 
 def _restatement(case: Case, restated: Sequence[Mapped]) -> Proof:
@@ -133,19 +148,28 @@ def _clash(case: Case, mapped: Mapped, passage: Collection[int], model_label: La
         or intervals.is_denied(hypothesis, claimed)
         or intervals.is_denied(text, stated)
         or intervals.is_rounding(given, wanted)
+        or intervals.is_restrictive(text, stated)
         or case.has_spare_quantity(mapped, passage)
+        or _may_be_a_difference(case, claimed, stated)
+        or (
+            given.low == -wanted.low
+            and not all(rest.match == pb.MATCH_SAME for rest in case.mapped if rest.node != mapped.node)
+        )  # "Down 8%"
     ):
         return None
     if mapped.match == pb.MATCH_WEAKER:
         # "More than 6,400" is how people say "thousands".
         is_loose = wanted.low < given.low < wanted.high < given.high == math.inf
-        if is_loose or (dimension in intervals.TIMES and dimension != "date"):
+        is_within_limit = intervals.is_limit(given) and wanted.high <= given.high
+        if is_loose or is_within_limit or (dimension in intervals.TIMES and dimension != "date"):
             return None
         reason = f"{mapped.text_quote} in the text need not mean {mapped.hypothesis_quote}."
         return Proof(QUANTITY, UNKNOWN, reason, replacements)
     # Two dates may be those of two visits, and who has five sons has three. "One" may be one of several.
     may_recur = model_label == UNKNOWN and (dimension in intervals.TIMES or dimension == "ordinal")
-    is_part = dimension == "count" and ((0 < wanted.high < given.low and math.isfinite(wanted.low)) or given.high == 1)
+    is_part = dimension == "count" and (
+        (given.low / MAX_WHOLE_TO_PART < wanted.high < given.low and math.isfinite(wanted.low)) or given.high == 1
+    )
     if may_recur or is_part:
         return None
     reason = f"{mapped.text_quote} in the text excludes {mapped.hypothesis_quote}."
@@ -210,6 +234,17 @@ def _lookalike(case: Case, passage: Collection[int]) -> Proof | None:
         if fold(twin.form) == fold(word.form) and spelling.are_different_words(case.hypothesis, node, case.text, token):
             reason = f"The text has “{twin.form}”, which is another word than “{word.form}”."
             return Proof(SPELLING, UNKNOWN, reason, {only(node): twin.form})
+    return None
+
+
+def _other_index(case: Case) -> Proof | None:
+    """Prove that the two sides index one word differently, as in "argv[1]". On one side alone it is a citation."""
+    for mapped in (mapped for mapped in case.mapped if mapped.match == pb.MATCH_SAME):
+        claimed = _INDEX.match(case.hypothesis.text, mapped.word.end)
+        stated = _INDEX.match(case.text.text, case.counterpart(mapped).end)
+        if claimed and stated and claimed[0] != stated[0]:
+            word = mapped.word.form
+            return Proof(SPELLING, UNKNOWN, f"The text has “{word}{stated[0]}”, and not “{word}{claimed[0]}”.", {})
     return None
 
 

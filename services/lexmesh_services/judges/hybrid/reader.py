@@ -19,10 +19,12 @@ from lexmesh_services.judges.hybrid.proofs import Proof, find_proof
 from lexmesh_services.judges.nli import NliScorer, NliScores
 from lexmesh_services.judges.rules.findings import Objections, find_objections
 from lexmesh_services.nlp.claims import Claim, claims
+from lexmesh_services.nlp.tree import Tree
 from lexmesh_services.nlp.verbatim import Quotations
 
 MIN_CONFIRMATION = 0.6  # The model's probability for the step that a proof leaves to it.
 MIN_DENIAL = 0.35  # Its probability that a passage entails the denial of a claim with which it shares few words.
+MIN_REVERSE_DENIAL = 0.7
 
 
 @dataclass
@@ -35,7 +37,8 @@ class Reading:
     search: Search
     without: Sequence[str]
     context: Sequence["Reading"] = ()  # Of the earlier claims that its pronouns lean on.
-    quoted: range | None = None  # Where the text has it word for word. The model is then not asked.
+    quoted: range | None = None  # Where the text has it word for word.
+    is_settled: bool = False  # True if it is part of a longer quotation. The model is then not asked.
     passage: list[int] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     scores: NliScores | None = None
@@ -53,16 +56,27 @@ class Reading:
 
     @property
     def label(self) -> Label:
-        return self.proof.label if self.proof else UNKNOWN if self.is_unrelated else self.model_label
+        if self.proof:
+            return self.proof.label
+        return ENTAILMENT if self.is_verbatim else UNKNOWN if self.is_unrelated else self.model_label
+
+    @property
+    def is_verbatim(self) -> bool:
+        """True if the text has it word for word, and the model sees nothing around it that takes it back."""
+        return self.quoted is not None and not self.proof and self.model_label != CONTRADICTION
 
     def hypothesis(self, replacements: Mapping[range, str] | None = None, frame: str = "{statement}") -> str:
         """Return what the model is asked: the claim within `frame`, after any sentences that its pronouns need."""
         tree = self.case.hypothesis
-        statement = self.claim.statement(tree, replacements)
-        if not frame.startswith("{") and not tree.is_name(min(self.claim.scope)) and statement[1:2] != " ":
-            statement = statement[:1].lower() + statement[1:]
+        statement = _framed(frame, tree, min(self.claim.scope, default=0), self.claim.statement(tree, replacements))
         before = [reading.claim.statement(tree) for reading in self.context]
-        return " ".join([*before, frame.replace("{statement}", statement)])
+        return " ".join([*before, statement])
+
+    def refutation(self) -> tuple[int, str]:
+        """Return the first token and the wording of the sentence that is likeliest to rule the claim out."""
+        sentence = (self.search.evidence(self.passage, refutes=True) or self.passage)[0]
+        tokens = self.case.text.sentences[sentence]
+        return tokens.start, self.case.text.wording(tokens)
 
 
 class ClaimReader:
@@ -83,9 +97,10 @@ class ClaimReader:
         """Return the readings of each pair's claims."""
         analyses = analyse(self._mesh, self._options, pairs, with_coverage=True)
         by_pair = [self._readings(analysis) for analysis in analyses]
-        open_claims = [reading for readings in by_pair for reading in readings if reading.quoted is None]
+        open_claims = [reading for readings in by_pair for reading in readings if not reading.is_settled]
         for reading in open_claims:
-            self._choose(reading, reading.search.passage())
+            around = reading.outline.around(reading.quoted) if reading.quoted else None
+            self._choose(reading, around or reading.search.passage())
         self._score(open_claims)
         self._drop_decisive_facts(open_claims)
         self._prove(open_claims)
@@ -101,7 +116,10 @@ class ClaimReader:
             case, search = Case(analysis, claim.scope), Search(outline, coverage)
             context = [readings[tokens] for tokens in claim.context]
             quoted = quotations.find_claim(hypothesis, claim, whole)
-            readings[claim.tokens] = Reading(claim, case, outline, search, self._options.without, context, quoted)
+            is_settled = whole is not None and len(analysis.text.sentences_in(whole)) > 1
+            readings[claim.tokens] = Reading(
+                claim, case, outline, search, self._options.without, context, quoted, is_settled
+            )
         return list(readings.values())
 
     def _choose(self, reading: Reading, passage: list[int]) -> None:
@@ -160,3 +178,18 @@ class ClaimReader:
         steps = [(self._premise(reading), reading.hypothesis(frame=self._denial)) for reading in doubted]
         for reading, scores in zip(doubted, self._scorer.score(steps), strict=True):
             reading.is_unrelated = self._calibrated(scores)[ENTAILMENT] < MIN_DENIAL
+        # A contradiction holds both ways, and a model may see only one: "A crowd came", so the room was not empty.
+        doubted = [reading for reading in doubted if reading.is_unrelated]
+        steps = [
+            (reading.hypothesis(), _framed(self._denial, reading.case.text, *reading.refutation()))
+            for reading in doubted
+        ]
+        for reading, scores in zip(doubted, self._scorer.score(steps), strict=True):
+            reading.is_unrelated = self._calibrated(scores)[ENTAILMENT] < MIN_REVERSE_DENIAL
+
+
+def _framed(frame: str, tree: Tree, first_token: int, statement: str) -> str:
+    """Put `statement` into `frame`, in lower case if words come before it and it starts with no name."""
+    if frame[0].isalpha() and not tree.is_name(first_token) and not statement.startswith("I "):
+        statement = statement[:1].lower() + statement[1:]
+    return frame.replace("{statement}", statement)

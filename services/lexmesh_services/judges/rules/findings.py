@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
+from lexmesh_dbs.acronyms import is_acronym
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2, parser_pb2
@@ -12,7 +13,20 @@ from lexmesh_services.align.alignment import OTHER_GRAMMAR
 from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.nlp import intervals
 from lexmesh_services.nlp.paths import slots_agree
-from lexmesh_services.nlp.tree import AND, CLAUSE, FAR, IS, MODIFIER, OBJECT, POSSESSOR, SUBJECT, Edge, Tree, only
+from lexmesh_services.nlp.tree import (
+    AND,
+    CLAUSE,
+    FAR,
+    IN_ROW,
+    IS,
+    MODIFIER,
+    OBJECT,
+    POSSESSOR,
+    SUBJECT,
+    Edge,
+    Tree,
+    only,
+)
 
 SCATTERED = "scattered"
 MAX_SENTENCES_APART = 3
@@ -37,6 +51,10 @@ def named_entity(case: Case) -> Iterator[Objection]:
     """Object to each name in the hypothesis that the text lacks, under that name or another."""
     hypothesis = case.hypothesis
     for mapped in case.mapped:
+        if mapped.match == fitness_pb2.MATCH_SIMILAR and is_acronym(mapped.message.fact.value):
+            reason = f"{mapped.text_quote} has several meanings, and the text does not say {mapped.hypothesis_quote}."
+            yield Objection(UNKNOWN, reason, mapped.node)
+            continue
         is_named = mapped.is_supported and mapped.match != fitness_pb2.MATCH_SIMILAR
         if is_named or not hypothesis.is_name(mapped.node) or mapped.message.fact.relation == Relation.IN:
             continue
@@ -298,7 +316,7 @@ def scattered(case: Case) -> Iterator[Objection]:
         is_mentioned = any(text.words[token].key == text.words[second].key for token in text.sentences[here])
         if is_mentioned or text.distance(first, second) < FAR:
             continue
-        is_taken = any(
+        is_taken = role == IN_ROW or any(
             _is_another(text, rival, second)
             for rival_role in (_OF if role in _OF else (role,))
             for rival in text.fillers(first, rival_role)

@@ -51,7 +51,8 @@ def load_parameters(language: str) -> Parameters:
 def _verdict(analysis: Analysis, parameters: Parameters, options: Options) -> pb.Verdict:
     case = Case(analysis)
     verdict = base.explained(analysis)
-    if quoted := Quotations(analysis.text).find(analysis.hypothesis, range(len(analysis.hypothesis.words))):
+    quoted = Quotations(analysis.text).find(analysis.hypothesis, range(len(analysis.hypothesis.words)))
+    if quoted and len(analysis.text.sentences_in(quoted)) > 1:
         verdict.MergeFrom(base.verbatim_verdict(analysis, quoted))
         return verdict
     objections = find_objections(case, options.without)

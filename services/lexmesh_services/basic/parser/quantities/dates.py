@@ -117,7 +117,7 @@ class DateReader:
 
     def _date(self, fields: Fields) -> list[Interval]:
         if decade := self._number(fields.get("decade")):
-            return [years(decade, decade + 9)]
+            return [years(decade, decade + (99 if decade % 100 == 0 and decade < 2000 else 9))]  # "The 1800s"
         if century := self._number(fields.get("century")) or self._ordinals.get(fields.get("ordinal") or ""):
             last = 100 * century
             return [_years_before_the_era(last, last - 99) if fields.get("bc") else years(last - 100, last)]

@@ -1,0 +1,58 @@
+"""Text as people write it: signs, units, codes, Markdown, pronouns and lookalikes, alone and inside more text."""
+
+import json
+
+import pytest
+
+from lexmesh import Client, Pair
+from support import DATA
+
+ROWS = [json.loads(line) for line in (DATA / "pitfalls.jsonl").read_text(encoding="utf-8").splitlines()]
+KINDS = sorted({row["id"].rpartition("-")[0] for row in ROWS})
+OPENING = "After a long week of meetings that nobody had much enjoyed, and despite the storm, it emerged that "
+
+# The smallest models misread these themselves, and no rule has a proof. By the start of the hypothesis.
+MISREAD_BY_THE_MODEL = (
+    *("The dose is 5 mg.", "She lost her glass.", "The runner has a stamen.", "He grew up in Greece."),
+    *("The mill sold 550", "Norvik owned the mill in 1990.", "Revenue grew by 25%", "Ann has 8", "The crates weigh 60"),
+    *("She visited a financial", "Patients must avoid the following.", "Spain joined in 1986. Its", "这件外套降价"),
+)
+# In a long sentence the rules judge forgives one word that it cannot place.
+FORGIVEN_BY_THE_RULES = ("She lost her glass.", "The runner has a stamen.", "She visited a financial")
+
+
+@pytest.fixture(scope="module")
+def judges():
+    with Client(model="xsmall") as english, Client() as multilingual:
+        yield {"en": english, "ro": multilingual, "zh": multilingual}
+
+
+def pairs(kind):
+    """The pairs of one kind, and each whose text is one English sentence also inside a longer one."""
+    for row in (row for row in ROWS if row["id"].rpartition("-")[0] == kind):
+        pair = Pair(row["text"], row["hypothesis"], row["id"], row["expected"], row["lang"])
+        yield pair
+        if pair.lang == "en" and "\n" not in pair.text and ". " not in pair.text:
+            is_common = pair.text.split()[0] in ("The", "A", "It", "He", "She", "Each", "Two", "Nobody", "Our")
+            yield pair._replace(text=OPENING + (pair.text[0].lower() + pair.text[1:] if is_common else pair.text))
+
+
+def is_right(pair, verdict):
+    return verdict.label == pair.label or (pair.label == "NOT_ENTAILMENT" and verdict.label != "ENTAILMENT")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_default_judge_is_right_or_leaves_a_known_misreading_to_the_model(judges, kind):
+    for pair in pairs(kind):
+        verdict = judges[pair.lang].entail(pair.text, pair.hypothesis, lang=pair.lang)
+        is_the_models = pair.hypothesis.startswith(MISREAD_BY_THE_MODEL) and verdict.rules[0].rule == "model"
+        assert is_right(pair, verdict) or is_the_models, pair
+        assert verdict.confidence == verdict.probabilities[verdict.label] == max(verdict.probabilities.values())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_rules_judge_is_right_or_says_unknown(client, kind):
+    for pair, verdict in zip(pairs(kind), client.batch(pairs(kind)), strict=True):
+        is_forgiven = pair.text.startswith(OPENING) and pair.hypothesis.startswith(FORGIVEN_BY_THE_RULES)
+        assert is_right(pair, verdict) or verdict.label == "UNKNOWN" or is_forgiven, pair
+        assert verdict.probabilities[verdict.label] == max(verdict.probabilities.values())
