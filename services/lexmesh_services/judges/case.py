@@ -9,8 +9,8 @@ from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_services.align.alignment import OTHER_GRAMMAR
 from lexmesh_services.align.candidates import SUPPORTING
 from lexmesh_services.align.pipeline import Analysis
-from lexmesh_services.nlp.intervals import TIMES, has_uncounted_company
-from lexmesh_services.nlp.tree import Word
+from lexmesh_services.nlp.intervals import TIMES, counted, has_uncounted_company
+from lexmesh_services.nlp.tree import Quantity, Word
 
 # A pair is close if the hypothesis leaves little of its sentence unused, and either both are short or they
 # differ in one place only. With more differences it is a rewording, which the rules cannot follow.
@@ -94,7 +94,7 @@ class Case:
             quantity.readings[0].dimension
             for sentence in sentences
             for quantity in text.quantities_in(sentence)
-            if quantity.tokens.start not in used
+            if quantity.tokens.start not in used and not self._counts_other_things(quantity, clashing)
         ]
         is_amount = self.hypothesis.quantity_at[clashing.node].readings[0].dimension not in TIMES
         is_lone_date = len(spare) == 1 and spare[0] in TIMES  # It changes no amount.
@@ -102,6 +102,19 @@ class Case:
         return (bool(spare) and not (is_amount and is_lone_date)) or bool(
             stated and has_uncounted_company(text, stated)
         )
+
+    def _counts_other_things(self, quantity: Quantity, clashing: Mapped) -> bool:
+        """Tell whether `quantity` only stands in a list beside the clashing one: "three cats and two dogs"."""
+        text, stated = self.text, self.text.quantity_at.get(clashing.target or 0)
+        claimed_noun = counted(self.hypothesis, self.hypothesis.quantity_at[clashing.node])
+        noun, rival = counted(text, quantity), counted(text, stated) if stated else None
+        if noun is None or rival is None or claimed_noun is None or text.words[noun].key == text.words[rival].key:
+            return False
+        is_listed = any(
+            text.words[first].head == second and text.words[first].relation == "conj"
+            for first, second in ((noun, rival), (rival, noun))
+        )
+        return is_listed and self.hypothesis.words[claimed_noun].key == text.words[rival].key
 
     @cached_property
     def is_close(self) -> bool:

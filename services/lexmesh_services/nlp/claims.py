@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_services.nlp.pronouns import leaning_pronouns, sure_antecedent
-from lexmesh_services.nlp.tree import Tree, only
+from lexmesh_services.nlp.tree import NOUNS, Tree, only
 
 MAX_LEAD_INS = 3  # Of an item in nested lists.
 MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands for.
@@ -89,6 +89,18 @@ def stated_claims(tree: Tree) -> list[Claim]:
                         lead_ins = [heading]
                     found.append(_with_pronouns(tree, sentence, _introduced_by(tree, lead_ins, ": "), found))
     return found
+
+
+def topic(tree: Tree, claim: Claim) -> str:
+    """Return the name or the noun phrase that is the subject of `claim`, or "" if it has none."""
+    roots = (token for token in claim.tokens if tree.words[token].head == token)
+    subjects = (subject for root in roots for subject in tree.dependents(root, *_SUBJECTS))
+    return next((tree.wording(_name(tree, noun)) for noun in subjects if tree.words[noun].pos in NOUNS), "")
+
+
+def _name(tree: Tree, noun: int) -> range:
+    modifiers = tree.dependents(noun, *_IN_A_NAME)
+    return range(min([noun, *(min(tree.subtree(token)) for token in modifiers)]), max([noun, *modifiers]) + 1)
 
 
 def idle_sentences(tree: Tree) -> list[range]:
@@ -192,8 +204,7 @@ def _with_pronouns(tree: Tree, sentence: range, lead_in: list[Part], earlier: Se
     is_only_one = all(tree.words[token].key == tree.words[pronoun].key for token in pronouns)
     noun = sure_antecedent(tree, pronoun, previous.tokens) if is_subject and is_only_one and len(earlier) == 1 else None
     if noun is not None:
-        first = min([noun, *(min(tree.subtree(token)) for token in tree.dependents(noun, *_IN_A_NAME))])
-        name = range(first, max([noun, *tree.dependents(noun, *_IN_A_NAME)]) + 1)
+        name = _name(tree, noun)
         space = "" if tree.words[pronoun].joined else " "
         return Claim(sentence, (range(sentence.start, pronoun), name, space, range(pronoun + 1, sentence.stop)))
     # Where the last claim leans on another in turn, the first of that run names the thing.

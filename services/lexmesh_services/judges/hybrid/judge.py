@@ -12,11 +12,12 @@ from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.judges import base, reasons
 from lexmesh_services.judges.by_claim import combined
 from lexmesh_services.judges.hybrid.proofs import QUANTITY
-from lexmesh_services.judges.hybrid.reader import ClaimReader, Reading
+from lexmesh_services.judges.hybrid.reader import ClaimReader
+from lexmesh_services.judges.hybrid.reading import Reading
 from lexmesh_services.judges.models import load_model
 from lexmesh_services.judges.nli import NliScores
 
-MODEL, UNRELATED = "model", "unrelated"  # The names of these findings.
+MODEL, UNRELATED, CALIBRATION = "model", "unrelated", "calibration"  # The names of these findings.
 TEMPERATURES = [step / 20 for step in range(10, 101)]  # Those that training tries.
 TRAINING_BATCH = 50
 PROOF_CONFIDENCE = 0.9  # How often a proof that overrules the model is right on development data.
@@ -42,7 +43,7 @@ class HybridJudge(base.Judge):
         return [_combine(readings) for batch in limits.pair_batches(pairs) for readings in reader.read(batch)]
 
     def train(self, examples: Sequence[base.Example], options: Options) -> base.Model:
-        """Fit the temperature of the model in use. It calibrates the probabilities and changes no label."""
+        """Fit the temperature of the model in use, which calibrates its probabilities."""
         seen: list[tuple[NliScores, frozenset[pb.Label]]] = []
         earlier = load_model(self.name, options.language)["temperatures"]
         reader = ClaimReader(self.mesh, options, earlier)
@@ -67,9 +68,8 @@ def _decide(reading: Reading) -> pb.Verdict:
     if scores is None or reading.is_verbatim:
         return base.verbatim_verdict(case.analysis, reading.quoted or range(0))
     probabilities = dict(reading.probabilities)
-    opinion = (
-        f"The model alone says {pb.Label.Name(scores.label)}, with a probability of {probabilities[scores.label]:.2f}."
-    )
+    believed = reading.model_label
+    opinion = f"The model says {pb.Label.Name(believed)}, with a probability of {probabilities[believed]:.2f}."
     sentences = reading.search.evidence(reading.passage, refutes=label == pb.CONTRADICTION)
     doubtful = reasons.doubtful_words(case, label)
     verdict = pb.Verdict(
@@ -90,7 +90,13 @@ def _decide(reading: Reading) -> pb.Verdict:
     base.decide(verdict, label, probabilities)
     verdict.rules.add(rule=rule, label=label, reason=reason, decisive=True)
     if rule != MODEL:
-        verdict.rules.add(rule=MODEL, label=scores.label, reason=opinion)
+        verdict.rules.add(rule=MODEL, label=believed, reason=opinion)
+    if believed != scores.label:
+        share = "most" if reading.shift > 0 else "too few"
+        reason = (
+            f"The model leaned to {pb.Label.Name(scores.label)}, but this long text has {share} of the claim's words."
+        )
+        verdict.rules.add(rule=CALIBRATION, label=believed, reason=reason)
     verdict.evidence.extend(base.sentence_spans(case.analysis, sentences))
     verdict.doubtful.extend(map(case.hypothesis.span, doubtful))
     return verdict

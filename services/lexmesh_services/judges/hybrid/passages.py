@@ -13,7 +13,8 @@ from lexmesh_services.nlp.tree import Tree
 
 # In tokens of the parser. Models read 512 of their own, but overlook more the more they are given.
 WHOLE_TEXT_TOKENS = 200
-PASSAGE_TOKENS = 150
+NARROW_TOKENS, WIDE_TOKENS = 90, 150  # Of the first reading of a longer one, and of the second.
+MIN_LATER_COVERAGE = 0.6  # Of a claim, for a sentence to tell of what an earlier one denied.
 MAX_TITLE_TOKENS = 10
 MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands for.
 NEARBY_SENTENCES = 3
@@ -61,7 +62,7 @@ class Outline:
         for sentence in sorted(near, key=lambda sentence: abs(sentence - inside.start)):
             if (
                 self._document_start(sentence) == self._document_start(inside.start)
-                and self.size({*chosen, sentence}) <= PASSAGE_TOKENS
+                and self.size({*chosen, sentence}) <= WIDE_TOKENS
             ):
                 chosen.add(sentence)
         return sorted(chosen)
@@ -148,38 +149,46 @@ class Search:
         # A word that many sentences have says little about which of them to read.
         self._rarity = [max(sum(map(bool, column)), 1) ** -0.25 for column in columns]
 
-    def passage(self, skipping: Collection[int] = ()) -> list[int]:
-        """Return the sentences that best speak of the claim, with their context, other than those of `skipping`."""
+    def passage(self, max_tokens: int) -> list[int]:
+        """Return the sentences that best speak of the claim, with their context."""
         outline = self._outline
         count = len(outline.text.sentences)
         if outline.is_short:
             return list(range(count))
-        groups = {
-            sentence: {sentence, *outline.context(sentence)} for sentence in self._weights if sentence not in skipping
-        }
+        groups = {sentence: {sentence, *outline.context(sentence)} for sentence in self._weights}
         weights = {sentence: self._covered(group) for sentence, group in groups.items()}
         worth, chosen, cores = list(self._rarity), set[int](), []
+
+        def gain(sentence: int) -> float:
+            """What the sentence says of the claim that is still wanted, with half of what only its context says."""
+            both = zip(worth, self._weights[sentence], weights[sentence], strict=True)
+            return sum(value * (alone + with_context) / 2 for value, alone, with_context in both)
+
         while groups:
-            best = max(
-                groups,
-                key=lambda sentence: (
-                    sum(map(float.__mul__, worth, weights[sentence]))
-                    + sum(map(float.__mul__, worth, self._weights[sentence]))
-                ),
-            )
+            best = max(groups, key=gain)
             group = groups.pop(best)
-            if chosen and outline.size(chosen | group) > PASSAGE_TOKENS:
-                continue
-            chosen |= group
-            cores.append(best)
-            worth = [
-                value * (1 - weight * (1 - REPEAT_FACTOR)) for value, weight in zip(worth, weights[best], strict=True)
-            ]
+            if not chosen or outline.size(chosen | group) <= max_tokens:
+                chosen |= group
+                cores.append(best)
+                covered = zip(worth, weights[best], strict=True)
+                worth = [value * (1 - weight * (1 - REPEAT_FACTOR)) for value, weight in covered]
         # A paraphrase shares no word with the claim, and often stands beside a sentence that does.
         for near in (sentence + step for sentence in cores for step in (1, -1)) if cores else range(count):
-            if 0 <= near < count and near not in skipping and outline.size({*chosen, near}) <= PASSAGE_TOKENS:
+            if 0 <= near < count and outline.size({*chosen, near}) <= max_tokens:
                 chosen.add(near)
         return sorted(chosen)
+
+    def after_denials(self, passage: Collection[int]) -> list[int]:
+        """Return the sentence, with its context, that tells of the claim after the last of `passage` that denies it."""
+        denials = self._refuting.intersection(passage)
+        later = [
+            sentence
+            for sentence in self._weights
+            if denials and sentence > max(denials) and sentence not in self._refuting
+        ]
+        groups = [{sentence, *self._outline.context(sentence)} - denials for sentence in later]
+        best = max(groups, key=self.coverage, default=set())
+        return sorted(best) if self.coverage(best) >= MIN_LATER_COVERAGE else []
 
     def evidence(self, passage: Collection[int], *, refutes: bool) -> list[int]:
         """Return the fewest sentences of `passage` that speak of all that it has of the claim."""

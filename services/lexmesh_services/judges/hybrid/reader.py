@@ -1,82 +1,29 @@
 """Judging each claim of a hypothesis: the model reads a passage and its facts, and rules may then overrule it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import replace
 
 from lexmesh_core.contracts import PARSER, Caller
 from lexmesh_core.deadlines import check_deadline
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN, Label
-from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.parser_pb2 import ParseRequest
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.align.pipeline import Analysis, analyse
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.hybrid import relevance
+from lexmesh_services.judges.hybrid.calibration import shifted
 from lexmesh_services.judges.hybrid.facts import state, useful_facts
-from lexmesh_services.judges.hybrid.passages import Outline, Search
-from lexmesh_services.judges.hybrid.proofs import Proof, find_proof
+from lexmesh_services.judges.hybrid.passages import NARROW_TOKENS, WIDE_TOKENS, Outline, Search
+from lexmesh_services.judges.hybrid.proofs import find_proof
+from lexmesh_services.judges.hybrid.reading import Reading
 from lexmesh_services.judges.nli import NliScorer, NliScores
-from lexmesh_services.judges.rules.findings import Objections, find_objections
-from lexmesh_services.nlp.claims import Claim, claims
-from lexmesh_services.nlp.tree import Tree
+from lexmesh_services.nlp.claims import claims, topic
 from lexmesh_services.nlp.verbatim import Quotations
 
 MIN_CONFIRMATION = 0.6  # The model's probability for the step that a proof leaves to it.
 MIN_DENIAL = 0.35  # Its probability that a passage entails the denial of a claim with which it shares few words.
-MIN_REVERSE_DENIAL = 0.7
-
-
-@dataclass
-class Reading:
-    """What is known about one claim so far."""
-
-    claim: Claim
-    case: Case
-    outline: Outline
-    search: Search
-    without: Sequence[str]
-    context: Sequence["Reading"] = ()  # Of the earlier claims that its pronouns lean on.
-    quoted: range | None = None  # Where the text has it word for word.
-    is_settled: bool = False  # True if it is part of a longer quotation. The model is then not asked.
-    passage: list[int] = field(default_factory=list)
-    facts: list[Fact] = field(default_factory=list)
-    scores: NliScores | None = None
-    probabilities: dict[Label, float] = field(default_factory=dict)  # The model's, calibrated.
-    proof: Proof | None = None  # Set if it overrules the model.
-    is_unrelated: bool = False  # True if the model's contradiction is about something else.
-
-    @cached_property
-    def objections(self) -> Objections:
-        return find_objections(self.case, self.without)
-
-    @property
-    def model_label(self) -> Label:
-        return max(self.probabilities, key=self.probabilities.__getitem__, default=ENTAILMENT)
-
-    @property
-    def label(self) -> Label:
-        if self.proof:
-            return self.proof.label
-        return ENTAILMENT if self.is_verbatim else UNKNOWN if self.is_unrelated else self.model_label
-
-    @property
-    def is_verbatim(self) -> bool:
-        """True if the text has it word for word, and the model sees nothing around it that takes it back."""
-        return self.quoted is not None and not self.proof and self.model_label != CONTRADICTION
-
-    def hypothesis(self, replacements: Mapping[range, str] | None = None, frame: str = "{statement}") -> str:
-        """Return what the model is asked: the claim within `frame`, after any sentences that its pronouns need."""
-        tree = self.case.hypothesis
-        statement = _framed(frame, tree, min(self.claim.scope, default=0), self.claim.statement(tree, replacements))
-        before = [reading.claim.statement(tree) for reading in self.context]
-        return " ".join([*before, statement])
-
-    def refutation(self) -> tuple[int, str]:
-        """Return the first token and the wording of the sentence that is likeliest to rule the claim out."""
-        sentence = (self.search.evidence(self.passage, refutes=True) or self.passage)[0]
-        tokens = self.case.text.sentences[sentence]
-        return tokens.start, self.case.text.wording(tokens)
+MIN_REVERSE_DENIAL = 0.7  # The same, that the claim entails the denial of the passage.
+HOPELESS_SHIFT = -3.0  # The text lacks so much of such a claim that no second reading could support it.
 
 
 class ClaimReader:
@@ -100,11 +47,14 @@ class ClaimReader:
         open_claims = [reading for readings in by_pair for reading in readings if not reading.is_settled]
         for reading in open_claims:
             around = reading.outline.around(reading.quoted) if reading.quoted else None
-            self._choose(reading, around or reading.search.passage())
+            self._choose(reading, around or reading.search.passage(NARROW_TOKENS))
         self._score(open_claims)
-        self._drop_decisive_facts(open_claims)
-        self._prove(open_claims)
-        self._question_contradictions(open_claims)
+        self._read_again([(reading, self._with_other_passage(reading)) for reading in open_claims])
+        self._conclude(open_claims)
+        # One false sentence must not take with it the next, which only needs it to say who "she" is.
+        detached = [reading for reading in open_claims if reading.label != ENTAILMENT and _detach(reading)]
+        self._score(detached)
+        self._conclude(detached)
         return by_pair
 
     def _readings(self, analysis: Analysis) -> list[Reading]:
@@ -118,13 +68,16 @@ class ClaimReader:
             quoted = quotations.find_claim(hypothesis, claim, whole)
             is_settled = whole is not None and len(analysis.text.sentences_in(whole)) > 1
             readings[claim.tokens] = Reading(
-                claim, case, outline, search, self._options.without, context, quoted, is_settled
+                claim, case, outline, search, self._options.without, context, quoted=quoted, is_settled=is_settled
             )
         return list(readings.values())
 
     def _choose(self, reading: Reading, passage: list[int]) -> None:
         if reading.context and not reading.outline.is_short:
-            earlier = (before.search.evidence(before.search.passage(), refutes=False) for before in reading.context)
+            earlier = (
+                before.search.evidence(before.search.passage(NARROW_TOKENS), refutes=False)
+                for before in reading.context
+            )
             passage = sorted({*passage, *(sentence for sentences in earlier for sentence in sentences)})
         reading.passage = passage
         facts = useful_facts(reading.case, reading.objections, passage)
@@ -139,7 +92,33 @@ class ClaimReader:
     def _score(self, readings: Sequence[Reading]) -> None:
         results = self._scorer.score([(self._premise(reading), reading.hypothesis()) for reading in readings])
         for reading, scores in zip(readings, results, strict=True):
-            reading.scores, reading.probabilities = scores, self._calibrated(scores)
+            reading.scores, reading.probabilities = scores, shifted(self._calibrated(scores), reading.shift)
+
+    def _with_other_passage(self, reading: Reading) -> Reading | None:
+        """Return a second reading of a claim that is in doubt, if the text has more or other things to show."""
+        passage = None
+        if reading.label == UNKNOWN and reading.shift > HOPELESS_SHIFT:
+            passage = reading.search.passage(WIDE_TOKENS)
+        elif reading.label == CONTRADICTION and not reading.quoted:
+            passage = reading.search.after_denials(reading.passage)
+        if not passage:
+            return None
+        second = replace(reading)
+        self._choose(second, passage)
+        return None if second.passage == reading.passage else second
+
+    def _read_again(self, candidates: Iterable[tuple[Reading, Reading | None]]) -> None:
+        """Let each second reading take the place of the first, if it settles what that left open or denied."""
+        both = [(first, second) for first, second in candidates if second]
+        self._score([second for _, second in both])
+        for first, second in both:
+            if second.label == ENTAILMENT or (first.label, second.label) == (UNKNOWN, CONTRADICTION):
+                vars(first).update(vars(second))
+
+    def _conclude(self, readings: Sequence[Reading]) -> None:
+        self._drop_decisive_facts(readings)
+        self._prove(readings)
+        self._question_contradictions(readings)
 
     def _drop_decisive_facts(self, readings: Iterable[Reading]) -> None:
         """Read again without the facts that would settle a claim alone. It is the text that must settle it."""
@@ -172,24 +151,25 @@ class ClaimReader:
         doubted = []
         for reading in (reading for reading in readings if reading.label == CONTRADICTION and not reading.proof):
             case, passage = reading.case, reading.passage
-            reading.is_unrelated = not relevance.is_plainly_related(case, passage)
+            reading.is_unrelated = bool(reading.quoted) or not relevance.is_plainly_related(case, passage)
             if reading.is_unrelated and self._denial and relevance.may_be_related(case, passage):
                 doubted.append(reading)
         steps = [(self._premise(reading), reading.hypothesis(frame=self._denial)) for reading in doubted]
         for reading, scores in zip(doubted, self._scorer.score(steps), strict=True):
             reading.is_unrelated = self._calibrated(scores)[ENTAILMENT] < MIN_DENIAL
         # A contradiction holds both ways, and a model may see only one: "A crowd came", so the room was not empty.
-        doubted = [reading for reading in doubted if reading.is_unrelated]
-        steps = [
-            (reading.hypothesis(), _framed(self._denial, reading.case.text, *reading.refutation()))
-            for reading in doubted
-        ]
+        doubted = [reading for reading in doubted if reading.is_unrelated and not reading.quoted]
+        steps = [(reading.hypothesis(), reading.refutation(self._denial)) for reading in doubted]
         for reading, scores in zip(doubted, self._scorer.score(steps), strict=True):
             reading.is_unrelated = self._calibrated(scores)[ENTAILMENT] < MIN_REVERSE_DENIAL
 
 
-def _framed(frame: str, tree: Tree, first_token: int, statement: str) -> str:
-    """Put `statement` into `frame`, in lower case if words come before it and it starts with no name."""
-    if frame[0].isalpha() and not tree.is_name(first_token) and not statement.startswith("I "):
-        statement = statement[:1].lower() + statement[1:]
-    return frame.replace("{statement}", statement)
+def _detach(reading: Reading) -> bool:
+    """Take from a reading's context the claims that are not entailed, and tell whether there were any."""
+    kept = [before for before in reading.context if before.label == ENTAILMENT]
+    if len(kept) == len(reading.context):
+        return False
+    if (first := reading.context[0]).label != ENTAILMENT:
+        reading.topic = topic(reading.case.hypothesis, first.claim)
+    reading.context, reading.proof, reading.is_unrelated = kept, None, False
+    return True

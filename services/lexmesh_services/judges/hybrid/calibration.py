@@ -1,0 +1,45 @@
+"""Weighing the model's support for a claim by how many of its words a long text has.
+
+Given a long passage on the right topic, a model accepts a claim of which a part is made up, and doubts one that
+only gathers what several sentences say. The weights were fitted on generated answers and summaries.
+"""
+
+import math
+from collections.abc import Mapping
+
+from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN, Label
+from lexmesh_protos.v1.fitness_pb2 import MATCH_SAME
+from lexmesh_services.judges.case import Case, Mapped
+from lexmesh_services.judges.linear import logistic
+
+MIN_TEXT_TOKENS = 120
+# In log-odds of entailment.
+BIAS, MAX_SHIFT = 3.5, 1.5
+PER_MISSING_NOUNS = 2.0  # Times the square root of their number.
+PER_REWORDED_SHARE = 6.0
+PRIOR_WORDS = 2  # Taken to be in the text, so that a short claim may be all paraphrase.
+MIN_PROBABILITY = 1e-6
+
+
+def support_shift(case: Case) -> float:
+    """Return what the claim's words add to the log-odds of entailment."""
+    if len(case.text.words) < MIN_TEXT_TOKENS:
+        return 0.0
+    missing_nouns = sum(mapped.word.pos == "NOUN" and not mapped.is_supported for mapped in case.mapped)
+    reworded = sum(not _is_the_same(case, mapped) for mapped in case.mapped) / (len(case.mapped) + PRIOR_WORDS)
+    return min(BIAS - PER_MISSING_NOUNS * math.sqrt(missing_nouns) - PER_REWORDED_SHARE * reworded, MAX_SHIFT)
+
+
+def shifted(probabilities: Mapping[Label, float], shift: float) -> dict[Label, float]:
+    """Return `probabilities` with that `shift`. What entailment loses goes to UNKNOWN, and a contradiction stays."""
+    if not shift or max(probabilities, key=probabilities.__getitem__) == CONTRADICTION:
+        return dict(probabilities)
+    room = 1 - probabilities[CONTRADICTION]
+    odds = max(probabilities[ENTAILMENT], MIN_PROBABILITY) / max(1 - probabilities[ENTAILMENT], MIN_PROBABILITY)
+    entailment = min(logistic(math.log(odds) + shift), room)
+    return {ENTAILMENT: entailment, CONTRADICTION: probabilities[CONTRADICTION], UNKNOWN: room - entailment}
+
+
+def _is_the_same(case: Case, mapped: Mapped) -> bool:
+    is_sure = mapped.message.fact.imported or mapped.node in case.hypothesis.quantity_at
+    return mapped.match == MATCH_SAME or (is_sure and mapped.is_supported)
