@@ -18,6 +18,7 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.align.context import is_ambiguous, is_namesake, qualified_places
+from lexmesh_services.align.homographs import is_of_a_homograph, marked_spellings
 from lexmesh_services.nlp.paths import apply_rule
 from lexmesh_services.nlp.terms import Term, TermIndex, terms, verb_phrases
 from lexmesh_services.nlp.tree import Tree, only
@@ -127,6 +128,7 @@ def expand(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
                         _expand_inverse(job, term, fact, alias, service)
     _weaken_ambiguous_acronyms(jobs, lookups)
     _drop_namesakes(jobs, lookups)
+    _drop_homographs(jobs, lookups)
 
 
 def _weaken_ambiguous_acronyms(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
@@ -160,6 +162,18 @@ def _drop_namesakes(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
             expansion
             for expansion in job.expansions
             if not (_is_containment(expansion) and is_namesake(expansion.fact, job.qualified, facts_of))
+        ]
+
+
+def _drop_homographs(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
+    spelt = [(job, marked_spellings(job.text), marked_spellings(job.hypothesis)) for job in jobs if job.text]
+    spelt = [(job, text, hypothesis) for job, text, hypothesis in spelt if text or hypothesis]
+    reverse = lookups.ask(SYNONYMS, ((link.fact.value, "") for job, _, _ in spelt for link in job.expansions))
+    for job, text, hypothesis in spelt:
+        job.expansions = [
+            link
+            for link in job.expansions
+            if not is_of_a_homograph(link, text, hypothesis, reverse.get((link.fact.value, ""), ()))
         ]
 
 

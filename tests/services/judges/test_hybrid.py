@@ -137,3 +137,75 @@ def test_a_mesh_gives_the_embedded_verdict_and_loads_no_model_for_a_caller(hybri
 def test_the_rules_judge_never_looks_for_a_model():
     result = lexmesh("entail", FACT, FACT, "--judge", "rules", "--model", "/no/such/model", "--json")
     assert json.loads(result.stdout)["label"] == "ENTAILMENT"
+
+
+@pytest.mark.parametrize(
+    ("text", "hypothesis"),
+    [
+        ("The plan includes up to 5 users.", "The plan includes up to 50 users."),
+        ("Orders over $50 ship free.", "Orders over $20 ship free."),
+        ("The crash killed the pilot and 4 tourists.", "The crash killed 5 people."),
+        ("The oven was heated by 10 °C.", "The oven was heated by 18 °F."),
+        ("The stock changed by -3% on Monday.", "The stock fell by 3% on Monday."),
+        ("Ann had 12 apples and gave away 4.", "Ann has 8 apples."),
+    ],
+)
+def test_no_quantity_is_proved_from_a_limit_or_from_half_of_what_is_said(hybrid, client, text, hypothesis):
+    assert decisive(hybrid.entail(text, hypothesis)) != "quantity"
+    assert client.entail(text, hypothesis).label != "ENTAILMENT"
+
+
+def test_any_sentences_in_a_row_are_entailed_word_for_word(hybrid):
+    sentences = [
+        *("Dr. Okafor joined the firm in 1998.", "It rained.", "She was not paid -$400, as it says [2]."),
+        *("They (all 3-1 of them) left.", "This is why.", "It weighs 5 mW, or so he claims!"),
+    ]
+    text = f"{prose(40)}{' '.join(sentences)} {prose(40)}"
+    runs = [" ".join(sentences[start : start + size]) for size in (1, 3) for start in range(len(sentences) - size + 1)]
+    verdicts = hybrid.batch((text, run) for run in runs)
+    assert {(verdict.label, decisive(verdict)) for verdict in verdicts} == {("ENTAILMENT", "verbatim")}
+
+
+@pytest.mark.parametrize(
+    ("text", "hypothesis"),
+    [
+        ("Police denied a report that Mr. Jones was arrested.", "Jones was arrested."),
+        ("The script reads the file name from argv[1].", "The script reads the file name from argv[2]."),
+        ("The median age was 54 years [45-63].", "The median age was 54 years [20-90]."),
+        ("## Aspirin\n\nTake it with food.\n\n## Iron\n\nTake it fasting.", "## Iron\n\nTake it with food."),
+    ],
+)
+def test_what_only_looks_like_a_quotation_is_none(hybrid, text, hypothesis):
+    assert decisive(hybrid.entail(text, hypothesis)) != "verbatim"
+
+
+@pytest.mark.parametrize("judge", ["hybrid", "neural", "rules", "maxent"])
+def test_the_reason_and_the_doubtful_words_are_in_the_words_of_the_pair(judge):
+    with Client(judge=judge, model="xsmall") as client:
+        verdict = client.entail(FACT, "Ingrid Dahl repaired the lighthouse with a stolen hammer.")
+    (reason,) = (finding.reason for finding in verdict.rules if finding.decisive)
+    assert "hammer" in reason
+    assert [span.text.endswith("stolen hammer") for span in verdict.doubtful] == [True]
+
+
+def test_evaluation_counts_how_often_a_rule_overruled_the_model_and_was_right(hybrid):
+    apples = ("The shop sells no apples.", "The shop sells no fruit.")
+    pairs = [Pair(*apples, label="UNKNOWN"), Pair(*apples, label="YES"), Pair(DENIAL, FACT, label="CONTRADICTION")]
+    assert [row.to_json() for row in hybrid.evaluate(pairs).overrulings] == [
+        {"rule": "direction", "count": 2, "right": 1}
+    ]
+
+
+def test_a_table_of_numbers_is_judged_by_its_own_cell(client):
+    rows = "".join(f"| Depot {row} | {row * 7} | {row * 11 + 3} |\n" for row in range(1, 400))
+    text = f"| Site | Vans | Staff |\n|---|---|---|\n{rows}\nThe Oslo depot has 41 drivers."
+    assert client.entail(text, "The Oslo depot has more than 40 drivers.").label == "ENTAILMENT"
+    assert client.entail(text, "The Oslo depot has 77 drivers.").label != "ENTAILMENT"
+
+
+def test_a_word_has_no_links_of_one_that_differs_in_its_diacritics(client):
+    def label(text):
+        return client.entail(text, "Pictorul a desenat un chip.", lang="ro").label
+
+    assert label("Pictorul a desenat o față.") == label("Pictorul a desenat o fata.") == "ENTAILMENT"
+    assert label("Pictorul a desenat o fată.") != "ENTAILMENT"

@@ -1,0 +1,40 @@
+"""Dropping the links that belong to another word with the same lookup key: "fată" has none of "față"'s.
+
+Stores keep a term without its diacritics, so that text typed without them finds it. They do keep the spelling of
+values, and so the link in the other direction tells which word was meant.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from lexmesh_dbs.normalize import fold
+from lexmesh_protos.v1.lookup_pb2 import Fact
+from lexmesh_protos.v1.transformation_pb2 import Expansion
+from lexmesh_services.nlp.spelling import marked
+from lexmesh_services.nlp.tree import Tree
+
+Spellings = Mapping[str, Collection[str]]  # By key.
+
+
+def marked_spellings(tree: Tree) -> Spellings:
+    """Return the spellings of the words that `tree` only ever writes with diacritics."""
+    spellings: dict[str, set[str]] = {}
+    for word in tree.words if tree.has_diacritics else ():
+        spellings.setdefault(word.key, set()).update((marked(word.lemma), marked(word.form)))
+    return {key: found for key, found in spellings.items() if all(map(_has_marks, found))}
+
+
+def is_of_a_homograph(expansion: Expansion, text: Spellings, hypothesis: Spellings, reverse: Sequence[Fact]) -> bool:
+    """Tell whether the resource spells either end of a link otherwise. `reverse` has the facts about its value."""
+    term, value = expansion.fact.term, expansion.fact.value
+    of_term, of_value = (text, hypothesis) if expansion.inverse else (hypothesis, text)
+    listed_terms = (fact.value for fact in reverse if fold(fact.value) == fold(term))
+    return _differ(of_term.get(fold(term), ()), listed_terms) or _differ(of_value.get(fold(value), ()), [value])
+
+
+def _differ(written: Collection[str], listed: Iterable[str]) -> bool:
+    spellings = set(map(marked, listed))
+    return bool(written and spellings) and all(map(_has_marks, spellings)) and spellings.isdisjoint(written)
+
+
+def _has_marks(spelling: str) -> bool:
+    return any("\u0300" <= character <= "\u036f" for character in spelling)
