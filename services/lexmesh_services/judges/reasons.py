@@ -2,42 +2,51 @@
 
 import itertools
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, Label
+from lexmesh_protos.v1.parser_pb2 import CUE_NEGATION
 from lexmesh_services.judges.case import Case, Mapped
+from lexmesh_services.nlp.tree import Tree, only
 
 MAX_QUOTE_CHARACTERS = 240
 MAX_CITED = 4
+MAX_DOUBTFUL = 5  # Words, names or quantities of one claim.
 MAX_GAP_TOKENS = 2  # Of stop words inside one doubtful phrase.
 
 
 def doubtful_words(case: Case, label: Label) -> list[range]:
-    """Return the phrases of the claim that the text denies or, if it denies none, those that it lacks."""
+    """Return the few phrases of the claim that the text most plainly denies or lacks."""
     if label == ENTAILMENT:
         return []
+    tree = case.hypothesis
     denied = [mapped for mapped in case.mapped if _is_denied(case, mapped)]
-    lacking = [mapped for mapped in case.mapped if not mapped.is_supported or mapped.match == pb.MATCH_SIMILAR]
+    lacking = [mapped for mapped in case.mapped if not mapped.is_supported and mapped.word.pos != "PRON"]
+    specific = [mapped for mapped in lacking if tree.is_name(mapped.node) or mapped.node in tree.quantity_at]
+    similar = [mapped for mapped in case.mapped if mapped.match == pb.MATCH_SIMILAR]
     misplaced = [mapped for mapped in case.mapped if mapped.is_supported and mapped.message.edge_fitness < 0]
-    chosen = denied if denied and label == CONTRADICTION else lacking + denied or misplaced
-    spans = sorted(
-        {
-            case.hypothesis.tokens_between(mapped.message.hypothesis.start, mapped.message.hypothesis.end)
-            for mapped in chosen
-        },
-        key=lambda span: span.start,
-    )
+    vague = [] if denied and label == CONTRADICTION else lacking + similar
+    chosen = [*specific, *denied, *vague] or misplaced
+    spans = (tree.tokens_between(mapped.message.hypothesis.start, mapped.message.hypothesis.end) for mapped in chosen)
+    few = itertools.islice(dict.fromkeys([*map(only, _unmatched_negations(case)), *spans]), MAX_DOUBTFUL)
+    return _joined(tree, sorted(few, key=lambda span: span.start))
+
+
+def _unmatched_negations(case: Case) -> Iterator[int]:
+    """Yield each "not" or "no" of the claim whose word the text does not negate too."""
+    tree = case.hypothesis
+    for mapped in case.mapped:
+        if mapped.target is None or not case.text.is_downward(mapped.target):
+            yield from (token for token in tree.children[mapped.node] if tree.words[token].cue == CUE_NEGATION)
+
+
+def _joined(tree: Tree, spans: Iterable[range]) -> list[range]:
+    """Join the spans that only a stop word or two part."""
     phrases: list[range] = []
     for span in spans:
-        between = range(phrases[-1].stop, span.start) if phrases else None
-        if (
-            between is not None
-            and len(between) <= MAX_GAP_TOKENS
-            and all(
-                case.hypothesis.words[token].stop and case.hypothesis.words[token].pos != "PUNCT" for token in between
-            )
-        ):
+        between = tree.words[phrases[-1].stop : span.start] if phrases else ()
+        if phrases and len(between) <= MAX_GAP_TOKENS and all(word.stop and word.pos != "PUNCT" for word in between):
             phrases[-1] = range(phrases[-1].start, max(span.stop, phrases[-1].stop))
         else:
             phrases.append(span)

@@ -37,24 +37,26 @@ _FULL_WIDTH_STOPS = set("。，！？")  # A sentence in ideographs has one, and
 _SCRIPTS = {"Hans": ["Han"], "Hant": ["Han"], "Jpan": ["Han", "Hira", "Kana"], "Kore": ["Hang", "Han"]}
 
 
-def wrong_language(text: str, hypothesis: str, language: str) -> str:
-    """Return a message for the user, or "" if the pair may well be in `language`."""
+def wrong_language(
+    text: str, hypothesis: str, language: str, names: tuple[str, str, str] = ("pair", "text", "hypothesis")
+) -> str:
+    """Return a message, or "" if the pair may well be in `language`. `names` are for the pair and its two sides."""
     code = language.partition("-")[0]
     text, hypothesis = text[:SAMPLE_CHARACTERS], hypothesis[:SAMPLE_CHARACTERS]
     if _likeliest(text) == code == _likeliest(hypothesis):
         return ""
     # Where only one side is foreign, the words that the other repeats are terms, such as the name of a dish.
     for part, sample, max_native_share in (
-        ("pair", f"{text}\n{hypothesis}", MAX_NATIVE_SHARE),
-        ("text", _without_words_of(hypothesis, text), 0),
-        ("hypothesis", _without_words_of(text, hypothesis), 0),
+        (names[0], f"{text}\n{hypothesis}", MAX_NATIVE_SHARE),
+        (names[1], _without_words_of(hypothesis, text), 0),
+        (names[2], _without_words_of(text, hypothesis), 0),
     ):
-        if part == "pair" and code in (_likeliest(text), _likeliest(hypothesis)):
+        if part == names[0] and code in (_likeliest(text), _likeliest(hypothesis)):
             continue
         if foreign := _foreign_language(sample, code, max_native_share):
             return (
                 f"The {part} seems to be in {_name(foreign)}, not {_name(code)}. Pass --lang {foreign}, or give the "
-                "pair a lang field. docs/languages.md lists the languages, and says how to add one."
+                f"{names[0]} a lang field. docs/languages.md lists the languages, and says how to add one."
             )
     return ""
 

@@ -112,6 +112,12 @@ def test_a_citation_is_judged_apart_from_its_claim(checker, answer, cited, is_ri
     assert (claim.status, claim.cited, claim.citation_supported) == ("SUPPORTED", cited, is_right)
 
 
+def test_a_sentence_in_a_list_is_no_short_answer(client):
+    answer = "- Children under six travel free.\n- A single ticket costs $12."
+    result = client.check(answer, SOURCES, "What should I know about the ferry?")
+    assert [claim.statement for claim in result.claims] == [claim.text for claim in result.claims]
+
+
 def test_a_false_claim_does_not_spoil_the_next_one_that_leans_on_it(checker):
     result = checker.check("The Nordvik ferry has 90 seats. It does not run on Sundays [1].", SOURCES)
     assert statuses(result) == ["CONTRADICTED", "SUPPORTED"]

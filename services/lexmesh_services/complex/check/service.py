@@ -87,7 +87,7 @@ def _parts(answer: pb.SourcedAnswer, result: pb.CheckedAnswer, language: str) ->
     citations = Citations([source.id for source in sources])
     sources = [source for source in sources if not limits.is_blank(source.text)]
     sample = " ".join(source.text[:LANGUAGE_SAMPLE_CHARACTERS] for source in sources[:5])
-    if error := wrong_language(sample, answer.answer, language):
+    if error := wrong_language(sample, answer.answer, language, ("row", "source text", "answer")):
         raise InputError(error)
     question = "" if limits.is_blank(answer.question) else answer.question
     return [

@@ -16,6 +16,7 @@ from lexmesh_services.nlp.claims import STOPS, Claim, idle_sentences, is_clause,
 from lexmesh_services.nlp.tree import Tree
 
 MAX_SHORT_ANSWER_TOKENS = 20
+MAX_STOPPED_PHRASE_TOKENS = 4
 MAX_POLAR_TOKENS = 2  # "No" and its full stop.
 
 _EMPHASIS = "*_`"
@@ -64,7 +65,7 @@ def statements(tree: Tree, question: ParsedQuestion | None, citations: Iterable[
 def _claimed(tree: Tree, claims: Sequence[Claim], question: ParsedQuestion | None) -> Iterator[Statement]:
     by_tokens = {claim.tokens: claim for claim in claims}
     for claim in claims:
-        if question and _is_short_answer(tree, claim, is_first=claim is claims[0]):
+        if question and _is_short_answer(tree, claim, is_first=claim is claims[0], is_alone=len(claims) == 1):
             wording = _reply(tree, claim.tokens, question).wording
             yield Statement(_span(tree, claim.tokens), wording, is_short_answer=True)
         else:
@@ -86,11 +87,14 @@ def _span(tree: Tree, tokens: range) -> Span:
     return Span(start=start, end=end, text=tree.text[start:end])
 
 
-def _is_short_answer(tree: Tree, claim: Claim, *, is_first: bool) -> bool:
+def _is_short_answer(tree: Tree, claim: Claim, *, is_first: bool, is_alone: bool) -> bool:
     """Tell whether `claim` is a mere phrase that opens the answer, or an item of a list with no lead-in."""
     block = tree.blocks[tree.block_of[tree.sentence_of(claim.tokens.start)]]
     is_opening = is_first or (block.kind == pb.BLOCK_ITEM and block.tokens.start == claim.tokens.start)
-    is_phrase = len(claim.tokens) <= MAX_SHORT_ANSWER_TOKENS and not is_clause(tree, claim.tokens)
+    # Beside other claims, what ends in a full stop is likelier a sentence whose verb the parser missed.
+    is_stopped = not is_alone and tree.words[claim.tokens[-1]].form in STOPS
+    max_tokens = MAX_STOPPED_PHRASE_TOKENS if is_stopped else MAX_SHORT_ANSWER_TOKENS
+    is_phrase = len(claim.tokens) <= max_tokens and not is_clause(tree, claim.tokens)
     return is_opening and is_phrase and claim.parts == (claim.tokens,)
 
 
