@@ -4,10 +4,22 @@ import asyncio
 import functools
 import os
 import threading
-from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine, Iterable, Iterator, Sequence
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Callable,
+    Coroutine,
+    Iterable,
+    Iterator,
+    Sequence,
+)
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
+from lexmesh.check.results import CheckedAnswer
+from lexmesh.check.rows import AnswerRow
 from lexmesh.client import Client
 from lexmesh.pairs import Row
 from lexmesh.results import Failure, Verdict
@@ -42,6 +54,8 @@ class AsyncClient:
     entail = _awaitable(Client.entail)
     check = _awaitable(Client.check)
     batch_file = _awaitable(Client.batch_file)
+    check_file = _awaitable(Client.check_file)
+    find_sources = _awaitable(Client.find_sources)
     evaluate = _awaitable(Client.evaluate)
     compare = _awaitable(Client.compare)
     train = _awaitable(Client.train)
@@ -66,12 +80,28 @@ class AsyncClient:
         self, pairs: Iterable[Row] | AsyncIterable[Row], *, without: Sequence[str] = ()
     ) -> AsyncIterator[Verdict | Failure]:
         """Yield results as `Client.batch` does, for `async for`. The pairs may come from an asynchronous iterable."""
+        async with aclosing(self._streamed(functools.partial(Client.batch, without=without), pairs)) as results:
+            async for result in results:
+                yield result
+
+    async def check_batch(
+        self, rows: Iterable[AnswerRow] | AsyncIterable[AnswerRow]
+    ) -> AsyncIterator[CheckedAnswer | Failure]:
+        """Yield results as `Client.check_batch` does, for `async for`. The rows may be an asynchronous iterable."""
+        async with aclosing(self._streamed(Client.check_batch, rows)) as results:
+            async for result in results:
+                yield result
+
+    async def _streamed(
+        self, method: Callable[[Client, Iterable[Any]], Iterator[T]], given: Iterable[Any] | AsyncIterable[Any]
+    ) -> AsyncGenerator[T, None]:
+        """Yield what `method` yields for the rows `given`, running it on a thread."""
         loop = asyncio.get_running_loop()
-        rows = _iterate_blocking(aiter(pairs), loop) if isinstance(pairs, AsyncIterable) else pairs
+        rows = _iterate_blocking(aiter(given), loop) if isinstance(given, AsyncIterable) else given
         # Not the loop's own pool: this thread may wait for pairs that need one from there.
         thread = ThreadPoolExecutor(1)
         try:
-            results = await loop.run_in_executor(thread, lambda: self._client().batch(rows, without=without))
+            results = await loop.run_in_executor(thread, lambda: method(self._client(), rows))
             while result := await loop.run_in_executor(thread, lambda: next(results, None)):
                 yield result
         finally:
@@ -90,10 +120,10 @@ class AsyncClient:
             return self._opened
 
 
-def _iterate_blocking(rows: AsyncIterator[Row], loop: asyncio.AbstractEventLoop) -> Iterator[Row]:
+def _iterate_blocking(rows: AsyncIterator[T], loop: asyncio.AbstractEventLoop) -> Iterator[T]:
     """Iterate over the asynchronous `rows` from a thread other than the event loop's."""
 
-    async def take() -> Row | None:
+    async def take() -> T | None:
         return await anext(rows, None)
 
     while (row := asyncio.run_coroutine_threadsafe(take(), loop).result()) is not None:

@@ -14,11 +14,13 @@ from lexmesh.answers.questions import checked_question
 from lexmesh.answers.results import Answer, Instance, Validation
 from lexmesh.check.calls import CheckClient
 from lexmesh.check.results import CheckedAnswer
-from lexmesh.check.rows import AnswerRow
+from lexmesh.check.retrieval import find_sources
+from lexmesh.check.rows import AnswerRow, SourceText
 from lexmesh.entailment import EntailmentClient
 from lexmesh.evaluation import metrics, runs
 from lexmesh.evaluation.labels import read_labelled
 from lexmesh.io.fields import ReadOptions
+from lexmesh.jobs.kinds import CHECK_JOB, ENTAIL_JOB
 from lexmesh.jobs.run import Summary, run_job
 from lexmesh.jobs.workers import Cluster
 from lexmesh.pairs import Pair, Row, checked_row
@@ -101,7 +103,7 @@ class Client:
         `workers` is a number of local processes, or a Dask cluster. Local ones import the main
         module, so a script that asks for them needs `if __name__ == "__main__":`.
         """
-        return run_job(self._entailment, source, output, reading, format, workers, overwrite=overwrite)
+        return run_job(ENTAIL_JOB, self._entailment, source, output, reading, format, workers, overwrite=overwrite)
 
     def check(
         self,
@@ -129,6 +131,32 @@ class Client:
         A row has "answer", "sources" and perhaps "question", "id" and "lang", or the keys of RAGAS or DeepEval.
         """
         return CheckClient(self._node, self.settings).batch(rows)
+
+    def check_file(
+        self,
+        source: Source,
+        output: Source,
+        *,
+        reading: ReadOptions | None = None,
+        format: str = "",
+        workers: int | Cluster = 1,
+        overwrite: bool = False,
+    ) -> Summary:
+        """Check a file of answers with their sources, as `batch_file` judges one of pairs.
+
+        The summary counts each answer under the gravest status among its claims.
+        """
+        return run_job(CHECK_JOB, self._entailment, source, output, reading, format, workers, overwrite=overwrite)
+
+    def find_sources(
+        self, answer: str, question: str | None = None, *, index: Source | None = None
+    ) -> list[SourceText]:
+        """Return the indexed documents that best match the claims of `answer`, to pass to `check`. Ids are paths."""
+        limits.check_string(answer, "answer", limits.ANSWER_CHARACTERS)
+        if asked := [question] if question and not limits.is_blank(question) else []:
+            limits.check_string(question, "question", limits.ANSWER_CHARACTERS)
+        with self._answers().index(index) as opened:
+            return find_sources(opened, *self.trees(answer, *asked))
 
     def evaluate(
         self, source: Source | Sequence[Pair], *, ablate: bool = False, reading: ReadOptions | None = None

@@ -71,7 +71,7 @@ def check_string(value: object, what: str, max_characters: int) -> None:
 def check_language(language: object) -> None:
     """Raise `InputError` unless `language` has the form of a language code, such as "en" or "zh-Hant"."""
     if not isinstance(language, str) or not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})?", language):
-        raise InputError(f"{language!r} is not a language code. Give one such as en to --lang, or as a pair's lang.")
+        raise InputError(f"{language!r} is not a language code. Give one such as en to --lang, or as a row's lang.")
 
 
 def check_count(count: int, what: str, max_count: int) -> None:

@@ -164,6 +164,21 @@ class DocumentIndex:
         )
         return list(map(IndexedPassage._make, rows))
 
+    def first_passages(self, limit: int) -> list[IndexedPassage]:
+        """Return up to `limit` passages, whatever they say."""
+        query = "SELECT path, title, text FROM passages JOIN files ON files.id = file ORDER BY passages.id LIMIT ?"
+        return list(map(IndexedPassage._make, self._db.execute(query, (limit,))))
+
+    def whole_text(self, path: Path, max_bytes: int) -> str:
+        """Return an indexed text file, or "" if it is larger than `max_bytes` or no longer as it was indexed."""
+        try:
+            content = path.read_bytes() if path.is_file() and path.stat().st_size <= max_bytes else b""
+        except OSError:
+            return ""
+        query = "SELECT 1 FROM files WHERE path = ? AND digest = ?"
+        is_as_indexed = self._db.execute(query, (str(path), hashlib.sha256(content).digest())).fetchone()
+        return content.decode("utf-8-sig") if is_as_indexed else ""
+
     def _index_file(self, path: Path, old_digest: bytes | None) -> str:
         """Index one file unless it is unchanged, and return "added", "updated", "unchanged" or "skipped"."""
         if not limits.is_unicode(str(path)):

@@ -1,7 +1,7 @@
 """What `check` returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from lexmesh.results import DIGITS, Fact, Id, Result, Span
@@ -42,6 +42,11 @@ class CheckedClaim(Result):
     cited: list[Id]
     citation_supported: bool | None  # None if it cites nothing.
 
+    @property
+    def has_failed(self) -> bool:
+        """True if it is contradicted or unsupported."""
+        return self.status in (ClaimStatus.CONTRADICTED, ClaimStatus.UNSUPPORTED)
+
     @classmethod
     def read(cls, claim: pb.CheckedClaim, ids: Mapping[str, Id]) -> "CheckedClaim":
         """Convert a message. `ids` gives the caller's own id for each that was sent as a string."""
@@ -73,6 +78,25 @@ class CheckedAnswer(Result):
     supported_share: float | None  # Of its claims. None if it has none.
     claims: list[CheckedClaim]
     degraded: list[str]
+
+    @property
+    def status(self) -> ClaimStatus:
+        """The gravest status among its claims."""
+        gravest_first = (ClaimStatus.CONTRADICTED, ClaimStatus.UNSUPPORTED, ClaimStatus.SUPPORTED)
+        return next(filter(self.count, gravest_first), ClaimStatus.NOT_A_CLAIM)
+
+    @property
+    def wrong_citations(self) -> int:
+        """The number of claims that what they cite does not support."""
+        return sum(claim.citation_supported is False for claim in self.claims)
+
+    def count(self, status: ClaimStatus) -> int:
+        """Return the number of claims with `status`."""
+        return sum(claim.status == status for claim in self.claims)
+
+    def without_citations(self) -> "CheckedAnswer":
+        """Return this result as if no claim cited anything."""
+        return replace(self, claims=[replace(claim, cited=[], citation_supported=None) for claim in self.claims])
 
     @classmethod
     def read(cls, result: pb.CheckedAnswer, id: Id | None, ids: Mapping[str, Id]) -> "CheckedAnswer":

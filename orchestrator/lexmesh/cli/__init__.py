@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from lexmesh.cli import answers, batch, cache, entail, evaluate, lookup, mesh, mine, pull, resources, serve, train
+from lexmesh.cli.check import CheckCommand, check
 from lexmesh.cli.output import printable
 from lexmesh_core.distribution import VERSION
 from lexmesh_core.errors import InputError, LexmeshError
@@ -19,6 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"max_content_width": 120},
 )
+app.command(cls=CheckCommand)(check)
 for command in (
     entail.entail,
     batch.batch,
@@ -50,7 +52,7 @@ def _print_version(is_requested: bool) -> None:
 def _lexmesh(
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Decide whether a text entails a hypothesis, and show why.
+    """Decide whether a text entails a hypothesis, or sources support a generated answer, and show why.
 
     Exit status: 0 for any verdict, 2 for bad usage or input, 1 for any other failure.
     """

@@ -1,4 +1,4 @@
-"""The options of the commands that read files of pairs."""
+"""The options of the commands that read files of pairs or answers."""
 
 import functools
 from collections.abc import Callable
@@ -18,8 +18,11 @@ def _option(metavar: str, help: str) -> Any:
 _OPTIONS = {
     "text_column": _option("NAME", "The column of texts, if it has an unusual name."),
     "hypothesis_column": _option("NAME", "The column of hypotheses."),
+    "answer_column": _option("NAME", "The column of answers, if it has an unusual name."),
+    "sources_column": _option("NAME", "The column of sources."),
+    "question_column": _option("NAME", "The column of questions."),
     "id_column": _option("NAME", "The column of ids."),
-    "lang_column": _option("NAME", "The column that gives each pair's language."),
+    "lang_column": _option("NAME", "The column that gives each row's language."),
     "sheet": _option("NAME", "The sheet to read, if a workbook has several."),
     "encoding": _option("NAME", "Such as cp1252. Default: UTF-8, or UTF-16 with a byte-order mark."),
     "label_column": _option("NAME", "The column of gold labels."),
@@ -27,7 +30,9 @@ _OPTIONS = {
     "label_map": _option("LABEL=MEANING,…", "Such as 0=entailment,1=neutral,2=contradiction,-1=skip."),
 }
 LABEL_OPTIONS = tuple(name for name in _OPTIONS if name.startswith("label"))
-COLUMN_OPTIONS = tuple(name for name in _OPTIONS if name not in LABEL_OPTIONS)
+_FILE_OPTIONS = ("id_column", "lang_column", "sheet", "encoding")
+COLUMN_OPTIONS = ("text_column", "hypothesis_column", *_FILE_OPTIONS)
+ANSWER_COLUMN_OPTIONS = ("answer_column", "sources_column", "question_column", *_FILE_OPTIONS)
 
 
 def with_read_options(*names: str) -> Callable[[Command], Command]:

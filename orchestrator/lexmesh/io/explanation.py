@@ -1,6 +1,7 @@
 """A verdict's grounds in words, the same on a terminal and on a page."""
 
 import itertools
+import re
 from statistics import fmean
 from typing import NamedTuple
 
@@ -33,6 +34,11 @@ def statement(fact: Fact) -> str:
     if fact.pattern:
         return f"{fact.pattern} ≈ {fact.rewrite}"
     return f"{fact.term} → {fact.relation.replace('_', ' ')} → {fact.value}"
+
+
+def adds_words(judged: str, written: str) -> bool:
+    """Tell whether a claim was judged with words that it lacks as written, such as a question's or a lead-in's."""
+    return bool(set(re.findall(r"\w+", judged.casefold())) - set(re.findall(r"\w+", written.casefold())))
 
 
 def links(alignment: list[Mapping]) -> list[AlignmentLink]:

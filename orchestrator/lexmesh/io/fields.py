@@ -1,6 +1,6 @@
-"""What the columns of a file of pairs may be called, and how a row's values become a pair."""
+"""What the columns of a file may be called, and how a row's values become a pair."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -9,31 +9,54 @@ from lexmesh.results import Failure
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.tables import Column
 
+
+class Schema(NamedTuple):
+    """The columns of one kind of file."""
+
+    noun: str  # What messages call its rows.
+    columns: Sequence[Column]
+    has_xml: bool = False
+
+    @property
+    def required(self) -> list[Column]:
+        return [column for column in self.columns if column.required]
+
+    @property
+    def formats(self) -> str:
+        """The formats that it may have, in words."""
+        return f"{'RTE XML, ' * self.has_xml}JSON Lines, JSON, CSV, TSV or xlsx"
+
+    def missing_columns_error(self, name: str) -> InputError:
+        """Return the error for the file `name`, which lacks the required columns."""
+        wanted = ", ".join(repr(column.exact or column.name) for column in self.required)
+        options = " and ".join(f"--{column.name}-column" for column in self.required)
+        return InputError(
+            f"{name} has no header or keys that name the columns {wanted}. "
+            f"Add them, or give the file's own names with {options}."
+        )
+
+
 # Case, spaces and punctuation do not count. Of two headings for an optional column, the earlier is read.
-_COLUMNS = (
-    Column(
-        "text",
-        ("premise", "sentence1", "sentence_a", "sent1", "text1", "text_a", "t"),
-        fallbacks=("context", "evidence", "document", "doc"),
-    ),
-    Column(
-        "hypothesis",
-        ("sentence2", "sentence_b", "sent2", "text2", "text_b", "hyp", "h"),
-        fallbacks=("claim", "statement"),
-    ),
-    Column("id", ("pair_id", "uid", "guid", "idx", "index"), required=False),
-    Column(
-        "label",
-        ("gold_label", "gold", "entailment", "entailment_label", "entailment_judgment", "expected"),
-        required=False,
-    ),
-    Column("lang", ("language",), required=False),
+ID_COLUMN = Column("id", ("pair_id", "uid", "guid", "idx", "index"), required=False)
+LANGUAGE_COLUMN = Column("lang", ("language",), required=False)
+LABEL_COLUMN = Column(
+    "label", ("gold_label", "gold", "entailment", "entailment_label", "entailment_judgment", "expected"), required=False
 )
+_TEXT_COLUMN = Column(
+    "text",
+    ("premise", "sentence1", "sentence_a", "sent1", "text1", "text_a", "t"),
+    fallbacks=("context", "evidence", "document", "doc"),
+)
+_HYPOTHESIS_COLUMN = Column(
+    "hypothesis", ("sentence2", "sentence_b", "sent2", "text2", "text_b", "hyp", "h"), fallbacks=("claim", "statement")
+)
+PAIRS = Schema("pairs", (_TEXT_COLUMN, _HYPOTHESIS_COLUMN, ID_COLUMN, LANGUAGE_COLUMN), has_xml=True)
+LABELLED_PAIRS = PAIRS._replace(columns=(*PAIRS.columns, LABEL_COLUMN))
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What a file does not say about itself. Each field is also an option of the commands that read pairs."""
+    """What a file does not say about itself. Each field is also an option of the commands that read files."""
 
     text_column: str = ""
     hypothesis_column: str = ""
@@ -44,23 +67,19 @@ class ReadOptions:
     encoding: str = ""  # Empty for UTF-8.
     labels: str = ""  # "two-way" or "three-way". Empty to tell from the labels that occur.
     label_map: Mapping[str, str] = field(default_factory=dict)  # The meaning of labels such as "0".
+    answer_column: str = ""
+    sources_column: str = ""
+    question_column: str = ""
 
-    def columns(self) -> list[Column]:
-        """Return the columns to look for, with the headings that the user chose."""
-        chosen = {column.name: getattr(self, f"{column.name}_column") for column in _COLUMNS}
+    def applied_to(self, schema: Schema) -> Schema:
+        """Return `schema` with the headings that the user chose."""
+        chosen = {column.name: getattr(self, f"{column.name}_column") for column in schema.columns}
         columns = [
             column._replace(exact=chosen[column.name], required=column.required or bool(chosen[column.name]))
-            for column in _COLUMNS
+            for column in schema.columns
         ]
-        return sorted(columns, key=lambda column: not column.exact)  # What the user chose is claimed first.
-
-    def missing_columns_error(self, name: str) -> InputError:
-        """Return the error for the file `name`, which lacks the required columns."""
-        wanted = ", ".join(repr(column.exact or column.name) for column in self.columns() if column.required)
-        return InputError(
-            f"{name} has no header or keys that name the columns {wanted}. "
-            "Add them, or give the file's own names with --text-column and --hypothesis-column."
-        )
+        # What the user chose is claimed first.
+        return schema._replace(columns=sorted(columns, key=lambda column: not column.exact))
 
 
 class InputRow(NamedTuple):

@@ -1,8 +1,8 @@
-"""Pairs in JSON Lines, and in JSON: a list of objects, alone or under some key."""
+"""Rows in JSON Lines, and in JSON: a list of objects, alone or under some key."""
 
 import itertools
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache, partial
@@ -10,34 +10,35 @@ from typing import IO, Any
 
 import ijson
 
-from lexmesh.io.fields import InputRow, ReadOptions
+from lexmesh.io.fields import InputRow, ReadOptions, Schema
 from lexmesh_core.errors import InputError
-from lexmesh_dbs.tables import Column, Input, check_unambiguous, find_columns
+from lexmesh_dbs.tables import Input, check_unambiguous, find_columns
 
-SAMPLE_EVENTS = 20_000  # The first pair is looked for among these.
+SAMPLE_EVENTS = 20_000  # The first row is looked for among these.
 FIRST_LINE_CHARACTERS = 2_000_000  # A longer line is taken for a whole document.
 
 Keys = tuple[str, ...]
 Event = tuple[str, str, Any]  # A path such as "data.item", a kind and a value.
-IsPair = Callable[[Keys], bool]
+IsRow = Callable[[Keys], bool]
 
 
-def json_rows(file: Input, columns: Sequence[Column], options: ReadOptions) -> Iterator[InputRow]:
+def json_rows(file: Input, schema: Schema, options: ReadOptions) -> Iterator[InputRow]:
     """Yield the rows of a JSON or JSON Lines file."""
+    columns = schema.columns
 
     @lru_cache(maxsize=100)
-    def is_pair(keys: Keys) -> bool:
+    def is_row(keys: Keys) -> bool:
         return bool(find_columns(keys, columns))
 
-    path = _path_of_pairs(file, is_pair)
-    rows = partial(json_lines, file) if path is None else partial(_items, file, path, is_pair)
-    first = next((tuple(row) for _, row in rows() if isinstance(row, dict) and is_pair(tuple(row))), ())
+    path = _path_of_rows(file, is_row)
+    rows = partial(json_lines, file) if path is None else partial(_items, file, path, is_row)
+    first = next((tuple(row) for _, row in rows() if isinstance(row, dict) and is_row(tuple(row))), ())
     if not first:
         place, row = next(rows(), ("", None))
         if isinstance(row, Exception):
             raise InputError(f"{file.name} is neither JSON nor JSON Lines. {place}: {row}. Mend the file there.")
         if place:
-            raise options.missing_columns_error(file.name)
+            raise schema.missing_columns_error(file.name)
     # Where the file has a "premise", a row that lacks one must not be judged by its "context".
     lenient = [
         column._replace(required=False, fallbacks=() if column.has_usual_heading(first) else column.fallbacks)
@@ -54,7 +55,8 @@ def json_rows(file: Input, columns: Sequence[Column], options: ReadOptions) -> I
             yield InputRow(place, {name: row[key] for name, key in chosen(tuple(row)).items()}, "", row)
         else:
             fault = f"It is not JSON ({row})." if isinstance(row, Exception) else "It is not a JSON object."
-            yield InputRow(place, {}, f'{fault} Write {{"text": …, "hypothesis": …}}.', {})
+            keys = ", ".join(f'"{column.exact or column.name}": …' for column in schema.required)
+            yield InputRow(place, {}, f"{fault} Write {{{keys}}}.", {})
 
 
 def parsed_json(line: str) -> Any:
@@ -72,24 +74,24 @@ def json_lines(file: Input) -> Iterator[tuple[str, Any]]:
         yield from ((f"Line {number}", parsed_json(line)) for number, line in enumerate(lines, 1) if line.strip())
 
 
-def _path_of_pairs(file: Input, is_pair: IsPair) -> str | None:
-    """Return the ijson path at which a document keeps its pairs, or None for JSON Lines."""
+def _path_of_rows(file: Input, is_row: IsRow) -> str | None:
+    """Return the ijson path at which a document keeps its rows, or None for JSON Lines."""
     with file.text() as text:
         first = next(filter(str.strip, iter(lambda: text.readline(FIRST_LINE_CHARACTERS), "")), "").strip()
-    if isinstance(row := parsed_json(first), dict) and is_pair(tuple(row)):
+    if isinstance(row := parsed_json(first), dict) and is_row(tuple(row)):
         return None
     with file.text() as text, suppress(ijson.JSONError):
         for path, _, keys in _with_keys(itertools.islice(_events(text), SAMPLE_EVENTS)):
-            if isinstance(keys, tuple) and is_pair(keys):
+            if isinstance(keys, tuple) and is_row(keys):
                 return path if path or not isinstance(row, dict) else None
     return "item" if first.startswith("[") else "" if first == "{" else None
 
 
-def _items(file: Input, path: str, is_pair: IsPair) -> Iterator[tuple[str, Any]]:
+def _items(file: Input, path: str, is_row: IsRow) -> Iterator[tuple[str, Any]]:
     def watched(events: Iterator[Event]) -> Iterator[Event]:
         for at, kind, value in _with_keys(events):
-            if kind == "end_map" and path and not f"{at}.".startswith(f"{path}.") and is_pair(value):
-                raise InputError(f"{file.name} has pairs at both {path!r} and {at!r}. Keep one list of them.")
+            if kind == "end_map" and path and not f"{at}.".startswith(f"{path}.") and is_row(value):
+                raise InputError(f"{file.name} has rows at both {path!r} and {at!r}. Keep one list of them.")
             yield at, kind, float(value) if isinstance(value, Decimal) else value
 
     with file.text() as text:

@@ -1,10 +1,10 @@
-"""Reading pairs from RTE XML, JSON Lines, JSON, CSV, TSV and xlsx, as streams."""
+"""Reading rows from RTE XML, JSON Lines, JSON, CSV, TSV and xlsx, as streams."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from lexmesh.io.fields import InputRow, ReadOptions, to_pair
+from lexmesh.io.fields import LABELLED_PAIRS, InputRow, ReadOptions, Schema, to_pair
 from lexmesh.io.json_files import json_rows
 from lexmesh.io.rte_xml import xml_rows
 from lexmesh.io.sheets import table_rows
@@ -12,7 +12,7 @@ from lexmesh.pairs import Pair
 from lexmesh.results import Failure
 from lexmesh_core.distribution import require_full_install
 from lexmesh_core.errors import InputError
-from lexmesh_dbs.tables import ZIP, Column, Input, Source, name_of, opened
+from lexmesh_dbs.tables import ZIP, Input, Source, name_of, opened
 
 HEAD_CHARACTERS = 4_096
 
@@ -36,18 +36,18 @@ def locate(source: Source) -> Source:
 def read_pairs(source: Source, options: ReadOptions | None = None) -> Iterator[Pair | Failure]:
     """Yield each row of a file, or of "-" for standard input. A row with no id gets its number, from 1."""
     options = options or ReadOptions()
-    for number, row in enumerate(input_rows(source, options.columns(), options), 1):
+    for number, row in enumerate(input_rows(source, LABELLED_PAIRS, options), 1):
         yield to_pair(row, number)
 
 
-def input_rows(source: Source, columns: Sequence[Column], options: ReadOptions) -> Iterator[InputRow]:
-    """Yield the values of `columns` in each row of a file of any format. Raise `InputError` if it has no row."""
+def input_rows(source: Source, schema: Schema, options: ReadOptions) -> Iterator[InputRow]:
+    """Yield the values of the columns in each row of a file of any format. Raise `InputError` if it has no row."""
     row = None
     with opened(locate(source), options.encoding) as file:
-        for row in _READERS[_detect_format(file)](file, columns, options):
+        for row in _READERS[_detect_format(file)](file, options.applied_to(schema), options):
             yield row
     if row is None:
-        raise InputError(f"{file.name} holds no pairs. Give RTE XML, JSON Lines, JSON, CSV, TSV or xlsx.")
+        raise InputError(f"{file.name} holds no {schema.noun}. Give {schema.formats}.")
 
 
 def read_whole(source: Source, options: ReadOptions | None = None) -> list[Pair]:

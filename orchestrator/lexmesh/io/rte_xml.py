@@ -7,17 +7,19 @@ from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from lexmesh.io.fields import InputRow, ReadOptions
+from lexmesh.io.fields import InputRow, ReadOptions, Schema
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.tables import Column, Input
 
 _FULL_NAMES = {"t": "text", "h": "hypothesis"}
 
 
-def xml_rows(file: Input, columns: Sequence[Column], options: ReadOptions) -> Iterator[InputRow]:
+def xml_rows(file: Input, schema: Schema, options: ReadOptions) -> Iterator[InputRow]:
     """Yield a row for each <pair> element."""
+    if not schema.has_xml:
+        raise InputError(f"{file.name} is XML. Give {schema.noun} as {schema.formats}.")
     for number, pair in enumerate(xml_elements(file, "pair", "RTE XML", options.encoding), 1):
-        yield _pair_row(pair, f"Pair {number}", columns)
+        yield _pair_row(pair, f"Pair {number}", schema.columns)
 
 
 def xml_elements(file: Input, tag: str, format: str, encoding: str) -> Iterator[Element]:

@@ -1,1 +1,1 @@
-"""Batch jobs: a file of pairs in, a file of verdicts out, in this process or on workers."""
+"""Batch jobs: a file of pairs or answers in, a file of results out, in this process or on workers."""

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from lexmesh.io.formats import Chunk
+from lexmesh.jobs.kinds import AnyJobKind
 from lexmesh.jobs.workers import CORES_VARIABLE, Batch, Cluster, in_order, judge_batch
 from lexmesh.settings import Settings
 from lexmesh_core.distribution import VERSION
@@ -28,13 +29,16 @@ CONNECT_TIMEOUT_S = 10
 
 @dataclasses.dataclass(repr=False)  # Dask logs the arguments of a task that fails.
 class _Task:
+    kind: AnyJobKind
     settings: Settings
     batch: Batch
     format: str
     versions: list[str]
 
 
-def judge_on_cluster(cluster: Cluster, settings: Settings, batches: Iterable[Batch], format: str) -> Iterator[Chunk]:
+def judge_on_cluster(
+    cluster: Cluster, kind: AnyJobKind, settings: Settings, batches: Iterable[Batch], format: str
+) -> Iterator[Chunk]:
     """Judge `batches` on a Dask cluster, and yield their encoded results in order."""
     settings = dataclasses.replace(settings, disk_cache_mb=0)  # Like any server, a worker keeps text in memory only.
     versions = _local_versions(settings)
@@ -42,7 +46,7 @@ def judge_on_cluster(cluster: Cluster, settings: Settings, batches: Iterable[Bat
         try:
             if not dask.nthreads():
                 say(f"Waiting for a worker to join {cluster.scheduler}")
-            tasks = (_Task(settings, batch, format, versions) for batch in batches)
+            tasks = (_Task(kind, settings, batch, format, versions) for batch in batches)
             futures = (dask.submit(_judge, task, pure=False) for task in tasks)
             yield from in_order(futures, lambda: sum(dask.nthreads().values()) or 1)
         except LexmeshError:
@@ -62,7 +66,7 @@ def _judge(task: _Task) -> Chunk:
             f"{min(different)}. Make the two alike, or have the workers call one mesh with --mesh."
         )
     os.environ.setdefault(CORES_VARIABLE, str(worker.state.nthreads))
-    return judge_batch(task.settings, task.batch, task.format)
+    return judge_batch(task.kind, task.settings, task.batch, task.format)
 
 
 def _local_versions(settings: Settings) -> list[str]:

@@ -9,17 +9,17 @@ from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 from lexmesh.entailment import EntailmentClient
 from lexmesh.io import formats
-from lexmesh.io.fields import ReadOptions, to_pair
+from lexmesh.io.fields import ReadOptions
 from lexmesh.io.outputs import check_output, open_output
 from lexmesh.io.reader import input_rows, locate
 from lexmesh.io.result_tables import ResultTable
 from lexmesh.io.xlsx import write_workbook
+from lexmesh.jobs.kinds import AnyJobKind
 from lexmesh.jobs.workers import Batch, Cluster, judge_on_processes
-from lexmesh.pairs import Pair, batches_of
 from lexmesh.results import Failure, Result
 from lexmesh_core.errors import InputError
 from lexmesh_core.progress import bar, say, track
@@ -50,7 +50,7 @@ class _Spool:
             pickle.dump(batch, file)
             self._batches += 1
             self.rows += len(batch)
-            digest.update(json.dumps([row if isinstance(row, Pair) else row.id for row in batch]).encode())
+            digest.update(json.dumps([row.id if isinstance(row, Failure) else row for row in batch]).encode())
         self.digest = digest.hexdigest()
 
     def after(self, rows: int) -> Iterator[Batch]:
@@ -64,6 +64,7 @@ class _Spool:
 
 
 def run_job(
+    kind: AnyJobKind,
     client: EntailmentClient,
     source: Source,
     output: Source,
@@ -73,15 +74,15 @@ def run_job(
     *,
     overwrite: bool,
 ) -> Summary:
-    """Judge the pairs in `source` into `output`, resuming an interrupted run, and return the counts."""
+    """Judge the rows in `source` into `output`, resuming an interrupted run, and return the counts."""
     if isinstance(workers, int) and workers < 1:
         raise InputError("--workers must be at least 1.")
     format, source, settings = formats.format_of(str(output), format), locate(source), client.settings
     check_output(source, output, overwrite=overwrite)
     with tempfile.TemporaryFile() as scratch, tempfile.TemporaryFile() as cells:
-        table = None if format == formats.JSON_LINES else ResultTable(format, formats.VERDICT_COLUMNS, cells)
-        spool = _Spool(scratch, batches_of(_read(source, options or ReadOptions(), table)))
-        pairs = (row for batch in spool.after(0) for row in batch if isinstance(row, Pair))
+        table = None if format == formats.JSON_LINES else ResultTable(format, ("id", *kind.columns, "error"), cells)
+        spool = _Spool(scratch, kind.batches(_read(kind, source, options or ReadOptions(), table)))
+        pairs = (kind.as_pair(row) for batch in spool.after(0) for row in batch if not isinstance(row, Failure))
         job = {
             "input": spool.digest + (table.digest if table else ""),
             "settings": json.dumps([format, settings.lang, settings.judge, settings.model, settings.four_way]),
@@ -93,8 +94,8 @@ def run_job(
                 say(f"Resuming after {resumed:,} of {spool.rows:,} rows")
             elif table:
                 out.file.write(table.header(is_file=out.file.seekable() and not out.file.isatty()))
-            chunks = _judge_batches(client, spool.after(resumed), format, workers)
-            with closing(chunks), bar("Judging", total=spool.rows, unit="pairs", done=resumed) as progress:
+            chunks = _judge_batches(kind, client, spool.after(resumed), format, workers)
+            with closing(chunks), bar("Judging", total=spool.rows, unit=kind.schema.noun, done=resumed) as progress:
                 for chunk in table.joined(chunks, resumed) if table else chunks:
                     out.write(chunk)
                     progress.update(chunk.counts.total())
@@ -102,29 +103,28 @@ def run_job(
     return Summary(spool.rows, labels.pop(formats.ERROR, 0), dict(labels.most_common()), resumed)
 
 
-def _read(source: Source, options: ReadOptions, table: ResultTable | None) -> Iterator[Pair | Failure]:
-    """Yield the rows of `source` without their labels, and keep their cells in `table`."""
-    columns = [column for column in options.columns() if column.name != "label"]
+def _read(kind: AnyJobKind, source: Source, options: ReadOptions, table: ResultTable | None) -> Iterator[Any]:
+    """Yield the rows of `source`, and keep their cells in `table`."""
     repeated = "id" if options.id_column.lower() in ("", "id") else None  # The results start with that column.
-    rows = input_rows(source, columns, options)
+    rows = input_rows(source, kind.schema, options)
     first = next(rows)  # What is said about the header would draw the bar before its time.
     for number, row in enumerate(track(itertools.chain([first], rows), "Reading", unit="rows"), 1):
         if table:
             table.add_input({heading: cell for heading, cell in row.cells.items() if heading.lower() != repeated})
-        yield to_pair(row, number)
+        yield kind.read(row, number)
 
 
 def _judge_batches(
-    client: EntailmentClient, batches: Iterator[Batch], format: str, workers: int | Cluster
+    kind: AnyJobKind, client: EntailmentClient, batches: Iterator[Batch], format: str, workers: int | Cluster
 ) -> Generator[formats.Chunk, None, None]:
     if isinstance(workers, Cluster):
         from lexmesh.jobs.cluster import judge_on_cluster
 
-        yield from judge_on_cluster(workers, client.settings, batches, format)
+        yield from judge_on_cluster(workers, kind, client.settings, batches, format)
     elif workers > 1:
-        yield from judge_on_processes(workers, client.settings, batches, format)
+        yield from judge_on_processes(workers, kind, client.settings, batches, format)
     else:
         ahead, behind = itertools.tee(batches)
-        results = client.batch(itertools.chain.from_iterable(ahead))
+        results = kind.judge(client, itertools.chain.from_iterable(ahead))
         for batch in behind:
-            yield formats.encode(list(itertools.islice(results, len(batch))), format)
+            yield kind.encode(list(itertools.islice(results, len(batch))), format)

@@ -11,12 +11,12 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
+from typing import Any
 
 from lexmesh.entailment import EntailmentClient
-from lexmesh.io.formats import Chunk, encode
+from lexmesh.io.formats import Chunk
+from lexmesh.jobs.kinds import AnyJobKind
 from lexmesh.nodes import client_node
-from lexmesh.pairs import Pair
-from lexmesh.results import Failure
 from lexmesh.settings import Settings
 from lexmesh_core.errors import LexmeshError
 
@@ -25,7 +25,7 @@ BATCHES_AHEAD_PER_WORKER = 32
 CORES_VARIABLE = "LEXMESH_CORES"
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS")
 
-Batch = list[Pair | Failure]
+Batch = list[Any]  # Rows of the job's kind, and failures.
 
 _clients: dict[str, EntailmentClient] = {}  # A worker's, kept from batch to batch with all that it has loaded.
 _nodes = ExitStack()  # Open for as long as the worker lives.
@@ -42,12 +42,12 @@ class Cluster:
     tls_key: str = ""
 
 
-def judge_batch(settings: Settings, batch: Batch, format: str) -> Chunk:
+def judge_batch(kind: AnyJobKind, settings: Settings, batch: Batch, format: str) -> Chunk:
     """Judge and encode one batch in a worker, reusing the worker's client for these settings."""
     with _clients_lock:
         if repr(settings) not in _clients:
             _clients[repr(settings)] = EntailmentClient(_nodes.enter_context(client_node(settings)), settings)
-    return encode(list(_clients[repr(settings)].batch(batch)), format)
+    return kind.encode(list(kind.judge(_clients[repr(settings)], batch)), format)
 
 
 def in_order(futures: Iterable["Future[Chunk]"], workers: Callable[[], int]) -> Iterator[Chunk]:
@@ -61,13 +61,17 @@ def in_order(futures: Iterable["Future[Chunk]"], workers: Callable[[], int]) -> 
         yield pending.popleft().result()
 
 
-def judge_on_processes(count: int, settings: Settings, batches: Iterable[Batch], format: str) -> Iterator[Chunk]:
+def judge_on_processes(
+    count: int, kind: AnyJobKind, settings: Settings, batches: Iterable[Batch], format: str
+) -> Iterator[Chunk]:
     """Judge `batches` in `count` local processes, and yield their encoded results in order."""
     context = multiprocessing.get_context("spawn")  # Neither gRPC nor BLAS survives a fork.
     worker_end, parent_end = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(count, context, _start_worker, (count, worker_end))
     try:
-        yield from in_order((pool.submit(judge_batch, settings, batch, format) for batch in batches), lambda: count)
+        yield from in_order(
+            (pool.submit(judge_batch, kind, settings, batch, format) for batch in batches), lambda: count
+        )
     except BrokenProcessPool:
         raise LexmeshError(
             "A worker was killed, perhaps for lack of memory. Run the command again to resume, with fewer --workers."

@@ -11,6 +11,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import create_model
 
 from lexmesh.answers.results import Validation
+from lexmesh.check.results import CheckedAnswer
 from lexmesh.client import Client
 from lexmesh.results import Fact, Failure, Result, Verdict
 from lexmesh.web import bodies
@@ -39,6 +40,14 @@ _Service = create_model("Service", **{name: (kind, ...) for name, kind in Servic
 
 router = APIRouter(dependencies=[_TOKEN], responses=_REFUSALS)
 probes = APIRouter()
+
+
+@router.post("/v1/check", response_model=CheckedAnswer | list[CheckedAnswer | Failure], responses=FAILURES)
+async def check(
+    request: Request, backend: BackendDependency, answers: Annotated[bodies.SourcedAnswers, Body()]
+) -> AsciiJSONResponse:
+    """Says for each claim of an answer, or of a list of up to 1,000, whether its sources support it."""
+    return await backend.run(request, lambda: _judge(backend, answers, Client.check_batch))
 
 
 @router.post("/v1/entail", response_model=Verdict | list[Verdict | Failure], responses=FAILURES)

@@ -3,14 +3,29 @@
 from enum import StrEnum
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, StrictInt, StrictStr, Tag, model_validator
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    StrictInt,
+    StrictStr,
+    Tag,
+    model_validator,
+)
 
+from lexmesh.check.rows import ANSWER_KEYS, QUESTION_KEYS, SOURCES_KEYS
 from lexmesh.client import LOOKUP_KINDS
 from lexmesh_core import limits
 from lexmesh_services.judges import JUDGES
 
 MAX_KEYS = 32
 EXAMPLES: dict[str, Any] = {
+    "/v1/check": {
+        "answer": "The ferry has 40 seats [1]. A ticket costs $15 [2].",
+        "sources": ["The ferry has 40 seats.", "A ticket costs $12."],
+    },
     "/v1/entail": {"text": "Mira owns a beagle.", "hypothesis": "Mira owns a dog."},
     "/v1/validate": {
         "question": "Where was Mira born?",
@@ -23,12 +38,14 @@ JudgeName = StrEnum("JudgeName", {name: name for name in JUDGES})  # type: ignor
 LookupKind = StrEnum("LookupKind", list(LOOKUP_KINDS))  # type: ignore[misc]
 
 
-def _string(description: str, max_length: int, min_length: int = 1) -> Any:
+def _string(description: str, max_length: int, min_length: int = 1, **options: Any) -> Any:
     """Return a field that documents its length limits without enforcing them.
 
     The client checks the length, so that in a batch one bad row fails alone.
     """
-    return Field(description=description, json_schema_extra={"minLength": min_length, "maxLength": max_length})
+    return Field(
+        description=description, json_schema_extra={"minLength": min_length, "maxLength": max_length}, **options
+    )
 
 
 Id = Annotated[StrictStr | StrictInt | None, Field(description="Your name for it, repeated in the result.")]
@@ -82,6 +99,47 @@ class Question(BatchItem):
     candidates: Annotated[list[Candidate], _BATCH]
 
 
+class Source(Body):
+    id: Annotated[StrictStr | StrictInt | None, Field(description="What cites it. Default: its number, from 1.")] = None
+    text: Annotated[str, _string("Plain text or Markdown.", limits.SOURCES_CHARACTERS, 0)]
+
+
+def _source_shape(source: Any) -> str:
+    return "string" if isinstance(source, str) else ""
+
+
+class SourcedAnswer(BatchItem):
+    """Its keys may also have the names of RAGAS or DeepEval, such as `response` and `retrieved_contexts`."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLES["/v1/check"]]})
+
+    answer: Annotated[
+        str | int | float,
+        _string(
+            "It may cite its sources as [1], [^1] or [their-id].",
+            limits.ANSWER_CHARACTERS,
+            validation_alias=AliasChoices(*ANSWER_KEYS),
+        ),
+    ]
+    sources: Annotated[
+        list[Annotated[Annotated[Source, Tag("")] | Annotated[str, Tag("string")], Discriminator(_source_shape)]],
+        Field(
+            description=f"1 to {limits.SOURCES_PER_ANSWER:,}, of {limits.SOURCES_CHARACTERS:,} characters in all.",
+            validation_alias=AliasChoices(*SOURCES_KEYS),
+            fail_fast=True,
+        ),
+    ]
+    question: Annotated[
+        str | None,
+        _string(
+            'What was asked. An answer like "40" needs it.',
+            limits.ANSWER_CHARACTERS,
+            0,
+            validation_alias=AliasChoices(*QUESTION_KEYS),
+        ),
+    ] = None
+
+
 class Lookup(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLES["/v1/lookup"]]})
 
@@ -96,6 +154,9 @@ def _shape(body: Any) -> str:
 
 
 Pairs = Annotated[Annotated[Pair, Tag("")] | Annotated[list[Pair], _BATCH, Tag("rows")], Discriminator(_shape)]
+SourcedAnswers = Annotated[
+    Annotated[SourcedAnswer, Tag("")] | Annotated[list[SourcedAnswer], _BATCH, Tag("rows")], Discriminator(_shape)
+]
 Questions = Annotated[
     Annotated[Question, Tag("")] | Annotated[list[Question], _BATCH, Tag("rows")], Discriminator(_shape)
 ]

@@ -10,9 +10,11 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 from pydantic import Field
 
+from lexmesh.check.rows import SourceText
 from lexmesh.results import Fact, Label, Verdict
 from lexmesh.web import bodies
 from lexmesh.web.backend import Backend, BackendDependency
+from lexmesh.web.claims import marked_answer
 from lexmesh.web.drawing.graph import call_graph
 from lexmesh.web.drawing.trees import parse_figures
 from lexmesh.web.explanation import JudgeFailure, explain
@@ -39,6 +41,14 @@ class ComparisonForm(bodies.Body):
     judges: Annotated[list[bodies.JudgeName], Field(default_factory=list, max_length=len(JUDGES))]
 
 
+class CheckForm(bodies.Body):
+    answer: str
+    question: str
+    sources: Annotated[list[bodies.Source], Field(fail_fast=True)]
+    lang: Annotated[str, Field(max_length=16)]
+    judge: bodies.JudgeName
+
+
 class TrialForm(bodies.Body):
     service: str
     lang: Annotated[str, Field(max_length=16)]
@@ -49,13 +59,34 @@ class TrialForm(bodies.Body):
 
 @router.get("/")
 def playground(backend: BackendDependency) -> str:
+    return _render_form("playground.html", backend)
+
+
+@router.get("/check")
+def check_page(backend: BackendDependency) -> str:
+    return _render_form("check.html", backend)
+
+
+def _render_form(template: str, backend: Backend) -> str:
     return render(
-        "playground.html",
+        template,
         languages=backend.monitor.languages(),
         language=backend.language,
         judges=JUDGES,
         judge=backend.judge,
     )
+
+
+@router.post("/parts/check")
+async def checked(request: Request, backend: BackendDependency, form: CheckForm) -> str:
+    return await backend.run(request, lambda: _check(backend, form))
+
+
+def _check(backend: Backend, form: CheckForm) -> str:
+    sources = [SourceText(source.id or number, source.text) for number, source in enumerate(form.sources, 1)]
+    result = backend.client(form.lang, form.judge).check(form.answer, sources, form.question)
+    marked = marked_answer(form.answer, sources, result)
+    return render("checked.html", result=result, marked=marked, language=form.lang)
 
 
 @router.post("/parts/verdicts")

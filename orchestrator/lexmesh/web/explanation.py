@@ -1,16 +1,17 @@
 """All that a page shows of one pair, for the playground and for `entail --html`."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lexmesh.client import Client
 from lexmesh.io.explanation import AlignmentLink, links
-from lexmesh.results import Span, Verdict
+from lexmesh.results import Verdict
+from lexmesh.web.claims import MarkedText, marked_hypothesis
 from lexmesh.web.drawing.trees import Figure, alignment_figures
+from lexmesh.web.excerpts import ExcerptPart, excerpt
 from lexmesh_core.errors import LexmeshError
 
-CONTEXT_CHARACTERS = 140  # Shown on each side of the evidence.
 MAX_FIGURES = 12
 
 
@@ -21,12 +22,13 @@ class JudgeFailure(NamedTuple):
     error: str
 
 
-class ExcerptPart(NamedTuple):
-    """A stretch of a text: evidence, its context, or with `skipped` a gap of so many characters."""
+class JudgeResult(NamedTuple):
+    """What one judge said, with the parts of the pair that it marks."""
 
-    text: str
-    is_evidence: bool = False
-    skipped: int = 0
+    verdict: Verdict | JudgeFailure
+    evidence: Sequence[ExcerptPart] = ()
+    doubtful: Sequence[ExcerptPart] = ()
+    marked: MarkedText | None = None  # For a hypothesis of several claims.
 
 
 class AlignmentView(NamedTuple):
@@ -40,7 +42,7 @@ class AlignmentView(NamedTuple):
 
 class Explanation(NamedTuple):
     language: str
-    results: list[tuple[Verdict | JudgeFailure, list[ExcerptPart]]]
+    results: list[JudgeResult]
     alignments: list[AlignmentView]  # Judges that aligned alike share one.
     problem: str  # Why there are no trees.
 
@@ -62,24 +64,14 @@ def explain(client: Client, text: str, hypothesis: str, results: Sequence[Verdic
         drawn = list(itertools.islice(figures, MAX_FIGURES))
         is_whole = sum(len(figure.connectors) for figure in drawn) >= len(shared_links)
         alignments.append(AlignmentView([verdict.judge for verdict in verdicts], list(shared_links), drawn, is_whole))
-    quoted = [(result, excerpt(text, result.evidence) if isinstance(result, Verdict) else []) for result in results]
-    return Explanation(client.settings.lang, quoted, alignments, problem)
+    return Explanation(
+        client.settings.lang, [_shown(text, hypothesis, result) for result in results], alignments, problem
+    )
 
 
-def excerpt(text: str, evidence: Iterable[Span], context: int = CONTEXT_CHARACTERS) -> list[ExcerptPart]:
-    """Return the text in parts, with its evidence marked and the long stretches between left out."""
-    pieces, done = [], 0
-    for span in sorted(evidence, key=lambda span: span.start):
-        if span.end > done:
-            pieces += _shortened(text[done : span.start], context if done else 0, context)
-            pieces.append(ExcerptPart(text[max(done, span.start) : span.end], is_evidence=True))
-            done = span.end
-    return [piece for piece in (*pieces, *_shortened(text[done:], context, 0)) if piece.text or piece.skipped]
-
-
-def _shortened(stretch: str, head: int, tail: int) -> list[ExcerptPart]:
-    if len(stretch) <= 2 * (head + tail):
-        return [ExcerptPart(stretch)]
-    # At a space, where the script has any.
-    start, end = stretch[:head].rsplit(" ", 1)[0], stretch[len(stretch) - tail :].split(" ", 1)[-1]
-    return [ExcerptPart(start), ExcerptPart("", skipped=len(stretch) - len(start) - len(end)), ExcerptPart(end)]
+def _shown(text: str, hypothesis: str, result: Verdict | JudgeFailure) -> JudgeResult:
+    if isinstance(result, JudgeFailure):
+        return JudgeResult(result)
+    if len(result.claims) > 1:
+        return JudgeResult(result, marked=marked_hypothesis(text, hypothesis, result))
+    return JudgeResult(result, excerpt(text, result.evidence), excerpt(hypothesis, result.doubtful))

@@ -1,14 +1,18 @@
-"""The self-contained pages of `entail --html` and `evaluate --html`."""
+"""The self-contained pages of `check --html`, `entail --html` and `evaluate --html`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from lexmesh.check.results import CheckedAnswer
+from lexmesh.check.rows import SourceText
 from lexmesh.client import Client
 from lexmesh.evaluation.metrics import NOT_ENTAILMENT, Outcome, Report
 from lexmesh.results import Label, Verdict
+from lexmesh.web.claims import marked_answer
 from lexmesh.web.drawing.charts import ablation_bars, precision_recall
-from lexmesh.web.explanation import ExcerptPart, excerpt, explain
+from lexmesh.web.excerpts import ExcerptPart, excerpt
+from lexmesh.web.explanation import explain
 from lexmesh.web.pages import render_standalone
 from lexmesh_core.paths import replacing
 from lexmesh_core.progress import say
@@ -30,6 +34,17 @@ def write_explanation(path: Path, client: Client, text: str, hypothesis: str, ve
     """Write the page of `entail --html` to `path`."""
     explanation = explain(client, text, hypothesis, [verdict])
     _write(path, render_standalone("entail.html", explanation=explanation, hypothesis=hypothesis))
+
+
+def write_check(
+    path: Path, answer: str, sources: Sequence[SourceText], question: str, result: CheckedAnswer, language: str
+) -> None:
+    """Write the page of `check --html` to `path`."""
+    marked = marked_answer(answer, sources, result)
+    page = render_standalone(
+        "check_file.html", result=result, marked=marked, sources=sources, question=question, language=language
+    )
+    _write(path, page)
 
 
 def write_report(path: Path, report: Report, source: str, language: str) -> None:

@@ -9,6 +9,7 @@ import jinja2
 import pycountry
 from markupsafe import Markup
 
+from lexmesh.check.wording import headline
 from lexmesh.io.explanation import links, statement
 
 STATIC = Path(__file__).parent / "static"
@@ -31,6 +32,7 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 _templates.filters |= {"figure": _figure, "language_name": _language_name, "links": links, "statement": statement}
+_templates.filters["headline"] = headline
 
 
 def render(template: str, **values: Any) -> str:
@@ -39,7 +41,7 @@ def render(template: str, **values: Any) -> str:
 
 def render_standalone(template: str, **values: Any) -> str:
     """Render a page that holds its own style and script, under a policy that allows those two and nothing else."""
-    style, script = _static("base.css") + _static("verdicts.css"), _static("page.js")
+    style, script = "".join(map(_static, ("base.css", "verdicts.css", "claims.css"))), _static("page.js")
     policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'"
     return render(template, style=Markup(style), script=Markup(script), policy=policy, **values)
 

@@ -1,6 +1,7 @@
 // The server renders everything. This script asks it for fragments and puts them in place.
 
 import { reveal } from "./page.js";
+import { readSources, setSources } from "./sources.js";
 
 const REFRESH_MS = 800;
 const PATIENCE_MS = 4000; // For the state of the mesh, which takes no work.
@@ -26,6 +27,7 @@ async function submit(form) {
   const place = document.getElementById(form.dataset.into);
   const data = new FormData(form);
   const body = { ...Object.fromEntries(data), ...(data.has("judges") && { judges: data.getAll("judges") }) };
+  if (form.querySelector("#sources")) body.sources = readSources();
   const controller = new AbortController();
   underWay.get(place)?.abort();
   underWay.set(place, controller);
@@ -40,6 +42,7 @@ async function submit(form) {
   place.ariaBusy = "false";
   place.replaceChildren(content);
   reveal(place);
+  place.querySelector(".share")?.scrollIntoView({ block: "start" });
   const headlines = [...place.querySelectorAll(".verdict h2, .headline")].map((one) => one.textContent);
   $("#status")?.replaceChildren(headlines.join(". "));
 }
@@ -97,8 +100,10 @@ document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (button?.id === "close") $("#trial").close();
   else if (button?.dataset.service) openTrial(button.dataset);
-  else if (button?.dataset.text) {
-    fill($("form"), button.dataset);
+  else if (button?.closest(".examples")) {
+    const { sources, ...values } = button.dataset;
+    fill($("form"), values);
+    if (sources) setSources(JSON.parse(sources));
     $("form .primary").focus(); // The example is about to give way to the result.
     $("form").requestSubmit();
   }

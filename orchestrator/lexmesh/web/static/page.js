@@ -10,6 +10,33 @@ export function reveal(root) {
   }
 }
 
+/** Show the grounds of one claim, in place of another's of the same text. */
+function choose(claim) {
+  for (const sibling of claim.parentElement.querySelectorAll(".statement")) {
+    sibling.ariaPressed = String(sibling === claim);
+    document.getElementById(sibling.getAttribute("aria-controls")).hidden = sibling !== claim;
+  }
+  const grounds = claim.closest(".marked").querySelector(".grounds");
+  grounds.scrollTop = 0;
+  reveal(grounds);
+  // On a phone the grounds cover the foot of the screen.
+  const covered = claim.getBoundingClientRect().bottom - grounds.getBoundingClientRect().top;
+  if (grounds.offsetWidth === grounds.parentElement.clientWidth && covered > 0) scrollBy(0, covered + 16);
+}
+
+function chooseByKey(event) {
+  if (!event.target.matches(".statement") || event.altKey || event.ctrlKey || event.metaKey) return;
+  const claims = [...event.target.parentElement.querySelectorAll(".statement")];
+  const at = claims.indexOf(event.target);
+  const [next, previous, last] = [at + 1, at - 1, claims.length - 1];
+  const moves = { Enter: at, " ": at, ArrowDown: next, ArrowRight: next, ArrowUp: previous, ArrowLeft: previous, Home: 0, End: last };
+  const claim = claims[moves[event.key]];
+  if (!claim) return;
+  event.preventDefault();
+  claim.focus();
+  choose(claim);
+}
+
 function filterErrors(cell, search) {
   const errors = [...document.querySelectorAll(".error")].map((row) => [row, row.textContent.toLowerCase()]);
   const filter = () => {
@@ -28,6 +55,14 @@ function filterErrors(cell, search) {
     });
   }
 }
+
+document.addEventListener("click", (event) => {
+  const claim = event.target.closest(".statement");
+  if (claim) choose(claim);
+});
+document.addEventListener("keydown", chooseByKey);
+// What is folded away has no size to scroll by.
+document.addEventListener("toggle", (event) => reveal(event.target), true);
 
 reveal(document);
 if (document.querySelector("#cell")) filterErrors(document.querySelector("#cell"), document.querySelector("#search"));

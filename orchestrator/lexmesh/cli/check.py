@@ -1,0 +1,140 @@
+"""`lexmesh check`."""
+
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from lexmesh.check.rows import SourceText
+from lexmesh.cli import jobs
+from lexmesh.cli.claims import print_claims
+from lexmesh.cli.options import JUDGE_OPTIONS, Html, Json, Overrides, with_settings
+from lexmesh.cli.output import print_json
+from lexmesh.cli.read_options import ANSWER_COLUMN_OPTIONS, with_read_options
+from lexmesh.client import Client
+from lexmesh.io.fields import ReadOptions
+from lexmesh.io.outputs import STDOUT
+from lexmesh.jobs.workers import Cluster
+from lexmesh_core import limits
+from lexmesh_core.errors import InputError
+from lexmesh_dbs.tables import STDIN, ZIP, opened
+
+_DOCUMENT_SIGNATURES = (b"%PDF", ZIP, rb"{\rtf")
+
+
+class CheckCommand(TyperCommand):
+    """Lets --source take several files and --index none, which Typer cannot declare."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        takes_value = {name for option in self.params if not getattr(option, "is_flag", True) for name in option.opts}
+        spelt_out, rest = [], args[::-1]
+
+        def has_value() -> bool:
+            return bool(rest) and (rest[-1] == STDIN or not rest[-1].startswith("-"))
+
+        while rest and rest[-1] != "--":
+            spelt_out.append(argument := rest.pop())
+            if argument == "--index" and not has_value():
+                spelt_out.append("")
+            elif argument in takes_value and rest:
+                spelt_out.append(rest.pop())
+            while argument.partition("=")[0] == "--source" and has_value():
+                spelt_out += ["--source", rest.pop()]
+        return super().parse_args(ctx, [*spelt_out, *reversed(rest)])
+
+
+@with_settings(*JUDGE_OPTIONS)
+@with_read_options(*ANSWER_COLUMN_OPTIONS)
+def check(
+    overrides: Overrides,
+    read_options: ReadOptions,
+    file: Annotated[
+        str | None, typer.Argument(help="Answers with their sources: JSON Lines, JSON, CSV, TSV or xlsx; - for stdin.")
+    ] = None,
+    answer: Annotated[str | None, typer.Option(metavar="TEXT", help="One answer to check; - for stdin.")] = None,
+    source: Annotated[
+        list[str] | None, typer.Option(metavar="FILE…", help="Its sources, as text files. Each one's name is its id.")
+    ] = None,
+    index: Annotated[
+        str | None, typer.Option(metavar="[FILE]", help="Find its sources in this index, or in the language's.")
+    ] = None,
+    question: Annotated[str, typer.Option(metavar="TEXT", help='What was asked. An answer like "40" needs it.')] = "",
+    json: Json = False,
+    html: Html = None,
+    output: jobs.OutputFile = STDOUT,
+    format: Annotated[
+        str, typer.Option(metavar="jsonl|csv|xlsx", help="Of a file's results. Default: as -o ends, or jsonl.")
+    ] = "",
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Start afresh, and replace the output.")] = False,
+    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Check a file in this many local processes.")] = 1,
+    scheduler: jobs.Scheduler = "",
+    tls_ca_file: jobs.TlsCaFile = "",
+    tls_cert: jobs.TlsCert = "",
+    tls_key: jobs.TlsKey = "",
+) -> None:
+    """Say for each claim of a generated answer whether its sources support it, and check its citations.
+
+    A file of answers is a job like `batch`: a bad row gets an error record and exit status 2, and the same command
+    resumes an interrupted job. Its columns may have the names of RAGAS or DeepEval.
+
+    \b
+    Examples:
+      lexmesh check --answer "The ferry has 40 seats [1]." --source ferry.md prices.md
+      lexmesh check --answer 40 --question "How many seats does the ferry have?" --index
+      lexmesh check answers.jsonl -o checked.jsonl
+    """
+    where = jobs.chosen_workers(workers, Cluster(scheduler, tls_ca_file, tls_cert, tls_key))
+    given: dict[str, object]
+    if file is not None:
+        given = {"--answer": answer is not None, "--source": source, "--index": index is not None, "--html": html}
+        given |= {"--question": question, "--json": json and (output != STDOUT or format)}
+        _refuse(given, "one answer, and FILE holds answers with their sources. Leave out one or the other.")
+        with Client(**overrides) as client:
+            summary = client.check_file(
+                file, output, reading=read_options, format=format, workers=where, overwrite=overwrite
+            )
+        jobs.finish(summary, output)
+    if answer is None:
+        raise InputError("There is nothing to check. Pass --answer TEXT --source FILE, or a file of answers.")
+    given = {"-o": output != STDOUT, "--format": format, "--overwrite": overwrite, "--workers": workers > 1}
+    given |= {"--scheduler": scheduler}
+    _refuse(given, "a file of answers. To keep the result of --answer, use --json or --html FILE.")
+    if bool(source) == (index is not None):
+        raise InputError("Say what to check the answer against, with either --source FILE or --index.")
+    if [answer, *(source or ())].count(STDIN) > 1:
+        raise InputError("Standard input can be read only once. Pass - for the answer or for one source.")
+    if answer == STDIN:
+        answer = _read_text(STDIN, read_options.encoding, limits.ANSWER_CHARACTERS)
+    sources = [
+        SourceText(name, _read_text(name, read_options.encoding, limits.SOURCES_CHARACTERS)) for name in source or ()
+    ]
+    with Client(**overrides) as client:
+        sources = sources or client.find_sources(answer, question, index=index)
+        result = client.check(answer, sources, question)
+    if index is not None:  # The answer's writer never saw what the index gave, so "[1]" names none of it.
+        result = result.without_citations()
+    if html:
+        from lexmesh.web.files import write_check
+
+        write_check(html, answer, sources, question, result, client.settings.lang)
+    if json:
+        print_json(result.to_json())
+    else:
+        print_claims(result)
+
+
+def _refuse(given: dict[str, object], use: str) -> None:
+    if option := next((option for option, value in given.items() if value), None):
+        raise InputError(f"{option} is for {use}")
+
+
+def _read_text(name: str, encoding: str, max_characters: int) -> str:
+    """Return the text of a file, or of "-" for standard input, with its line ends as they are."""
+    with opened(name, encoding) as file:
+        if file.rewound().read(max(map(len, _DOCUMENT_SIGNATURES))).startswith(_DOCUMENT_SIGNATURES):
+            raise InputError(f"{file.name} is not plain text. Save or export it as text or Markdown.")
+        with file.text() as stream:
+            text = stream.read(max_characters + 1)
+    if len(text) > max_characters:
+        raise InputError(f"{file.name} has over {max_characters:,} characters. Shorten it, or split it.")
+    return text
