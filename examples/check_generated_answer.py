@@ -1,4 +1,4 @@
-"""Check a generated answer against the passages that were retrieved for it, sentence by sentence.
+"""Check a generated answer against the passages that were retrieved for it, claim by claim.
 
 python examples/check_generated_answer.py [JUDGE]
 """
@@ -6,32 +6,24 @@ python examples/check_generated_answer.py [JUDGE]
 import asyncio
 import sys
 
-from lexmesh import AsyncClient, Label
+from lexmesh import AsyncClient
 
 PASSAGES = [
     "The Danube rises in the Black Forest. The Danube flows through ten countries.",
     "The Danube Delta lies in Romania. Pelicans nest in the delta.",
 ]
-GENERATED = [
-    "The Danube rises in the Black Forest.",
-    "The Danube flows through twelve countries.",
-    "Napoleon mapped the delta.",
-]
-
-
-async def check(client: AsyncClient, claim: str) -> str:
-    verdicts = await asyncio.gather(*(client.entail(passage, claim) for passage in PASSAGES))
-    for label, word in ((Label.ENTAILMENT, "supported"), (Label.CONTRADICTION, "contradicted")):
-        for number, verdict in enumerate(verdicts, 1):
-            if verdict.label == label:
-                return f"{word} by passage {number}: {claim}"
-    return f"unsupported: {claim}"
+ANSWER = (
+    "The Danube rises in the Black Forest. The Danube flows through twelve countries. "
+    "Napoleon bought a violin. Hope that helps!"
+)
 
 
 async def main(judge: str | None = None) -> None:
     async with AsyncClient(judge=judge) as client:
-        for line in await asyncio.gather(*(check(client, claim) for claim in GENERATED)):
-            print(line)
+        result = await client.check(ANSWER, PASSAGES)
+    for claim in result.claims:
+        passages = "".join(f" [{source}]" for source in dict.fromkeys(span.source for span in claim.evidence))
+        print(f"{claim.status}{passages}: {claim.text}")
 
 
 if __name__ == "__main__":

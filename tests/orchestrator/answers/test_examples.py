@@ -12,11 +12,8 @@ def run(name, *arguments):
 
 def test_a_generated_answer_is_checked_claim_by_claim():
     lines = run("check_generated_answer.py", "rules")
-    assert [line.partition(":")[0] for line in lines] == [
-        "supported by passage 1",
-        "contradicted by passage 1",
-        "unsupported",
-    ]
+    statuses = [line.partition(":")[0] for line in lines]
+    assert statuses == ["SUPPORTED [1]", "CONTRADICTED [1]", "UNSUPPORTED", "NOT_A_CLAIM"]
 
 
 def test_candidates_are_reranked_over_a_mesh():

@@ -92,6 +92,11 @@ def test_others_take_the_share_of_a_slow_worker(dask, job, client, tmp_path):
     assert (tmp_path / "out").read_bytes() == job[1]
 
 
+def test_answers_are_checked_on_the_cluster_as_in_one_process(dask, answers_job, client, tmp_path):
+    client.check_file(answers_job[0], tmp_path / "out", workers=dask.cluster)
+    assert (tmp_path / "out").read_bytes() == answers_job[1]
+
+
 def test_a_worker_that_lacks_an_import_is_not_let_judge(dask, job, home, tmp_path):
     (tmp_path / "words.csv").write_text("tractor,animal\n")
     with Client(judge="rules") as client:

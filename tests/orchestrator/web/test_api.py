@@ -42,6 +42,20 @@ def test_answers_are_validated_as_by_the_client(site, client):
     assert [(one["id"], "error" in one) for one in results] == [(1, False), (2, True)]
 
 
+def test_answers_are_checked_as_by_the_client(site, client):
+    sources = ["The ferry has 40 seats.", {"id": "fares", "text": "A ticket costs $12."}]
+    row = {"answer": "The ferry has 40 seats [1]. A ticket costs $15 [fares].", "sources": sources, "id": "a"}
+    expected = client.check(**row).to_json()
+    assert site.http.post("/v1/check", json=row).json() == expected
+    ragas = {"response": row["answer"], "retrieved_contexts": sources, "user_input": None, "id": "a"}
+    results = site.http.post("/v1/check", json=[row | {"sources": []}, ragas]).json()
+    assert ("no source" in results[0]["error"], results[1]) == (True, expected)
+    for bad, words in [({"answer": " "}, "answer is blank"), ({"sources": [{"id": 1}]}, "sources.0.text")]:
+        refusal = site.http.post("/v1/check", json=row | bad)
+        assert (refusal.status_code, words in refusal.json()["error"]) == (422, True)
+    assert "/v1/check" in site.http.get("/api").text
+
+
 def test_a_list_keeps_its_order_and_a_bad_row_fails_alone(site):
     rows = [PAIR | {"id": 1}, PAIR | {"id": 2, "text": " "}, PAIR | {"id": 3, "lang": "xx"}, PAIR | {"id": 4}]
     results = site.http.post("/v1/entail", json=rows).json()

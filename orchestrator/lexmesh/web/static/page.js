@@ -1,5 +1,7 @@
 // What a page does without a server. The files that --html writes hold this script.
 
+const boxOf = (element) => element.getBoundingClientRect();
+
 /** Scroll each wide drawing, and each long quotation, to the part that matters. */
 export function reveal(root) {
   for (const drawing of root.querySelectorAll("[data-focus]")) {
@@ -7,6 +9,11 @@ export function reveal(root) {
   }
   for (const quotation of root.querySelectorAll("blockquote.long")) {
     quotation.scrollTop = (quotation.querySelector("mark")?.offsetTop ?? 0) - quotation.clientHeight / 4;
+  }
+  for (const grounds of root.querySelectorAll(".grounds")) {
+    const [frame, evidence] = [grounds, grounds.querySelector("article:not([hidden]) mark") ?? grounds].map(boxOf);
+    // As little as shows the evidence, and never so far that it starts out of sight.
+    if (evidence.bottom > frame.bottom) grounds.scrollTop += Math.min(evidence.bottom - frame.bottom + 20, evidence.top - frame.top - 60);
   }
 }
 
@@ -18,9 +25,9 @@ function choose(claim) {
   }
   const grounds = claim.closest(".marked").querySelector(".grounds");
   grounds.scrollTop = 0;
-  reveal(grounds);
+  reveal(grounds.parentElement);
   // On a phone the grounds cover the foot of the screen.
-  const covered = claim.getBoundingClientRect().bottom - grounds.getBoundingClientRect().top;
+  const covered = boxOf(claim).bottom - boxOf(grounds).top;
   if (grounds.offsetWidth === grounds.parentElement.clientWidth && covered > 0) scrollBy(0, covered + 16);
 }
 
