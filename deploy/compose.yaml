@@ -64,7 +64,7 @@ services:
 
   judge:
     <<: *server
-    command: [serve, text-transformation, hypothesis-transformation, fitness, entailment, answers, --host=0.0.0.0, --port=7710]
+    command: [serve, text-transformation, hypothesis-transformation, fitness, entailment, answers, check, --host=0.0.0.0, --port=7710]
 
   client:
     <<: *lexmesh

@@ -1,5 +1,6 @@
 """The `lexmesh` command."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -59,6 +60,8 @@ def _lexmesh(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A legacy encoding lacks some of what users' texts hold.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="lexmesh")
     except LexmeshError as error:

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from typer.testing import CliRunner
@@ -88,6 +89,12 @@ def test_bad_usage_is_explained(tmp_path, arguments, words):
     (tmp_path / "manual.pdf").write_text("%PDF-1.7")
     with pytest.raises(InputError, match=words):
         check(*arguments)
+
+
+def test_a_terminal_without_unicode_gets_plain_signs():
+    arguments = ["--answer", ANSWER, "--source", "ferry.md", "--judge", "rules"]
+    result = lexmesh("check", *arguments, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert (result.returncode, "+ SUPPORTED" in result.stdout) == (0, True)
 
 
 def test_the_exit_status_is_0_for_any_result_and_2_for_bad_input():
