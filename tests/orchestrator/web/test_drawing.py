@@ -21,7 +21,7 @@ def test_an_excerpt_accounts_for_every_character_and_marks_exactly_the_evidence(
     at, marked = 0, set()
     for piece in excerpt(text, evidence, context=8):
         assert text.startswith(piece.text, at)
-        marked |= set(range(at, at + len(piece.text) * piece.is_evidence))
+        marked |= set(range(at, at + len(piece.text) * piece.is_marked))
         at += len(piece.text) + piece.skipped
     assert at == len(text)
     assert marked == {place for span in evidence for place in range(span.start, span.end)}
