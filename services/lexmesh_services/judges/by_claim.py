@@ -30,7 +30,7 @@ def judge_each_claim(mesh: Caller, judge: JudgePairs, pairs: Sequence[Pair], opt
                 [Pair(text=pair.text, hypothesis=statement or pair.hypothesis) for statement in statements], options
             )
             for claim, part in zip(found.values(), parts, strict=True):
-                doubtful = list(_found_again(tree, claim, part.doubtful))
+                doubtful = list(found_again(tree.span(claim.tokens), part.doubtful)) if claim.tokens else []
                 del part.doubtful[:], part.alignment[:]
                 part.doubtful.extend(doubtful)
             yield combined(tree, list(found.values()), parts)
@@ -61,9 +61,8 @@ def combined(hypothesis: Tree, found: Sequence[Claim], parts: Sequence[pb.Verdic
     return verdict
 
 
-def _found_again(hypothesis: Tree, claim: Claim, spans: Iterable[Span]) -> Iterator[Span]:
-    """Yield where the claim has the words that `spans` have in its statement."""
-    for span in spans if claim.tokens else ():
-        whole = hypothesis.span(claim.tokens)
-        if (start := hypothesis.text.find(span.text, whole.start, whole.end)) >= 0:
-            yield Span(start=start, end=start + len(span.text), text=span.text)
+def found_again(claim: Span, spans: Iterable[Span]) -> Iterator[Span]:
+    """Yield where `claim` has the words that `spans` have in a statement that was made of it."""
+    for span in spans:
+        if (start := claim.text.find(span.text)) >= 0:
+            yield Span(start=claim.start + start, end=claim.start + start + len(span.text), text=span.text)

@@ -5,7 +5,8 @@ remarks on the text itself claim nothing.
 """
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lexmesh_protos.v1 import parser_pb2 as pb
@@ -17,6 +18,7 @@ MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands fo
 
 STOPS = frozenset(".!?。！？…")
 COLONS = frozenset(":：")
+_MODEL_NAME = re.compile(r"[A-Z][A-Za-z]*-?\d\w*|v?\d+\.\d+\.\d+")
 _IN_A_NAME = ("det", "amod", "compound", "flat", "nummod", "nmod:poss")
 _SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "expl")
 
@@ -77,7 +79,7 @@ def stated_claims(tree: Tree) -> list[Claim]:
         is_lone_cell = kind == pb.BLOCK_FIRST_CELL and not any(
             block.kind == pb.BLOCK_CELL for block in tree.blocks[number + 1 : number + 2]
         )
-        if (kind == pb.BLOCK_CELL or is_lone_cell) and _has_content(tree, tokens):
+        if (kind == pb.BLOCK_CELL or is_lone_cell) and sentences[number] and _has_content(tree, tokens):
             names = [range(0) if is_lone_cell else row_name, tree.blocks[lead].tokens]
             found.append(Claim(tokens, (*_introduced_by(tree, names, ", "), tokens)))
         elif kind in (pb.BLOCK_PARAGRAPH, pb.BLOCK_ITEM):
@@ -85,8 +87,10 @@ def stated_claims(tree: Tree) -> list[Claim]:
                 if sentence not in used_as_lead and _has_content(tree, sentence) and not _is_question(tree, sentence):
                     lead_ins = leads[number] if place == 0 else []
                     is_first_in_section = heading and not (found and found[-1].tokens.start > heading.start)
-                    if is_first_in_section and not lead_ins and leaning_pronouns(tree, sentence):
-                        lead_ins = [heading]
+                    is_leaning = is_first_in_section and not lead_ins and leaning_pronouns(tree, sentence)
+                    is_about_a_model = model_names(tree, heading) and not model_names(tree, sentence)
+                    if (is_leaning or is_about_a_model) and heading not in lead_ins:
+                        lead_ins = [heading, *lead_ins]
                     found.append(_with_pronouns(tree, sentence, _introduced_by(tree, lead_ins, ": "), found))
     return found
 
@@ -101,6 +105,11 @@ def topic(tree: Tree, claim: Claim) -> str:
 def _name(tree: Tree, noun: int) -> range:
     modifiers = tree.dependents(noun, *_IN_A_NAME)
     return range(min([noun, *(min(tree.subtree(token)) for token in modifiers)]), max([noun, *modifiers]) + 1)
+
+
+def model_names(tree: Tree, tokens: Iterable[int]) -> list[str]:
+    """Return the words such as "X200" or "3.1.0", which say which of several like things is meant."""
+    return [tree.words[token].form for token in tokens if _MODEL_NAME.fullmatch(tree.words[token].form)]
 
 
 def idle_sentences(tree: Tree) -> list[range]:
@@ -154,13 +163,16 @@ def _states_a_figure(tree: Tree, heading: range) -> bool:
 
 
 def _is_question(tree: Tree, tokens: range) -> bool:
-    return tree.words[tokens[-1]].form.endswith(("?", "？"))
+    """Tell whether a sentence only asks, unlike "It has 90 seats, shall I book one?"."""
+    commas = [token for token in tokens if tree.words[token].form in (",", "，")]
+    states_a_figure = any(token in tree.quantity_at for token in range(tokens.start, max(commas, default=0)))
+    return tree.words[tokens[-1]].form.endswith(("?", "？")) and not states_a_figure
 
 
 def is_clause(tree: Tree, tokens: range) -> bool:
     """Tell whether `tokens` have a subject and a verb of their own, unlike "Backups" or "A torch that floats"."""
     roots = (token for token in tokens if tree.words[token].head == token)
-    return any(tree.dependents(root, *_SUBJECTS) for root in roots)
+    return any(subject in tokens for root in roots for subject in tree.dependents(root, *_SUBJECTS))
 
 
 def _lead_ins(tree: Tree, sentences: Sequence[Sequence[range]], number: int) -> list[range]:

@@ -70,6 +70,9 @@ def test_an_answer_that_claims_nothing_has_no_share(client, lang, answer):
         "Thanks for asking, the ferry has 90 seats!",
         "I couldn't find the fare, but the ferry has 90 seats.",
         "I hope this helps: the ferry has 90 seats.",
+        "The ferry has 90 seats, shall I book one?",
+        "There is no information desk on the ferry.",
+        "```markdown\nThe ferry has 90 seats.\n```",
         "I'm happy to confirm that the ferry has 90 seats.",
         "Let me know if you want one of the ferry's 90 seats.",
     ],
@@ -84,6 +87,9 @@ def test_a_fact_in_a_pleasantry_is_still_a_claim(checker, answer):
         ("How many seats does the ferry have?", "40", "The ferry has 40 seats.", 1),
         ("How many seats does the ferry have?", "50. [1]", "The ferry has 50 seats.", 0),
         ("I travel with a choir. Does the ferry run on Sundays?", "**No.**", "The ferry does not run on Sundays.", 1),
+        ("Does the ferry have 40 seats?", "Yes, it does.", "The ferry has 40 seats.", 1),
+        ("Does the ferry have 40 seats?", "No, it doesn't.", "The ferry does not have 40 seats.", 0),
+        ("How many seats does the ferry have?", "The answer is 12.", "The ferry has 12 seats.", 0),
         ("Does the ferry run on Sundays?", "Yes", "The ferry runs on Sundays.", 0),
     ],
 )
@@ -99,6 +105,9 @@ def test_a_short_answer_is_judged_with_its_question(checker, question, answer, s
         ("The ferry has 40 seats [kb-1].", ["kb-1"], True),
         ("The ferry has 40 seats.[^1]\n\n[^1]: Timetable, page 3", ["kb-1"], True),
         ("The ferry has 40 seats [[1]](https://example.org/ferry).", ["kb-1"], True),
+        ("The ferry has 40 seats<sup>1</sup>.", ["kb-1"], True),
+        ("The ferry has 40 seats (Source 1).", ["kb-1"], True),
+        ("The ferry has 40 seats [1, p. 14].", ["kb-1"], True),
         ("According to [kb-1], the ferry has 40 seats.", ["kb-1"], True),
         ("The ferry has 40 seats (source: kb-1).", ["kb-1"], True),
         ("The ferry has 40 seats [Price list.pdf].", ["Price list.pdf"], False),
@@ -116,6 +125,27 @@ def test_a_sentence_in_a_list_is_no_short_answer(client):
     answer = "- Children under six travel free.\n- A single ticket costs $12."
     result = client.check(answer, SOURCES, "What should I know about the ferry?")
     assert [claim.statement for claim in result.claims] == [claim.text for claim in result.claims]
+
+
+def test_the_items_of_a_list_share_the_citation_of_their_lead_in(client):
+    result = client.check("The fares are [2]:\n- $12 for a single ticket\n- Free for children under six", SOURCES)
+    assert [claim.cited for claim in result.claims] == [["Price list.pdf"]] * 2
+
+
+def test_a_heading_or_the_question_says_which_model_a_claim_is_about(client):
+    sources = ["The X200 is covered for one year."]
+    under_a_heading = client.check("## X200\n\nThe warranty lasts three years.", sources)
+    as_a_reply = client.check("It is covered for three years.", sources, "How long is the X200 covered?")
+    assert [result.claims[0].statement[:5] for result in (under_a_heading, as_a_reply)] == ["X200:"] * 2
+
+
+def test_what_a_source_says_of_one_model_supports_nothing_about_another(checker):
+    sources = [
+        "# Brewmaster X200\n\nIt is our smallest machine.",
+        "# Brewmaster X300\n\n## Parts\n\n- Built-in grinder",
+    ]
+    result = checker.check("The X200 has a built-in grinder. The X300 has a built-in grinder.", sources)
+    assert [status == "SUPPORTED" for status in statuses(result)] == [False, True]
 
 
 def test_a_false_claim_does_not_spoil_the_next_one_that_leans_on_it(checker):

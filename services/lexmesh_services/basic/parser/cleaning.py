@@ -29,6 +29,8 @@ _UNIT = re.compile(rf"\s+|{_RULER.pattern}|.[\u0300-\u036f]*", re.DOTALL)
 _DASH_AS_HYPHEN = re.compile(r"[–‒](?=[\d$€£¥₹]|\.\d)|(?<=\d)–(?=\w)")
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))")
 _SPAN = re.compile(r"(\d+)-(\d+)")
+_SUPERSCRIPT = r"<sup>[\[\d, \]]{1,20}</sup>"
+_PAGE = r"(?:, ?pp?\. ?\d{1,4})?"
 _BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]{1,30})([-‐\u00ad])[ \t]*\r?\n[ \t]*(?=([^\W\d_]{1,30}))")
 # What a citation mark holds: [1], [1, 2], [3-5], [Source 2], [kb-2].
 _SOURCE_ID = r"(?:\d{1,3}|[A-Za-z]{1,20}[-_ ]?\d{1,6}|[a-z][a-z0-9]{0,20}(?:[-_.][a-z0-9]{1,20}){1,5})"
@@ -60,10 +62,9 @@ class Cleaner:
     def __init__(self, words: WordLists, is_word: Callable[[str], bool]) -> None:
         self._is_word = is_word
         self._ticks = {mark: word for word, marks in words.ticks.items() for mark in marks}
-        mark = (
-            rf"[\[【](?:\^[\w-]{{1,30}}|[\d:]{{1,9}}†[^】]{{1,100}}|{_SOURCE_ID}(?:[,;–-] ?{_SOURCE_ID}){{0,19}})[\]】]"
-        )
-        self._citation = re.compile(rf" ?(?:{mark}(?:,? ?{mark}){{0,19}}|(?x:{words.citation}\n))", re.IGNORECASE)
+        mark = rf"[\[【](?:\^[\w-]{{1,30}}|[\d:]{{1,9}}†[^】]{{1,100}}|{_SOURCE_ID}(?:[,;–-] ?{_SOURCE_ID}){{0,19}}{_PAGE})[\]】]"
+        in_words = f"(?x:{words.citation}\n)"
+        self._citation = re.compile(rf" ?(?:{mark}(?:,? ?{mark}){{0,19}}|{_SUPERSCRIPT}|{in_words})", re.IGNORECASE)
         self._before_value = re.compile(rf"(?:[=:]|\b{any_of(words.before_value.split())})$", re.IGNORECASE)
 
     def pieces(self, text: str, block: Block) -> Iterator[Piece]:

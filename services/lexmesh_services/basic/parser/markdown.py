@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 NO_BLOCK = -1
 MAX_TITLE_WORDS = 4
+BOLD_LINE_LEVEL = 7
 
 _PARAGRAPH = re.compile(r"\S(?:\S|[^\S\n]|\n(?![^\S\n]*\n))*+")
 _MARKUP = re.compile(r"[*`|]|__|\]\(|(?<!\w)_\w|^[ \t]*(?:#|[-+>•]\s|\d{1,2}[.)]\s|---|===)", re.MULTILINE)
@@ -35,7 +36,7 @@ class Block(NamedTuple):
 
     kind: pb.BlockKind
     spans: Sequence[tuple[int, int]]  # The characters that are content.
-    lead: int = NO_BLOCK  # The block that brings it in: an item's lead-in, or a cell's column header.
+    lead: int = NO_BLOCK  # The block that brings it in: an item's lead-in, a cell's header, a heading's parent.
 
 
 def blocks(text: str) -> list[Block]:
@@ -73,6 +74,7 @@ class _BlockReader:
         count = 0
         last_at_depth = [NO_BLOCK]  # For the text itself and each open list item, its latest block.
         headers: list[int] = []
+        headings: dict[int, int] = {}  # The open ones, by level.
         column, table_lead = 0, NO_BLOCK
         for index, token in enumerate(tokens):
             kind, lead = pb.BLOCK_PARAGRAPH, NO_BLOCK
@@ -95,7 +97,10 @@ class _BlockReader:
                 kind, lead = pb.BLOCK_CELL if column else pb.BLOCK_FIRST_CELL, headers[column]
                 column += 1
             elif opener == "heading_open" or (len(last_at_depth) == 1 and _is_bold_line(token)):
-                kind = pb.BLOCK_HEADING
+                level = int(tokens[index - 1].tag[1]) if opener == "heading_open" else BOLD_LINE_LEVEL
+                headings = {rank: block for rank, block in headings.items() if rank < level}
+                kind, lead = pb.BLOCK_HEADING, max(headings.values(), default=NO_BLOCK)
+                headings[level] = count
             elif token.type == "fence":
                 kind = pb.BLOCK_CODE
             elif len(last_at_depth) > 1:

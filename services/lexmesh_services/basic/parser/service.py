@@ -1,10 +1,13 @@
 """The parser service."""
 
+import re
 import threading
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 import spacy
+from spacy.tokens import Doc
 
 from lexmesh_core import limits
 from lexmesh_core.deadlines import check_deadline
@@ -22,6 +25,8 @@ from lexmesh_services.service import Service, ServiceConfig
 BATCH_CHARACTERS = 32_000
 BATCH_PIECES = 256
 REMEMBERED_CHARACTERS = 300_000
+
+_FIGURE = re.compile(r"[-+$€£]{0,2}\d[\d.,]{0,20}%?")
 
 
 class Parser(Service):
@@ -43,24 +48,33 @@ class Parser(Service):
     def handle(self, request: pb.ParseRequest) -> pb.ParseResponse:
         limits.check_texts(request.texts)
         response = pb.ParseResponse(phrasebook=self._pack.phrasebook if request.with_phrasebook else None)
-        work: list[tuple[pb.Tree, pb.Block, Piece]] = []
+        work: list[tuple[pb.Tree, str, pb.Block, Piece]] = []
         for text in request.texts:
             tree = response.trees.add(text=text)
             for block in markdown.blocks(text):
                 message = tree.blocks.add(kind=block.kind, lead=block.lead)
-                work += ((tree, message, piece) for piece in self._cleaner.pieces(text, block))
+                work += ((tree, text, message, piece) for piece in self._cleaner.pieces(text, block))
         for batch in limits.batches(work, lambda item: len(item[-1].text), BATCH_CHARACTERS, BATCH_PIECES):
             check_deadline()
             with self._lock, self._memory_zone(sum(len(piece.text) for *_, piece in batch)):
-                docs = (self._nlp.make_doc(self._speller.respell(piece.text)) for *_, piece in batch)
-                parsed = self._nlp.pipe(map(self._builder.join_affixes, docs), batch_size=len(batch))
-                for (tree, message, piece), doc in zip(batch, parsed, strict=True):
+                parsed = self._parse([piece.text for *_, piece in batch])
+                for (tree, given, message, piece), doc in zip(batch, parsed, strict=True):
                     message.start = message.start if message.end else len(tree.tokens)
-                    self._builder.append(tree, piece, doc)
+                    self._builder.append(tree, given, piece, doc)
                     message.end = len(tree.tokens)
         for tree in response.trees:
             self._builder.set_bibliography_aside(tree)
         return response
+
+    def _parse(self, texts: Sequence[str]) -> Iterator[Doc]:
+        """Yield the parse of each text. A bare figure needs no model, and a table may have thousands."""
+        docs = [self._builder.join_affixes(self._nlp.make_doc(self._speller.respell(text))) for text in texts]
+        are_figures = [bool(_FIGURE.fullmatch(text)) for text in texts]
+        worded = (doc for doc, is_figure in zip(docs, are_figures, strict=True) if not is_figure)
+        parsed = self._nlp.pipe(worded, batch_size=len(docs))
+        return (
+            _as_figure(doc) if is_figure else next(parsed) for doc, is_figure in zip(docs, are_figures, strict=True)
+        )
 
     def _is_word(self, spelling: str) -> bool:
         """Tell whether the model has a vector for `spelling`. One with no vectors is taken to know every word."""
@@ -88,3 +102,12 @@ class Parser(Service):
 
     def note(self) -> str:
         return self._pack.notes.get("parser", "")
+
+
+def _as_figure(doc: Doc) -> Doc:
+    """Annotate `doc` as one number with the symbols around it."""
+    number = next(token for token in doc if any(map(str.isdecimal, token.text)))
+    for token in doc:
+        token.pos_, token.dep_ = ("NUM", "ROOT") if token == number else ("PUNCT", "punct")
+        token.lemma_, token.head = token.text, number
+    return doc

@@ -20,7 +20,7 @@ from lexmesh_services.basic.parser.words import WordClasses
 MAX_REMARK_CHARACTERS = 400
 
 _NOT_AT_THE_EDGE_OF_A_NAME = {"DET", "PART", "PUNCT"}
-_CLOSING = " .!?:;…。！？："
+_EDGES = re.compile(r"^\W+|\W+$")
 _ALPHANUMERIC = re.compile(LETTER)
 
 
@@ -51,9 +51,9 @@ class TreeBuilder:
                     retokenizer.merge(span)
         return doc
 
-    def append(self, tree: pb.Tree, piece: Piece, doc: Doc) -> None:
-        """Add the parse of one piece to the tree of its text."""
-        words, base, text, given = self._words, len(tree.tokens), doc.text, tree.text
+    def append(self, tree: pb.Tree, given: str, piece: Piece, doc: Doc) -> None:
+        """Add the parse of one piece to the tree of the text `given`."""
+        words, base, text = self._words, len(tree.tokens), doc.text
         tokens = list(doc)
         forms = [token.text for token in tokens]
         starts = [token.idx for token in tokens]
@@ -111,16 +111,21 @@ class TreeBuilder:
             )
 
     def set_bibliography_aside(self, tree: pb.Tree) -> None:
-        """Mark as asides the blocks that follow a title such as "Sources:", up to the next heading or paragraph."""
-        is_listing = False
-        for block in tree.blocks:
+        """Mark as asides a paragraph, a list or a table's column that has a title such as "Sources:"."""
+        is_listing, text, titles = False, tree.text, set()
+        for number, block in enumerate(tree.blocks):
             tokens = tree.tokens[block.start : block.end]
-            written = tree.text[tokens[0].start : tokens[-1].end] if tokens else ""
-            start = tokens[0].start if tokens else 0
-            is_entry = block.kind == pb.BLOCK_ITEM or "]" in tree.text[max(start - 2, 0) : start]
-            is_listing = (is_listing and is_entry) or bool(self._bibliography.fullmatch(written.strip(f"{_CLOSING}*")))
-            for token in tokens if is_listing else ():
-                token.aside = True
+            start, end = (tokens[0].start, tokens[-1].end) if tokens else (0, 0)
+            if is_title := bool(
+                self._bibliography.fullmatch(re.split("[:：]", text[start:end], maxsplit=1)[0].strip("* "))
+            ):
+                titles.add(number)
+            is_entry = block.kind == pb.BLOCK_ITEM or "]" in text[max(start - 2, 0) : start]
+            is_listing = is_title or (is_listing and is_entry)
+            is_sentence = any(token.relation == "root" and token.pos in ("VERB", "ADJ") for token in tokens)
+            if (is_listing and not is_sentence) or (block.kind == pb.BLOCK_CELL and block.lead in titles):
+                for token in tokens:
+                    token.aside = True
 
     def _lemma(self, form: str, lemma: str, tag: str) -> str:
         """Return the lemma, in which "non-toxic" is "nontoxic", as dictionaries list it."""
@@ -139,7 +144,7 @@ class TreeBuilder:
                 break
             rest = wording[match.end() :].lstrip()
             offset, wording = offset + len(wording) - len(rest), rest
-        if len(wording) <= MAX_REMARK_CHARACTERS and self._remark.fullmatch(wording.strip(_CLOSING)):
+        if len(wording) <= MAX_REMARK_CHARACTERS and self._remark.fullmatch(_EDGES.sub("", wording)):
             yield from sentence
 
     def _read_quantities(

@@ -8,7 +8,12 @@ from lexmesh_services.nlp.tree import Tree
 
 MAX_CITED_RANGE = 50
 
-_MARK = re.compile(r"(?:\[\[?|[(（【])(?P<inside>[^()\[\]（）【】\n]{1,300})(?:\]\]?(?P<link>\([^()\s]*\))?|[)）】])")
+_MARK = re.compile(
+    r"(?:\[\[?|[(（【]|<sup>)(?P<inside>[^()\[\]（）【】<\n]{1,300})(?:\]\]?(?P<link>\([^()\s]*\))?|[)）】]|</sup>)"
+)
+# A model's reasoning before its answer, and a fence around the whole of it.
+_WRAPPING = re.compile(r"\A\s*<think>.*?</think>|\A\s*```(?:markdown|md|text)\b", re.DOTALL)
+_PAGE = re.compile(r",\s*pp?\.\s*\d+$")
 _FOOTNOTE = re.compile(r"^[ \t]*\[[^\]\n]{1,100}\]:[ \t].*", re.MULTILINE)
 _SEPARATOR = re.compile(r"\s*[,;，、]\s*|\s+and\s+")
 _LABEL = re.compile(r"^\w+\s?[:：]\s*")
@@ -35,7 +40,7 @@ class Citations:
         """Return `answer`, as long as it is, with its marks in a form that the parser knows and no footnotes."""
 
         def plain(mark: re.Match[str]) -> str:
-            is_named = not mark[0].startswith(("(", "（")) and all(
+            is_named = not mark[0].startswith(("(", "（", "<")) and all(
                 name in self._ids.values() for name in self._named(mark)
             )
             is_plain = (
@@ -45,11 +50,14 @@ class Citations:
             )
             return "[1]".rjust(len(mark[0])) if is_named and not is_plain else mark[0]
 
-        return _MARK.sub(plain, _FOOTNOTE.sub(lambda note: " " * len(note[0]), answer)).rstrip()
+        for pattern in (_FOOTNOTE, _WRAPPING):
+            answer = pattern.sub(lambda match: " " * len(match[0]), answer)
+        return _MARK.sub(plain, answer).rstrip()
 
     def find(self, answer: str, tree: Tree) -> Iterator[Citation]:
         """Yield the marks of `answer`. They are the brackets that `tree`, of its masked form, makes no claim of."""
         notes = [range(*note.span()) for note in _FOOTNOTE.finditer(answer)]
+        notes += [range(*wrapping.span()) for wrapping in _WRAPPING.finditer(answer)]
         for mark in _MARK.finditer(answer):
             tokens = tree.tokens_between(*mark.span())
             is_content = any(not tree.words[token].aside for token in tokens)
@@ -58,7 +66,7 @@ class Citations:
 
     def _named(self, mark: re.Match[str]) -> Iterator[str]:
         """Yield the id of each source that `mark` names, or the name itself where no source has it."""
-        inside = mark["inside"].strip().removeprefix("^")
+        inside = _PAGE.sub("", mark["inside"].strip().removeprefix("^"))
         is_one_id = inside.casefold() in self._ids
         for name in [inside] if is_one_id else _SEPARATOR.split(inside):
             bare = _LABEL.sub("", name.removeprefix("^"))

@@ -1,6 +1,6 @@
 """The check service."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
@@ -14,6 +14,7 @@ from lexmesh_services.complex.calls import ServiceCalls
 from lexmesh_services.complex.check.citations import Citations
 from lexmesh_services.complex.check.sources import Excerpt, JoinedSources, Query, chunks, excerpts
 from lexmesh_services.complex.check.statements import Statement, question_to_parse, statements
+from lexmesh_services.judges.by_claim import found_again
 from lexmesh_services.nlp.language_id import wrong_language
 from lexmesh_services.service import Service
 
@@ -130,7 +131,7 @@ def _trials(part: _Part, trees: Mapping[str, parser_pb2.Tree]) -> Iterator[tuple
     everything = JoinedSources(part.excerpts, trees)
     whole = _Trial(everything, part.masked)
     for statement in part.statements:
-        against_all = _Trial(everything, statement.hypothesis) if statement.is_short_answer else whole
+        against_all = _Trial(everything, statement.hypothesis) if statement.uses_question else whole
         cited = [excerpt for excerpt in part.excerpts if excerpt.source in statement.cited]
         if not statement.wording:
             yield None, None
@@ -166,13 +167,20 @@ def _checked(
     checked.facts.extend(claim.facts)
     checked.evidence.extend(place for span in claim.evidence for place in trial.sources.locate(span))
     if checked.status != pb.SUPPORTED:
-        checked.doubtful.extend([checked.span] if statement.is_short_answer else map(part.placed, claim.doubtful))
+        checked.doubtful.extend(map(part.placed, _doubtful(statement, claim)))
     if statement.cited:
         unknown = [id for id in statement.cited if id not in {source.id for source in part.sources}]
         checked.citation_supported = is_cited_enough and not unknown
         if unknown:
             checked.reason += f" It cites {', '.join(f'“{id}”' for id in unknown)}, which is not among the sources."
     return checked
+
+
+def _doubtful(statement: Statement, claim: entailment_pb2.Claim) -> Iterable[Span]:
+    """Return the doubtful words as spans of the answer. Where they are the question's, all of the reply is."""
+    if not statement.uses_question:
+        return claim.doubtful
+    return list(found_again(statement.span, claim.doubtful)) or [statement.span]
 
 
 def _finish(result: pb.CheckedAnswer, degraded: Sequence[str]) -> None:

@@ -12,13 +12,14 @@ from lexmesh_services.complex.answers.hypotheses import AnswerHypothesis, hypoth
 from lexmesh_services.complex.answers.mentions import Mention
 from lexmesh_services.complex.answers.questions import ParsedQuestion, tidy
 from lexmesh_services.complex.check.citations import Citation
-from lexmesh_services.nlp.claims import STOPS, Claim, idle_sentences, is_clause, stated_claims
+from lexmesh_services.nlp.claims import STOPS, Claim, idle_sentences, is_clause, model_names, stated_claims
 from lexmesh_services.nlp.tree import Tree
 
 MAX_SHORT_ANSWER_TOKENS = 20
 MAX_STOPPED_PHRASE_TOKENS = 4
-MAX_POLAR_TOKENS = 2  # "No" and its full stop.
+MAX_OPENING_SENTENCES = 4
 
+_ECHOED = ("PRON", "AUX", "VERB", "PART", "PUNCT")
 _EMPHASIS = "*_`"
 _LAST_QUESTION = re.compile(r"[^\n.!?。！？]*(?:\.\S[^\n.!?。！？]*)*[?？](?=[^?？]*$)")
 
@@ -30,7 +31,8 @@ class Statement:
     span: Span  # In that part.
     wording: str = ""  # As it is judged. Empty if it claims nothing.
     context: str = ""  # The sentences that its pronouns lean on.
-    is_short_answer: bool = False  # True if the question's words are in its wording.
+    lead_in: Span | None = None
+    uses_question: bool = False  # True if the question's words are in its wording.
     cited: list[str] = field(default_factory=list)
 
     @property
@@ -48,29 +50,49 @@ def question_to_parse(question: str, grammar: pb.QuestionGrammar) -> str:
 
 def statements(tree: Tree, question: ParsedQuestion | None, citations: Iterable[Citation]) -> list[Statement]:
     """Return the statements of an answer in order, with what each cites."""
-    claims, idle = stated_claims(tree), idle_sentences(tree)
-    found = [Statement(_span(tree, tokens)) for tokens in idle]
+    claims = stated_claims(tree)
+    found = [Statement(_span(tree, tokens)) for tokens in idle_sentences(tree)]
     found += _claimed(tree, claims, question)
+    if question and (polar := _yes_or_no(tree, claims, question)):
+        found = [polar, *(rest for rest in found if not polar.span.start <= rest.span.start < polar.span.end)]
     found.sort(key=lambda statement: statement.span.start)
-    if question and idle and found[0].span.end == _span(tree, idle[0]).end:
-        reply = _reply(tree, idle[0], question)
-        if reply.is_polar and len(idle[0]) <= MAX_POLAR_TOKENS:
-            found[0] = Statement(found[0].span, reply.wording, is_short_answer=True)
     for citation in citations if found else ():
-        statement = _citing(tree, found, citation.start)
-        statement.cited += [id for id in dict.fromkeys(citation.ids) if id not in statement.cited]
+        for statement in _citing(tree, found, citation.start):
+            statement.cited += [id for id in dict.fromkeys(citation.ids) if id not in statement.cited]
     return found
 
 
 def _claimed(tree: Tree, claims: Sequence[Claim], question: ParsedQuestion | None) -> Iterator[Statement]:
     by_tokens = {claim.tokens: claim for claim in claims}
     for claim in claims:
-        if question and _is_short_answer(tree, claim, is_first=claim is claims[0], is_alone=len(claims) == 1):
-            wording = _reply(tree, claim.tokens, question).wording
-            yield Statement(_span(tree, claim.tokens), wording, is_short_answer=True)
+        span, is_first = _span(tree, claim.tokens), claim is claims[0]
+        if question and _is_short_answer(tree, claim, is_first=is_first, is_alone=len(claims) == 1):
+            yield Statement(span, _reply(tree, claim.tokens, question).wording, uses_question=True)
+        elif question and (subject := _subject_asked_about(tree, claim, question)):
+            yield Statement(span, f"{subject}: {claim.statement(tree)}", uses_question=True)
         else:
             context = " ".join(by_tokens[tokens].statement(tree) for tokens in claim.context)
-            yield Statement(_span(tree, claim.tokens), claim.statement(tree), context)
+            lead_in = claim.parts[0] if len(claim.parts) > 1 and isinstance(claim.parts[0], range) else None
+            yield Statement(span, claim.statement(tree), context, lead_in=tree.span(lead_in) if lead_in else None)
+
+
+def _subject_asked_about(tree: Tree, claim: Claim, question: ParsedQuestion) -> str:
+    """Return the one model that the question names, if the answer has named none: "It is covered for a year"."""
+    asked = set(model_names(question.tree, range(question.end)))
+    return asked.pop() if len(asked) == 1 and not model_names(tree, range(claim.tokens.stop)) else ""
+
+
+def _yes_or_no(tree: Tree, claims: Sequence[Claim], question: ParsedQuestion) -> Statement | None:
+    """Return the yes or no that opens an answer, after any greeting, with an "it does" that only repeats it."""
+    first = claims[0].tokens if claims else range(len(tree.words), len(tree.words))
+    for sentence in (sentence for sentence in tree.sentences[:MAX_OPENING_SENTENCES] if sentence.start < first.start):
+        stop = next((token for token in sentence if tree.words[token].pos == "PUNCT"), sentence.stop)
+        opening = range(sentence.start, stop)
+        if opening and (reply := _reply(tree, opening, question)).is_polar:
+            is_echo = first.start in sentence and all(tree.words[token].pos in _ECHOED for token in first)
+            end = first.stop if is_echo else sentence.stop if sentence.stop <= first.start else stop
+            return Statement(_span(tree, range(sentence.start, end)), reply.wording, uses_question=True)
+    return None
 
 
 def _reply(tree: Tree, tokens: range, question: ParsedQuestion) -> AnswerHypothesis:
@@ -98,13 +120,22 @@ def _is_short_answer(tree: Tree, claim: Claim, *, is_first: bool, is_alone: bool
     return is_opening and is_phrase and claim.parts == (claim.tokens,)
 
 
-def _citing(tree: Tree, found: Sequence[Statement], mark: int) -> Statement:
-    """Return the statement that a mark belongs to: the one before it, unless it is in the opening words of the next."""
+def _citing(tree: Tree, found: Sequence[Statement], mark: int) -> list[Statement]:
+    """Return what a mark belongs to: the items of its lead-in, the statement that it opens, or else the one before."""
+    line_start = tree.text.rfind("\n", 0, mark) + 1
+    if items := [
+        item
+        for item in found
+        if item.lead_in
+        and line_start < item.lead_in.end <= mark < item.span.start
+        and "\n" in tree.text[mark : item.span.start]
+    ]:
+        return items
     following = bisect.bisect_right(found, mark, key=lambda statement: statement.span.start)
     if 0 < following < len(found):
         between = tree.text[found[following - 1].span.end : mark]
         is_opening = any(tree.words[token].form.isalpha() for token in tree.tokens_between(mark - len(between), mark))
-        is_on_next_line = "\n" in between and "\n" not in tree.text[mark : found[following].span.start]
-        if is_opening or is_on_next_line:
-            return found[following]
-    return found[max(following - 1, 0)]
+        is_on_its_line = "\n" not in tree.text[mark : found[following].span.start]
+        if is_on_its_line and (is_opening or "\n" in between):
+            return [found[following]]
+    return [found[max(following - 1, 0)]]

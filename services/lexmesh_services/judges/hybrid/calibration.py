@@ -18,16 +18,21 @@ BIAS, MAX_SHIFT = 3.5, 1.5
 PER_MISSING_NOUNS = 2.0  # Times the square root of their number.
 PER_REWORDED_SHARE = 6.0
 PRIOR_WORDS = 2  # Taken to be in the text, so that a short claim may be all paraphrase.
+# That a long text has the words of a short claim says little. If they are scattered, the model must be sure.
+MAX_SHORT_CLAIM_WORDS, SCATTERED_SHIFT = 5, -2.0
 MIN_PROBABILITY = 1e-6
 
 
-def support_shift(case: Case) -> float:
+def support_shift(case: Case, *, is_scattered: bool) -> float:
     """Return what the claim's words add to the log-odds of entailment."""
     if len(case.text.words) < MIN_TEXT_TOKENS:
         return 0.0
     missing_nouns = sum(mapped.word.pos == "NOUN" and not mapped.is_supported for mapped in case.mapped)
     reworded = sum(not _is_the_same(case, mapped) for mapped in case.mapped) / (len(case.mapped) + PRIOR_WORDS)
-    return min(BIAS - PER_MISSING_NOUNS * math.sqrt(missing_nouns) - PER_REWORDED_SHARE * reworded, MAX_SHIFT)
+    shift = BIAS - PER_MISSING_NOUNS * math.sqrt(missing_nouns) - PER_REWORDED_SHARE * reworded
+    if len(case.mapped) <= MAX_SHORT_CLAIM_WORDS:
+        return min(shift, SCATTERED_SHIFT if is_scattered else 0)
+    return min(shift, MAX_SHIFT)
 
 
 def shifted(probabilities: Mapping[Label, float], shift: float) -> dict[Label, float]:

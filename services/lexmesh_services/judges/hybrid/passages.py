@@ -7,7 +7,7 @@ from functools import cached_property
 
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Coverage
-from lexmesh_services.nlp.claims import COLONS, STOPS, is_clause
+from lexmesh_services.nlp.claims import COLONS, STOPS, is_clause, model_names
 from lexmesh_services.nlp.pronouns import leaning_pronouns
 from lexmesh_services.nlp.tree import Tree
 
@@ -18,7 +18,9 @@ MIN_LATER_COVERAGE = 0.6  # Of a claim, for a sentence to tell of what an earlie
 MAX_TITLE_TOKENS = 10
 MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands for.
 NEARBY_SENTENCES = 3
+MIN_SURE_WEIGHT, MIN_SHARE_IN_ONE_PLACE = 0.95, 0.6
 MIN_GAIN = 0.75  # In words that are surely the same, for a sentence to count as evidence.
+MIN_FIRST_GAIN = 0.8  # For the first. That it has some number of the same kind is not enough.
 REPEAT_FACTOR = 0.3  # What a word of the claim is still worth after a chosen sentence has covered it.
 GAP = "[…]"
 
@@ -34,11 +36,14 @@ class Outline:
         self.is_short = len(text.words) <= WHOLE_TEXT_TOKENS
 
     def context(self, sentence: int) -> set[int]:
-        """Return its heading, its lead-in or the name of its row, and the sentences that its pronouns lean on."""
+        """Return its headings, its lead-in or the name of its row, and the sentences that its pronouns lean on."""
         text = self.text
         number = text.block_of[sentence]
         block = text.blocks[number]
         context = set(self._titles[number])
+        title = text.block_of[min(context)] if context else -1
+        while title >= 0 and text.blocks[title].kind == pb.BLOCK_HEADING and (title := text.blocks[title].lead) >= 0:
+            context.update(text.sentences_in(text.blocks[title].tokens))
         if block.kind == pb.BLOCK_CELL:
             first = next(
                 (cell for cell in reversed(text.blocks[max(number - 50, 0) : number]) if cell.kind != pb.BLOCK_CELL),
@@ -66,6 +71,18 @@ class Outline:
             ):
                 chosen.add(sentence)
         return sorted(chosen)
+
+    def about(self, models: Collection[str], sentences: Sequence[int]) -> list[int]:
+        """Return `sentences` without those under a heading that names only other models or versions than `models`."""
+
+        def is_about_another(sentence: int) -> bool:
+            text = self.text
+            titles = (number for number in (sentence, *self.context(sentence)) if self._is_title(text.block_of[number]))
+            named = {name for title in titles for name in model_names(text, text.sentences[title])}
+            return bool(named) and {*named, *model_names(text, text.sentences[sentence])}.isdisjoint(models)
+
+        kept = [sentence for sentence in sentences if not (models and is_about_another(sentence))]
+        return kept or list(sentences)
 
     def wording(self, sentences: Collection[int]) -> str:
         """Write out `sentences` in order, with a mark wherever some are left out."""
@@ -190,18 +207,34 @@ class Search:
         best = max(groups, key=self.coverage, default=set())
         return sorted(best) if self.coverage(best) >= MIN_LATER_COVERAGE else []
 
+    def is_spoken_of_in_one_place(self, passage: Collection[int]) -> bool:
+        """Tell whether some sentence of `passage`, with its context, surely has most of the claim's words."""
+        groups = ({sentence, *self._outline.context(sentence)} for sentence in passage if sentence in self._weights)
+        sure = (sum(weight >= MIN_SURE_WEIGHT for weight in self._covered(group)) for group in groups)
+        return max(sure, default=0) > MIN_SHARE_IN_ONE_PLACE * len(self._rarity)
+
     def evidence(self, passage: Collection[int], *, refutes: bool) -> list[int]:
         """Return the fewest sentences of `passage` that speak of all that it has of the claim."""
         rest = [sentence for sentence in self._weights if sentence in passage]
         rest.sort(key=lambda sentence: (sentence in self._refuting) != refutes)
         chosen: list[int] = []
+
+        def merit(sentence: int) -> tuple[float, float]:
+            """A cell or an item says little without its row or its heading, so they count towards choosing it."""
+            alone = self._total(*chosen, sentence)
+            is_new = alone - self._total(*chosen) >= MIN_GAIN
+            return round(is_new * self._total(*chosen, sentence, *self._outline.context(sentence)), 3), round(alone, 3)
+
         while rest:
-            best = max(rest, key=lambda sentence: round(sum(self._covered([*chosen, sentence])), 3))
-            if chosen and sum(self._covered([*chosen, best])) - sum(self._covered(chosen)) < MIN_GAIN:
+            best = max(rest, key=merit)
+            if self._total(*chosen, best) - self._total(*chosen) < (MIN_GAIN if chosen else MIN_FIRST_GAIN):
                 break
             chosen.append(best)
             rest.remove(best)
         return sorted(chosen)
+
+    def _total(self, *sentences: int) -> float:
+        return sum(self._covered(sentences))
 
     def coverage(self, sentences: Iterable[int]) -> float:
         """Return the share of the claim's words that `sentences` speak of."""

@@ -17,12 +17,13 @@ from lexmesh_services.judges.hybrid.passages import NARROW_TOKENS, WIDE_TOKENS, 
 from lexmesh_services.judges.hybrid.proofs import find_proof
 from lexmesh_services.judges.hybrid.reading import Reading
 from lexmesh_services.judges.nli import NliScorer, NliScores
-from lexmesh_services.nlp.claims import claims, topic
+from lexmesh_services.nlp.claims import claims, model_names, topic
 from lexmesh_services.nlp.verbatim import Quotations
 
 MIN_CONFIRMATION = 0.6  # The model's probability for the step that a proof leaves to it.
 MIN_DENIAL = 0.35  # Its probability that a passage entails the denial of a claim with which it shares few words.
 MIN_REVERSE_DENIAL = 0.7  # The same, that the claim entails the denial of the passage.
+MIN_SCATTERED_CONTRADICTION = 0.9
 HOPELESS_SHIFT = -3.0  # The text lacks so much of such a claim that no second reading could support it.
 
 
@@ -79,7 +80,8 @@ class ClaimReader:
                 for before in reading.context
             )
             passage = sorted({*passage, *(sentence for sentences in earlier for sentence in sentences)})
-        reading.passage = passage
+        models = model_names(reading.case.hypothesis, reading.claim.scope)
+        reading.passage = passage = reading.outline.about(models, passage)
         facts = useful_facts(reading.case, reading.objections, passage)
         reading.facts = [fact for fact in facts if fact.relation in self._templates]
 
@@ -151,8 +153,9 @@ class ClaimReader:
         doubted = []
         for reading in (reading for reading in readings if reading.label == CONTRADICTION and not reading.proof):
             case, passage = reading.case, reading.passage
-            reading.is_unrelated = bool(reading.quoted) or not relevance.is_plainly_related(case, passage)
-            if reading.is_unrelated and self._denial and relevance.may_be_related(case, passage):
+            is_chance = reading.is_scattered and reading.probabilities[CONTRADICTION] < MIN_SCATTERED_CONTRADICTION
+            reading.is_unrelated = is_chance or bool(reading.quoted) or not relevance.is_plainly_related(case, passage)
+            if reading.is_unrelated and not is_chance and self._denial and relevance.may_be_related(case, passage):
                 doubted.append(reading)
         steps = [(self._premise(reading), reading.hypothesis(frame=self._denial)) for reading in doubted]
         for reading, scores in zip(doubted, self._scorer.score(steps), strict=True):

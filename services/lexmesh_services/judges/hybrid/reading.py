@@ -7,7 +7,7 @@ from functools import cached_property
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN, Label
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.judges.case import Case
-from lexmesh_services.judges.hybrid.calibration import support_shift
+from lexmesh_services.judges.hybrid.calibration import MAX_SHORT_CLAIM_WORDS, support_shift
 from lexmesh_services.judges.hybrid.passages import Outline, Search
 from lexmesh_services.judges.hybrid.proofs import Proof
 from lexmesh_services.judges.nli import NliScores
@@ -42,9 +42,15 @@ class Reading:
     def objections(self) -> Objections:
         return find_objections(self.case, self.without)
 
-    @cached_property
+    @property
+    def is_scattered(self) -> bool:
+        """True for a short claim whose words a long text has only here and there, as any long text would."""
+        is_short = len(self.case.mapped) <= MAX_SHORT_CLAIM_WORDS
+        return is_short and not self.outline.is_short and not self.search.is_spoken_of_in_one_place(self.passage)
+
+    @property
     def shift(self) -> float:
-        return support_shift(self.case)
+        return support_shift(self.case, is_scattered=self.is_scattered)
 
     @property
     def model_label(self) -> Label:
