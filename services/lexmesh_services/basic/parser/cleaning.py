@@ -34,6 +34,8 @@ _PAGE = r"(?:, ?pp?\. ?\d{1,4})?"
 _BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]{1,30})([-‐\u00ad])[ \t]*\r?\n[ \t]*(?=([^\W\d_]{1,30}))")
 # What a citation mark holds: [1], [1, 2], [3-5], [Source 2], [kb-2].
 _SOURCE_ID = r"(?:\d{1,3}|[A-Za-z]{1,20}[-_ ]?\d{1,6}|[a-z][a-z0-9]{0,20}(?:[-_.][a-z0-9]{1,20}){1,5})"
+_LISTED_IDS = rf"{_SOURCE_ID}(?:[,;–-] ?{_SOURCE_ID}){{0,19}}{_PAGE}"
+_MARK = rf"[\[【](?:\^[\w-]{{1,30}}|[\d:]{{1,9}}†[^】]{{1,100}}|{_LISTED_IDS})[\]】]"
 
 
 class Piece(NamedTuple):
@@ -62,9 +64,8 @@ class Cleaner:
     def __init__(self, words: WordLists, is_word: Callable[[str], bool]) -> None:
         self._is_word = is_word
         self._ticks = {mark: word for word, marks in words.ticks.items() for mark in marks}
-        mark = rf"[\[【](?:\^[\w-]{{1,30}}|[\d:]{{1,9}}†[^】]{{1,100}}|{_SOURCE_ID}(?:[,;–-] ?{_SOURCE_ID}){{0,19}}{_PAGE})[\]】]"
         in_words = f"(?x:{words.citation}\n)"
-        self._citation = re.compile(rf" ?(?:{mark}(?:,? ?{mark}){{0,19}}|{_SUPERSCRIPT}|{in_words})", re.IGNORECASE)
+        self._citation = re.compile(rf" ?(?:{_MARK}(?:,? ?{_MARK}){{0,19}}|{_SUPERSCRIPT}|{in_words})", re.IGNORECASE)
         self._before_value = re.compile(rf"(?:[=:]|\b{any_of(words.before_value.split())})$", re.IGNORECASE)
 
     def pieces(self, text: str, block: Block) -> Iterator[Piece]:

@@ -1,6 +1,7 @@
 """The rules. Each is a pure function from an aligned pair to the objections that it finds."""
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2, parser_pb2
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, UNKNOWN, Label
 from lexmesh_services.align.alignment import OTHER_GRAMMAR
-from lexmesh_services.judges.case import Case, Mapped
+from lexmesh_services.judges.case import MAX_PASSAGE_SENTENCES, Case, Mapped
 from lexmesh_services.nlp import intervals
 from lexmesh_services.nlp.paths import slots_agree
 from lexmesh_services.nlp.tree import (
@@ -30,6 +31,7 @@ from lexmesh_services.nlp.tree import (
 
 SCATTERED = "scattered"
 MAX_SENTENCES_APART = 3
+SURE_FITNESS = 0.95
 
 _OF = (POSSESSOR, "of")
 
@@ -306,6 +308,7 @@ def scattered(case: Case) -> Iterator[Objection]:
 
     Near each other, "the bank" may be the Barings of the sentence before. But "a student" or a name is someone else.
     """
+    yield from _nowhere_together(case)
     text = case.text
     for head, role, dependent in case.hypothesis.edges if len(case.sentences) > 1 else ():
         governor, argument = case.at.get(head), case.at.get(dependent)
@@ -324,6 +327,20 @@ def scattered(case: Case) -> Iterator[Objection]:
         if is_taken or abs(here - there) > MAX_SENTENCES_APART:
             reason = f"The text speaks of {governor.text_quote} and of {argument.text_quote} only apart."
             yield Objection(UNKNOWN, reason, head)
+
+
+def _nowhere_together(case: Case) -> Iterator[Objection]:
+    """Object to each sentence of which no two neighbours in a long text surely have more than half the words."""
+    is_long = len(case.text.sentences) > MAX_PASSAGE_SENTENCES
+    by_sentence = itertools.groupby(case.mapped if is_long else (), lambda m: case.hypothesis.sentence_of(m.node))
+    for _, group in by_sentence:
+        words = list(group)
+        sure = (
+            m for m in words if m.is_supported and (m.message.local_fitness >= SURE_FITNESS or m.message.fact.imported)
+        )
+        counts = Counter(case.text.sentence_of(case.target_of[mapped.node]) for mapped in sure)
+        if 2 * max((count + counts[number + 1] for number, count in counts.items()), default=0) <= len(words):
+            yield Objection(UNKNOWN, "No place in the text has most of the words of the hypothesis.", words[0].node)
 
 
 def _is_another(text: Tree, rival: int, token: int) -> bool:
