@@ -27,7 +27,8 @@ def are_different_words(first: Tree, first_token: int, second: Tree, second_toke
 
 def are_other_meanings(first: Tree, first_token: int, second: Tree, second_token: int) -> bool:
     """Tell whether one token is a plural that is also a word of its own, and the other is its singular."""
-    return first.words[first_token].lexicalised != second.words[second_token].lexicalised
+    first_word, second_word = first.words[first_token], second.words[second_token]
+    return first_word.lexicalised != second_word.lexicalised and fold(first_word.form) != fold(second_word.form)
 
 
 @lru_cache(maxsize=50_000)

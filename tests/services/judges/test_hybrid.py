@@ -155,6 +155,11 @@ def test_no_quantity_is_proved_from_a_limit_or_from_half_of_what_is_said(hybrid,
     assert client.entail(text, hypothesis).label != "ENTAILMENT"
 
 
+def test_a_kind_under_two_negations_is_left_to_the_model(hybrid):
+    verdict = hybrid.entail("No guest left without tasting fruit.", "No guest left without tasting apples.")
+    assert decisive(verdict) == "model"
+
+
 def test_any_sentences_in_a_row_are_entailed_word_for_word(hybrid):
     sentences = [
         *("Dr. Okafor joined the firm in 1998.", "It rained.", "She was not paid -$400, as it says [2]."),

@@ -15,11 +15,11 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN, Label
 from lexmesh_protos.v1.lookup_pb2 import Fact
-from lexmesh_protos.v1.parser_pb2 import CUE_LOCATIVE
+from lexmesh_protos.v1.parser_pb2 import CUE_LOCATIVE, CUE_NEGATION, CUE_UNIVERSAL
 from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.rules.findings import Objections
 from lexmesh_services.nlp import intervals, spelling
-from lexmesh_services.nlp.tree import Quantity, only
+from lexmesh_services.nlp.tree import NOUNS, Quantity, only
 
 QUANTITY, DIRECTION, TERM, SPELLING, DEFINITION = "quantity", "direction", "term", "spelling", "definition"
 AMOUNTS_TO, ARITHMETIC = "amounts_to", "arithmetic"  # The relation and the source of a sum or a conversion.
@@ -93,7 +93,7 @@ def _is_restated(case: Case, mapped: Mapped) -> bool:
     if fact.pattern or not mapped.message.service or mapped.message.swapped:
         return False
     if fact.relation in (Relation.HYPERNYM, Relation.IN) and case.text.is_downward(case.target_of[mapped.node]):
-        return fact.score >= MIN_SURE_SCORE and case.is_close and is_claim_downward
+        return fact.score >= MIN_SURE_SCORE and case.is_close and is_claim_downward and _is_denied_once(case, mapped)
     is_reversed = fact.relation in _DIRECTED and is_claim_downward
     return fact.imported and fact.score == 1 and not is_reversed and (fact.relation != Relation.IN or case.is_close)
 
@@ -200,9 +200,20 @@ def _wrong_direction(case: Case, objections: Objections) -> Proof | None:
     objection = objections[DIRECTION][0]
     mapped = case.at[objection.node]
     is_denied = case.text.is_downward(case.target_of[mapped.node]) and case.hypothesis.is_downward(mapped.node)
-    if not is_denied or case.support_apart_from(mapped.node) < 1 or mapped.message.fact.score < MIN_SURE_SCORE:
+    if (
+        not (is_denied and _is_denied_once(case, mapped))
+        or case.support_apart_from(mapped.node) < 1
+        or mapped.message.fact.score < MIN_SURE_SCORE
+    ):
         return None
     return Proof(DIRECTION, UNKNOWN, objection.reason, dict([_replacement(case, mapped)]))
+
+
+def _is_denied_once(case: Case, mapped: Mapped) -> bool:
+    """Tell whether a noun's sentence has just one word that reverses kinds. A second turns them round again."""
+    tree = case.hypothesis
+    cues = [tree.words[token].cue for token in tree.sentences[tree.sentence_of(mapped.node)]]
+    return mapped.word.pos in NOUNS and sum(cue in (CUE_NEGATION, CUE_UNIVERSAL) for cue in cues) <= 1
 
 
 def _other_meaning(case: Case) -> Proof | None:

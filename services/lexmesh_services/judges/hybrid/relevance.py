@@ -7,7 +7,7 @@ from lexmesh_protos.v1.parser_pb2 import CUE_INDEFINITE, CUE_NEGATION, CUE_UNIVE
 from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.nlp.tree import POSSESSOR
 
-MIN_SHARED = 0.75  # Of the claim's words, for it to be about the same whatever its subject.
+MIN_SHARED = 0.75  # Of the claim's words, for it to be about the same thing.
 MIN_SHARED_IN_A_LONG_TEXT = 0.5
 
 
@@ -22,7 +22,8 @@ def is_plainly_related(case: Case, passage: Collection[int]) -> bool:
     if subject and _is_said_of_all(case, subject):
         return all(mapped.target is not None for mapped in case.mapped if mapped.node > subject.node)
     is_same_subject = subject is None or _is_spoken_of(case, subject, passage)
-    return is_same_subject and _shared_part(case, passage) >= MIN_SHARED
+    is_anyone = subject is not None and not _is_definite(case, subject)
+    return is_same_subject and _shared_part(case, passage) >= (1 if is_anyone else MIN_SHARED)
 
 
 def may_be_related(case: Case, passage: Collection[int]) -> bool:
@@ -58,14 +59,17 @@ def _subject(case: Case) -> Mapped | None:
     return next((mapped for mapped in subjects if case.hypothesis.words[mapped.word.head].relation == "root"), None)
 
 
-def _is_identified(case: Case, subject: Mapped) -> bool:
-    """Tell whether the subject is definite, and the text has it or its owner."""
+def _is_definite(case: Case, subject: Mapped) -> bool:
     tree, noun = case.hypothesis, subject.node
     is_counted = tree.dependents(noun, "nummod") and not tree.dependents(noun, "det")
-    if is_counted or tree.has_cue(noun, CUE_INDEFINITE) or tree.dependents(subject.word.head, "expl"):
-        return False
-    named = (case.at[node] for node in (noun, *tree.fillers(noun, POSSESSOR)) if node in case.at)
-    return any(mapped.match == pb.MATCH_SAME for mapped in named)
+    return not (is_counted or tree.has_cue(noun, CUE_INDEFINITE) or tree.dependents(subject.word.head, "expl"))
+
+
+def _is_identified(case: Case, subject: Mapped) -> bool:
+    """Tell whether the subject is definite, and the text has it or its owner."""
+    nodes = (subject.node, *case.hypothesis.fillers(subject.node, POSSESSOR))
+    named = (case.at[node] for node in nodes if node in case.at)
+    return _is_definite(case, subject) and any(mapped.match == pb.MATCH_SAME for mapped in named)
 
 
 def _is_said_of_all(case: Case, subject: Mapped) -> bool:
