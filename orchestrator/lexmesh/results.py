@@ -62,11 +62,12 @@ class Fact(Result):
     source: str
     pattern: str = ""
     rewrite: str = ""
+    via: list[str] = field(default_factory=list, hash=False)  # The terms between the two, in a chain of kinds.
 
     @classmethod
     def read(cls, fact: lookup_pb2.Fact) -> "Fact":
         score = round(fact.score, DIGITS)
-        return cls(fact.term, fact.relation, fact.value, score, fact.source, fact.pattern, fact.rewrite)
+        return cls(fact.term, fact.relation, fact.value, score, fact.source, fact.pattern, fact.rewrite, list(fact.via))
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,12 @@ def is_acronym(word: str) -> bool:
     return capitals >= 2 and " " not in word and sum(map(str.isalnum, word)) <= min(2 * capitals, MAX_LETTERS)
 
 
+def is_written_as(label: str, written: str) -> bool:
+    """Tell whether `written`, which folds as `label` does, has the capitals that an acronym or a symbol needs."""
+    needs_capitals = is_acronym(label) or (len(label) <= 2 and not label.islower())
+    return not needs_capitals or written == label or (is_acronym(label) and is_acronym(written))
+
+
 def is_caseless(word: str) -> bool:
     """Return True for a word in a script such as Chinese, where no capital marks a name or an acronym."""
     return word.isalpha() and word.lower() == word.upper()

@@ -13,7 +13,9 @@ from typing import NamedTuple, Protocol
 from lexmesh_core.errors import LexmeshError
 from lexmesh_dbs.normalize import fold
 
-FORMAT_VERSION = 1  # Kept in the file's `user_version`.
+FORMAT_VERSION = 2  # The newest, kept in the file's `user_version`.
+PLAIN_FORMAT_VERSION = 1  # Of a store with no concepts or withdrawals, which older versions of lexmesh can read.
+PREFIX_MARK = "…"  # No folded term holds it. See `Store.find`.
 
 
 class Relation(StrEnum):
@@ -32,6 +34,12 @@ class Relation(StrEnum):
     IS = "is"
     IN = "in"
     CLASS = "class"  # A verb's VerbNet class.
+    # These are only stored. A lookup follows them, and gives the relations above.
+    CONCEPT = "concept"  # From a label to the key of its concept.
+    LABEL = "label"
+    PREFERRED = "preferred"  # From a concept to its preferred label.
+    BROADER = "broader"  # From a concept to another.
+    WITHDRAWN = "withdrawn"  # No link from the term to the value holds, whichever store has it.
 
 
 class Entry(NamedTuple):
@@ -71,6 +79,9 @@ class Resource:
 class EntrySource(Protocol):
     """A store, on this machine or on another."""
 
+    @property
+    def name(self) -> str: ...
+
     def find(self, service: str, keys: Collection[str], among: Collection[str] = ()) -> list[Entry]: ...
 
 
@@ -91,7 +102,7 @@ class StoreWriter:
         self.connection: sqlite3.Connection = self._db.conn
         # Clustered by key, so one lookup reads one run of pages and no index is needed.
         self._db.executescript(f"""
-            PRAGMA user_version = {FORMAT_VERSION};
+            PRAGMA user_version = {PLAIN_FORMAT_VERSION};
             PRAGMA cache_size = -32000;
             CREATE TABLE IF NOT EXISTS links (
                 service TEXT, key TEXT, relation TEXT, value TEXT, score REAL,
@@ -115,6 +126,8 @@ class StoreWriter:
     def finish(self, resource: Resource) -> None:
         """Write the metadata and the number of entries for each service, and commit."""
         self.connection.commit()
+        if self._db.execute("SELECT 1 FROM links WHERE relation IN ('concept', 'withdrawn')").fetchone():
+            self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         counts = dict(self._db.execute("SELECT service, count(*) FROM links GROUP BY service"))
         self._db.table("resource").insert_all([{**dataclasses.asdict(resource), "counts": counts}], truncate=True)
         self.connection.commit()
@@ -143,14 +156,24 @@ class Store:
         self.counts: dict[str, int] = json.loads(fields.pop("counts"))  # Entries by service.
         self.resource = Resource(**fields)
 
+    @property
+    def name(self) -> str:
+        return self.resource.name
+
     def find(self, service: str, keys: Collection[str], among: Collection[str] = ()) -> list[Entry]:
         """Return the entries for the folded terms `keys`. Their `term` is the key, and their `source` is set.
 
         Given folded values `among`, most entries with other values are left out. SQLite cannot
         fold, so it passes any value that is more than plain letters.
+
+        Keys that end in `PREFIX_MARK`, which cannot be mixed with others, are prefixes. Each gets at most one entry,
+        whose value is the first key that starts with it.
         """
+        prefixes = [key[:-1] for key in keys if key.endswith(PREFIX_MARK)]
         with self._lock:
             try:
+                if prefixes:
+                    return self._completions(service, prefixes)
                 rows = self._connection.execute(
                     """SELECT service, key, relation, value, score, pos, iif(source = '', ?1, source),
                               pattern, rewrite
@@ -162,6 +185,15 @@ class Store:
             except sqlite3.DatabaseError as error:
                 raise self._damaged(error) from error
         return list(map(Entry._make, rows))
+
+    def _completions(self, service: str, prefixes: list[str]) -> list[Entry]:
+        rows = self._connection.execute(
+            """SELECT prefix.value, (
+                   SELECT key FROM links WHERE service = ?1 AND key >= prefix.value ORDER BY key LIMIT 1
+               ) AS first FROM json_each(?2) AS prefix WHERE substr(first, 1, length(prefix.value)) = prefix.value""",
+            (service, json.dumps(prefixes)),
+        )
+        return [Entry(service, prefix + PREFIX_MARK, "", key) for prefix, key in rows]
 
     def _damaged(self, error: Exception) -> LexmeshError:
         return LexmeshError(

@@ -48,4 +48,6 @@ def lookup(
 def _value(fact: Fact) -> str:
     if fact.relation == Relation.CLASS:
         return f"{fact.value}  {fact.pattern}"
+    if fact.via:
+        return f"{fact.value}, through {' → '.join(fact.via)}"
     return f"{fact.pattern} ≈ {fact.rewrite}" if fact.pattern else fact.value

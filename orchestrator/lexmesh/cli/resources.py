@@ -59,7 +59,7 @@ def build(
 def import_(
     overrides: Overrides,
     kind: Annotated[str, typer.Argument(help=f"One of {', '.join(KINDS)}.")],
-    file: Annotated[str, typer.Argument(help="A CSV, TSV or xlsx table (- for stdin), VerbOcean, or a dump.")],
+    file: Annotated[str, typer.Argument(help="A terminology, a CSV, TSV or xlsx table, or a dump. - for stdin.")],
     name: Annotated[str, typer.Option(help="What to call the import. Default: the file's name.")] = "",
     licence: Annotated[str, typer.Option(help="The terms that `resources list` shows for it.")] = "",
     sheet: Annotated[str, typer.Option(help="The sheet to read, if a workbook has several.")] = "",
@@ -68,10 +68,11 @@ def import_(
 ) -> None:
     """Add knowledge from a file, all of it or none. Running servers use it at once.
 
-    A table's columns are acronym and meaning; two words or phrases; or, for background, an entity,
-    "is" or "in", and an entity. A score from 0 to 1 may follow, and a header is optional.
+    A glossary has the columns term, synonyms, abbreviations and broader, with semicolons between the terms of a
+    cell. Other tables have an acronym and its meaning; two words or phrases; or, for background, a term,
+    "kind of", "same as" or "in", and a term. A score from 0 to 1 may follow, and 0 withdraws the link.
 
-    Example: lexmesh resources import acronyms ours.tsv
+    Example: lexmesh resources import obo pato.obo
     """
     with Client(**overrides) as client:
         added = client.import_resource(

@@ -9,6 +9,8 @@ from lexmesh.evaluation import metrics
 from lexmesh.evaluation.labels import LabelledPairs
 from lexmesh.pairs import verdict_of
 from lexmesh.results import Verdict
+from lexmesh_core.contracts import WORD_LOOKUPS, reachable
+from lexmesh_core.lookups import IMPORT_PREFIX, Lookups
 from lexmesh_core.progress import track
 from lexmesh_services.judges import judge_class
 from lexmesh_services.runtime.cache import Cache, bypassing
@@ -17,7 +19,7 @@ REPEATED_SHARE = 0.1  # So many cache hits a pair may come from a file's own rep
 
 
 def evaluate(client: EntailmentClient, labelled: LabelledPairs, *, ablate: bool = False) -> metrics.Report:
-    """Score the client's judge. With `ablate`, also without each of its components."""
+    """Score the client's judge. With `ablate`, also without each of its components and each import."""
     pairs, gold, _ = labelled
 
     def run(*without: str) -> list[Verdict]:
@@ -33,10 +35,21 @@ def evaluate(client: EntailmentClient, labelled: LabelledPairs, *, ablate: bool 
     is_timed = cache.hits - hits <= len(pairs) * REPEATED_SHARE
     report = metrics.score(verdicts, gold, time.perf_counter() - started if is_timed else None)
     report.outcomes.extend(map(metrics.Outcome, pairs, gold, verdicts))
-    for component in judge_class(report.judge).components if ablate else ():
+    for component in _components(client, labelled, report.judge) if ablate else ():
         accuracy = metrics.two_way_accuracy(run(component), gold)
         report.ablation.append(metrics.ablation(component, accuracy, report.two_way_accuracy))
     return report
+
+
+def _components(client: EntailmentClient, labelled: LabelledPairs, judge: str) -> list[str]:
+    """Return what the judge can do without: its own components, and each import that it reads here or on a mesh."""
+    components = list(judge_class(judge).components)
+    needs = judge_class(judge).needs
+    for language in sorted({pair.lang or client.settings.lang for pair in labelled.pairs}):
+        lookups = Lookups(client.node, dataclasses.replace(client.settings, lang=language).options())
+        for service in (lookup for lookup in WORD_LOOKUPS if lookup in reachable(needs, needs)):
+            components += (IMPORT_PREFIX + name for name in lookups.imports(service))
+    return list(dict.fromkeys(components))
 
 
 def compare(client: EntailmentClient, labelled: LabelledPairs, judges: Sequence[str]) -> list[metrics.Report]:

@@ -32,7 +32,7 @@ def statement(fact: Fact) -> str:
     """Return `fact` as one line of text."""
     if fact.pattern:
         return f"{fact.pattern} ≈ {fact.rewrite}"
-    return f"{fact.term} → {fact.relation.replace('_', ' ')} → {fact.value}"
+    return " → ".join((fact.term, fact.relation.replace("_", " "), *fact.via, fact.value))
 
 
 def links(alignment: list[Mapping]) -> list[AlignmentLink]:

@@ -64,25 +64,31 @@ class HypothesisResponse(_message.Message):
     def __init__(self, hypotheses: _Optional[_Iterable[_Union[Hypothesis, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Hypothesis(_message.Message):
-    __slots__ = ("tree", "expansions", "rewritten")
+    __slots__ = ("tree", "expansions", "rewritten", "text")
     TREE_FIELD_NUMBER: _ClassVar[int]
     EXPANSIONS_FIELD_NUMBER: _ClassVar[int]
     REWRITTEN_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
     tree: _parser_pb2.Tree
     expansions: _containers.RepeatedCompositeFieldContainer[Expansion]
     rewritten: str
-    def __init__(self, tree: _Optional[_Union[_parser_pb2.Tree, _Mapping]] = ..., expansions: _Optional[_Iterable[_Union[Expansion, _Mapping]]] = ..., rewritten: _Optional[str] = ...) -> None: ...
+    text: _parser_pb2.Tree
+    def __init__(self, tree: _Optional[_Union[_parser_pb2.Tree, _Mapping]] = ..., expansions: _Optional[_Iterable[_Union[Expansion, _Mapping]]] = ..., rewritten: _Optional[str] = ..., text: _Optional[_Union[_parser_pb2.Tree, _Mapping]] = ...) -> None: ...
 
 class Expansion(_message.Message):
-    __slots__ = ("start", "end", "fact", "inverse", "service")
+    __slots__ = ("start", "end", "fact", "inverse", "service", "text_start", "text_end")
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     FACT_FIELD_NUMBER: _ClassVar[int]
     INVERSE_FIELD_NUMBER: _ClassVar[int]
     SERVICE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_START_FIELD_NUMBER: _ClassVar[int]
+    TEXT_END_FIELD_NUMBER: _ClassVar[int]
     start: int
     end: int
     fact: _lookup_pb2.Fact
     inverse: bool
     service: str
-    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., fact: _Optional[_Union[_lookup_pb2.Fact, _Mapping]] = ..., inverse: bool = ..., service: _Optional[str] = ...) -> None: ...
+    text_start: int
+    text_end: int
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., fact: _Optional[_Union[_lookup_pb2.Fact, _Mapping]] = ..., inverse: bool = ..., service: _Optional[str] = ..., text_start: _Optional[int] = ..., text_end: _Optional[int] = ...) -> None: ...

@@ -11,7 +11,7 @@ from lexmesh_core.paths import cache_dir, make_once
 from lexmesh_core.plugins import RESOURCE_GROUP, load_plugin, plugins
 from lexmesh_core.progress import say, track
 from lexmesh_dbs.packs import Pack
-from lexmesh_dbs.store import FORMAT_VERSION, Entry, Resource, write_store
+from lexmesh_dbs.store import PLAIN_FORMAT_VERSION, Entry, Resource, write_store
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def resources_by_service(pack: Pack) -> dict[str, list[str]]:
 def describe(pack: Pack, name: str) -> Resource:
     """Return the metadata of the resource `name`. Its version is a hash of its revision and of the files it reads."""
     spec = resource_spec(name)
-    digest = hashlib.sha256(f"{name} {FORMAT_VERSION} {spec.revision}".encode())
+    digest = hashlib.sha256(f"{name} {PLAIN_FORMAT_VERSION} {spec.revision}".encode())
     for pattern in spec.reads:
         for file in sorted(pack.folder.glob(pattern)):
             digest.update(file.read_bytes())

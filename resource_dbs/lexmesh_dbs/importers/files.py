@@ -3,14 +3,17 @@
 from pathlib import Path
 
 from lexmesh_core.errors import InputError
+from lexmesh_core.progress import say
 from lexmesh_dbs import wikipedia
 from lexmesh_dbs.dirt import table
-from lexmesh_dbs.importers import NO_LICENCE, Import, install, lab, verbocean
+from lexmesh_dbs.importers import NO_LICENCE, Import, check_name_is_free, install, lab, verbocean
+from lexmesh_dbs.importers.terminology import concepts
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Store
-from lexmesh_dbs.tables import STDIN, Source
+from lexmesh_dbs.tables import STDIN, Input, Source, opened
 
-KINDS = (*lab.COLUMNS, "dirt", "verbocean", "wikipedia")
+TERMINOLOGIES = ("obo", "skos", "lmf", "glossary")
+KINDS = (*TERMINOLOGIES, *lab.COLUMNS, "dirt", "verbocean", "wikipedia")
 
 
 def import_file(
@@ -29,10 +32,10 @@ def import_file(
         raise InputError(f"There is no kind of import called {kind!r}. The kinds are: {', '.join(KINDS)}.")
     path = Path(source)
     is_stream = source == STDIN or path.is_fifo()
-    if is_stream and kind not in lab.COLUMNS:
-        raise InputError(f"Only tables can be read from a pipe. Name the {kind} file.")
+    if is_stream and kind not in (*TERMINOLOGIES, *lab.COLUMNS):
+        raise InputError(f"Only tables and terminologies can be read from a pipe. Name the {kind} file.")
     if is_stream and not name:
-        raise InputError("A table from a pipe has no name. Give it one with --name.")
+        raise InputError("A file from a pipe has no name. Give it one with --name.")
     if not is_stream and not path.is_file():
         raise InputError(f"There is no file {path}. Check the path.")
     origin = "" if is_stream else f"{path.resolve()}#{sheet}" if sheet else str(path.resolve())
@@ -50,4 +53,23 @@ def import_file(
         return install(target(path.name, NO_LICENCE), table.entries(table.read_table(path)))
     if kind == "verbocean":
         return install(target("VerbOcean", verbocean.LICENCE), verbocean.entries(path, pack))
-    return install(target(name if is_stream else path.name, NO_LICENCE), lab.entries(kind, source, sheet, encoding))
+    title = name if is_stream else path.name
+    if kind not in TERMINOLOGIES:
+        return install(target(title, NO_LICENCE), lab.entries(kind, source, sheet, encoding))
+    check_name_is_free(target(title, NO_LICENCE))
+    with opened(source, encoding) as file:
+        terminology = _read_terminology(kind, file, pack, sheet)
+    stated = terminology.licence if terminology.licence.isprintable() else ""
+    store = install(target(title, stated or NO_LICENCE), concepts.entries(terminology, pack, title))
+    say(terminology.summary())
+    return store
+
+
+def _read_terminology(kind: str, file: Input, pack: Pack, sheet: str) -> concepts.Terminology:
+    from lexmesh_dbs.importers.terminology import glossary, lmf, obo, skos  # Their libraries are for servers only.
+
+    if kind == "obo":
+        return obo.read(file)
+    if kind == "glossary":
+        return glossary.read(file, sheet)
+    return (skos if kind == "skos" else lmf).read(file, pack)

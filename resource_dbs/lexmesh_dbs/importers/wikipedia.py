@@ -19,12 +19,12 @@ from lexmesh_dbs.importers import Import, check_name_is_free, install, unfinishe
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry, Relation, Store, both_ways
-from lexmesh_dbs.wikipedia.claims import ClaimExtractor, source_of
+from lexmesh_dbs.wikipedia import AMBIGUOUS_SCORE, source_of
+from lexmesh_dbs.wikipedia.claims import ClaimExtractor
 from lexmesh_dbs.wikipedia.dump import pages
 
 WORK_FORMAT_VERSION = 1
 PAGES_PER_COMMIT = 500
-AMBIGUOUS_SCORE = 0.3  # Shown by `lookup`, and too low to decide a verdict.
 
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS progress (job TEXT, pages INTEGER);
@@ -41,6 +41,12 @@ _CLAIMS = """
         EXISTS (SELECT 1 FROM claims WHERE key = claim.key AND relation = claim.relation AND article != claim.article)
     )
     FROM claims AS claim WHERE NOT EXISTS (SELECT 1 FROM titles WHERE title = claim.article AND article != title)
+"""
+# Lookups tell apart the places whose titles differ by an accent. They cannot see an article that names no container.
+_SILENT_ARTICLES = """
+    CREATE TEMP TABLE silent (key TEXT PRIMARY KEY) WITHOUT ROWID;
+    INSERT OR IGNORE INTO silent SELECT fold(title) FROM titles
+    WHERE title = article AND title NOT IN (SELECT article FROM claims WHERE relation = 'in');
 """
 
 
@@ -91,10 +97,13 @@ def _extract_claims(db: sqlite3.Connection, job: str, path: Path, extractor: Cla
 
 
 def _entries(db: sqlite3.Connection) -> Iterator[Entry]:
+    db.create_function("fold", 1, fold, deterministic=True)
+    db.executescript(_SILENT_ARTICLES)
     for article, relation, name, is_shared in db.execute(_CLAIMS):
         source = source_of(article)
         if relation == Relation.IN:
-            yield Entry("background", article, relation, name, source=source)
+            has_twin = db.execute("SELECT 1 FROM silent WHERE key = ?", (fold(article),)).fetchone()
+            yield Entry("background", article, relation, name, AMBIGUOUS_SCORE if has_twin else 1.0, source=source)
             continue
         # "The Revolutionary War" is the American one only to some.
         is_vague = relation == Relation.IS and fold(name) in fold(article)

@@ -10,9 +10,12 @@ import re
 import sqlite3
 import threading
 import time
+import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any
+from urllib.parse import unquote
 
 import httpx2
 
@@ -22,16 +25,18 @@ from lexmesh_core.paths import cache_dir
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry, Relation
-from lexmesh_dbs.wikipedia.claims import MAX_NAME_CHARACTERS, ClaimExtractor, is_short_for, source_of
+from lexmesh_dbs.wikipedia import source_of
+from lexmesh_dbs.wikipedia.claims import MAX_NAME_CHARACTERS, ClaimExtractor, is_short_for
 from lexmesh_dbs.wikipedia.dump import Page
 from lexmesh_dbs.wikipedia.markup import BOLD
 
-CACHE_FORMAT_VERSION = 1
+CACHE_FORMAT_VERSION = 2
 KEEP_S = 30 * 24 * 3600
 TITLES_PER_REQUEST = 20  # The most extracts that one reply holds.
 TIMEOUT_S = 15
 ATTEMPTS = 3
 FIRST_PAUSE_S = 5  # When the server asks for a pause and does not say how long.
+MAX_CONTINUATIONS = 2 * TITLES_PER_REQUEST  # Each brings at least one page of one property.
 MAX_WAIT_S = 20  # A call fails sooner than wait longer.
 
 _QUERY = {
@@ -43,8 +48,11 @@ _QUERY = {
     "explaintext": "1",
     "exlimit": str(TITLES_PER_REQUEST),
     "redirects": "1",
+    "converttitles": "1",  # Between the scripts of one language, as in Chinese. Other wikis ignore it.
     "maxlag": "5",
 }
+_PASSING_STATUSES = {429, 502, 503, 504}
+_PASSING_ERRORS = re.compile(r"maxlag|ratelimited|readonly|internal_api_error_.*")
 _NOT_IN_A_TITLE = re.compile(r"[#<>\[\]|{}:\x00-\x1f]")
 
 
@@ -67,12 +75,13 @@ class WikipediaApi:
         """The background entries of `names`, from the cache where it has them."""
         known = self._cached(names)
         if len(known) < len(names):
-            with self._one_at_a_time, httpx2.Client(headers={"User-Agent": self._agent}, timeout=TIMEOUT_S) as client:
+            headers = {"User-Agent": self._agent}
+            with self._one_at_a_time, httpx2.Client(headers=headers, timeout=TIMEOUT_S, follow_redirects=True) as client:
                 known = self._cached(names)  # Another thread may have asked meanwhile.
                 unknown = sorted(set(names) - set(known))
                 for start in range(0, len(unknown), TITLES_PER_REQUEST):
                     check_deadline()
-                    known |= self._learn(client, unknown[start : start + TITLES_PER_REQUEST])
+                    known |= self._learn(client, unknown[start : start + TITLES_PER_REQUEST], check_deadline)
         return [entry for entries in known.values() for entry in entries]
 
     def _open_cache(self) -> closing[sqlite3.Connection]:
@@ -90,9 +99,9 @@ class WikipediaApi:
             )
             return {name: list(map(Entry._make, json.loads(entries))) for name, entries in rows}
 
-    def _learn(self, client: httpx2.Client, names: list[str]) -> dict[str, list[Entry]]:
+    def _learn(self, client: httpx2.Client, names: list[str], check_deadline: Callable[[], None]) -> dict[str, list[Entry]]:
         try:
-            reply = self._ask(client, names)
+            reply = self._query(client, names, check_deadline)
             learnt = {name: list(self._entries(name, reply)) for name in names}
         except httpx2.HTTPError as error:  # Its message may hold the names, and so is not shown.
             raise self._unavailable(f"cannot be reached ({type(error).__name__})") from None
@@ -104,34 +113,44 @@ class WikipediaApi:
             db.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", rows)
         return learnt
 
-    def _ask(self, client: httpx2.Client, names: list[str]) -> Any:
+    def _query(self, client: httpx2.Client, names: list[str], check_deadline: Callable[[], None]) -> "_Reply":
+        """Ask about `names`, and go on for as long as the API says that there is more."""
+        query = {**_QUERY, "titles": "|".join(dict.fromkeys(map(_composed, names)))}
+        reply, continuation = _Reply(), {}
+        for _ in range(MAX_CONTINUATIONS):
+            check_deadline()
+            part = self._get(client, query | continuation)
+            reply.add(part["query"])
+            if not (continuation := part.get("continue")):
+                return reply
+        raise self._unavailable("never ends its reply")
+
+    def _get(self, client: httpx2.Client, parameters: dict[str, str]) -> Any:
+        """Send one request, again if its failure is a passing one."""
+        cause = "is busy"
         for attempt in range(ATTEMPTS):
             if (wait := self._quiet_until - time.monotonic()) > MAX_WAIT_S:
                 break
             time.sleep(max(wait, 0))
-            response = client.get(self._url, params={**_QUERY, "titles": "|".join(names)})
-            if response.status_code not in (httpx2.codes.TOO_MANY_REQUESTS, httpx2.codes.SERVICE_UNAVAILABLE):
-                if not response.is_success:
-                    raise self._unavailable(f"answered with HTTP status {response.status_code}")
-                reply = response.json()
-                if reply.get("error", {}).get("code") not in ("maxlag", "ratelimited"):
-                    return reply["query"]
-            asked = response.headers.get("Retry-After", "")
-            self._quiet_until = time.monotonic() + (int(asked) if asked.isdecimal() else FIRST_PAUSE_S * 2**attempt)
-        raise self._unavailable("is busy and asks for a pause")
+            response = client.get(self._url, params=parameters)
+            cause = f"answered with HTTP status {response.status_code}"
+            is_passing = response.status_code in _PASSING_STATUSES
+            if response.is_success:
+                if "error" not in (reply := response.json()):
+                    return reply
+                code = str(reply["error"]["code"])[:100]  # Its `info` may hold the names, and so is not shown.
+                cause, is_passing = f"answered with the error {code!r}", bool(_PASSING_ERRORS.fullmatch(code))
+            if not is_passing:
+                raise self._unavailable(cause)
+            self._quiet_until = time.monotonic() + _pause_s(response.headers, FIRST_PAUSE_S * 2**attempt)
+        raise self._unavailable(f"{cause} and needs a pause")
 
-    def _entries(self, name: str, reply: Any) -> Iterator[Entry]:
+    def _entries(self, name: str, reply: "_Reply") -> Iterator[Entry]:
         """The API does not say why a redirect exists, so one counts only if the article confirms the name."""
-        asked = next((step["to"] for step in reply.get("normalized", ()) if step["from"] == name), name)
-        redirect = next((step for step in reply.get("redirects", ()) if step["from"] == asked), {"to": asked})
-        title = redirect["to"]
-        page = next((page for page in reply["pages"].values() if page["title"] == title), {"missing": ""})
-        if (
-            "tofragment" in redirect
-            or {"missing", "invalid"} & {*page}
-            or "disambiguation" in page.get("pageprops", ())
-        ):
+        asked = reply.title_of(_composed(name))
+        if not (page := reply.article(asked)):
             return
+        title = page["title"]
         if not self._reader.has_subject(Page(title, "")):
             return
         # An extract is plain text, so the names that the article would print in bold are marked here.
@@ -151,3 +170,51 @@ class WikipediaApi:
         return UnavailableError(
             f"The Wikipedia API at {self._url} {what}. Check the address, try later, or leave out --wikipedia-api."
         )
+
+
+class _Reply:
+    """The parts of the reply to one query, put together."""
+
+    def __init__(self) -> None:
+        self._respellings: dict[str, str] = {}
+        self._redirects: dict[str, dict[str, str]] = {}
+        self._pages: dict[str, dict[str, Any]] = {}
+
+    def add(self, query: Any) -> None:
+        for step in (*query.get("normalized", ()), *query.get("converted", ())):
+            self._respellings[unquote(step["from"]) if "fromencoded" in step else step["from"]] = step["to"]
+        self._redirects |= {step["from"]: step for step in query.get("redirects", ())}
+        for page in query.get("pages", {}).values():  # There are none if every title leads to another wiki.
+            self._pages.setdefault(page["title"], {}).update(page)
+
+    def title_of(self, name: str) -> str:
+        """Return `name` as the wiki spells it: normalised, and in the script of its page."""
+        for _ in self._respellings:
+            name = self._respellings.get(name, name)
+        return name
+
+    def article(self, title: str) -> dict[str, Any] | None:
+        """Return the article that `title` leads to, or None for a section, another wiki, a circle or no article."""
+        for _ in self._redirects:
+            if redirect := self._redirects.get(title):
+                if "tofragment" in redirect or "tointerwiki" in redirect:
+                    return None
+                title = self.title_of(redirect["to"])
+        page = self._pages.get(title)
+        if not page or title in self._redirects or {"missing", "invalid", "special"} & {*page} or page.get("ns"):
+            return None
+        return None if "disambiguation" in page.get("pageprops", ()) else page
+
+
+def _composed(name: str) -> str:
+    """Return `name` in Unicode's form NFC, which is the only one that MediaWiki takes."""
+    return unicodedata.normalize("NFC", name)
+
+
+def _pause_s(headers: httpx2.Headers, default: float) -> float:
+    """Return the pause that `Retry-After` asks for, in seconds or as a date by the server's clock."""
+    asked = headers.get("Retry-After", "").strip()
+    if asked.isdecimal():
+        return int(asked)
+    until, now = parsedate_tz(asked), parsedate_tz(headers.get("Date", ""))
+    return mktime_tz(until) - (mktime_tz(now) if now else time.time()) if until else default

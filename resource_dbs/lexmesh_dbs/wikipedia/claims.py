@@ -1,5 +1,6 @@
 """What one page claims: other names for an article's subject, and the places that it lies in."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -27,11 +28,6 @@ class PageClaim(NamedTuple):
     article: str
     relation: Relation
     name: str
-
-
-def source_of(article: str) -> str:
-    """Return the source to cite for the entries taken from `article`."""
-    return f"Wikipedia: {article}"
 
 
 class ClaimExtractor:
@@ -66,7 +62,9 @@ class ClaimExtractor:
         names, places = self.grammar.read(title, paragraph, links)
         is_common_noun = any(name[:1].islower() for name in names[:1])
         yield from _other_names(title, filter(is_acronym, names) if is_common_noun else names)
-        yield from _containers(title, () if is_common_noun else places)
+        # Which Perth is meant shows only in "Perth, Scotland", so a bare name also goes with the one after it.
+        qualified = [f"{inner}, {outer}" for inner, outer in itertools.pairwise(places) if not {*inner} & {*",("}]
+        yield from _containers(title, () if is_common_noun else (*places, *qualified))
 
     def _of_redirect(self, page: Page) -> Iterator[PageClaim]:
         """Yield a redirect's title as another name of its target, if it is marked as one or is its acronym.

@@ -1,32 +1,25 @@
 """The base class of the lookup services, which answer batches of terms from a set of stores."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import ClassVar
 
 from lexmesh_core import limits
+from lexmesh_core.lookups import Query
+from lexmesh_dbs.acronyms import is_written_as
 from lexmesh_dbs.builders import BUILT_IN, resource_spec
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import load_pack
-from lexmesh_dbs.store import Entry, EntrySource, Store
+from lexmesh_dbs.store import Entry, Store
 from lexmesh_dbs.store_set import StoreProvider, StoreSet
 from lexmesh_protos.v1.lookup_pb2 import LookupRequest, LookupResponse
 from lexmesh_protos.v1.node_pb2 import ResourceDescription
+from lexmesh_services.basic.kinds import STORED_ONLY, Chain
+from lexmesh_services.basic.mentions import find_mentions
+from lexmesh_services.basic.sources import Sources, in_force
 from lexmesh_services.service import Service, ServiceConfig
 
 # Taggers call any capitalised noun a proper noun, so "Minister" must find what "minister" does.
 _ALSO_TAGGED = {"PROPN": "NOUN"}
-
-
-def find_in(
-    stores: Iterable[EntrySource], service: str, keys: Collection[str], among: Collection[str] = ()
-) -> dict[str, list[Entry]]:
-    """Return the entries of all `stores`, by key."""
-    entries_by_key = defaultdict(list)
-    for store in stores:
-        for entry in store.find(service, keys, among):
-            entries_by_key[entry.term].append(entry)
-    return dict(entries_by_key)
 
 
 class Lookup(Service):
@@ -42,16 +35,13 @@ class Lookup(Service):
             store.resource.title for store in self.local_stores.built_in if store.resource.name in BUILT_IN
         }
 
-    def find(self, keys: Collection[str]) -> Mapping[str, list[Entry]]:
-        """Return all that is known about each folded term."""
-        return find_in(self.provider.stores(), self.name, keys)
+    def find(self, sources: Sources, queries: list[Query], among: Collection[str]) -> Mapping[str, list[Entry]]:
+        """Return the entries for `queries` by folded term. Those whose value is not `among` the wanted may be there."""
+        return sources.find({fold(term) for term, _ in queries})
 
-    def find_for_queries(self, queries: list[tuple[str, str]], among: Collection[str]) -> Mapping[str, list[Entry]]:
-        """Return the entries for `queries` by folded term, as `find` does.
-
-        Override it in a service that needs the terms as they were written, or the wanted values `among`.
-        """
-        return self.find({fold(term) for term, _ in queries})
+    def is_imported(self, entry: Entry) -> bool:
+        """Tell whether `entry` rests on anything but the resources that come with lexmesh."""
+        return entry.source not in self._built_in
 
     def select(self, term: str, pos: str, entries: list[Entry]) -> list[Entry]:
         """Return the entries that answer one query."""
@@ -64,12 +54,18 @@ class Lookup(Service):
         for term, _ in queries:
             limits.check_string(term, "term", limits.TERM_CHARACTERS)
         among = set(map(fold, request.among))
-        entries_by_key = self.find_for_queries(queries, among)
-        response = LookupResponse()
+        limits.check_count(sum(len(passage.forms) for passage in request.passages), "words", limits.WORDS_PER_SCAN)
+        sources = Sources(self.provider, self.name, request.without)
+        entries_by_key = self.find(sources, queries, among) if queries else {}
+        response = LookupResponse(mentions=find_mentions(sources, request.passages))
+        if request.with_imports:
+            response.imports.extend(store.name for store in sources.imported)
         for term, pos in queries:
             entries = entries_by_key.get(fold(term), [])
             if among:
                 entries = [entry for entry in entries if fold(entry.value) in among]
+            if sources.imported:
+                entries = [entry for entry in in_force(entries) if _is_about(entry, term)]
             facts = response.results.add().facts
             for entry in _best_first(self.select(term, pos, entries)):
                 facts.add(
@@ -80,7 +76,8 @@ class Lookup(Service):
                     source=entry.source,
                     pattern=entry.pattern,
                     rewrite=entry.rewrite,
-                    imported=entry.source not in self._built_in,
+                    imported=self.is_imported(entry),
+                    via=entry.via if isinstance(entry, Chain) else None,
                 )
         return response
 
@@ -110,6 +107,11 @@ def describe_store(store: Store, service: str, *, imported: bool) -> ResourceDes
         serial=resource.created if imported else resource_spec(resource.name).revision,
         imported=imported,
     )
+
+
+def _is_about(entry: Entry, term: str) -> bool:
+    """Tell whether `entry` is a fact about `term` as it is written. A terminology's "ALL" is not the word "all"."""
+    return is_written_as(entry.spelling, term) if isinstance(entry, Chain) else entry.relation not in STORED_ONLY
 
 
 def _best_first(entries: list[Entry]) -> Iterable[Entry]:

@@ -70,6 +70,10 @@ class _RemoteStore:
         self._remote, self._service, self._language, self._key = remote, service, language, key
         self._label = f"{service}/{key.name}"
 
+    @property
+    def name(self) -> str:
+        return self._key.name
+
     def find(self, service: str, keys: Collection[str], among: Collection[str] = ()) -> list[Entry]:
         lost, ordered = current_losses(), sorted(keys)
         entries: list[Entry] = []

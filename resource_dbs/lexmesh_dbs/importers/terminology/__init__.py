@@ -1,0 +1,1 @@
+"""Importing terminologies: one reader for each format, and the concepts that they all give."""

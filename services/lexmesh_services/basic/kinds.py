@@ -1,0 +1,226 @@
+"""Following kinds to any depth: through the concepts of terminologies, a lab's tables and the built-in wordnet.
+
+Within a terminology a chain goes from concept to concept, so two concepts that share a label stay apart. From one
+resource to another it goes by the label.
+"""
+
+import heapq
+import itertools
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from lexmesh_core.deadlines import check_deadline
+from lexmesh_dbs.acronyms import is_acronym
+from lexmesh_dbs.normalize import fold
+from lexmesh_dbs.store import Entry, EntrySource, Relation
+from lexmesh_services.basic.sources import Sources, withdraws
+
+MIN_SCORE = 0.4  # Of a chain, as of a wordnet's own links.
+MIN_BUILT_IN_SCORE = 0.8  # For a wordnet's link to lead into an import. Below it is a word's second or third sense.
+# Where a terminology says what "orange" is a kind of, a wordnet's "orange" may well be another thing.
+OTHER_SENSE_FACTOR = 0.7
+MAX_VIA = 20  # Of a longer chain, only the two ends are shown.
+
+STORED_ONLY = frozenset({Relation.CONCEPT, Relation.LABEL, Relation.PREFERRED, Relation.BROADER})
+_SAME = (Relation.SYNONYM, Relation.IS)
+_FOLLOWED = frozenset({*STORED_ONLY, *_SAME, Relation.HYPERNYM})
+_TERM = -1  # In place of a store's number, for a node that is a term and not one store's concept.
+
+_Node = tuple[int, str]
+
+
+class Chain(Entry):
+    """An entry that follows from several stored ones."""
+
+    via: Sequence[str] = ()  # The terms between its two ends.
+    spelling: str = ""  # How a terminology writes the term that it starts from.
+
+
+class _Step(NamedTuple):
+    store: int
+    entry: Entry
+    target: _Node
+
+
+class _Path(NamedTuple):
+    """A step, with all that came before it."""
+
+    step: _Step
+    before: "_Path | None"
+    score: float
+    pos: str
+    is_kind: bool  # Whether any step so far went up.
+    renamings: int  # The steps to another name since the last step up.
+
+
+class KindGraph:
+    """The links that can be reached from some terms, read with one call to each store for each level."""
+
+    def __init__(self, home: Sources, wordnet: Sources, tables: Sources) -> None:
+        """Chains start in `home`, which is one of the sources of synonyms, `wordnet`, and of background, `tables`."""
+        self._service = home.service
+        self._stores: list[tuple[str, EntrySource]] = [
+            (sources.service, store) for sources in (wordnet, tables) for store in sources.imported
+        ]
+        self._imports = range(len(self._stores))
+        self._stores += ((wordnet.service, store) for store in wordnet.built_in)
+        self._steps: defaultdict[_Node, list[_Step]] = defaultdict(list)
+        self._withdrawals: defaultdict[str, list[Entry]] = defaultdict(list)
+
+    def chains(self, keys: Collection[str], nouns: Collection[str], among: Collection[str]) -> Iterator[Chain]:
+        """Yield the synonyms and kinds of `keys` that take more than one stored link, if their value is in `among`.
+
+        Only for the keys in `nouns` may a chain start in a built-in store.
+        """
+        if not self._imports:
+            return
+        first = {
+            number: keys if number in self._imports else nouns
+            for number, (service, _) in enumerate(self._stores)
+            if service == self._service
+        }
+        self._load(first)
+        self._prune(among)
+        for key in keys:
+            steps = [step for step in self._steps.get((_TERM, key), ()) if key in first.get(step.store, ())]
+            yield from self._walk(key, steps, among) if steps else ()
+
+    def _load(self, first: dict[int, Collection[str]]) -> None:
+        pending = {number: set(keys) for number, keys in first.items()}
+        read: defaultdict[int, set[str]] = defaultdict(set)
+        while any(pending.values()):
+            check_deadline()
+            level, pending = pending, defaultdict(set)
+            for number, keys in level.items():
+                read[number] |= keys
+            for number, keys in level.items():
+                service, store = self._stores[number]
+                for entry in store.find(service, keys) if keys else ():
+                    if not entry.score:
+                        self._withdrawals[entry.term].append(entry)
+                    elif entry.relation in _FOLLOWED:
+                        step = self._add(number, entry)
+                        for following in self._stores_after(step):
+                            if step.target[1] not in read[following]:
+                                pending[following].add(step.target[1])
+
+    def _add(self, store: int, entry: Entry) -> _Step:
+        is_from_concept = entry.relation in STORED_ONLY and entry.relation != Relation.CONCEPT
+        is_to_concept = entry.relation in (Relation.CONCEPT, Relation.BROADER)
+        step = _Step(store, entry, (store, entry.value) if is_to_concept else (_TERM, fold(entry.value)))
+        self._steps[store if is_from_concept else _TERM, entry.term].append(step)
+        return step
+
+    def _stores_after(self, step: _Step) -> Sequence[int]:
+        """Return the stores whose links may follow `step`. A built-in store holds its own chains already."""
+        store, entry, target = step
+        if target[0] != _TERM:
+            return (store,)
+        if store not in self._imports:
+            return self._imports if entry.score >= MIN_BUILT_IN_SCORE and entry.pos != "VERB" else ()
+        stores = self._imports if is_acronym(entry.value) else range(len(self._stores))  # "CAT" is no cat.
+        return [number for number in stores if number != store] if entry.relation in STORED_ONLY else stores
+
+    def _prune(self, among: Collection[str]) -> None:
+        """Drop the steps to terms that are not wanted and lead nowhere, which are most of a wordnet's."""
+        imported = {node for node, steps in self._steps.items() if any(step.store in self._imports for step in steps)}
+        for steps in self._steps.values() if among else ():
+            steps[:] = (
+                step for step in steps if step.store in self._imports or step.target[1] in among or step.target in imported
+            )
+
+    def _walk(self, key: str, first: Iterable[_Step], among: Collection[str]) -> Iterator[Chain]:
+        """Yield the best chain from `key` to each term. No node is left twice in one state, so cycles end."""
+        order = itertools.count()
+        starts = (self._extended(None, step) for step in first)
+        queue = [(-path.score, next(order), path) for path in starts if path]
+        heapq.heapify(queue)
+        left, reported = set(), set()
+        while queue:
+            path = heapq.heappop(queue)[2]
+            store, _, node = path.step
+            is_term = node[0] == _TERM
+            state = (node, store, path.pos, path.is_kind, path.renamings)
+            if state in left or node == (_TERM, key):
+                continue
+            left.add(state)
+            if is_term and path.before and (not among or node[1] in among):
+                is_direct = path.before.before is None and path.step.entry.relation == Relation.LABEL
+                if (path.is_kind or is_direct) and (result := (node, path.pos, path.is_kind)) not in reported:
+                    reported.add(result)
+                    yield self._chain(key, path)
+            if steps := self._steps.get(node):
+                stores = self._stores_after(path.step)
+                for step in steps:
+                    if step.store in stores and (longer := self._extended(path, step)):
+                        heapq.heappush(queue, (-longer.score, next(order), longer))
+
+    def _extended(self, path: _Path | None, step: _Step) -> _Path | None:
+        """Return `path` made longer by `step`, or None if that proves nothing."""
+        entry = step.entry
+        score, pos, is_kind, renamings = path[2:] if path else (1.0, "", False, 0)
+        score *= entry.score
+        if path and step.store not in self._imports and self._has_broader(path):
+            score *= OTHER_SENSE_FACTOR
+        if entry.relation in (Relation.HYPERNYM, Relation.BROADER):
+            is_kind, renamings = True, 0
+        elif entry.relation in (*_SAME, Relation.CONCEPT):
+            renamings += 1
+        # Two names for a third need not be each other's: that is what makes a name ambiguous.
+        is_vague = renamings > 1 and step.target[0] == _TERM
+        tag = "NOUN" if entry.pos == "PROPN" else entry.pos
+        is_other_word = path and tag and (tag != pos if pos else tag == "VERB")
+        if is_vague or is_other_word or score < MIN_SCORE or entry.relation == Relation.PREFERRED:
+            return None
+        if self._withdrawals and self._is_withdrawn(path, step):
+            return None
+        return _Path(step, path, score, pos or tag, is_kind, renamings)
+
+    def _has_broader(self, path: _Path) -> bool:
+        """Tell whether `path` ends at a label of a concept that its terminology puts under another."""
+        steps = self._steps[path.before.step.target] if path.before and path.step.entry.relation == Relation.LABEL else ()
+        return any(step.entry.relation == Relation.BROADER for step in steps)
+
+    def _is_withdrawn(self, path: _Path | None, step: _Step) -> bool:
+        relation = step.entry.relation
+        if relation == Relation.BROADER and path:
+            terms, values = map(self._labels, (path.step.target, step.target))
+            relation = Relation.HYPERNYM
+        elif relation == Relation.LABEL and path and path.step.entry.relation == Relation.CONCEPT:
+            terms, values = [path.step.entry.term], [step.target[1]]
+        else:
+            terms, values = [step.entry.term], [step.target[1]]
+        zeros = (zero for term in terms for zero in self._withdrawals.get(term, ()))
+        return any(withdraws(zero, relation, value) for zero in zeros for value in values)
+
+    def _labels(self, concept: _Node) -> list[str]:
+        return [step.target[1] for step in self._steps.get(concept, ()) if step.entry.relation == Relation.LABEL]
+
+    def _chain(self, key: str, path: _Path) -> Chain:
+        steps = list(_steps_back(path))[::-1]
+        first, value = steps[0], path.step.entry.value
+        names: dict[str, str] = {}
+        for step, following in itertools.pairwise(steps):
+            if step.target[0] == _TERM:
+                names[step.target[1]] = step.entry.value
+            elif step.entry.relation == following.entry.relation == Relation.BROADER:
+                preferred = (s for s in self._steps[step.target] if s.entry.relation == Relation.PREFERRED)
+                names |= {label.target[1]: label.entry.value for label in preferred}
+        via = list(names.values())
+        # A concept's id is on the link that enters it.
+        cited = (step.entry.source for step in steps if step.entry.relation not in STORED_ONLY - {Relation.CONCEPT})
+        relation = Relation.HYPERNYM if path.is_kind else Relation.SYNONYM
+        source = " + ".join(dict.fromkeys(cited))
+        chain = Chain(self._service, key, relation, value, round(path.score, 2), first.entry.pos, source)
+        chain.via = via if len(via) <= MAX_VIA else [*via[: MAX_VIA // 2], "…", *via[-MAX_VIA // 2 :]]
+        if first.entry.relation == Relation.CONCEPT:
+            spellings = (step.entry.value for step in self._steps[first.target] if step.target == (_TERM, key))
+            chain.spelling = max(spellings, default="")  # One in lower case, if there is one.
+        return chain
+
+
+def _steps_back(path: _Path | None) -> Iterator[_Step]:
+    while path:
+        yield path.step
+        path = path.before
