@@ -23,6 +23,7 @@ SOURCES_CHARACTERS = 2_000_000  # Of one answer's sources together, and of all t
 SOURCE_ID_CHARACTERS = 300
 PAIRS_PER_CALL = 1_000
 TERMS_PER_CALL = 10_000
+WORDS_PER_SCAN = 250_000  # Of running text in which a lookup service finds terms.
 MESSAGE_BYTES = 16 * 2**20
 # A token takes up to 60 bytes with its edges, and in Chinese may be one character.
 TREE_CHARACTERS_PER_CALL = 250_000

@@ -24,7 +24,9 @@ def evaluate(
         list[str] | None,
         typer.Option(metavar="NAME", help=f"{', '.join(JUDGES)}. Repeat it, or list several with commas, to compare."),
     ] = None,
-    ablate: Annotated[bool, typer.Option("--ablate", help="Also score without each resource, import and rule.")] = False,
+    ablate: Annotated[
+        bool, typer.Option("--ablate", help="Also score without each resource, import and rule.")
+    ] = False,
     json: Json = False,
     html: Html = None,
 ) -> None:

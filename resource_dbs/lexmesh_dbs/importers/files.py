@@ -58,18 +58,19 @@ def import_file(
         return install(target(title, NO_LICENCE), lab.entries(kind, source, sheet, encoding))
     check_name_is_free(target(title, NO_LICENCE))
     with opened(source, encoding) as file:
-        terminology = _read_terminology(kind, file, pack, sheet)
+        terminology = read_terminology(kind, file, pack, sheet)
     stated = terminology.licence if terminology.licence.isprintable() else ""
     store = install(target(title, stated or NO_LICENCE), concepts.entries(terminology, pack, title))
     say(terminology.summary())
     return store
 
 
-def _read_terminology(kind: str, file: Input, pack: Pack, sheet: str) -> concepts.Terminology:
+def read_terminology(kind: str, file: Input, pack: Pack, sheet: str = "") -> concepts.Terminology:
+    """Return the concepts of `file`, which is of one of `TERMINOLOGIES`."""
     from lexmesh_dbs.importers.terminology import glossary, lmf, obo, skos  # Their libraries are for servers only.
 
     if kind == "obo":
         return obo.read(file)
     if kind == "glossary":
         return glossary.read(file, sheet)
-    return (skos if kind == "skos" else lmf).read(file, pack)
+    return skos.read(file, pack) if kind == "skos" else lmf.read(file, pack)

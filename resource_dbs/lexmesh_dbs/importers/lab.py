@@ -71,7 +71,9 @@ def entries(kind: str, source: Source, sheet: str = "", encoding: str = "") -> I
         bare += is_bare
         yield from links
     if bare:
-        say(f'Rows with "is", which are read one way, as "kind of": {bare:,}. Write "same as" for two names of a thing.')
+        say(
+            f'Rows with "is", which are read one way, as "kind of": {bare:,}. Write "same as" for two names of a thing.'
+        )
 
 
 def checked_rows(records: Iterable[Record], name: str, convert: Callable[[dict[str, str]], Row]) -> Iterator[Row]:

@@ -76,7 +76,10 @@ class WikipediaApi:
         known = self._cached(names)
         if len(known) < len(names):
             headers = {"User-Agent": self._agent}
-            with self._one_at_a_time, httpx2.Client(headers=headers, timeout=TIMEOUT_S, follow_redirects=True) as client:
+            with (
+                self._one_at_a_time,
+                httpx2.Client(headers=headers, timeout=TIMEOUT_S, follow_redirects=True) as client,
+            ):
                 known = self._cached(names)  # Another thread may have asked meanwhile.
                 unknown = sorted(set(names) - set(known))
                 for start in range(0, len(unknown), TITLES_PER_REQUEST):
@@ -99,7 +102,9 @@ class WikipediaApi:
             )
             return {name: list(map(Entry._make, json.loads(entries))) for name, entries in rows}
 
-    def _learn(self, client: httpx2.Client, names: list[str], check_deadline: Callable[[], None]) -> dict[str, list[Entry]]:
+    def _learn(
+        self, client: httpx2.Client, names: list[str], check_deadline: Callable[[], None]
+    ) -> dict[str, list[Entry]]:
         try:
             reply = self._query(client, names, check_deadline)
             learnt = {name: list(self._entries(name, reply)) for name in names}
@@ -116,7 +121,8 @@ class WikipediaApi:
     def _query(self, client: httpx2.Client, names: list[str], check_deadline: Callable[[], None]) -> "_Reply":
         """Ask about `names`, and go on for as long as the API says that there is more."""
         query = {**_QUERY, "titles": "|".join(dict.fromkeys(map(_composed, names)))}
-        reply, continuation = _Reply(), {}
+        reply = _Reply()
+        continuation: dict[str, str] = {}
         for _ in range(MAX_CONTINUATIONS):
             check_deadline()
             part = self._get(client, query | continuation)

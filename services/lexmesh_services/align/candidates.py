@@ -19,8 +19,10 @@ from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.align.expansion import AMBIGUOUS_SCORE
 from lexmesh_services.align.quantities import QuantityIndex
+from lexmesh_services.align.terminology import HAS_WORD
 from lexmesh_services.nlp import intervals, spelling
 from lexmesh_services.nlp.paths import apply_rule
+from lexmesh_services.nlp.polarity import reverses_kinds
 from lexmesh_services.nlp.terms import Places, TermIndex, joined_words, terms
 from lexmesh_services.nlp.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, Quantity, Tree, only
 
@@ -84,6 +86,12 @@ class Aligner:
         )
         self._index = TermIndex(text, terms(text) if is_phrasal else [])
         self._quantities = QuantityIndex(text)
+        # Terms that an import links are single nodes, whose words count for nothing by themselves.
+        pinned = [expansion for expansion in expansions if expansion.text_end]
+        self._in_terms = {token for e in pinned if e.end - e.start > 1 for token in range(e.start, e.end)}
+        self._in_text_terms = {
+            token for e in pinned if e.text_end - e.text_start > 1 for token in range(e.text_start, e.text_end)
+        }
         self._links = self._gather_links(expansions)
 
     def candidates(self, nodes: Sequence[int]) -> dict[int, list[CandidateMapping]]:
@@ -130,11 +138,16 @@ class Aligner:
         for hypothesis_tokens, key in self._initialisms():
             for token in hypothesis_tokens:
                 links[token].append(_TermLink(hypothesis_tokens, index.places(key), pb.MATCH_SPELLING))
+        for token in self._in_terms:
+            links.pop(token, None)
         for expansion in expansions:
-            if not 0 <= expansion.start < expansion.end <= len(hypothesis.words):
+            pinned = range(expansion.text_start, expansion.text_end)
+            is_in_text = not pinned.stop or 0 <= pinned.start < pinned.stop <= len(self.text.words)
+            if not (0 <= expansion.start < expansion.end <= len(hypothesis.words) and is_in_text):
                 raise InputError("An expansion does not fit its tree. Send hypotheses as the service gave them.")
             tokens = range(expansion.start, expansion.end)
-            if places := index.places(fold(expansion.fact.term if expansion.inverse else expansion.fact.value)):
+            key = fold(expansion.fact.term if expansion.inverse else expansion.fact.value)
+            if places := {self.text.sentence_of(pinned.start): [pinned]} if pinned else index.places(key):
                 for token in tokens:
                     links[token].append(_TermLink(tokens, places, None, expansion))
         return links
@@ -201,6 +214,9 @@ class Aligner:
             spans = [span for sentence in sentences for span in link.places.get(sentence, ())[:MAX_CANDIDATES]]
             for span in spans or next(iter(link.places.values()), [])[:1]:
                 head = self.text.head_of(span)
+                is_pinned = link.expansion and link.expansion.text_end
+                if not is_pinned and head in self._in_text_terms and len(span) == 1:
+                    continue
                 target = head if (node_there := self.text.node_of[head]) is None else node_there
                 if link.expansion:
                     yield from self._apply_expansion(
@@ -244,6 +260,11 @@ class Aligner:
                 yield candidate._replace(match=pb.MATCH_OPPOSITE, local_fitness=fact.score)  # "not open", "closed"
             else:
                 yield candidate._replace(match=pb.MATCH_OPPOSITE, local_fitness=OPPOSITE_FITNESS)
+        elif expansion.text_end and fact.relation in (Relation.HYPERNYM, HAS_WORD):
+            if fact.relation == HAS_WORD or expansion.inverse == reverses_kinds(self.text, candidate.target):
+                yield candidate._replace(match=pb.MATCH_WEAKER, local_fitness=0)
+            else:
+                yield candidate._replace(match=pb.MATCH_IMPLIES, local_fitness=fact.score)
         elif fact.relation == Relation.HYPERNYM and self._is_part_of_a_name(node):
             return  # Cambridge is a university, and that does not make "Cambridge" the name "Cambridge University".
         elif fact.relation in _DIRECTED and expansion.inverse == self.text.is_downward(candidate.target):

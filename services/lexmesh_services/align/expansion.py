@@ -64,11 +64,13 @@ class ExpansionJob:
 
     hypothesis: Tree
     text: Tree | None
+    mentions: Sequence[Term] = ()  # The terms of imports in the hypothesis.
+    text_mentions: Sequence[Term] = ()
     expansions: list[Expansion] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.terms = terms(self.hypothesis)
-        self.text_terms = terms(self.text) if self.text else []
+        self.terms = _with_mentions(terms(self.hypothesis), self.mentions)
+        self.text_terms = _with_mentions(terms(self.text), self.text_mentions) if self.text else []
         self.index = TermIndex(self.text, self.text_terms) if self.text else None
         self.aliases: defaultdict[str, list[_Alias]] = defaultdict(list)
         for term in self.terms:
@@ -99,6 +101,12 @@ class ExpansionJob:
         return all(meaning is None or (is_naming and meaning == fold(long)) for meaning, long in meanings)
 
 
+def _with_mentions(parsed: list[Term], mentions: Sequence[Term]) -> list[Term]:
+    """Return the terms that the parse gives, and those of `mentions` that it misses."""
+    known = {(fold(term.text), term.tokens) for term in parsed} if mentions else set()
+    return [*parsed, *dict.fromkeys(term for term in mentions if (fold(term.text), term.tokens) not in known)]
+
+
 def expand(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
     """Fill in every job's expansions, with a fixed number of calls for them all."""
     for job in jobs:
@@ -115,7 +123,10 @@ def expand(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
 
     in_hypotheses = {key for job in jobs for key in job.aliases}
     for service, is_wanted in _TEXT_TERM_FILTERS.items():
-        terms_by_job = [list({term.query: term for term in job.text_terms if is_wanted(term)}.values()) for job in jobs]
+        terms_by_job = [
+            list({(term.query, term.is_mention): term for term in job.text_terms if is_wanted(term)}.values())
+            for job in jobs
+        ]
         facts_by_query = lookups.ask(
             service, (term.query for job_terms in terms_by_job for term in job_terms), in_hypotheses
         )
@@ -138,6 +149,7 @@ def _weaken_ambiguous_acronyms(jobs: Sequence[ExpansionJob], lookups: Lookups) -
         if job.text
         and not expansion.inverse
         and expansion.fact.relation in _NAMING
+        and not (expansion.fact.imported and expansion.service == SYNONYMS.name)  # Its concept has scored it.
         and is_acronym(expansion.fact.value)
         and not is_acronym(expansion.fact.term)
         and expansion.fact.value not in job.definitions
@@ -191,6 +203,8 @@ def _expand_definitions(job: ExpansionJob) -> None:
 
 def _expand_forward(job: ExpansionJob, term: Term, fact: Fact, service: LookupContract) -> None:
     value = fold(fact.value)
+    if term.is_mention and not fact.imported:
+        return
     if service in (ACRONYMS, BACKGROUND):
         if not _applies_to_name(job, term, fact):
             return
@@ -222,6 +236,8 @@ def _expand_inverse(job: ExpansionJob, term: Term, fact: Fact, alias: _Alias, se
     """Add an inverse expansion for a fact about the text's `term`, unless a forward lookup can have found it."""
     if service is BACKGROUND and not _applies_to_name(job, term, fact):
         return
+    if (term.is_mention or alias.term.is_mention) and not (alias.fact or fact).imported:
+        return
     if alias.fact is None:
         if fact.relation in _UPWARD or (len(term.tokens) > 1 and fact.relation == Relation.SYNONYM):
             job.add(alias.term.tokens, fact, service, inverse=True)
@@ -250,7 +266,8 @@ def _applies_to_name(job: ExpansionJob, term: Term, fact: Fact) -> bool:
         return fold(job.definitions.get(fact.value, term.text)) == fold(term.text)
     if fact.relation == Relation.IS and not fact.imported and _is_named_after(job, term, fact):
         return False
-    return term.is_name or fact.value.islower()
+    is_lab_term = fact.imported and (fact.relation == Relation.HYPERNYM or len(term.tokens) > 1)
+    return term.is_name or is_lab_term or fact.value.islower()
 
 
 def _is_named_after(job: ExpansionJob, term: Term, fact: Fact) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lexmesh_core import limits
 from lexmesh_core.contracts import FITNESS, HYPOTHESIS_TRANSFORMATION, TEXT_TRANSFORMATION, Caller
+from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.fitness_pb2 import Fitness, FitnessRequest
 from lexmesh_protos.v1.transformation_pb2 import Hypothesis, HypothesisRequest, Options, Pair, TextRequest
 from lexmesh_services.nlp.tree import Tree
@@ -19,6 +20,11 @@ class Analysis:
     expanded: Hypothesis
     fitness: Fitness
     degraded: Sequence[str]
+
+
+def aligned_trees(text: parser_pb2.Tree, hypothesis: Hypothesis) -> tuple[Tree, Tree]:
+    """Return the trees that an alignment refers to. The hypothesis may bring its own reading of the text."""
+    return Tree.read(hypothesis.text if hypothesis.HasField("text") else text), Tree.read(hypothesis.tree)
 
 
 def transform_pairs(mesh: Caller, options: Options, pairs: Sequence[Pair]) -> tuple[FitnessRequest, set[str]]:
@@ -39,4 +45,4 @@ def analyse(
         request.with_coverage = with_coverage
         results = mesh.call(FITNESS, request).results
         for text, hypothesis, fitness in zip(request.texts, request.hypotheses, results, strict=True):
-            yield Analysis(Tree.read(text), Tree.read(hypothesis.tree), hypothesis, fitness, sorted(degraded))
+            yield Analysis(*aligned_trees(text, hypothesis), hypothesis, fitness, sorted(degraded))

@@ -29,11 +29,13 @@ def rewrite(hypothesis: Tree, expansions: Sequence[Expansion], text: Tree, index
         if (
             (fact.score <= AMBIGUOUS_SCORE and not fact.pattern)
             or changed.intersection(tokens)
-            or all(words[t].stop or index.places(words[t].key) for t in tokens)
+            or (not expansion.text_end and all(words[t].stop or index.places(words[t].key) for t in tokens))
         ):
             continue
         places = index.places(fold(fact.term if expansion.inverse else fact.value))
         spans = [span for spans in places.values() for span in spans][:MAX_PLACES_TRIED]
+        if expansion.text_end:
+            spans = [range(expansion.text_start, expansion.text_end)]
         if fact.pattern:
             applied = (apply_rule(fact, hypothesis, tokens.start, text, span.start) for span in spans)
             if not (usable := [rule for rule in applied if rule and _can_rewrite(hypothesis, text, rule)]):

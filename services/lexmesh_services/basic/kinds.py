@@ -17,9 +17,7 @@ from lexmesh_dbs.store import Entry, EntrySource, Relation
 from lexmesh_services.basic.sources import Sources, withdraws
 
 MIN_SCORE = 0.4  # Of a chain, as of a wordnet's own links.
-MIN_BUILT_IN_SCORE = 0.8  # For a wordnet's link to lead into an import. Below it is a word's second or third sense.
-# Where a terminology says what "orange" is a kind of, a wordnet's "orange" may well be another thing.
-OTHER_SENSE_FACTOR = 0.7
+MIN_BUILT_IN_SCORE = 0.82  # For a wordnet's link to be part of a chain. Below it is a word's second or third sense.
 MAX_VIA = 20  # Of a longer chain, only the two ends are shown.
 
 STORED_ONLY = frozenset({Relation.CONCEPT, Relation.LABEL, Relation.PREFERRED, Relation.BROADER})
@@ -66,6 +64,7 @@ class KindGraph:
         self._imports = range(len(self._stores))
         self._stores += ((wordnet.service, store) for store in wordnet.built_in)
         self._steps: defaultdict[_Node, list[_Step]] = defaultdict(list)
+        self._placed: set[_Node] = set()  # The concepts that have a broader one.
         self._withdrawals: defaultdict[str, list[Entry]] = defaultdict(list)
 
     def chains(self, keys: Collection[str], nouns: Collection[str], among: Collection[str]) -> Iterator[Chain]:
@@ -96,10 +95,12 @@ class KindGraph:
                 read[number] |= keys
             for number, keys in level.items():
                 service, store = self._stores[number]
-                for entry in store.find(service, keys) if keys else ():
+                entries = store.find(service, keys) if keys else []
+                self._placed.update((number, entry.term) for entry in entries if entry.relation == Relation.BROADER)
+                for entry in entries:
                     if not entry.score:
                         self._withdrawals[entry.term].append(entry)
-                    elif entry.relation in _FOLLOWED:
+                    elif entry.relation in _FOLLOWED and (number in self._imports or entry.score >= MIN_BUILT_IN_SCORE):
                         step = self._add(number, entry)
                         for following in self._stores_after(step):
                             if step.target[1] not in read[following]:
@@ -118,8 +119,10 @@ class KindGraph:
         if target[0] != _TERM:
             return (store,)
         if store not in self._imports:
-            return self._imports if entry.score >= MIN_BUILT_IN_SCORE and entry.pos != "VERB" else ()
-        stores = self._imports if is_acronym(entry.value) else range(len(self._stores))  # "CAT" is no cat.
+            return self._imports
+        # "CAT" is no cat. And where a terminology says what "orange" is a kind of, a wordnet's is another thing.
+        is_placed = entry.relation in STORED_ONLY and (store, entry.term) in self._placed
+        stores = self._imports if is_placed or is_acronym(entry.value) else range(len(self._stores))
         return [number for number in stores if number != store] if entry.relation in STORED_ONLY else stores
 
     def _prune(self, among: Collection[str]) -> None:
@@ -127,7 +130,9 @@ class KindGraph:
         imported = {node for node, steps in self._steps.items() if any(step.store in self._imports for step in steps)}
         for steps in self._steps.values() if among else ():
             steps[:] = (
-                step for step in steps if step.store in self._imports or step.target[1] in among or step.target in imported
+                step
+                for step in steps
+                if step.store in self._imports or step.target[1] in among or step.target in imported
             )
 
     def _walk(self, key: str, first: Iterable[_Step], among: Collection[str]) -> Iterator[Chain]:
@@ -161,8 +166,8 @@ class KindGraph:
         entry = step.entry
         score, pos, is_kind, renamings = path[2:] if path else (1.0, "", False, 0)
         score *= entry.score
-        if path and step.store not in self._imports and self._has_broader(path):
-            score *= OTHER_SENSE_FACTOR
+        if entry.relation == Relation.CONCEPT and any(earlier.store == step.store for earlier in _steps_back(path)):
+            return None  # It would come back to a terminology as another concept than it left.
         if entry.relation in (Relation.HYPERNYM, Relation.BROADER):
             is_kind, renamings = True, 0
         elif entry.relation in (*_SAME, Relation.CONCEPT):
@@ -170,17 +175,13 @@ class KindGraph:
         # Two names for a third need not be each other's: that is what makes a name ambiguous.
         is_vague = renamings > 1 and step.target[0] == _TERM
         tag = "NOUN" if entry.pos == "PROPN" else entry.pos
-        is_other_word = path and tag and (tag != pos if pos else tag == "VERB")
+        is_name = entry.pos == "PROPN" and path and path.step.entry.value.islower()
+        is_other_word = path and tag and (is_name or tag != (pos or "NOUN"))
         if is_vague or is_other_word or score < MIN_SCORE or entry.relation == Relation.PREFERRED:
             return None
         if self._withdrawals and self._is_withdrawn(path, step):
             return None
         return _Path(step, path, score, pos or tag, is_kind, renamings)
-
-    def _has_broader(self, path: _Path) -> bool:
-        """Tell whether `path` ends at a label of a concept that its terminology puts under another."""
-        steps = self._steps[path.before.step.target] if path.before and path.step.entry.relation == Relation.LABEL else ()
-        return any(step.entry.relation == Relation.BROADER for step in steps)
 
     def _is_withdrawn(self, path: _Path | None, step: _Step) -> bool:
         relation = step.entry.relation

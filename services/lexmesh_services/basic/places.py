@@ -56,7 +56,7 @@ def add_containers(
     for _ in range(MAX_STEPS - 1):
         gazetteer.read(fold(chain.value) for chain, last in chains if sources.imported or is_imported(last))
         stated = defaultdict(list)  # The containers that one source gives for one place.
-        for chain, last in chains:
+        for _, last in chains:
             if last.relation == Relation.IN and is_imported(last):
                 stated[last.term, last.source].append(fold(last.value))
         longer = []
@@ -70,9 +70,10 @@ def add_containers(
                 if not follows or score < MIN_SCORE or reached in known or reached[2] == chain.term:
                     continue
                 is_article = bool(article_of(last.source))
-                if is_article or not is_imported(link):  # A lab that names a place in two rows means one place.
-                    if not gazetteer.agrees(link, stated.get((last.term, last.source), ()), is_article=is_article):
-                        continue
+                is_doubtful = is_article or not is_imported(link)  # A lab that names a place twice means one place.
+                peers = stated.get((last.term, last.source), ())
+                if is_doubtful and not gazetteer.agrees(link, peers, is_article=is_article):
+                    continue
                 known.add(reached)
                 source = chain.source if link.source in chain.source else f"{chain.source} + {link.source}"
                 longer.append((link._replace(term=chain.term, score=score, source=source), link))

@@ -1,5 +1,6 @@
 """The synonyms service."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
 from lexmesh_core.lookups import Query
@@ -26,8 +27,10 @@ class Synonyms(Lookup):
         """Return the entries, filtered by `among` in the stores: a word has dozens, and a caller wants few."""
         keys = {fold(term) for term, _ in queries}
         nouns = {fold(term) for term, pos in queries if pos in ("", "NOUN", "PROPN")}
-        entries_by_key = sources.find(keys, among)
+        entries_by_key: defaultdict[str, list[Entry]] = defaultdict(list)
         graph = KindGraph(sources, sources, Sources(self._tables, "background", sources.without))
         for chain in graph.chains(keys, nouns, among):
-            entries_by_key.setdefault(chain.term, []).append(chain)
+            entries_by_key[chain.term].append(chain)
+        for key, entries in sources.find(keys, among).items():
+            entries_by_key[key] += entries
         return entries_by_key

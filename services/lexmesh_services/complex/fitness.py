@@ -5,8 +5,7 @@ from lexmesh_core.deadlines import check_deadline
 from lexmesh_core.errors import InputError
 from lexmesh_protos.v1.fitness_pb2 import Fitness, FitnessRequest, FitnessResponse
 from lexmesh_services.align.fitness import measure
-from lexmesh_services.align.pipeline import transform_pairs
-from lexmesh_services.nlp.tree import Tree
+from lexmesh_services.align.pipeline import aligned_trees, transform_pairs
 from lexmesh_services.service import Service
 
 
@@ -31,6 +30,6 @@ def _measure_all(request: FitnessRequest) -> list[Fitness]:
     results = []
     for text, hypothesis in zip(request.texts, request.hypotheses, strict=True):
         check_deadline()
-        trees = Tree.read(text), Tree.read(hypothesis.tree)
+        trees = aligned_trees(text, hypothesis)
         results.append(measure(*trees, hypothesis.expansions, with_coverage=request.with_coverage))
     return results

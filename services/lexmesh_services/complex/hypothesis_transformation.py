@@ -1,12 +1,17 @@
 """The hypothesis transformation service."""
 
+from collections.abc import Iterable
+
 from lexmesh_core import limits
 from lexmesh_core.errors import InputError
 from lexmesh_core.lookups import Lookups
-from lexmesh_protos.v1.transformation_pb2 import HypothesisRequest, HypothesisResponse
+from lexmesh_protos.v1 import parser_pb2
+from lexmesh_protos.v1.transformation_pb2 import HypothesisRequest, HypothesisResponse, Options
 from lexmesh_services.align.expansion import ExpansionJob, expand
 from lexmesh_services.align.rewriting import rewrite
+from lexmesh_services.align.terminology import find_mentions, link_terms
 from lexmesh_services.complex.text_transformation import transform
+from lexmesh_services.nlp.regrouping import Regrouping
 from lexmesh_services.nlp.tree import Tree
 from lexmesh_services.service import Service
 
@@ -22,24 +27,39 @@ class HypothesisTransformation(Service):
         lookups = Lookups(self.config.mesh, request.options)
         texts = self._texts(request, lookups)
         trees = transform(self.config.mesh, request.options, lookups, hypotheses)
-        jobs = [ExpansionJob(Tree.read(tree), text) for tree, text in zip(trees, texts, strict=True)]
+        pairs = [(Tree.read(tree), Tree.read(text) if text else None) for tree, text in zip(trees, texts, strict=True)]
+        mentions = find_mentions([tree for pair in pairs for tree in pair if tree], lookups)
+        jobs = [ExpansionJob(tree, text, mentions[tree], mentions[text] if text else ()) for tree, text in pairs]
         expand(jobs, lookups)
+        regroupings = list(map(link_terms, jobs))
+        parses = self._parse_again([side for sides in regroupings for side in sides or ()], request.options, lookups)
 
         response = HypothesisResponse(degraded=lookups.degraded)
-        for tree, job in zip(trees, jobs, strict=True):
-            rewritten = tree.text
+        for tree, text, job, sides in zip(trees, texts, jobs, regroupings, strict=True):
+            result = response.hypotheses.add(tree=tree, expansions=job.expansions, rewritten=tree.text)
             if job.text and job.index and job.expansions:
-                rewritten = rewrite(job.hypothesis, job.expansions, job.text, job.index)
-            response.hypotheses.add(tree=tree, expansions=job.expansions, rewritten=rewritten)
+                result.rewritten = rewrite(job.hypothesis, job.expansions, job.text, job.index)
+            if text and sides:
+                result.text.CopyFrom(sides[0].apply(text, parses))
+                result.tree.CopyFrom(sides[1].apply(tree, parses))
         return response
 
-    def _texts(self, request: HypothesisRequest, lookups: Lookups) -> list[Tree | None]:
+    def _parse_again(
+        self, regroupings: Iterable[Regrouping], options: Options, lookups: Lookups
+    ) -> dict[str, parser_pb2.Tree]:
+        """Return the tree of each wording that `regroupings` need."""
+        wordings = dict.fromkeys(wording for regrouping in regroupings for wording in regrouping.wordings())
+        batches = limits.batches(wordings, len, limits.TREE_CHARACTERS_PER_CALL, limits.PAIRS_PER_CALL)
+        trees = (tree for batch in batches for tree in transform(self.config.mesh, options, lookups, batch))
+        return dict(zip(wordings, trees, strict=True))
+
+    def _texts(self, request: HypothesisRequest, lookups: Lookups) -> list[parser_pb2.Tree | None]:
         """Return the tree of each pair's text, or None for a pair that has no text."""
         if request.texts:
             if len(request.texts) != len(request.pairs):
                 raise InputError("`texts` must hold one tree for each pair, or none at all.")
-            return [Tree.read(tree) for tree in request.texts]
+            return list(request.texts)
         texts = [pair.text for pair in request.pairs if pair.text]
         limits.check_texts(texts)
         trees = iter(transform(self.config.mesh, request.options, lookups, texts) if texts else ())
-        return [Tree.read(next(trees)) if pair.text else None for pair in request.pairs]
+        return [next(trees) if pair.text else None for pair in request.pairs]

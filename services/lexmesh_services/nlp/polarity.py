@@ -7,6 +7,7 @@ from lexmesh_services.nlp.tree import NOUNS, Tree
 
 _ARGUMENTS = {"nsubj", "nsubj:pass", "obj", "iobj", "obl", "obl:agent"}
 _COMPLEMENTS = {"xcomp", "ccomp", "csubj", "csubj:pass"}
+_IN_A_PHRASE = {"nmod", "compound", "amod", "conj"}
 _OPENING = {pb.CUE_MODAL, pb.CUE_CONDITION}
 
 
@@ -30,6 +31,26 @@ def polarities(tree: Tree) -> list[Polarity]:
         if local != ASSERTED or outer != ASSERTED:
             result[token] = Polarity(local.negated != outer.negated, local.uncertain or outer.uncertain)
     return result
+
+
+def reverses_kinds(tree: Tree, token: int) -> bool:
+    """Tell whether what `tree` says of the term at `token` holds of its narrower terms, and not of its broader ones.
+
+    That is so in "no signs of cancer", "cancer was not found" and "if she has cancer".
+    """
+    while not tree.is_downward(token):
+        word = tree.words[token]
+        if tree.has_cue(token, pb.CUE_CONDITION) or tree.has_cue(word.head, pb.CUE_CONDITION):
+            return True
+        is_generic = word.relation in ("nsubj", "nsubj:pass") and not tree.dependents(token, "det", "nmod:poss")
+        if is_generic and tree.words[word.head].negated and word.pos != "PROPN":
+            return True
+        if word.head == token or word.relation not in _IN_A_PHRASE:
+            return False
+        if word.relation == "conj" and _is_contrast(tree, token):
+            return False
+        token = word.head
+    return True
 
 
 def _local_polarity(tree: Tree, token: int) -> Polarity:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lexmesh_dbs.acronyms import is_caseless
 from lexmesh_dbs.normalize import fold
 from lexmesh_protos.v1.parser_pb2 import CUE_NEGATION
-from lexmesh_services.nlp.tree import NOUNS, Tree, only
+from lexmesh_services.nlp.tree import CLAUSE, MODIFIER, NOUNS, POSSESSOR, Edge, Tree, only
 
 MAX_PHRASE_TOKENS = 8
 MAX_WORDS_AFTER_VERB = 3
@@ -29,6 +29,7 @@ class Term(NamedTuple):
     tokens: range
     is_name: bool = False
     is_fragment: bool = False  # Of the name of a person or a place: "America" in "Latin America".
+    is_mention: bool = False  # Found in running text as a term of an import, so only imports have a say about it.
 
     @property
     def query(self) -> tuple[str, str]:
@@ -66,6 +67,17 @@ def _count_names(tree: Tree, tokens: range) -> int:
     """
     is_list = any(tree.words[token].form in (",", "，") for token in tokens)
     return 0 if is_list else sum(map(tree.is_name, tokens))
+
+
+def is_bare(tree: Tree, tokens: range) -> bool:
+    """Tell whether no word outside a phrase says which kind of it is meant."""
+    edges = (edge for token in tokens for edge in tree.arguments.get(token, ()) if edge.dependent not in tokens)
+    return not any(edge.role in (MODIFIER, POSSESSOR, "of", CLAUSE) and _narrows(tree, edge) for edge in edges)
+
+
+def _narrows(tree: Tree, edge: Edge) -> bool:
+    word = tree.words[edge.dependent]
+    return edge.dependent not in tree.quantity_at and word.pos != "ADV" and word.relation not in ("obl", "advcl")
 
 
 def verb_phrases(tree: Tree) -> Iterator[Term]:
@@ -129,6 +141,7 @@ class TermIndex:
         self._tree = tree
         self._spans: defaultdict[str, list[range]] = defaultdict(list)
         self._places: dict[str, Places] = {}
+        self._mentions = {term.tokens for term in phrases if term.is_mention}
         self._spellings = [{word.key, fold(word.form)} for word in tree.words]
         for token, spellings in enumerate(self._spellings):
             for key in spellings:
@@ -146,8 +159,10 @@ class TermIndex:
         if key not in self._places:
             places = self._places[key] = {}
             for span in dict.fromkeys([*self._spans.get(key, ()), *self._find_phrase(key.split())]):
-                if len(span) > 1 or (
-                    self._tree.node_of[span.start] is not None and span.start not in self._tree.quantity_at
+                if (
+                    len(span) > 1
+                    or span in self._mentions
+                    or (self._tree.node_of[span.start] is not None and span.start not in self._tree.quantity_at)
                 ):
                     places.setdefault(self._tree.sentence_of(span.start), []).append(span)
         return self._places[key]

@@ -15,6 +15,7 @@ from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Span
 
 NOUNS = frozenset({"NOUN", "PROPN"})
+_SENTENCE_ENDS = frozenset('.!?…。！？"”')
 FAR = 6  # In edges. Words further apart than this have nothing to do with each other.
 
 # Services in one process read the same batch of trees in turn, and so share them with their views.
@@ -177,6 +178,17 @@ class Tree:
     @cached_property
     def sentences(self) -> list[range]:
         return list(map(range, self.sentence_starts, (*self.sentence_starts[1:], len(self.words))))
+
+    @cached_property
+    def passages(self) -> list[range]:
+        """The sentences, joined again where the parser split them with no punctuation, inside one block."""
+        edges = {block.tokens.start for block in self.blocks}
+        starts = [
+            start
+            for start in self.sentence_starts
+            if not start or start in edges or self.words[start - 1].form[-1:] in _SENTENCE_ENDS
+        ]
+        return list(map(range, starts, (*starts[1:], len(self.words))))
 
     @cached_property
     def has_diacritics(self) -> bool:

@@ -15,7 +15,7 @@ import lexmesh_core
 import lexmesh_dbs
 import lexmesh_protos
 import lexmesh_services
-from lexmesh_core.contracts import BACKGROUND, ENTAILMENT, LOOKUPS, NEURAL, PARSER, AnyContract, reachable
+from lexmesh_core.contracts import BACKGROUND, ENTAILMENT, LOOKUPS, NEURAL, PARSER, SYNONYMS, AnyContract, reachable
 from lexmesh_core.distribution import DISTRIBUTION
 from lexmesh_dbs.downloads.spacy_models import spacy_model, spacy_model_folder
 from lexmesh_dbs.packs import load_pack
@@ -84,7 +84,8 @@ class ServiceVersions:
                 path.read_bytes() for name in (judge, "rules") if (path := model_path(name, language)).exists()
             ]
         if contract in LOOKUPS:
-            stores = self._stores(contract.name, language).stores()
+            read = (SYNONYMS, BACKGROUND) if contract in (SYNONYMS, BACKGROUND) else (contract,)  # Kinds span both.
+            stores = [store for lookup in read for store in self._stores(lookup.name, language).stores()]
             local_versions = [(store.resource, store.size_bytes) for store in stores if isinstance(store, Store)]
             is_live = contract is BACKGROUND and all(self._config.wikipedia)
             return None if is_live or len(local_versions) < len(stores) else local_versions

@@ -4,7 +4,7 @@ import io
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, cast
 
 from pyoxigraph import Literal, Quad, RdfFormat, parse
 
@@ -45,7 +45,9 @@ def read(file: Input, pack: Pack) -> Terminology:
     for quad in _statements(file):
         subject, predicate, value = _id(quad.subject), quad.predicate.value, _id(quad.object)
         if predicate in _IS_PREFERRED:
-            labels.append((subject, _IS_PREFERRED[predicate], quad.object if isinstance(quad.object, Literal) else value))
+            labels.append(
+                (subject, _IS_PREFERRED[predicate], quad.object if isinstance(quad.object, Literal) else value)
+            )
         elif predicate == f"{SKOS_XL}literalForm" and isinstance(quad.object, Literal):
             literals[subject] = quad.object
         elif predicate in _UPWARD or predicate in _DOWNWARD:
@@ -91,7 +93,9 @@ def _statements(file: Input) -> Iterator[Quad]:
     with file.text() as text:
         lines = _LineReader(text)
         try:
-            yield from parse(lines, RdfFormat.RDF_XML if is_xml else RdfFormat.TURTLE, base_iri=BASE, lenient=True)
+            yield from parse(
+                cast(IO[bytes], lines), RdfFormat.RDF_XML if is_xml else RdfFormat.TURTLE, base_iri=BASE, lenient=True
+            )
         except SyntaxError as error:
             cause = re.sub(r"^Parser error (at|between) [^:]*: ", "", error.msg)
             raise InputError(

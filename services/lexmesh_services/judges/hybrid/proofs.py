@@ -16,12 +16,16 @@ from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN,
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.rules.findings import Objections
+from lexmesh_services.judges.terms import shortfalls
 from lexmesh_services.nlp import intervals, spelling
+from lexmesh_services.nlp.polarity import reverses_kinds
+from lexmesh_services.nlp.terms import is_bare
 from lexmesh_services.nlp.tree import only
 
 QUANTITY, DIRECTION, TERM, SPELLING, DEFINITION = "quantity", "direction", "term", "spelling", "definition"
 AMOUNTS_TO, ARITHMETIC = "amounts_to", "arithmetic"  # The relation and the source of a sum or a conversion.
 MIN_SURE_SCORE = 0.7
+MIN_TERM_SCORE = 0.85  # A chain through the commonest senses of a wordnet reaches it. A second sense does not.
 MAX_DOUBT = 0.8  # Above this probability, the model has told from the context that "glasses" are for drinking.
 
 _DIRECTED = (Relation.HYPERNYM, Relation.IN, Relation.ENTAILS)
@@ -49,6 +53,8 @@ def find_proof(
     differing = [mapped for mapped in quantities if mapped.match in (pb.MATCH_OPPOSITE, pb.MATCH_WEAKER)]
     if len(differing) == 1 and differing[0] in here:
         proof = _clash(case, differing[0], passage, model_label)
+    elif shortfall := _term_shortfall(case, passage):
+        proof = shortfall
     elif model_label == ENTAILMENT:
         is_in_doubt = probabilities[ENTAILMENT] < MAX_DOUBT
         proof = (
@@ -87,6 +93,9 @@ def _is_restated(case: Case, mapped: Mapped) -> bool:
     fact, is_claim_downward = mapped.message.fact, case.hypothesis.is_downward(mapped.node)
     if fact.pattern or not mapped.message.service or mapped.message.swapped:
         return False
+    if fact.imported and fact.relation == Relation.HYPERNYM:
+        is_text_downward = reverses_kinds(case.text, case.target_of[mapped.node])
+        return fact.score >= MIN_TERM_SCORE and is_text_downward == reverses_kinds(case.hypothesis, mapped.node)
     if fact.relation in (Relation.HYPERNYM, Relation.IN) and case.text.is_downward(case.target_of[mapped.node]):
         return fact.score >= MIN_SURE_SCORE and case.is_close and is_claim_downward
     is_reversed = fact.relation in _DIRECTED and is_claim_downward
@@ -179,6 +188,22 @@ def _wrong_direction(case: Case, objections: Objections) -> Proof | None:
     if not is_denied or case.support_apart_from(mapped.node) < 1 or mapped.message.fact.score < MIN_SURE_SCORE:
         return None
     return Proof(DIRECTION, UNKNOWN, objection.reason, dict([_replacement(case, mapped)]))
+
+
+def _term_shortfall(case: Case, passage: Collection[int]) -> Proof | None:
+    """Prove that the text has only a broader term than the claim's, or some of its words, and does not narrow it."""
+    found = {shortfall.claimed: shortfall for shortfall in shortfalls(case)}
+    if not found or any(
+        case.text.sentence_of(stated.start) not in passage
+        or not is_bare(case.text, stated)
+        or fact.score < MIN_SURE_SCORE
+        for _, _, stated, fact, _ in found.values()
+    ):
+        return None
+    replacements = {claimed: case.text.wording(shortfall.stated) for claimed, shortfall in found.items()}
+    reason = " ".join(shortfall.reason for shortfall in found.values())
+    facts = [shortfall.fact for shortfall in found.values() if shortfall.fact.relation == Relation.HYPERNYM]
+    return Proof(TERM, UNKNOWN, reason, replacements, facts)
 
 
 def _other_meaning(case: Case) -> Proof | None:

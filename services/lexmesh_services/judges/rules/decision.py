@@ -9,7 +9,7 @@ from lexmesh_services.judges.base import LABELS
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.linear import log_odds, logistic
 from lexmesh_services.judges.rules.features import features
-from lexmesh_services.judges.rules.findings import SCATTERED, Objection, Objections
+from lexmesh_services.judges.rules.findings import SCATTERED, TERM, Objection, Objections
 
 # The names under which these two ways of deciding are listed among the rules.
 THRESHOLD = "threshold"
@@ -76,7 +76,7 @@ def find_ruling(
             if case.support_apart_from(objection.node) >= contradiction_threshold:
                 return Ruling(rule, objection, CONTRADICTION, case.is_close)
     for rule, objection in sorted(sure, key=lambda item: item[1].label == CONTRADICTION):
-        if case.is_close or rule in trusted or rule == SCATTERED:
+        if case.is_close or rule in trusted or rule in (SCATTERED, TERM):
             return Ruling(rule, objection, UNKNOWN, case.is_close)
     return None
 

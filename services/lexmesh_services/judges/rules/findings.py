@@ -10,11 +10,12 @@ from lexmesh_protos.v1 import fitness_pb2, parser_pb2
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, UNKNOWN, Label
 from lexmesh_services.align.alignment import OTHER_GRAMMAR
 from lexmesh_services.judges.case import Case, Mapped
+from lexmesh_services.judges.terms import shortfalls
 from lexmesh_services.nlp import intervals
 from lexmesh_services.nlp.paths import slots_agree
 from lexmesh_services.nlp.tree import AND, CLAUSE, FAR, IS, MODIFIER, OBJECT, POSSESSOR, SUBJECT, Edge, Tree, only
 
-SCATTERED = "scattered"
+SCATTERED, TERM = "scattered", "term"
 MAX_SENTENCES_APART = 3
 
 _OF = (POSSESSOR, "of")
@@ -321,8 +322,9 @@ def direction(case: Case) -> Iterator[Objection]:
 
     A beagle is a dog, and a dog need not be a beagle. A town stands for its country only as a place.
     """
+    terms = {shortfall.node for shortfall in shortfalls(case)}  # They have a rule of their own.
     for mapped in case.mapped:
-        if mapped.node in case.hypothesis.quantity_at or mapped.target is None:
+        if mapped.node in case.hypothesis.quantity_at or mapped.target is None or mapped.node in terms:
             continue
         if mapped.match == fitness_pb2.MATCH_WEAKER:
             reason = f"What the text says of {mapped.text_quote} need not hold of {mapped.hypothesis_quote}."
@@ -330,6 +332,11 @@ def direction(case: Case) -> Iterator[Objection]:
         elif mapped.message.fact.relation == Relation.IN and not _is_a_location(case, mapped.target):
             reason = f"{mapped.text_quote} is in {mapped.hypothesis_quote}, but the text does not use it as a location."
             yield Objection(UNKNOWN, reason, mapped.node, case.is_close)
+
+
+def known_term(case: Case) -> Iterator[Objection]:
+    """Object to each imported term for which the text has only a broader one, or some of its words."""
+    return (Objection(UNKNOWN, shortfall.reason, shortfall.node) for shortfall in shortfalls(case))
 
 
 def _is_a_location(case: Case, target: int) -> bool:
@@ -387,6 +394,7 @@ def unsupported(case: Case) -> Iterator[Objection]:
 
 
 RULES: dict[str, Rule] = {
+    TERM: known_term,
     "named-entity": named_entity,
     "quantity": quantity,
     "negation": negation,
