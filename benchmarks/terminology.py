@@ -35,7 +35,7 @@ FRAMES = [
     ("The samples arrived late. After a second look, the examiners recorded {}.", "The examiners recorded {}."),
     ("The lecture was about {}, and it drew a crowd. Tickets were free.", "The lecture was about {}."),
     ("Funding ran out in March. By then the students had found evidence of {}.", "The students found evidence of {}."),
-    ("Everyone agreed that {} was mentioned in the letter. Nobody kept a copy.", "{} was mentioned in the letter."),
+    ("Nobody kept a copy. Even so, {} was mentioned in the letter.", "{} was mentioned in the letter."),
 ]
 
 

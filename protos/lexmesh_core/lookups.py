@@ -51,7 +51,7 @@ class Lookups:
     def mentions(self, service: LookupContract, passages: Sequence[Words]) -> Iterator[tuple[int, Mention]]:
         """Yield the terms of the imports of `service` in `passages`, each with the index of its passage."""
         first = 0
-        for batch in limits.batches(passages, lambda words: len(words.forms), len(passages), limits.WORDS_PER_SCAN):
+        for batch in limits.batches(passages, lambda words: len(words.forms), limits.WORDS_PER_SCAN, len(passages)):
             response = self._call(service, LookupRequest(passages=batch))
             yield from ((first + mention.passage, mention) for mention in (response.mentions if response else ()))
             first += len(batch)

@@ -21,7 +21,7 @@ def is_acronym(word: str) -> bool:
 
 def is_written_as(label: str, written: str) -> bool:
     """Tell whether `written`, which folds as `label` does, has the capitals that an acronym or a symbol needs."""
-    needs_capitals = is_acronym(label) or (len(label) <= 2 and not label.islower())
+    needs_capitals = is_acronym(label) or (len(label) <= 2 and label != label.lower())
     return not needs_capitals or written == label or (is_acronym(label) and is_acronym(written))
 
 

@@ -186,14 +186,28 @@ class Store:
                 raise self._damaged(error) from error
         return list(map(Entry._make, rows))
 
+    def nouns_by_value(self, service: str, keys: Collection[str], min_score: float) -> dict[str, list[str]]:
+        """Return, for each synonym or hypernym of some of the nouns `keys`, those that it is such a value of."""
+        with self._lock:
+            try:
+                rows = self._connection.execute(
+                    """SELECT value, group_concat(key, char(10)) FROM links
+                       WHERE service = ? AND key IN (SELECT value FROM json_each(?)) AND pos IN ('', 'NOUN', 'PROPN')
+                           AND relation != 'hyponym' AND relation != 'derivation' AND score >= ? GROUP BY value""",
+                    (service, json.dumps(list(keys)), min_score),
+                ).fetchall()
+            except sqlite3.DatabaseError as error:
+                raise self._damaged(error) from error
+        return {value: nouns.split("\n") for value, nouns in rows}
+
     def _completions(self, service: str, prefixes: list[str]) -> list[Entry]:
         rows = self._connection.execute(
             """SELECT prefix.value, (
                    SELECT key FROM links WHERE service = ?1 AND key >= prefix.value ORDER BY key LIMIT 1
-               ) AS first FROM json_each(?2) AS prefix WHERE substr(first, 1, length(prefix.value)) = prefix.value""",
-            (service, json.dumps(prefixes)),
+               ) FROM json_each(?2) AS prefix""",
+            (service, json.dumps(sorted(prefixes))),
         )
-        return [Entry(service, prefix + PREFIX_MARK, "", key) for prefix, key in rows]
+        return [Entry(service, prefix + PREFIX_MARK, "", key) for prefix, key in rows if key and key.startswith(prefix)]
 
     def _damaged(self, error: Exception) -> LexmeshError:
         return LexmeshError(

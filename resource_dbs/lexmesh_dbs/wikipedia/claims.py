@@ -62,8 +62,8 @@ class ClaimExtractor:
         names, places = self.grammar.read(title, paragraph, links)
         is_common_noun = any(name[:1].islower() for name in names[:1])
         yield from _other_names(title, filter(is_acronym, names) if is_common_noun else names)
-        # Which Perth is meant shows only in "Perth, Scotland", so a bare name also goes with the one after it.
-        qualified = [f"{inner}, {outer}" for inner, outer in itertools.pairwise(places) if not {*inner} & {*",("}]
+        # Which Perth is meant shows only in "Perth, Scotland", so that is kept as well.
+        qualified = [name for pair in itertools.pairwise(places) if (name := ", ".join(pair)) in paragraph]
         yield from _containers(title, () if is_common_noun else (*places, *qualified))
 
     def _of_redirect(self, page: Page) -> Iterator[PageClaim]:

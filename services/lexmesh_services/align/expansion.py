@@ -103,8 +103,12 @@ class ExpansionJob:
 
 def _with_mentions(parsed: list[Term], mentions: Sequence[Term]) -> list[Term]:
     """Return the terms that the parse gives, and those of `mentions` that it misses."""
-    known = {(fold(term.text), term.tokens) for term in parsed} if mentions else set()
-    return [*parsed, *dict.fromkeys(term for term in mentions if (fold(term.text), term.tokens) not in known)]
+
+    def identity(term: Term) -> tuple[str, range]:
+        return term.text if is_acronym(term.text) else fold(term.text), term.tokens
+
+    known = set(map(identity, parsed)) if mentions else set()
+    return [*parsed, *dict.fromkeys(term for term in mentions if identity(term) not in known)]
 
 
 def expand(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lexmesh_core.deadlines import check_deadline
 from lexmesh_dbs.acronyms import is_acronym
 from lexmesh_dbs.normalize import fold
-from lexmesh_dbs.store import Entry, EntrySource, Relation
+from lexmesh_dbs.store import Entry, EntrySource, Relation, Store
 from lexmesh_services.basic.sources import Sources, withdraws
 
 MIN_SCORE = 0.4  # Of a chain, as of a wordnet's own links.
@@ -80,22 +80,24 @@ class KindGraph:
             if service == self._service
         }
         self._load(first)
-        self._prune(among)
         for key in keys:
-            steps = [step for step in self._steps.get((_TERM, key), ()) if key in first.get(step.store, ())]
-            yield from self._walk(key, steps, among) if steps else ()
+            if steps := self._steps.get((_TERM, key)):
+                yield from self._walk(key, (step for step in steps if self._may_start(step, first)), among)
+
+    def _may_start(self, step: _Step, first: dict[int, Collection[str]]) -> bool:
+        is_noun = step.entry.pos in ("", "NOUN", "PROPN")
+        return step.entry.term in first.get(step.store, ()) and (step.store in self._imports or is_noun)
 
     def _load(self, first: dict[int, Collection[str]]) -> None:
-        pending = {number: set(keys) for number, keys in first.items()}
         read: defaultdict[int, set[str]] = defaultdict(set)
-        while any(pending.values()):
+        level = {number: self._read(number, keys) for number, keys in first.items() if number in self._imports}
+        for number in level:
+            read[number].update(first[number])
+        level |= {number: self._links_to_imports(number, first[number]) for number in first if number not in level}
+        while level:
             check_deadline()
-            level, pending = pending, defaultdict(set)
-            for number, keys in level.items():
-                read[number] |= keys
-            for number, keys in level.items():
-                service, store = self._stores[number]
-                entries = store.find(service, keys) if keys else []
+            pending: defaultdict[int, set[str]] = defaultdict(set)
+            for number, entries in level.items():
                 self._placed.update((number, entry.term) for entry in entries if entry.relation == Relation.BROADER)
                 for entry in entries:
                     if not entry.score:
@@ -103,8 +105,27 @@ class KindGraph:
                     elif entry.relation in _FOLLOWED and (number in self._imports or entry.score >= MIN_BUILT_IN_SCORE):
                         step = self._add(number, entry)
                         for following in self._stores_after(step):
-                            if step.target[1] not in read[following]:
-                                pending[following].add(step.target[1])
+                            pending[following].add(step.target[1])
+            level = {
+                number: self._read(number, new) for number, keys in pending.items() if (new := keys - read[number])
+            }
+            for number in level:
+                read[number] |= pending[number]
+
+    def _read(self, number: int, keys: Collection[str], among: Collection[str] = ()) -> list[Entry]:
+        service, store = self._stores[number]
+        return store.find(service, keys, among) if keys else []
+
+    def _links_to_imports(self, number: int, keys: Collection[str]) -> list[Entry]:
+        """Return a built-in store's links from `keys`, without most of the many that lead to no term of an import."""
+        service, store = self._stores[number]
+        if not isinstance(store, Store):
+            return self._read(number, keys)
+        nouns = store.nouns_by_value(service, keys, MIN_BUILT_IN_SCORE) if keys else {}
+        values = set(map(fold, nouns))
+        known = {entry.term for imported in self._imports for entry in self._read(imported, values)}
+        leading = {noun for value in nouns if fold(value) in known for noun in nouns[value]}
+        return [entry for entry in self._read(number, leading, known) if fold(entry.value) in known]
 
     def _add(self, store: int, entry: Entry) -> _Step:
         is_from_concept = entry.relation in STORED_ONLY and entry.relation != Relation.CONCEPT
@@ -124,16 +145,6 @@ class KindGraph:
         is_placed = entry.relation in STORED_ONLY and (store, entry.term) in self._placed
         stores = self._imports if is_placed or is_acronym(entry.value) else range(len(self._stores))
         return [number for number in stores if number != store] if entry.relation in STORED_ONLY else stores
-
-    def _prune(self, among: Collection[str]) -> None:
-        """Drop the steps to terms that are not wanted and lead nowhere, which are most of a wordnet's."""
-        imported = {node for node, steps in self._steps.items() if any(step.store in self._imports for step in steps)}
-        for steps in self._steps.values() if among else ():
-            steps[:] = (
-                step
-                for step in steps
-                if step.store in self._imports or step.target[1] in among or step.target in imported
-            )
 
     def _walk(self, key: str, first: Iterable[_Step], among: Collection[str]) -> Iterator[Chain]:
         """Yield the best chain from `key` to each term. No node is left twice in one state, so cycles end."""
@@ -158,7 +169,8 @@ class KindGraph:
             if steps := self._steps.get(node):
                 stores = self._stores_after(path.step)
                 for step in steps:
-                    if step.store in stores and (longer := self._extended(path, step)):
+                    is_dead_end = among and step.target[1] not in among and step.target not in self._steps
+                    if step.store in stores and not is_dead_end and (longer := self._extended(path, step)):
                         heapq.heappush(queue, (-longer.score, next(order), longer))
 
     def _extended(self, path: _Path | None, step: _Step) -> _Path | None:

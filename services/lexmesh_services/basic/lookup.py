@@ -62,12 +62,11 @@ class Lookup(Service):
             response.imports.extend(store.name for store in sources.imported)
         for term, pos in queries:
             entries = entries_by_key.get(fold(term), [])
-            if among:
-                entries = [entry for entry in entries if fold(entry.value) in among]
             if sources.imported:
                 entries = [entry for entry in in_force(entries) if _is_about(entry, term)]
+            entries = self.select(term, pos, entries)
             facts = response.results.add().facts
-            for entry in _best_first(self.select(term, pos, entries)):
+            for entry in _best_first([entry for entry in entries if fold(entry.value) in among] if among else entries):
                 facts.add(
                     term=term,
                     relation=entry.relation,

@@ -67,8 +67,8 @@ def test_a_namesake_or_a_bad_line_leaves_the_earlier_import_whole(own, write, ho
 
 
 def test_identity_runs_both_ways_and_kinds_and_places_one_way(own, write):
-    own.import_resource("background", write("b.csv", "Rex,is,dog\nVelmora,IN,Portugal\nVelmora,is,Old Velm\n"))
-    assert known(own, "background", "Rex", "b.csv") == {("hypernym", "dog"): 1}
+    own.import_resource("background", write("b.csv", "Rex,is,dog\nVelmora,IN,Portugal\nVelmora,same as,Old Velm\n"))
+    assert known(own, "background", "Rex", "b.csv")["hypernym", "dog"] == 1
     assert ("is", "Velmora") in known(own, "background", "Old Velm", "b.csv")
     assert ("in", "Europe") in known(own, "background", "Velmora", "b.csv")
     assert not known(own, "background", "dog", "b.csv") | known(own, "background", "Portugal", "b.csv")

@@ -70,7 +70,10 @@ def test_a_name_that_another_article_has_is_too_weak_to_decide(own, path):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("'''Orlen''' ({{IPA|x}}) is a small town<ref>A.</ref> in [[Kent]], England.", {"in Kent", "in England"}),
+        (
+            "'''Orlen''' ({{IPA|x}}) is a small town<ref>A.</ref> in [[Kent]], England.",
+            {"in Kent", "in England", "in Kent, England"},
+        ),
         ("'''Orlen''' is a city in the U.S. state of [[Georgia (U.S. state)|Georgia]].", {"in Georgia (U.S. state)"}),
         ("'''Orlen''' is a commune in [[Regions of France|Brittany]].", {"in Brittany"}),
         ("[[File:a.png|The '''Hall''']]\n'''Orlen''' is the capital of [[Peru]].", {"in Peru"}),

@@ -2,8 +2,9 @@
 
 import json
 import threading
+import unicodedata
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 import pytest
 
@@ -15,10 +16,14 @@ EXTRACTS = {
     "Velmora": "Velmora (Portuguese: [vɛl]) is a town in Portugal. It has a port.\nIt sells cod.",
     "Mira Dunn": "Mira Dunn (born Mira Holtby; 3 May 1970) is a singer.",
     "Tavi and Orlen": "Tavi and Orlen are twins.",
+    "Fenby": "Fenby is a suburb in Perth, Scotland.",
+    "Sétra": "Sétra is a town in Portugal.",
+    "Setra": "Setra is a town in Peru.",
     "Quorn Vale": "Quorn Vale is a town in Peru.",
 }
 REDIRECTS = {
     "Mira Holtby": {"to": "Mira Dunn"},
+    "MD": {"to": "Mira Holtby"},
     "Orlen": {"to": "Tavi and Orlen"},
     "Velm Docks": {"to": "Velmora", "tofragment": "Port"},
 }
@@ -28,9 +33,12 @@ LAGGED = {"error": {"code": "maxlag", "info": "Waiting for a database server: 6 
 def reply_to(titles):
     query = {"pages": {}}
     for number, title in enumerate(titles, 1):
+        if not unicodedata.is_normalized("NFC", title):
+            step = {"fromencoded": "", "from": quote(title), "to": (title := unicodedata.normalize("NFC", title))}
+            query.setdefault("normalized", []).append(step)
         if "_" in title:
             query.setdefault("normalized", []).append({"from": title, "to": (title := title.replace("_", " "))})
-        if title in REDIRECTS:
+        while title in REDIRECTS:
             query.setdefault("redirects", []).append({"from": title, **REDIRECTS[title]})
             title = REDIRECTS[title]["to"]
         if title not in EXTRACTS:
@@ -141,3 +149,58 @@ def test_a_failure_is_reported_and_not_cached(wiki, reply):
         with pytest.raises(UnavailableError, match="--wikipedia-api"):
             lookup(client, "Velmora")
         assert lookup(client, "Velmora")
+
+
+def test_an_error_sent_with_status_200_is_named_and_a_passing_one_is_retried(wiki):
+    now = {"Retry-After": "Thu, 01 Jan 1970 00:00:00 GMT"}
+    wiki.first_replies = [(200, now, {"error": {"code": "internal_api_error_DBQueryError"}}), (502, now, {})]
+    with asking(wiki) as client:
+        assert lookup(client, "Velmora")
+        wiki.first_replies = [(200, {}, {"error": {"code": "readapidenied", "info": "About Orlen"}})]
+        with pytest.raises(UnavailableError, match="'readapidenied'") as raised:
+            lookup(client, "Orlen")
+        assert "Orlen" not in str(raised.value)
+        wiki.first_replies = [(429, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}, {})]
+        with pytest.raises(UnavailableError, match="pause"):
+            lookup(client, "Orlen")
+    assert len(wiki.requests) == 5
+
+
+def test_continuations_and_http_redirects_are_followed(wiki):
+    bare = {"pages": {"1": {"pageid": 1, "ns": 0, "title": "Velmora"}}}
+    wiki.first_replies = [
+        (301, {"Location": f"{wiki.url}?titles=Velmora"}, {}),
+        (200, {}, {"continue": {"excontinue": 1, "continue": "||pageprops"}, "query": bare}),
+    ]
+    with asking(wiki) as client:
+        assert ("in", "Portugal") in lookup(client, "Velmora")
+    assert (wiki.requests[-1]["excontinue"], wiki.requests[-1]["continue"]) == ("1", "||pageprops")
+
+
+def test_a_title_is_found_in_the_other_script_of_chinese(wiki):
+    page = {"pageid": 1, "ns": 0, "title": "維莫拉", "extract": "維莫拉，又稱維城，是一座城市。"}
+    wiki.first_replies = [
+        (200, {}, {"query": {"converted": [{"from": "维莫拉", "to": "維莫拉"}], "pages": {"1": page}}})
+    ]
+    entries = api.WikipediaApi(load_pack("zh"), wiki.url, "lab").find(["维莫拉"], lambda: None)
+    assert [(entry.relation, entry.value) for entry in entries] == [("in", "葡萄牙")]
+    assert wiki.requests[0]["converttitles"] == "1"
+
+
+def test_other_wikis_double_redirects_and_decomposed_accents(wiki):
+    redirect = {"from": "Zzyrx", "to": "wikt:Zzyrx", "tointerwiki": "wikt"}
+    wiki.first_replies = [(200, {}, {"query": {"redirects": [redirect], "interwiki": [{"title": "wikt:Zzyrx"}]}})]
+    with asking(wiki) as client:
+        assert not lookup(client, "Zzyrx")
+    client = api.WikipediaApi(load_pack("en"), wiki.url, "lab")
+    found = client.find(["MD", unicodedata.normalize("NFD", "Sétra")], lambda: None)
+    assert {entry.value for entry in found} == {"Mira Dunn", "Portugal"}
+
+
+def test_places_that_share_a_name_are_kept_apart(wiki):
+    with asking(wiki) as client:
+        places = {value for _, value in lookup(client, "Fenby")}
+        assert {"Perth", "Scotland", "Europe"} <= places
+        assert places.isdisjoint({"Australia", "Western Australia", "Oceania"})
+        pairs = [(f"Ana lives in {town}.", "Ana lives in Peru.") for town in ("Setra", "Sétra")]
+        assert [verdict.label for verdict in client.batch(pairs)] == ["ENTAILMENT", "UNKNOWN"]

@@ -37,7 +37,7 @@ def test_merged_lookups_equal_those_of_one_machine_that_has_everything(north, so
     everything = Lab(tmp_path / "everything")
     for lab, table in [
         (north, ("background", "a.tsv", ("Velmora", "in", "Ostrel"), ("Quenby", "in", "Portugal"))),
-        (south, ("background", "b.tsv", ("Ostrel", "in", "Quenby"), ("Velmora", "is", "Old Velm"))),
+        (south, ("background", "b.tsv", ("Ostrel", "in", "Quenby"), ("Velmora", "same as", "Old Velm"))),
         (north, ("paraphrases", "c.tsv", ("glorp", "snarf", "0.7"), ("glorp", "wibble", "0.7"))),
         (south, ("antonyms", "d.tsv", ("glorp", "snarf"))),
         (north, ("synonyms", "f.tsv", ("car", "jalopy"), ("car", "auto"))),

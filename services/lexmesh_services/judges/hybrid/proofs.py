@@ -25,7 +25,7 @@ from lexmesh_services.nlp.tree import only
 QUANTITY, DIRECTION, TERM, SPELLING, DEFINITION = "quantity", "direction", "term", "spelling", "definition"
 AMOUNTS_TO, ARITHMETIC = "amounts_to", "arithmetic"  # The relation and the source of a sum or a conversion.
 MIN_SURE_SCORE = 0.7
-MIN_TERM_SCORE = 0.85  # A chain through the commonest senses of a wordnet reaches it. A second sense does not.
+MIN_TERM_SCORE = 0.82  # Of an imported synonym or kind. It allows one label that two concepts share, and no more.
 MAX_DOUBT = 0.8  # Above this probability, the model has told from the context that "glasses" are for drinking.
 
 _DIRECTED = (Relation.HYPERNYM, Relation.IN, Relation.ENTAILS)
@@ -93,6 +93,8 @@ def _is_restated(case: Case, mapped: Mapped) -> bool:
     fact, is_claim_downward = mapped.message.fact, case.hypothesis.is_downward(mapped.node)
     if fact.pattern or not mapped.message.service or mapped.message.swapped:
         return False
+    if fact.imported and fact.relation == Relation.SYNONYM:
+        return fact.score >= MIN_TERM_SCORE
     if fact.imported and fact.relation == Relation.HYPERNYM:
         is_text_downward = reverses_kinds(case.text, case.target_of[mapped.node])
         return fact.score >= MIN_TERM_SCORE and is_text_downward == reverses_kinds(case.hypothesis, mapped.node)
