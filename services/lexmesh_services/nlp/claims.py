@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_services.nlp.pronouns import leaning_pronouns, sure_antecedent
-from lexmesh_services.nlp.tree import Tree, only
+from lexmesh_services.nlp.tree import NOUNS, Tree, only
 
 MAX_LEAD_INS = 3  # Of an item in nested lists.
 MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands for.
@@ -65,10 +65,15 @@ def stated_claims(tree: Tree) -> list[Claim]:
     leads = [_lead_ins(tree, sentences, number) for number in range(len(tree.blocks))]
     used_as_lead = {lead for lead_ins in leads for lead in lead_ins}
     found: list[Claim] = []
-    row_name = range(0)
+    row_name = heading = range(0)
     for number, (tokens, kind, lead) in enumerate(tree.blocks):
         if kind == pb.BLOCK_FIRST_CELL:
             row_name = tokens
+        elif kind == pb.BLOCK_HEADING:
+            heading = sentences[number][-1] if sentences[number] else range(0)
+            if heading and _states_a_figure(tree, heading):
+                found.append(Claim(heading, (heading,)))
+                heading = range(0)
         is_lone_cell = kind == pb.BLOCK_FIRST_CELL and not any(
             block.kind == pb.BLOCK_CELL for block in tree.blocks[number + 1 : number + 2]
         )
@@ -79,8 +84,23 @@ def stated_claims(tree: Tree) -> list[Claim]:
             for place, sentence in enumerate(sentences[number]):
                 if sentence not in used_as_lead and _has_content(tree, sentence) and not _is_question(tree, sentence):
                     lead_ins = leads[number] if place == 0 else []
+                    is_first_in_section = heading and not (found and found[-1].tokens.start > heading.start)
+                    if is_first_in_section and not lead_ins and leaning_pronouns(tree, sentence):
+                        lead_ins = [heading]
                     found.append(_with_pronouns(tree, sentence, _introduced_by(tree, lead_ins, ": "), found))
     return found
+
+
+def topic(tree: Tree, claim: Claim) -> str:
+    """Return the name or the noun phrase that is the subject of `claim`, or "" if it has none."""
+    roots = (token for token in claim.tokens if tree.words[token].head == token)
+    subjects = (subject for root in roots for subject in tree.dependents(root, *_SUBJECTS))
+    return next((tree.wording(_name(tree, noun)) for noun in subjects if tree.words[noun].pos in NOUNS), "")
+
+
+def _name(tree: Tree, noun: int) -> range:
+    modifiers = tree.dependents(noun, *_IN_A_NAME)
+    return range(min([noun, *(min(tree.subtree(token)) for token in modifiers)]), max([noun, *modifiers]) + 1)
 
 
 def idle_sentences(tree: Tree) -> list[range]:
@@ -123,6 +143,14 @@ def _has_letters(tree: Tree, tokens: range, *, with_asides: bool = True) -> bool
 
 def _has_content(tree: Tree, tokens: range) -> bool:
     return any(character.isalnum() for token in tokens for character in tree.words[token].form)
+
+
+def _states_a_figure(tree: Tree, heading: range) -> bool:
+    """Tell whether a heading is more than a title: "Price: $499", and not "Step 1: Unpack"."""
+    figures = [token for token in heading if token in tree.quantity_at]
+    has_value = any(tree.words[token].form in COLONS for token in range(heading.start, max(figures, default=0)))
+    is_sentence = is_clause(tree, heading) and max(figures, default=0) > heading.start + 1  # Past its numbering.
+    return bool(figures) and not _is_question(tree, heading) and (has_value or is_sentence)
 
 
 def _is_question(tree: Tree, tokens: range) -> bool:
@@ -176,8 +204,7 @@ def _with_pronouns(tree: Tree, sentence: range, lead_in: list[Part], earlier: Se
     is_only_one = all(tree.words[token].key == tree.words[pronoun].key for token in pronouns)
     noun = sure_antecedent(tree, pronoun, previous.tokens) if is_subject and is_only_one and len(earlier) == 1 else None
     if noun is not None:
-        first = min([noun, *(min(tree.subtree(token)) for token in tree.dependents(noun, *_IN_A_NAME))])
-        name = range(first, max([noun, *tree.dependents(noun, *_IN_A_NAME)]) + 1)
+        name = _name(tree, noun)
         space = "" if tree.words[pronoun].joined else " "
         return Claim(sentence, (range(sentence.start, pronoun), name, space, range(pronoun + 1, sentence.stop)))
     # Where the last claim leans on another in turn, the first of that run names the thing.
