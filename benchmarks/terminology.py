@@ -28,7 +28,7 @@ from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.tables import opened
 
 CONCEPTS = 20_000
-ROUNDS = 3
+CHUNK = 100  # Pairs.
 FRAMES = [
     ("The team met on Monday. Their report describes {} in some detail.", "Their report describes {}."),
     ("Nadia studied {} for two years. She then moved to Lisbon.", "Nadia studied {}."),
@@ -109,15 +109,19 @@ def speed(arguments: argparse.Namespace) -> None:
                 f"{CONCEPTS:,} concepts: {usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss / 1e3:.0f} MB"
             )
 
-    seconds: dict[Path, list[float]] = {empty: [], full: []}
-    labels = {}
+    seconds = {empty: 0.0, full: 0.0}
+    labels: dict[Path, list[object]] = {empty: [], full: []}
     with Client(judge="rules", cache=False) as client:
-        for home in (empty, full) * (ROUNDS + 1):
-            os.environ["LEXMESH_HOME"] = str(home)
-            started = time.process_time()
-            labels[home] = [getattr(result, "label", None) for result in client.batch(pairs)]
-            seconds[home].append(time.process_time() - started)
-    without, with_import = min(seconds[empty]), min(seconds[full])
+        client.entail("It is 3 km long.", "It is long.")
+        for number, start in enumerate(range(0, len(pairs), CHUNK)):
+            # Short turns, in both orders, so that neither side gains from a quiet moment or a warm cache.
+            for turn, home in enumerate((empty, full, full, empty) if number % 2 else (full, empty, empty, full)):
+                os.environ["LEXMESH_HOME"] = str(home)
+                started = time.process_time()
+                results = list(client.batch(pairs[start : start + CHUNK]))
+                seconds[home] += (time.process_time() - started) / 2
+                labels[home] += [getattr(result, "label", None) for result in results] if turn < 2 else []
+    without, with_import = seconds[empty], seconds[full]
     changed = sum(first != second for first, second in zip(labels[empty], labels[full], strict=True))
     print(
         f"rules judge: {len(pairs) / without:.1f} pairs/s of CPU, {without / with_import:.2f} of that with the import"

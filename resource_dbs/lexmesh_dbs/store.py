@@ -36,7 +36,7 @@ class Relation(StrEnum):
     CLASS = "class"  # A verb's VerbNet class.
     # These are only stored. A lookup follows them, and gives the relations above.
     CONCEPT = "concept"  # From a label to the key of its concept.
-    LABEL = "label"
+    LABEL = "label"  # The reverse. A label that was made from another, such as a singular, has that as its `rewrite`.
     PREFERRED = "preferred"  # From a concept to its preferred label.
     BROADER = "broader"  # From a concept to another.
     WITHDRAWN = "withdrawn"  # No link from the term to the value holds, whichever store has it.

@@ -200,8 +200,13 @@ class KindGraph:
         if relation == Relation.BROADER and path:
             terms, values = map(self._labels, (path.step.target, step.target))
             relation = Relation.HYPERNYM
-        elif relation == Relation.LABEL and path and path.step.entry.relation == Relation.CONCEPT:
-            terms, values = [path.step.entry.term], [step.target[1]]
+        elif relation == Relation.LABEL and path:
+            entering = next(earlier for earlier in _steps_back(path) if earlier.entry.relation == Relation.CONCEPT)
+            terms, values = (
+                self._forms(entering.target, entering.entry.term),
+                self._forms(path.step.target, step.target[1]),
+            )
+            relation = Relation.SYNONYM if entering is path.step else Relation.HYPERNYM
         else:
             terms, values = [step.entry.term], [step.target[1]]
         zeros = (zero for term in terms for zero in self._withdrawals.get(term, ()))
@@ -209,6 +214,12 @@ class KindGraph:
 
     def _labels(self, concept: _Node) -> list[str]:
         return [step.target[1] for step in self._steps.get(concept, ()) if step.entry.relation == Relation.LABEL]
+
+    def _forms(self, concept: _Node, key: str) -> list[str]:
+        """Return the folded label `key` of a concept with its other forms, such as its singular."""
+        labels = (step for step in self._steps[concept] if step.entry.relation == Relation.LABEL)
+        originals = {step.target[1]: fold(step.entry.rewrite or step.entry.value) for step in labels}
+        return [form for form, original in originals.items() if original == originals.get(key)]
 
     def _chain(self, key: str, path: _Path) -> Chain:
         steps = list(_steps_back(path))[::-1]

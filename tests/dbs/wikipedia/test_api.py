@@ -178,12 +178,14 @@ def test_continuations_and_http_redirects_are_followed(wiki):
 
 
 def test_a_title_is_found_in_the_other_script_of_chinese(wiki):
-    page = {"pageid": 1, "ns": 0, "title": "維莫拉", "extract": "維莫拉，又稱維城，是一座城市。"}
-    wiki.first_replies = [
-        (200, {}, {"query": {"converted": [{"from": "维莫拉", "to": "維莫拉"}], "pages": {"1": page}}})
-    ]
-    entries = api.WikipediaApi(load_pack("zh"), wiki.url, "lab").find(["维莫拉"], lambda: None)
-    assert [(entry.relation, entry.value) for entry in entries] == [("in", "葡萄牙")]
+    query = {
+        "converted": [{"from": "维城", "to": "維城"}],
+        "redirects": [{"from": "維城", "to": "維莫拉"}],
+        "pages": {"1": {"pageid": 1, "ns": 0, "title": "維莫拉", "extract": "維莫拉，又稱維城，是一座城市。"}},
+    }
+    wiki.first_replies = [(200, {}, {"query": query})]
+    entries = api.WikipediaApi(load_pack("zh"), wiki.url, "lab").find(["维城"], lambda: None)
+    assert [(entry.relation, entry.value) for entry in entries] == [("is", "維莫拉")]
     assert wiki.requests[0]["converttitles"] == "1"
 
 

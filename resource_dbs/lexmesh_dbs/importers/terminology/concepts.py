@@ -79,12 +79,12 @@ def entries(terminology: Terminology, pack: Pack, title: str) -> Iterator[Entry]
         terminology.taken["abbreviations"] += len(concept.abbreviations)
         yield from _acronyms(concept, f"{title}: {concept.id}")
         concept.labels += concept.abbreviations
-    _add_running_forms(concepts.values(), pack)
+    originals = _add_running_forms(concepts.values(), pack)
     bearers = defaultdict(list)
     for concept in concepts.values():
         for key in set(map(fold, concept.labels)):
             bearers[key, concept.pos].append(concept)
-    is_chosen = {
+    preferring = {
         (key, pos): [concept.id for concept in shared if len(shared) == 1 or fold(concept.labels[0]) == key]
         for (key, pos), shared in bearers.items()
     }
@@ -93,8 +93,8 @@ def entries(terminology: Terminology, pack: Pack, title: str) -> Iterator[Entry]
         key, source = _key(concept.id), f"{title}: {concept.id}"
         for label in concept.labels:
             # Scored as WordNet's senses are. A shared label surely means only the one concept that prefers it.
-            rank = concept.ranks.get(label) or (1 if is_chosen[fold(label), concept.pos] == [concept.id] else 2)
-            yield from _label(key, label, round(rank**-0.25, 2), concept.pos, source)
+            rank = concept.ranks.get(label) or (1 if preferring[fold(label), concept.pos] == [concept.id] else 2)
+            yield from _label(key, label, round(rank**-0.25, 2), concept.pos, source, originals.get(label, ""))
         if concept.labels:
             yield Entry(SERVICE, key, Relation.PREFERRED, concept.labels[0])
         for id in dict.fromkeys(concept.broader):
@@ -141,9 +141,9 @@ def _key(id: str) -> str:
     return f"concept:{hashlib.sha256(id.encode()).hexdigest()[:16]}"
 
 
-def _label(key: str, label: str, score: float, pos: str, source: str) -> Iterator[Entry]:
+def _label(key: str, label: str, score: float, pos: str, source: str, original: str = "") -> Iterator[Entry]:
     yield Entry(SERVICE, label, Relation.CONCEPT, key, score, pos, source)
-    yield Entry(SERVICE, key, Relation.LABEL, label, score)
+    yield Entry(SERVICE, key, Relation.LABEL, label, score, rewrite=original)
 
 
 def _acronyms(concept: Concept, source: str) -> Iterator[Entry]:
@@ -154,30 +154,34 @@ def _acronyms(concept: Concept, source: str) -> Iterator[Entry]:
             yield from both_ways(Entry("acronyms", short, Relation.STANDS_FOR, long, source=source))
 
 
-def _add_running_forms(concepts: Collection[Concept], pack: Pack) -> None:
-    """Add labels as a sentence has them, unless another concept has that one: "seal" for "seals (labels)"."""
+def _add_running_forms(concepts: Collection[Concept], pack: Pack) -> dict[str, str]:
+    """Add labels as a sentence has them, unless another concept has that one: "seal" for "seals (labels)".
+
+    Return the label that each was made from.
+    """
     singulars = _singulars({word for concept in concepts for label in concept.labels for word in _words(label)}, pack)
     written = {fold(label) for concept in concepts for label in concept.labels}
-    forms = {concept.id: _running_forms(concept, singulars) for concept in concepts if not concept.pos}
-    uses = Counter(key for labels in forms.values() for key in set(map(fold, labels)))
-    for concept in concepts:
-        concept.labels += (
-            form for form in forms.get(concept.id, ()) if uses[fold(form)] == 1 and fold(form) not in written
-        )
+    forms = [(concept, _running_forms(concept, singulars)) for concept in concepts if not concept.pos]
+    uses = Counter(key for _, made in forms for key in set(map(fold, made)))
+    originals = {}
+    for concept, made in forms:
+        new = {form: label for form, label in made.items() if uses[fold(form)] == 1 and fold(form) not in written}
+        concept.labels += new
+        originals |= new
+    return originals
 
 
 def _words(label: str) -> Iterable[str]:
     return (fold(word) for word in _WORD.findall(label) if word[1:].islower())
 
 
-def _running_forms(concept: Concept, singulars: dict[str, str]) -> list[str]:
+def _running_forms(concept: Concept, singulars: dict[str, str]) -> dict[str, str]:
     def singular(word: re.Match[str]) -> str:
         lemma = singulars.get(fold(word[0])) if word[0][1:].islower() else None
         return word[0][0] + lemma[1:] if lemma else word[0]
 
-    bare = [match[1] for label in concept.labels if (match := _QUALIFIED.fullmatch(label))]
-    plain = [label for label in concept.labels if not _QUALIFIED.fullmatch(label)]
-    return list(dict.fromkeys([*bare, *(_WORD.sub(singular, label) for label in (*plain, *bare))]))
+    bare = {match[1] if (match := _QUALIFIED.fullmatch(label)) else label: label for label in concept.labels}
+    return {_WORD.sub(singular, form): label for form, label in bare.items()} | bare
 
 
 def _singulars(words: Collection[str], pack: Pack) -> dict[str, str]:
