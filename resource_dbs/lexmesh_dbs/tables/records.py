@@ -43,11 +43,11 @@ def read_records(
 
 
 def records_in(
-    table: Input, columns: Sequence[Column], *, header_optional: bool = False, sheet: str = ""
+    table: Input, columns: Sequence[Column], *, header_optional: bool = False, sheet: str = "", min_cells: int = 1
 ) -> Iterator[Record]:
     """Yield the rows below the header. If that is optional and absent, the columns stand in the order given.
 
-    Raise `InputError` if a row above the header could be data.
+    Raise `InputError` if a row above the header could be data, which one of fewer than `min_cells` values cannot.
     """
     rows = _rows_in(table, sheet, columns)
     sample = list(itertools.islice(rows, SAMPLE_ROWS))
@@ -57,7 +57,8 @@ def records_in(
         above, sample = sample[: sample.index(header)], sample[sample.index(header) + 1 :]
         positions, width = find_columns(header.cells, columns), len(header.cells)
         for row in above:
-            if _could_be_data(row, [positions[name] for name in required], in_any_order=header_optional):
+            is_data = _could_be_data(row, [positions[name] for name in required], in_any_order=header_optional)
+            if is_data and (row.problem or sum(map(bool, row.cells)) >= min_cells):
                 raise _above_header_error(table, row, header)
         if not header_optional:
             check_unambiguous(table.name, header.cells, columns)

@@ -4,24 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from lexmesh_core.contracts import ACRONYMS, BACKGROUND, SYNONYMS
-from lexmesh_core.lookups import Lookups
-from lexmesh_dbs.acronyms import is_acronym, is_written_as
+from lexmesh_core.contracts import SYNONYMS
+from lexmesh_dbs.acronyms import is_written_as
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Relation
-from lexmesh_protos.v1.lookup_pb2 import Fact, Words
+from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.align.expansion import MAX_PLACES_TRIED, MIN_SCORE, ExpansionJob
 from lexmesh_services.nlp.polarity import reverses_kinds
 from lexmesh_services.nlp.regrouping import Regrouping
-from lexmesh_services.nlp.terms import Term, is_bare
+from lexmesh_services.nlp.terms import is_bare
 from lexmesh_services.nlp.tree import Tree
 
 HAS_WORD = "has_word"  # The relation of a term to some of its own words, which do not imply it.
 KNOWN_TERM = "an imported term"
 
 _NAMING = {Relation.SYNONYM, Relation.IS, Relation.STANDS_FOR, Relation.ABBREVIATED_AS}
-_INFLECTED = ("NOUN", "PROPN", "ADJ")
 
 
 class _Link(NamedTuple):
@@ -30,44 +28,6 @@ class _Link(NamedTuple):
     expansion: Expansion
     place: range
     supports: bool
-
-
-def find_mentions(trees: Sequence[Tree], lookups: Lookups) -> dict[Tree, list[Term]]:
-    """Return the terms of imports in each tree, with one call to each service that has imports."""
-    mentions: dict[Tree, list[Term]] = {tree: [] for tree in trees}
-    services = [service for service in (SYNONYMS, BACKGROUND, ACRONYMS) if lookups.imports(service)]
-    passages = [(tree, passage) for tree in mentions for passage in tree.passages] if services else []
-    words = [_words(tree, passage) for tree, passage in passages]
-    for service in services:
-        for number, mention in lookups.mentions(service, words):
-            tree, passage = passages[number]
-            tokens = passage[mention.start : mention.end]
-            if tokens and _may_be_a_term(tree, tokens):
-                pos = tree.words[tokens.start].pos if len(tokens) == 1 else ""
-                mentions[tree].append(Term(mention.term, pos, tokens, any(map(tree.is_name, tokens)), is_mention=True))
-    return mentions
-
-
-def _words(tree: Tree, passage: range) -> Words:
-    words = tree.words[passage.start : passage.stop]
-    return Words(
-        forms=[word.form if word.joined else f"{word.form} " for word in words],
-        lemmas={
-            index: word.lemma if word.joined else f"{word.lemma} "
-            for index, word in enumerate(words)
-            if (word.pos in _INFLECTED or word.pos == "VERB") and word.key != fold(word.form)
-        },
-    )
-
-
-def _may_be_a_term(tree: Tree, tokens: range) -> bool:
-    """Tell whether `tokens` are more than function words or an amount, and part no amount from its number."""
-    if all(token in tree.quantity_at for token in tokens):
-        return False
-    for quantity in filter(None, map(tree.quantity_at.get, (tokens.start, tokens[-1]))):
-        if any(tree.words[token].pos == "NUM" and token not in tokens for token in quantity.tokens):
-            return False
-    return any(not tree.words[token].stop or is_acronym(tree.words[token].form) for token in tokens)
 
 
 def link_terms(job: ExpansionJob) -> tuple[Regrouping, Regrouping] | None:
@@ -140,11 +100,11 @@ def _respellings(job: ExpansionJob, term: range) -> Iterator[_Link]:
     """Yield a link to each place where the text has `term` with other hyphens or spaces, which parse otherwise."""
     assert job.text
     wording = job.hypothesis.wording(term)
-    for known in job.text_mentions:
-        if len(known.tokens) != len(term) and fold(value := job.text.wording(known.tokens)) == fold(wording):
+    for place in _places(job, fold(wording)):
+        if len(place) != len(term) and fold(value := job.text.wording(place)) == fold(wording):
             fact = Fact(term=wording, relation=Relation.SYNONYM, value=value, score=1, source=KNOWN_TERM, imported=True)
             expansion = Expansion(start=term.start, end=term.stop, fact=fact, service=SYNONYMS.name)
-            yield _Link(expansion, known.tokens, True)
+            yield _Link(expansion, place, True)
 
 
 def _places(job: ExpansionJob, key: str) -> list[range]:
@@ -220,8 +180,8 @@ def _is_used_apart(job: ExpansionJob, term: range, place: range) -> bool:
     keys = {job.text.words[token].key for token in place if not job.text.words[token].stop}
     for node in (node for node in job.hypothesis.nodes if node not in term):
         key = job.hypothesis.words[node].key
-        is_linked = any(e.start <= node < e.end and _is_terminological(e.fact) for e in job.expansions)
-        if key in keys and not is_linked and all(other.start in place for other in _places(job, key)):
+        is_only_there = key in keys and all(span.start in place for span in _places(job, key))
+        if is_only_there and not any(e.start <= node < e.end and _is_terminological(e.fact) for e in job.expansions):
             return True
     return False
 

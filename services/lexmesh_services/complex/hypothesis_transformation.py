@@ -8,8 +8,9 @@ from lexmesh_core.lookups import Lookups
 from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.transformation_pb2 import HypothesisRequest, HypothesisResponse, Options
 from lexmesh_services.align.expansion import ExpansionJob, expand
+from lexmesh_services.align.mentions import find_mentions
 from lexmesh_services.align.rewriting import rewrite
-from lexmesh_services.align.terminology import find_mentions, link_terms
+from lexmesh_services.align.terminology import link_terms
 from lexmesh_services.complex.text_transformation import transform
 from lexmesh_services.nlp.regrouping import Regrouping
 from lexmesh_services.nlp.tree import Tree

@@ -74,7 +74,8 @@ LMF = """<?xml version="1.0" encoding="UTF-8"?>
 <LexicalEntry id="e"><Lemma writtenForm="febra" partOfSpeech="n"/><Sense id="e1" synset="Q1"/></LexicalEntry>
 </Lexicon></LexicalResource>
 """
-GLOSSARY = """ID,Preferred term,Synonyms,Broader terms,Notes
+GLOSSARY = """Our terms
+ID,Preferred term,Synonyms,Broader terms,Notes
 Q1,glimmer fever,shimmer sickness,Quorl disease,twinkle
 Q2,quorl disease,,vexation syndrome,
 """
@@ -156,7 +157,7 @@ def test_the_command_counts_what_it_took_and_left(home):
         ("a.rdf", '<broader rdf:resource="Q3"/>', '<x:y rdf:resource="Q3"/>', "line 5: this is not RDF/XML"),
         ("a.xml", 'synset="Q2"', "", "line 7: <Sense> has no synset"),
         ("a.xml", '<Synset id="Q2"/>', "<Synset>", "line 12"),
-        ("a.csv", "Q2,quorl disease", "Q2,", "Line 3: It has no term"),
+        ("a.csv", "Q2,quorl disease", "Q2,", "Line 4: It has no term"),
     ],
 )
 def test_a_broken_file_gets_its_line_and_changes_nothing(client, add, name, before, after, message):

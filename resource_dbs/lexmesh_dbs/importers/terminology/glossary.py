@@ -33,7 +33,7 @@ _COMMA = re.compile(r",\s|[，、]|(?<=[^\W\d]{2}),(?=[^\W\d]{2})")  # Not that 
 
 def read(file: Input, sheet: str) -> Terminology:
     """Return the concepts of a table. Rows with the same id, or with the same term and no id, are one concept."""
-    records = list(records_in(file, COLUMNS, sheet=sheet))
+    records = list(records_in(file, COLUMNS, sheet=sheet, min_cells=2))  # A term alone above the header is a title.
     rows = list(checked_rows(records, file.name, _cells))
     has_separators = any(_SEPARATOR.search(record.values[column]) for record in records for column in _LISTS)
     terminology, ids = Terminology(), defaultdict(list)
