@@ -1,5 +1,7 @@
 // What a page does without a server. The files that --html writes hold this script.
 
+const boxOf = (element) => element.getBoundingClientRect();
+
 /** Scroll each wide drawing, and each long quotation, to the part that matters. */
 export function reveal(root) {
   for (const drawing of root.querySelectorAll("[data-focus]")) {
@@ -8,6 +10,38 @@ export function reveal(root) {
   for (const quotation of root.querySelectorAll("blockquote.long")) {
     quotation.scrollTop = (quotation.querySelector("mark")?.offsetTop ?? 0) - quotation.clientHeight / 4;
   }
+  for (const grounds of root.querySelectorAll(".grounds")) {
+    const [frame, evidence] = [grounds, grounds.querySelector("article:not([hidden]) mark") ?? grounds].map(boxOf);
+    // As little as shows the evidence, and never so far that it starts out of sight.
+    if (evidence.bottom > frame.bottom) grounds.scrollTop += Math.min(evidence.bottom - frame.bottom + 20, evidence.top - frame.top - 60);
+  }
+}
+
+/** Show the grounds of one claim, in place of another's of the same text. */
+function choose(claim) {
+  for (const sibling of claim.parentElement.querySelectorAll(".statement")) {
+    sibling.ariaPressed = String(sibling === claim);
+    document.getElementById(sibling.getAttribute("aria-controls")).hidden = sibling !== claim;
+  }
+  const grounds = claim.closest(".marked").querySelector(".grounds");
+  grounds.scrollTop = 0;
+  reveal(grounds.parentElement);
+  // On a phone the grounds cover the foot of the screen.
+  const covered = boxOf(claim).bottom - boxOf(grounds).top;
+  if (grounds.offsetWidth === grounds.parentElement.clientWidth && covered > 0) scrollBy(0, covered + 16);
+}
+
+function chooseByKey(event) {
+  if (!event.target.matches(".statement") || event.altKey || event.ctrlKey || event.metaKey) return;
+  const claims = [...event.target.parentElement.querySelectorAll(".statement")];
+  const at = claims.indexOf(event.target);
+  const [next, previous, last] = [at + 1, at - 1, claims.length - 1];
+  const moves = { Enter: at, " ": at, ArrowDown: next, ArrowRight: next, ArrowUp: previous, ArrowLeft: previous, Home: 0, End: last };
+  const claim = claims[moves[event.key]];
+  if (!claim) return;
+  event.preventDefault();
+  claim.focus();
+  choose(claim);
 }
 
 function filterErrors(cell, search) {
@@ -28,6 +62,14 @@ function filterErrors(cell, search) {
     });
   }
 }
+
+document.addEventListener("click", (event) => {
+  const claim = event.target.closest(".statement");
+  if (claim) choose(claim);
+});
+document.addEventListener("keydown", chooseByKey);
+// What is folded away has no size to scroll by.
+document.addEventListener("toggle", (event) => reveal(event.target), true);
 
 reveal(document);
 if (document.querySelector("#cell")) filterErrors(document.querySelector("#cell"), document.querySelector("#search"));
