@@ -163,7 +163,7 @@ def _add_running_forms(concepts: Collection[Concept], pack: Pack) -> dict[str, s
     written = {fold(label) for concept in concepts for label in concept.labels}
     forms = [(concept, _running_forms(concept, singulars)) for concept in concepts if not concept.pos]
     uses = Counter(key for _, made in forms for key in set(map(fold, made)))
-    originals = {}
+    originals: dict[str, str] = {}
     for concept, made in forms:
         new = {form: label for form, label in made.items() if uses[fold(form)] == 1 and fold(form) not in written}
         concept.labels += new
