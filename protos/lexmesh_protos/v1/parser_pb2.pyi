@@ -45,6 +45,7 @@ class Cue(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CUE_EXAMPLE: _ClassVar[Cue]
     CUE_PERIOD: _ClassVar[Cue]
     CUE_INDEFINITE: _ClassVar[Cue]
+    CUE_EXCLUDES: _ClassVar[Cue]
 BLOCK_PARAGRAPH: BlockKind
 BLOCK_HEADING: BlockKind
 BLOCK_ITEM: BlockKind
@@ -79,6 +80,7 @@ CUE_SUPERLATIVE: Cue
 CUE_EXAMPLE: Cue
 CUE_PERIOD: Cue
 CUE_INDEFINITE: Cue
+CUE_EXCLUDES: Cue
 
 class ParseRequest(_message.Message):
     __slots__ = ("language", "texts", "with_phrasebook")
@@ -246,7 +248,7 @@ class Block(_message.Message):
     def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., kind: _Optional[_Union[BlockKind, str]] = ..., lead: _Optional[int] = ...) -> None: ...
 
 class Token(_message.Message):
-    __slots__ = ("start", "end", "lemma", "pos", "head", "relation", "stop", "cue", "plural", "negated", "uncertain", "participle", "form", "joined", "aside", "lexicalised")
+    __slots__ = ("start", "end", "lemma", "pos", "head", "relation", "stop", "cue", "plural", "negated", "uncertain", "participle", "form", "joined", "aside", "lexicalised", "past")
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     LEMMA_FIELD_NUMBER: _ClassVar[int]
@@ -263,6 +265,7 @@ class Token(_message.Message):
     JOINED_FIELD_NUMBER: _ClassVar[int]
     ASIDE_FIELD_NUMBER: _ClassVar[int]
     LEXICALISED_FIELD_NUMBER: _ClassVar[int]
+    PAST_FIELD_NUMBER: _ClassVar[int]
     start: int
     end: int
     lemma: str
@@ -279,7 +282,8 @@ class Token(_message.Message):
     joined: bool
     aside: bool
     lexicalised: bool
-    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., lemma: _Optional[str] = ..., pos: _Optional[str] = ..., head: _Optional[int] = ..., relation: _Optional[str] = ..., stop: bool = ..., cue: _Optional[_Union[Cue, str]] = ..., plural: bool = ..., negated: bool = ..., uncertain: bool = ..., participle: bool = ..., form: _Optional[str] = ..., joined: bool = ..., aside: bool = ..., lexicalised: bool = ...) -> None: ...
+    past: bool
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., lemma: _Optional[str] = ..., pos: _Optional[str] = ..., head: _Optional[int] = ..., relation: _Optional[str] = ..., stop: bool = ..., cue: _Optional[_Union[Cue, str]] = ..., plural: bool = ..., negated: bool = ..., uncertain: bool = ..., participle: bool = ..., form: _Optional[str] = ..., joined: bool = ..., aside: bool = ..., lexicalised: bool = ..., past: bool = ...) -> None: ...
 
 class Entity(_message.Message):
     __slots__ = ("start", "end", "kind")

@@ -107,6 +107,7 @@ class TreeBuilder:
                 cue=overrides.get(index, cue),
                 negated=bool(denied),
                 plural=tag in ("NOUN", "PROPN") and "Number=Plur" in token.morph,
+                past="Tense=Past" in token.morph and "VerbForm=Part" not in token.morph,
                 participle=tag == "VERB" and "VerbForm=Part" in token.morph and "Tense=Pres" not in token.morph,
             )
 
