@@ -19,7 +19,7 @@ from lexmesh_dbs.store import Entry, Relation, Store, both_ways
 
 SERVICE = "synonyms"
 MIN_PLURAL_SCORE = 0.5  # Below it, a word is more often something else than the plural of a noun.
-MIN_LEXICALISED_SCORE = 0.1  # From it on, a plural such as "damages" is also a word of its own.
+MIN_LEXICALISED_SCORE = 0.05  # From it on, a plural such as "damages" is also a word of its own.
 
 _QUALIFIED = re.compile(r"([^()]+) \([^()]*[a-z]{3}[^()]*\)")  # "seals (labels)", but not "iron (III)".
 _WORD = re.compile(r"[^\W\d_]+")

@@ -14,7 +14,7 @@ from lexmesh_services.judges.linear import logistic
 
 MIN_TEXT_TOKENS = 120
 # In log-odds of entailment.
-BIAS, MAX_SHIFT = 3.5, 1.5
+BIAS, MAX_SHIFT = 3.0, 1.5
 PER_MISSING_NOUNS = 2.0  # Times the square root of their number.
 PER_REWORDED_SHARE = 6.0
 PRIOR_WORDS = 2  # Taken to be in the text, so that a short claim may be all paraphrase.

@@ -13,7 +13,7 @@ from lexmesh_services.nlp.tree import Tree
 
 # In tokens of the parser. Models read 512 of their own, but overlook more the more they are given.
 WHOLE_TEXT_TOKENS = 200
-NARROW_TOKENS, WIDE_TOKENS = 90, 150  # Of the first reading of a longer one, and of the second.
+NARROW_TOKENS, WIDE_TOKENS, WIDEST_TOKENS = 90, 150, 300  # Of the readings of a longer one, in turn.
 MIN_LATER_COVERAGE = 0.6  # Of a claim, for a sentence to tell of what an earlier one denied.
 MAX_TITLE_TOKENS = 10
 MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands for.

@@ -11,9 +11,9 @@ from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.align.pipeline import Analysis, analyse
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.hybrid import relevance
-from lexmesh_services.judges.hybrid.calibration import shifted
+from lexmesh_services.judges.hybrid.calibration import MAX_SHORT_CLAIM_WORDS, shifted
 from lexmesh_services.judges.hybrid.facts import state, useful_facts
-from lexmesh_services.judges.hybrid.passages import NARROW_TOKENS, WIDE_TOKENS, Outline, Search
+from lexmesh_services.judges.hybrid.passages import NARROW_TOKENS, WIDE_TOKENS, WIDEST_TOKENS, Outline, Search
 from lexmesh_services.judges.hybrid.proofs import find_proof
 from lexmesh_services.judges.hybrid.reading import Reading
 from lexmesh_services.judges.nli import NliScorer, NliScores
@@ -24,6 +24,7 @@ MIN_CONFIRMATION = 0.6  # The model's probability for the step that a proof leav
 MIN_DENIAL = 0.35  # Its probability that a passage entails the denial of a claim with which it shares few words.
 MIN_REVERSE_DENIAL = 0.7  # The same, that the claim entails the denial of the passage.
 MIN_SCATTERED_CONTRADICTION = 0.9
+PROMISING_SHIFT = -1.5
 HOPELESS_SHIFT = -3.0  # The text lacks so much of such a claim that no second reading could support it.
 
 
@@ -51,6 +52,7 @@ class ClaimReader:
             self._choose(reading, around or reading.search.passage(NARROW_TOKENS))
         self._score(open_claims)
         self._read_again([(reading, self._with_other_passage(reading)) for reading in open_claims])
+        self._read_again([(reading, self._with_widest_passage(reading)) for reading in open_claims])
         self._conclude(open_claims)
         # One false sentence must not take with it the next, which only needs it to say who "she" is.
         detached = [reading for reading in open_claims if reading.label != ENTAILMENT and _detach(reading)]
@@ -103,8 +105,15 @@ class ClaimReader:
             passage = reading.search.passage(WIDE_TOKENS)
         elif reading.label == CONTRADICTION and not reading.quoted:
             passage = reading.search.after_denials(reading.passage)
-        if not passage:
-            return None
+        return self._with_passage(reading, passage) if passage else None
+
+    def _with_widest_passage(self, reading: Reading) -> Reading | None:
+        """Return a last reading of a long claim that is still open, though the text has most of its words."""
+        is_long = len(reading.case.mapped) > MAX_SHORT_CLAIM_WORDS
+        is_in_doubt = reading.label == UNKNOWN and is_long and reading.shift > PROMISING_SHIFT
+        return self._with_passage(reading, reading.search.passage(WIDEST_TOKENS)) if is_in_doubt else None
+
+    def _with_passage(self, reading: Reading, passage: list[int]) -> Reading | None:
         second = replace(reading)
         self._choose(second, passage)
         return None if second.passage == reading.passage else second
