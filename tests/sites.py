@@ -18,9 +18,9 @@ def running_site(*services, timeout=600.0, verify=True, **options):
         closing(Site("127.0.0.1", 0, **options)) as site,
         serving(settings, services) as server,
         site.serving(server, settings),
-        httpx2.Client(base_url=site.url, timeout=120, trust_env=False, verify=verify) as http,
+        httpx2.Client(base_url=site.url, timeout=120, trust_env=False, verify=verify, auth=("me", site.token)) as http,
     ):
-        yield SimpleNamespace(url=site.url, server=server, mesh=settings.mesh, http=http)
+        yield SimpleNamespace(url=site.url, token=site.token, server=server, mesh=settings.mesh, http=http)
 
 
 def neighbour(site, *services):

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import math
 import os
 import threading
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine, Iterable, Iterator, Sequence
@@ -11,9 +12,16 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 from lexmesh.client import Client
 from lexmesh.pairs import Row
 from lexmesh.results import Failure, Verdict
+from lexmesh_core.deadlines import deadline
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+
+def _until(cancelled: threading.Event, work: Callable[[], T]) -> T:
+    """Do `work`, which stops at its next check of the deadline once `cancelled` is set."""
+    with deadline(math.inf, lambda: not cancelled.is_set()):
+        return work()
 
 
 def _awaitable(
@@ -23,7 +31,12 @@ def _awaitable(
 
     @functools.wraps(method)
     async def run(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await asyncio.to_thread(lambda: method(self._client(), *args, **kwargs))
+        cancelled = threading.Event()
+        try:
+            return await asyncio.to_thread(_until, cancelled, lambda: method(self._client(), *args, **kwargs))
+        except asyncio.CancelledError:
+            cancelled.set()
+            raise
 
     return run
 
@@ -31,7 +44,7 @@ def _awaitable(
 class AsyncClient:
     """The methods and arguments of `Client`, to be awaited. None of them blocks the event loop.
 
-    A call that is cancelled returns at once, and its thread finishes the work that it has begun.
+    A call that is cancelled returns at once, and the services stop working on it, here or on the mesh.
     """
 
     def __init__(self, config: str | os.PathLike[str] | None = None, **settings: Any) -> None:
@@ -68,12 +81,13 @@ class AsyncClient:
         loop = asyncio.get_running_loop()
         rows = _iterate_blocking(aiter(pairs), loop) if isinstance(pairs, AsyncIterable) else pairs
         # Not the loop's own pool: this thread may wait for pairs that need one from there.
-        thread = ThreadPoolExecutor(1)
+        thread, cancelled = ThreadPoolExecutor(1), threading.Event()
         try:
             results = await loop.run_in_executor(thread, lambda: self._client().batch(rows, without=without))
-            while result := await loop.run_in_executor(thread, lambda: next(results, None)):
+            while result := await loop.run_in_executor(thread, _until, cancelled, lambda: next(results, None)):
                 yield result
         finally:
+            cancelled.set()
             thread.shutdown(wait=False)
 
     async def __aenter__(self) -> Self:

@@ -2,16 +2,18 @@
 
 import contextvars
 import itertools
+import math
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 
 from lexmesh.pairs import Pair, Row, batches_of, message_of
 from lexmesh.results import Failure, Verdict
 from lexmesh.settings import Settings
 from lexmesh_core import contracts
+from lexmesh_core.deadlines import deadline
 from lexmesh_core.errors import InputError
 from lexmesh_protos.v1 import entailment_pb2
 from lexmesh_services.judges import DEFAULT_JUDGE, uses_model
@@ -32,10 +34,11 @@ class EntailmentClient:
         """Yield a result for each pair, in order, reading `pairs` only a little ahead."""
 
         def judge(rows: list[Pair | Failure]) -> list[Verdict | Failure]:
-            verdicts = iter(self.judge([row for row in rows if isinstance(row, Pair)], without))
+            with deadline(math.inf, lambda: not abandoned.is_set()):
+                verdicts = iter(self.judge([row for row in rows if isinstance(row, Pair)], without))
             return [next(verdicts) if isinstance(row, Pair) else row for row in rows]
 
-        batches = batches_of(pairs)
+        batches, abandoned = batches_of(pairs), threading.Event()
         # Threads gain nothing where all the work is Python's. The first batch may download, and takes Ctrl-C here.
         is_serial = self._is_embedded and not uses_model(self.settings.judge or DEFAULT_JUDGE)
         for rows in itertools.islice(batches, None if is_serial else 1):
@@ -50,19 +53,19 @@ class EntailmentClient:
             for future in pending:
                 yield from future.result()
         finally:
+            abandoned.set()
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def prepare(self, pairs: Iterable[Pair]) -> str:
-        """Download and build what `pairs` need here. Return the version of it all, or "" if that is unknown."""
-        languages, versions = set(), []
-        for pair in pairs if self._is_embedded else ():
+    def languages_of(self, pairs: Iterable[Pair]) -> list[str]:
+        """Return the languages in which any of `pairs` will be judged."""
+        languages = set()
+        for pair in pairs:
             language = pair.lang or self.settings.lang
-            if language not in languages and not wrong_language(pair.text, pair.hypothesis, language):
+            if language not in languages and not (
+                self._is_embedded and wrong_language(pair.text, pair.hypothesis, language)
+            ):
                 languages.add(language)
-        for language in sorted(languages):
-            with suppress(InputError):  # Judging will report it.
-                versions.append(self.node.versions.of(contracts.ENTAILMENT, language) or "")
-        return " ".join(versions) if all(versions) else ""
+        return sorted(languages)
 
     def judge(self, pairs: Sequence[Pair], without: Sequence[str] = ()) -> list[Verdict | Failure]:
         """Return a result for each pair, in order. Each language's pairs go in a call of their own."""

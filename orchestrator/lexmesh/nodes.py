@@ -14,6 +14,7 @@ from lexmesh_services.judges import DEFAULT_JUDGE, uses_model
 from lexmesh_services.mesh.addresses import LOOPBACK
 from lexmesh_services.mesh.discovery.peers import Peers
 from lexmesh_services.mesh.remote import Remote
+from lexmesh_services.mesh.resources.client_remote import ClientRemote
 from lexmesh_services.mesh.security.membership import DEFAULT_MESH, Membership
 from lexmesh_services.mesh.server import Server
 from lexmesh_services.runtime.cache import Cache
@@ -33,9 +34,8 @@ def _peers(settings: Settings, *, explore: bool = True) -> Peers:
 
 
 def _node(
-    settings: Settings, local: Sequence[AnyContract], peers: Peers | None, *, federated: bool = False, **options: Any
+    settings: Settings, local: Sequence[AnyContract], remote: Remote | None, *, federated: bool = False, **options: Any
 ) -> Node:
-    remote = Remote(peers, settings.use, settings.timeout) if peers else None
     if remote and federated:
         from lexmesh_services.mesh.resources.federation import FederatedStores
 
@@ -61,7 +61,7 @@ def client_node(settings: Settings) -> Iterator[Node]:
         yield _node(settings, local, None)
         return
     with closing(_peers(settings, explore=is_on_mesh)) as peers:
-        yield _node(settings, local, peers)
+        yield _node(settings, local, ClientRemote(peers, settings.use, settings.timeout))
 
 
 @contextmanager
@@ -97,7 +97,8 @@ def serving(
     with ExitStack() as stack:
         peers = stack.enter_context(closing(_peers(settings)))
         settings = dataclasses.replace(settings, disk_cache_mb=0)  # Callers' text stays in memory.
-        node = _node(settings, local, peers, languages=languages, federated=not plaintext)
+        remote = Remote(peers, settings.use, settings.timeout)
+        node = _node(settings, local, remote, languages=languages, federated=not plaintext)
         server = Server(node, None if plaintext else peers, host, port, shared)
         stack.callback(server.stop)
         server.start(announce=settings.mdns)

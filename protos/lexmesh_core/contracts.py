@@ -50,6 +50,11 @@ class Contract(Generic[Request, Response]):
         """
         return not self.calls
 
+    @property
+    def takes_judge(self) -> bool:
+        """Return True if a request can name a judge, on which the answer then depends."""
+        return "judge" in self.request.DESCRIPTOR.fields_by_name
+
 
 AnyContract = Contract[Any, Any]
 LookupContract = Contract[lookup_pb2.LookupRequest, lookup_pb2.LookupResponse]

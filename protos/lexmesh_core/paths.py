@@ -2,15 +2,18 @@
 
 import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 from filelock import FileLock, Timeout
 
 from lexmesh_core.progress import say
+
+_HOME_FOLDERS = ("imports", "indexes", "judges", "languages", "meshes", "removed")
 
 
 def cache_dir() -> Path:
@@ -19,8 +22,29 @@ def cache_dir() -> Path:
 
 
 def home_dir() -> Path:
-    """Return the folder for what cannot be made again: imports, trained judges, credentials."""
-    return Path(os.environ.get("LEXMESH_HOME") or platformdirs.user_data_dir("lexmesh")).expanduser()
+    """Return the folder for what cannot be made again: imports, trained judges, credentials.
+
+    It is created if need be, and closed to other accounts.
+    """
+    home = Path(os.environ.get("LEXMESH_HOME") or platformdirs.user_data_dir("lexmesh")).expanduser()
+    if not _make_private(home):  # Such as /tmp, or a volume that belongs to root.
+        for name in _HOME_FOLDERS:
+            _make_private(home / name)
+    return home
+
+
+def _make_private(folder: Path) -> bool:
+    """Create `folder` or take other accounts' access to it away, unless it is theirs too. Tell whether that worked."""
+    with suppress(OSError):  # Whatever needs to write there will report it.
+        if not folder.exists():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        status = folder.stat()
+        if os.name != "posix" or not status.st_mode & 0o077:
+            return True
+        if folder.is_dir() and status.st_uid == os.getuid() and not status.st_mode & stat.S_ISVTX:
+            folder.chmod(stat.S_IMODE(status.st_mode) & ~0o077)
+            return True
+    return False
 
 
 @contextmanager

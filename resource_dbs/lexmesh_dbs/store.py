@@ -1,6 +1,7 @@
 """A store: one resource in one SQLite file, as links from a term to a value."""
 
 import dataclasses
+import hashlib
 import json
 import sqlite3
 import threading
@@ -65,7 +66,7 @@ class Resource:
     language: str
     licence: str
     title: str  # Cited as the source of its entries.
-    created: int = 0  # When an import was made, in milliseconds since 1970. It orders the versions of a name.
+    created: int = 0  # When an import was made, in milliseconds since 1970. It orders its versions.
 
 
 class EntrySource(Protocol):
@@ -123,6 +124,18 @@ class StoreWriter:
         self._db.close()
 
 
+def read_id(connection: sqlite3.Connection) -> str:
+    """Return the id that the versions and copies of an import share.
+
+    A store that has none written in it gets one from its time and content, which a copy keeps.
+    """
+    if connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'identity'").fetchone():
+        return str(connection.execute("SELECT max(id) FROM identity").fetchone()[0])
+    cursor = connection.execute("SELECT * FROM resource")
+    fields = dict(sqlite3.Row(cursor, cursor.fetchone()))
+    return hashlib.sha256(f"{fields.get('created', 0)} {fields.get('version')}".encode()).hexdigest()[:16]
+
+
 class Store:
     """A finished store, open for reading from any thread. Its file is replaced, never changed."""
 
@@ -138,6 +151,7 @@ class Store:
                 raise LexmeshError(f"{path} was written by a newer lexmesh. Upgrade lexmesh to read it.")
             cursor = self._connection.execute("SELECT * FROM resource")
             fields = dict(sqlite3.Row(cursor, cursor.fetchone()))
+            self.id = read_id(self._connection)
         except sqlite3.DatabaseError as error:
             raise self._damaged(error) from error
         self.counts: dict[str, int] = json.loads(fields.pop("counts"))  # Entries by service.

@@ -12,12 +12,12 @@ from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import EntrySource, Store
 
 
-def imports_dir(language: str) -> Path:
+def imports_dir(language: str, home: Path | None = None) -> Path:
     """Return the folder in which every `*.db` file is an imported store of `language`.
 
     It is not in the cache, so no rebuild touches it.
     """
-    return home_dir() / "imports" / language
+    return (home or home_dir()) / "imports" / language
 
 
 def _open_import(path: Path) -> Store:
@@ -25,6 +25,28 @@ def _open_import(path: Path) -> Store:
     store = Store(path)
     store.resource = dataclasses.replace(store.resource, name=path.stem)
     return store
+
+
+class OpenImports:
+    """Keeps the imports of one folder open, for any thread."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._opened: dict[tuple[Path, int, int], Store] = {}
+
+    def read(self, folder: Path) -> list[Store]:
+        """Return the imports that are in `folder` now, opening only those that are new."""
+        with self._lock:
+            opened = {}
+            for path in sorted(folder.glob("*.db")):
+                try:
+                    status = path.stat()
+                    identity = (path, status.st_ino, status.st_mtime_ns)
+                    opened[identity] = self._opened.get(identity) or _open_import(path)
+                except FileNotFoundError:  # Removed since the listing.
+                    continue
+            self._opened = opened
+        return list(opened.values())
 
 
 class StoreProvider(Protocol):
@@ -43,8 +65,7 @@ class StoreSet:
 
     def __init__(self, pack: Pack, service: str) -> None:
         self.service, self.language = service, pack.language
-        self._lock = threading.Lock()
-        self._opened: dict[tuple[Path, int, int], Store] = {}
+        self._imports = OpenImports()
         self.built_in = [Store(built_store(pack, name)) for name in resources_by_service(pack).get(service, [])]
 
     def folder(self) -> Path:
@@ -53,17 +74,7 @@ class StoreSet:
 
     def imported(self) -> list[Store]:
         """Return the service's imports as they are now, so that a running server follows additions and removals."""
-        with self._lock:
-            opened = {}
-            for path in sorted(self.folder().glob("*.db")):
-                try:
-                    status = path.stat()
-                    identity = (path, status.st_ino, status.st_mtime_ns)
-                    opened[identity] = self._opened.get(identity) or _open_import(path)
-                except FileNotFoundError:  # Removed since the listing.
-                    continue
-            self._opened = opened
-        return [store for store in opened.values() if self.service in store.counts]
+        return [store for store in self._imports.read(self.folder()) if self.service in store.counts]
 
     def stores(self) -> list[Store]:
         """Return the imports and then the built-in stores, which is their order of precedence."""

@@ -58,8 +58,9 @@ def validate_file(
                     counts.update(selected=result.selected is not None)
                 else:
                     counts[ERROR] += 1
+                kind = "validated" if isinstance(result, Validation) else ERROR
                 line = _ave_lines(question, result) if format == AVE else json.dumps(result.to_json()) + "\n"
-                out.write(Chunk(line.encode(errors="backslashreplace"), Counter()))
+                out.write(Chunk(line.encode(errors="backslashreplace"), Counter([kind])))
     return ValidationSummary(total, int(counts["selected"]), counts[ERROR], accumulator.figures())
 
 

@@ -5,7 +5,21 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.cli import answers, batch, cache, entail, evaluate, lookup, mesh, mine, pull, resources, serve, train
+from lexmesh.cli import (
+    answers,
+    batch,
+    cache,
+    entail,
+    evaluate,
+    lookup,
+    mesh,
+    mine,
+    pull,
+    resources,
+    serve,
+    services,
+    train,
+)
 from lexmesh.cli.output import printable
 from lexmesh_core.distribution import VERSION
 from lexmesh_core.errors import InputError, LexmeshError
@@ -30,7 +44,7 @@ for command in (
     answers.relations,
     lookup.lookup,
     serve.serve,
-    serve.services,
+    services.services,
 ):
     app.command()(command)
 resources.app.command()(mine.mine)

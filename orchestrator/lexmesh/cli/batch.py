@@ -27,7 +27,7 @@ def batch(
         str, typer.Option("--output", "-o", metavar="FILE", help="Where to write. Default: stdout.")
     ] = STDOUT,
     format: Annotated[str, typer.Option(metavar="jsonl|csv", help="Default: csv if the output ends in .csv.")] = "",
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace another job's output.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Start afresh, and replace the output.")] = False,
     workers: Annotated[int, typer.Option(min=1, metavar="N", help="Judge in this many local processes.")] = 1,
     scheduler: Annotated[str, typer.Option(metavar="ADDRESS", help="Judge on this Dask cluster.")] = "",
     tls_ca_file: Annotated[str, typer.Option(metavar="FILE", help="The Dask cluster's certificate authority.")] = "",
@@ -36,7 +36,7 @@ def batch(
 ) -> None:
     """Judge every pair in a file. A row that cannot be judged gets an error record, and exit status 2.
 
-    If a job with -o is interrupted, the same command resumes it.
+    If a job with -o is interrupted, the same command resumes it. Leave out --overwrite then.
 
     Example: lexmesh batch pairs.csv -o verdicts.jsonl --workers 2
     """

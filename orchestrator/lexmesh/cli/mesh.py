@@ -1,7 +1,7 @@
 """`lexmesh mesh`."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +14,9 @@ from lexmesh.cli.output import print_json, print_table, printable
 from lexmesh.settings import Settings
 from lexmesh_core.errors import InputError
 from lexmesh_core.progress import say
+from lexmesh_protos.v1.mesh_pb2 import Holding
 from lexmesh_services.mesh.addresses import is_address
+from lexmesh_services.mesh.discovery import forgetting
 from lexmesh_services.mesh.discovery.peers import Peers
 from lexmesh_services.mesh.rpc import links
 from lexmesh_services.mesh.security import admin
@@ -54,6 +56,7 @@ def invite(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: NAME.invitation.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Revoke the key that this member has now.")] = False,
     days: Days = admin.CERTIFICATE_DAYS,
+    temporary: Annotated[bool, typer.Option("--temporary", help="End the membership after --days.")] = False,
 ) -> None:
     """Add a member, and write the file with which it joins.
 
@@ -62,7 +65,7 @@ def invite(
     settings, membership = _select_mesh(overrides)
     file = output or Path(f"{name}.invitation")
     with _syncing_members(settings, membership, is_urgent=replace):
-        admin.invite(membership, name, file, days, replace=replace)
+        admin.invite(membership, name, file, days, replace=replace, temporary=temporary)
     say(printable(f"Wrote {file}. Whoever holds it is {name}, so send it as you would a password."))
     say(printable(f"On the other machine: lexmesh mesh join {file.name}"))
 
@@ -87,18 +90,32 @@ def revoke(overrides: Overrides, name: MemberName) -> None:
     Example: lexmesh mesh revoke south --mesh lab
     """
     settings, membership = _select_mesh(overrides)
-    with _syncing_members(settings, membership):
+    with _syncing_members(settings, membership) as peers:
         admin.revoke(membership, name)
         say(f"Revoked {name}.")
+        if imports := _import_names(holding for holding in peers.holdings() if holding.member == name):
+            say(
+                printable(
+                    f"Calls will miss its imports: {imports}. "
+                    f"To go on without them, run: lexmesh mesh forget {name} --mesh {membership.mesh}"
+                )
+            )
 
 
 @app.command()
 @with_settings(*DISCOVERY_OPTIONS)
 def renew(overrides: Overrides, days: Days = admin.CERTIFICATE_DAYS) -> None:
-    """Renew every member's certificate. Those that have not yet expired receive theirs over the mesh."""
+    """Renew the certificates now. Members that have not yet expired receive theirs over the mesh.
+
+    Any command or server of the admin's that reaches the mesh does this for certificates past half their life.
+    """
     settings, membership = _select_mesh(overrides)
     members = membership.list.members
-    lapsed = [member.name for member in members[1:] if not member.revoked and member.expires_at <= time.time()]
+    lapsed = [
+        member.name
+        for member in members[1:]
+        if not (member.revoked or member.temporary) and member.expires_at <= time.time()
+    ]
     with _syncing_members(settings, membership):
         admin.renew(membership, days)
         say(f"Renewed the certificates until {iso_date(membership.me.expires_at)}.")
@@ -130,21 +147,27 @@ def members(overrides: Overrides, json: Json = False) -> None:
 @app.command()
 @with_settings(*DISCOVERY_OPTIONS)
 def forget(
-    overrides: Overrides, address: Annotated[str, typer.Argument(help="As `lexmesh services` shows it.")]
+    overrides: Overrides,
+    what: Annotated[str, typer.Argument(help="A server's HOST:PORT, a member, or an import as NAME or MEMBER/NAME.")],
 ) -> None:
-    """Give up a dead server, so that lookups go on without its resources.
+    """Give up servers and imports that are lost, so that calls go on without them. For their owner or the admin.
 
     Example: lexmesh mesh forget 192.0.2.7:7710 --mesh lab
     """
     with nodes.mesh_peers(Settings.load(**overrides)) as peers:
-        peers.sync()
-        dead = [peer for peer in peers.all() if not peer.link]
-        ids = [peer.node.id for peer in dead if address in peer.node.addresses]
-        if not ids:
-            listed = ", ".join(peer.address for peer in dead) or "none"
-            raise InputError(f"No dead server is at {address!r}. The dead ones are: {listed}.")
-        peers.forget(ids)
-    say(f"Forgot the server at {address}. If it comes back, it is used again.")
+        imports = _import_names(forgetting.forget(peers, what))
+        is_told = any(peer.link for peer in peers.all())
+    say(
+        printable(
+            f"Forgot {what}{f', and so the imports: {imports}' if imports else ''}. What comes back is used again."
+        )
+    )
+    if not is_told:
+        say("No server answers, so only this machine knows. It tells the next one that it reaches.")
+
+
+def _import_names(holdings: Iterable[Holding]) -> str:
+    return ", ".join(sorted({holding.resource.name for holding in holdings if holding.resource.imported}))
 
 
 @app.command()
@@ -174,12 +197,12 @@ def _select_mesh(overrides: Overrides) -> tuple[Settings, Membership]:
 
 
 @contextmanager
-def _syncing_members(settings: Settings, membership: Membership, *, is_urgent: bool = True) -> Iterator[None]:
+def _syncing_members(settings: Settings, membership: Membership, *, is_urgent: bool = True) -> Iterator[Peers]:
     """Fetch the mesh's newest list before a change, in case this one came from a backup, and spread it after."""
     admin.check_is_admin(membership)
     with closing(Peers(membership, settings.peer, mdns=settings.mdns)) as peers:
         peers.sync()
-        yield
+        yield peers
         peers.sync()
         servers = peers.all()
     updated = [peer for peer in servers if peer.link and peer.link.list_serial == membership.list.serial]

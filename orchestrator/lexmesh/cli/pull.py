@@ -17,7 +17,7 @@ _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 @with_settings("lang", *DISCOVERY_OPTIONS)
 def pull(
     overrides: Overrides,
-    name: Annotated[str, typer.Argument(help="A resource that `lexmesh services` shows as shared.")],
+    name: Annotated[str, typer.Argument(help="A resource that `lexmesh services` shows as shared, or MEMBER/NAME.")],
     limit_rate: Annotated[str, typer.Option(metavar="RATE", help="Bytes a second, such as 500k or 2M.")] = "",
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite your own import of the same name.")] = False,
 ) -> None:

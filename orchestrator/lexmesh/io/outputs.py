@@ -12,7 +12,7 @@ from typing import IO
 
 from filelock import FileLock, Timeout
 
-from lexmesh.io.formats import Chunk
+from lexmesh.io.formats import ERROR, Chunk
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.tables import STDIN, Source
 
@@ -20,7 +20,7 @@ STDOUT = "-"
 FORMAT_VERSION = 1
 _RESULTS, _STATE, _NEXT_STATE, _LOCK = _PARTS = ("results", "state.json", "state.next", "lock")
 
-Identity = dict[str, str]  # What two runs must share to be one job. A value is empty if it is not known.
+Identity = dict[str, str]  # What two runs must share to be one job.
 
 
 class Output:
@@ -40,15 +40,10 @@ class Output:
 class _Resumable(Output):
     """Results, and a record of how many of their bytes are whole and safely on disk."""
 
-    def __init__(self, file: IO[bytes], folder: Path, job: Identity, *, overwrite: bool) -> None:
+    def __init__(self, file: IO[bytes], folder: Path, job: Identity, replaces: str, *, overwrite: bool) -> None:
         super().__init__(file)
-        self._folder, self._job = folder, job
-        try:
-            size, self.counts = self._earlier_run()
-        except InputError:
-            if not overwrite:
-                raise
-            size = 0
+        self._folder, self._job, self._replaces = folder, job, replaces
+        size, self.counts = (0, Counter()) if overwrite else self._earlier_run()
         if not size:
             (folder / _STATE).unlink(missing_ok=True)
         file.truncate(size)
@@ -57,6 +52,7 @@ class _Resumable(Output):
         super().write(chunk)
         os.fsync(self.file.fileno())
         state = {"format": FORMAT_VERSION, "job": self._job, "bytes": self._size(), "counts": self.counts}
+        state["replaces"] = self._replaces
         with (self._folder / _NEXT_STATE).open("w", encoding="utf-8") as file:
             json.dump(state, file)
             file.flush()
@@ -78,7 +74,7 @@ class _Resumable(Output):
             return 0, Counter()
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{self._folder} is damaged, or from another version of lexmesh. {remedy}") from None
-        differences = [name for name, value in self._job.items() if value and job.get(name) not in ("", value)]
+        differences = [name for name, value in self._job.items() if job.get(name) != value]
         if differences and counts:
             raise InputError(f"{self._folder} holds an unfinished job with other {differences[0]}. {remedy}")
         return size if counts else 0, counts
@@ -97,15 +93,34 @@ def check_output(source: Source, output: Source, *, overwrite: bool) -> None:
         source_stat = os.fstat(sys.stdin.fileno()) if source == STDIN else Path(source).stat()
         if os.path.samestat(source_stat, path.stat()):
             raise InputError(f"{path} is the input. Pass another file to -o.")
-    if not overwrite and path.stat().st_size:
+    if not overwrite and path.stat().st_size and _stamp(path) != _being_replaced(path):
         raise InputError(f"{path} exists. Pass another file to -o, or add --overwrite.")
+
+
+def _stamp(path: Path) -> str:
+    """Return what tells this state of a file from any other, or "" if it is missing or empty."""
+    status = path.stat() if path.exists() else None
+    return f"{status.st_size} {status.st_mtime_ns}" if status and status.st_size else ""
+
+
+def _being_replaced(path: Path) -> str:
+    """Return the stamp of the file that an unfinished job was allowed to overwrite, so that it can resume."""
+    try:
+        return str(json.loads((_partial_folder(path) / _STATE).read_bytes())["replaces"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return ""
+
+
+def _partial_folder(path: Path) -> Path:
+    path = path.resolve() if path.is_symlink() else path
+    return path.with_name(f"{path.name}.partial")
 
 
 @contextmanager
 def open_output(output: Source, job: Identity | None, *, overwrite: bool) -> Iterator[Output]:
-    """Open stdout, a stream or a file for results, resuming an earlier run of `job`.
+    """Open stdout, a stream or a file for results, resuming an earlier run of `job` unless `overwrite` is set.
 
-    With no `job`, an interrupted run leaves nothing to resume.
+    With no `job`, an interrupted run leaves nothing to resume. A run without one good row never replaces a file.
     """
     with ExitStack() as stack:
         if output == STDOUT:
@@ -123,7 +138,7 @@ def _is_stream(path: Path) -> bool:
 @contextmanager
 def _file_output(path: Path, job: Identity | None, *, overwrite: bool) -> Iterator[Output]:
     path = path.resolve() if path.is_symlink() else path
-    folder = path.with_name(f"{path.name}.partial")
+    folder = _partial_folder(path)
     if folder.exists() and not (folder.is_dir() and {part.name for part in folder.iterdir()} <= set(_PARTS)):
         raise InputError(f"{folder} is in the way of the unfinished results. Move it, or pass another file to -o.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -132,17 +147,22 @@ def _file_output(path: Path, job: Identity | None, *, overwrite: bool) -> Iterat
     except Timeout:
         raise InputError(f"Another job is writing {path}. Wait for it, or pass another file to -o.") from None
     with lock:
+        replaces = _stamp(path) if overwrite else _being_replaced(path)
         try:
             if job is None and (folder / _STATE).exists():
                 raise InputError(f"{folder} holds an unfinished batch. Delete it, or pass another file to -o.")
             with (folder / _RESULTS).open("wb" if job is None else "ab") as file:
-                yield Output(file) if job is None else _Resumable(file, folder, job, overwrite=overwrite)
+                out = Output(file) if job is None else _Resumable(file, folder, job, replaces, overwrite=overwrite)
+                yield out
+            if _stamp(path) and out.counts.total() == out.counts[ERROR]:
+                (folder / _STATE).unlink(missing_ok=True)
+                raise InputError(f"No row could be judged, so {path} was kept as it is. To see why, leave out -o.")
         except BaseException:
             if not (folder / _STATE).exists():
                 shutil.rmtree(folder, ignore_errors=True)
             raise
         if path.exists():
-            if not overwrite and path.stat().st_size:
+            if not overwrite and _stamp(path) not in ("", replaces):
                 raise InputError(f"{path} appeared while the job ran. Move it and run again, or add --overwrite.")
             shutil.copymode(path, folder / _RESULTS)
         (folder / _RESULTS).replace(path)

@@ -16,6 +16,7 @@ from lexmesh.io import formats
 from lexmesh.io.fields import ReadOptions
 from lexmesh.io.outputs import check_output, open_output
 from lexmesh.io.reader import locate, read_pairs
+from lexmesh.jobs.identity import Grounds
 from lexmesh.jobs.workers import Batch, Cluster, judge_on_processes
 from lexmesh.pairs import Pair, batches_of
 from lexmesh.results import Result
@@ -80,10 +81,11 @@ def run_job(
     with tempfile.TemporaryFile() as scratch:
         spool = _Spool(scratch, batches_of(row._replace(label=None) if isinstance(row, Pair) else row for row in rows))
         pairs = (row for batch in spool.after(0) for row in batch if isinstance(row, Pair))
+        grounds = Grounds(client, pairs, is_on_cluster=isinstance(workers, Cluster))
         job = {
             "input": spool.digest,
             "settings": json.dumps([format, settings.lang, settings.judge, settings.model, settings.four_way]),
-            "resources, models or code": "" if isinstance(workers, Cluster) else client.prepare(pairs),
+            "resources, models or code": grounds.version,
         }
         with open_output(output, job, overwrite=overwrite) as out:
             if resumed := out.counts.total():
@@ -93,8 +95,10 @@ def run_job(
             chunks = _judge_batches(client, spool.after(resumed), format, workers)
             with closing(chunks), bar("Judging", total=spool.rows, unit="pairs", done=resumed) as progress:
                 for chunk in chunks:
+                    grounds.check_unchanged()
                     out.write(chunk)
                     progress.update(chunk.counts.total())
+            grounds.check_unchanged(ask_mesh=True)
     labels = Counter(out.counts)
     return Summary(spool.rows, labels.pop(formats.ERROR, 0), dict(labels.most_common()), resumed)
 

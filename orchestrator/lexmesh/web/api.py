@@ -22,7 +22,9 @@ from lexmesh_services.mesh.discovery.listing import ServiceStatus
 BatchMethod = Callable[[Client, list[dict[str, Any]]], Iterable[Result]]
 
 # It only describes the token. The guard is what checks it.
-_TOKEN = Depends(HTTPBearer(auto_error=False, description="Needed if the server has --http-token-file."))
+_TOKEN = Depends(
+    HTTPBearer(auto_error=False, description="In $LEXMESH_HOME/http-token, or the server's --http-token-file.")
+)
 _REFUSALS = error_responses({401: "The token is missing or wrong.", 403: "The Host or the Origin is foreign."})
 FAILURES = error_responses(
     {
@@ -110,9 +112,10 @@ async def healthz() -> dict[str, str]:
     return {"status": "alive"}
 
 
-@probes.get("/readyz", responses=error_responses({503: "A service that this server calls is missing."}))
-def readyz(backend: BackendDependency) -> dict[str, str]:
-    """Answers 200 if every service that this server's own services call can be reached. It needs no token."""
-    if not backend.monitor.is_ready():
-        raise UnavailableError("A service that this server calls does not answer. /v1/services lists the mesh.")
+@probes.get("/readyz", responses=error_responses({503: "Says what is lost, and which services that breaks."}))
+def readyz(request: Request, backend: BackendDependency) -> dict[str, str]:
+    """Answers 200 if this server's services have all that they need. Only with the token does it name imports."""
+    if problems := backend.monitor.own_problems():
+        is_public = not request.state.has_token
+        raise UnavailableError(" ".join(problem.text(is_public=is_public) for problem in problems))
     return {"status": "ready"}

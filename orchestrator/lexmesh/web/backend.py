@@ -16,7 +16,7 @@ from lexmesh.web.metrics import Metrics
 from lexmesh.web.monitor import MeshMonitor
 from lexmesh_core import contracts
 from lexmesh_core.contracts import Contract
-from lexmesh_core.deadlines import check_deadline, deadline, seconds_left
+from lexmesh_core.deadlines import seconds_left
 from lexmesh_core.errors import InputError, UnavailableError
 from lexmesh_services.judges import uses_model
 from lexmesh_services.mesh.server import Server
@@ -32,7 +32,7 @@ class Backend:
         self.node, self.monitor = server.node, MeshMonitor(server)
         self.metrics = Metrics(self.monitor)
         self.language, self.judge = self.node.config.language, self.node.config.judge
-        self._address, self._settings = server.address, settings
+        self._server, self._settings = server, settings
         self._limiter = anyio.CapacityLimiter(MAX_RUNNING)
 
     def client(self, language: str | None, judge: str | None = None) -> Client:
@@ -60,7 +60,7 @@ class Backend:
         self, address: str, contract: Contract[contracts.Request, contracts.Response], request: contracts.Request
     ) -> contracts.Response:
         """Call one particular server. `address` only picks among those of the mesh, and is never dialled."""
-        if address == self._address:
+        if address == self._server.address:
             return self.node.handle(contract, request)
         for peer in self.monitor.peers.all():
             if peer.address == address and peer.link:
@@ -68,7 +68,7 @@ class Backend:
         raise UnavailableError(f"No server of the mesh answers at {address!r}. Try a healthy one.")
 
     async def run(self, request: Request, work: Callable[[], T]) -> T:
-        """Do `work` in a thread when its turn comes. It stops at the deadline, or once the caller has hung up."""
+        """Do `work` in a thread when its turn comes. It stops at the deadline, on a hang-up, or with the server."""
         disconnected, due = threading.Event(), time.monotonic() + self._settings.timeout
 
         async def wait_for_disconnect() -> None:
@@ -77,8 +77,7 @@ class Backend:
             disconnected.set()
 
         def work_with_deadline() -> T:
-            with deadline(due - time.monotonic(), lambda: not disconnected.is_set()):
-                check_deadline()
+            with self._server.working(due - time.monotonic(), lambda: not disconnected.is_set()):
                 return work()
 
         listener = asyncio.create_task(wait_for_disconnect())

@@ -24,6 +24,7 @@ from lexmesh_protos.v1.neural_pb2 import ScoreRequest
 from lexmesh_protos.v1.parser_pb2 import ParseRequest
 from lexmesh_protos.v1.transformation_pb2 import Pair
 from lexmesh_services.judges import JUDGES
+from lexmesh_services.mesh.discovery.problems import expiry_warnings
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.registry import CONTRACTS
 
@@ -95,8 +96,16 @@ def mesh_state(backend: BackendDependency) -> str:
 
 def _render_mesh(template: str, backend: Backend) -> str:
     views = backend.monitor.views()
-    mesh = backend.monitor.peers.membership.mesh
-    return render(template, mesh=mesh, servers=views, graph=call_graph(views), basic=_BASIC)
+    membership = backend.monitor.peers.membership
+    return render(
+        template,
+        mesh=membership.mesh,
+        servers=views,
+        problems=backend.monitor.problems(),
+        warnings=list(expiry_warnings(membership)),
+        graph=call_graph(views),
+        basic=_BASIC,
+    )
 
 
 @router.post("/parts/trial")

@@ -22,7 +22,7 @@ from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.load import MAX_ADMITTED
 
 UPLOAD_S = 60.0  # Or stalled callers could keep every place in the queue.
-PROBES = ("/healthz", "/readyz")  # They tell nothing but yes or no, so they need no token.
+PROBES = ("/healthz", "/readyz")  # They need no token, and without one they name nothing of a user's.
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -73,10 +73,12 @@ class Guard:
             raise HTTPException(HTTPStatus.FORBIDDEN, "This server answers only to localhost or 127.0.0.1.")
         if headers.get("origin") not in (None, f"{scope['scheme']}://{host}"):
             raise HTTPException(HTTPStatus.FORBIDDEN, "Pages of other sites may not call this server.")
-        if self._token and scope["path"] not in PROBES and not hmac.compare_digest(_token_in(headers), self._token):
+        has_token = scope.setdefault("state", {})["has_token"] = hmac.compare_digest(_token_in(headers), self._token)
+        if not has_token and scope["path"] not in PROBES:
             raise HTTPException(
                 HTTPStatus.UNAUTHORIZED,
-                "Send the token as `Authorization: Bearer TOKEN`. In a browser, it is the password of any name.",
+                "Send the token as `Authorization: Bearer TOKEN`. In a browser, open the link that `lexmesh serve` "
+                "printed. The token is in $LEXMESH_HOME/http-token, unless --http-token-file names another file.",
                 {"WWW-Authenticate": 'Basic realm="lexmesh", Bearer realm="lexmesh"'},
             )
 

@@ -62,4 +62,14 @@ class Metrics(Collector):
                 family.add_metric(labels, getattr(load, name))
             if buckets := [(str(bucket.seconds).replace("inf", "+Inf"), bucket.requests) for bucket in load.latency]:
                 seconds.add_metric(labels, buckets, load.total_seconds)
-        yield from (up, *counts.values(), seconds)
+        yield from (up, *counts.values(), seconds, *self._mesh_metrics())
+
+    def _mesh_metrics(self) -> Iterator[Metric]:
+        membership = self._monitor.peers.membership
+        about = "When a member's certificate expires, in seconds since 1970."
+        expiry = GaugeMetricFamily("lexmesh_certificate_expiry_timestamp_seconds", about, labels=["member"])
+        for member in () if membership.is_personal else membership.list.members:
+            if not member.revoked:
+                expiry.add_metric([member.name], member.expires_at)
+        about = "Lost services, lost resources and the like, as the mesh page lists them."
+        yield from (expiry, GaugeMetricFamily("lexmesh_problems", about, len(self._monitor.problems())))

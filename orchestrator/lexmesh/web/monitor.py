@@ -7,12 +7,12 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lexmesh_core import contracts
-from lexmesh_services.judges import judge_class
 from lexmesh_services.mesh.discovery.listing import ServiceStatus, service_statuses
-from lexmesh_services.mesh.discovery.peers import MIN_INTERVAL_S, Peer
-from lexmesh_services.mesh.discovery.view import is_restart_of
+from lexmesh_services.mesh.discovery.peers import MIN_INTERVAL_S
+from lexmesh_services.mesh.discovery.problems import Problem, find_problems
+from lexmesh_services.mesh.discovery.view import Peer
 from lexmesh_services.mesh.remote import Remote
+from lexmesh_services.mesh.security.membership import iso_date
 from lexmesh_services.mesh.server import Server
 
 RATE_WINDOW_S = 10.0
@@ -38,6 +38,8 @@ class ServerView(NamedTuple):
     has_left: bool
     round_trip_s: float | None
     rows: list[ServiceRow]
+    lapse: str = ""  # Why its member is out of the mesh, if it is.
+    certificate_expires: str = ""
 
     @property
     def is_alive(self) -> bool:
@@ -52,7 +54,7 @@ class _History:
     descriptions: deque[Peer] = field(default_factory=deque)
 
     def record(self, peer: Peer, now: float) -> None:
-        self.peer, self.seen_at = peer, now
+        self.peer, self.seen_at = peer, self.seen_at if peer.node.stopped else now
         if not self.descriptions or peer.node.described_at > self.descriptions[-1].node.described_at:
             self.descriptions.append(peer)
         while self.descriptions[0].node.described_at < peer.node.described_at - RATE_WINDOW_S:
@@ -82,14 +84,14 @@ class MeshMonitor:
         self._numbers = itertools.count(1)
 
     def servers(self) -> list[Peer]:
-        """Return every server, this one first. Those that answer have a round trip."""
-        servers = [Peer(self._server.describe(), self._server.address, None, 0.0), *self.peers.all()]
+        """Return every server that has not left, this one first. Those that answer have a round trip."""
+        servers = [peer for peer in self._known() if not peer.node.stopped]
         offers = {(service.name, service.language) for peer in servers for service in peer.node.services}
         self._seen = self._seen | offers | {(None, language) for _, language in offers}
         return servers
 
     def statuses(self) -> list[ServiceStatus]:
-        return service_statuses(self.servers(), self.peers)
+        return service_statuses(self._known(), self.peers)
 
     def has_seen(self, service: str | None, language: str) -> bool:
         """Tell whether the mesh has had `service`, or with None any service, in that language."""
@@ -100,59 +102,64 @@ class MeshMonitor:
     def languages(self) -> list[str]:
         return sorted({service.language for peer in self.servers() for service in peer.node.services})
 
-    def is_ready(self) -> bool:
-        """Tell whether some server answers for all that this one's services call, however indirectly."""
-        node = self._server.node
-        needs = {
-            (contract.name, language if contract.is_basic else None)
-            for contract in contracts.reachable(node.local, judge_class(node.config.judge).needs)
-            for language in node.languages
-        }
-        alive = [status for status in self.statuses() if status.healthy]
-        return needs <= {(status.service, language) for status in alive for language in (status.language, None)}
+    def problems(self) -> list[Problem]:
+        """Return what the mesh has lost, and what that breaks."""
+        return find_problems(self._known(), self.peers)
+
+    def own_problems(self) -> list[Problem]:
+        """Return the problems that break a service of this server."""
+        servers = self._known()
+        return [problem for problem in find_problems(servers, self.peers, caller=servers[0]) if problem.breaks]
 
     def views(self) -> list[ServerView]:
         """Return a view of each server, including those that left a short while ago."""
         self.peers.wait_for_update(MIN_INTERVAL_S)  # Someone is looking, so ask sooner than gossip would.
-        servers, now = self.servers(), time.monotonic()
+        servers, now = self._known(), time.monotonic()
         statuses = service_statuses(servers, self.peers)
         with self._lock:
-            for peer in servers:
-                if peer.node.id not in self._histories:
-                    self._histories[peer.node.id] = _History(next(self._numbers), peer)
-                self._histories[peer.node.id].record(peer, now)
             self._histories = {
-                id: history for id, history in self._histories.items() if _is_listed(history, servers, now)
+                peer.node.id: self._histories.get(peer.node.id) or _History(next(self._numbers), peer)
+                for peer in servers
+                if not peer.node.stopped or peer.node.id in self._histories
             }
-            return [self._view(history, servers, statuses) for history in self._histories.values()]
+            for peer in servers:
+                if history := self._histories.get(peer.node.id):
+                    history.record(peer, now)
+            taken = {peer.address for peer in servers if peer.is_alive}
+            return [
+                self._view(history, servers, statuses)
+                for history in self._histories.values()
+                if not history.peer.node.stopped
+                or (now - history.seen_at < DEPARTED_TTL_S and history.peer.address not in taken)
+            ]
+
+    def _known(self) -> list[Peer]:
+        description = self._server.describe()
+        for announced in self.peers.local():  # Only what was announced has each service's seniority.
+            for service, stamped in zip(description.services, announced.node.services, strict=True):
+                service.since = stamped.since
+        return [Peer(description, self._server.address, None, 0.0), *self.peers.known()]
 
     def _view(self, history: _History, servers: list[Peer], statuses: list[ServiceStatus]) -> ServerView:
-        has_left = history.peer not in servers
-        peer = history.peer._replace(link=None, round_trip_s=None) if has_left else history.peer
-        key = (peer.address, peer.round_trip_s is not None)
+        peer, membership = history.peer, self.peers.membership
         server_statuses = (
-            service_statuses([peer], self.peers)
-            if has_left
-            else [status for status in statuses if (status.address, status.healthy) == key]
+            service_statuses(servers, self.peers, [peer])
+            if peer.node.stopped
+            else [status for status in statuses if (status.address, status.healthy) == (peer.address, peer.is_alive)]
         )
         calls = {service.name: list(service.calls) for service in peer.node.services}
+        member, expires_at = membership.name_of(peer.node.member), membership.expires_at(peer.node.member)
         return ServerView(
             number=history.number,
             address=peer.address,
             host=peer.node.host,
-            member=self.peers.membership.name_of(peer.node.member),
+            member=member,
             is_local=peer is servers[0],
-            has_left=has_left,
+            has_left=peer.node.stopped,
             round_trip_s=peer.round_trip_s,
             rows=[
                 ServiceRow(status, calls.get(status.service, []), history.rate(status)) for status in server_statuses
             ],
+            lapse=membership.lapse_of(member),
+            certificate_expires=iso_date(expires_at) if expires_at else "",
         )
-
-
-def _is_listed(history: _History, servers: list[Peer], now: float) -> bool:
-    """Tell whether to show a server. One that has left is shown for a while, unless another has taken its place."""
-    node = history.peer.node
-    return history.peer in servers or (
-        now - history.seen_at < DEPARTED_TTL_S and not any(is_restart_of(peer.node, node) for peer in servers)
-    )

@@ -1,10 +1,7 @@
 """The HTTP side of a server: where it listens, and what it is made of."""
 
-import os
-import re
 import socket
 import ssl
-import stat
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,12 +16,11 @@ from lexmesh.web import api, console, errors
 from lexmesh.web.backend import Backend
 from lexmesh.web.guard import Guard
 from lexmesh.web.pages import STATIC
+from lexmesh.web.tokens import default_token_file, read_token
 from lexmesh_core.distribution import VERSION
 from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_services.mesh.addresses import ALL_INTERFACES, is_loopback, listening_hosts
 from lexmesh_services.mesh.server import DRAIN_S, Server
-
-MIN_TOKEN_CHARACTERS = 20  # Nothing slows guessing down, so the token's length must.
 
 
 class Site:
@@ -42,7 +38,8 @@ class Site:
                 f"Other machines could reach {host!r}, so it needs TLS and a token. "
                 "Pass --http-cert, --http-key and --http-token-file, or leave out --http-host."
             )
-        self.token = _read_token(token_file) if token_file else ""
+        self.token_file = token_file or default_token_file()
+        self.token = read_token(self.token_file)
         self._cert, self._key = cert, key
         if cert or key:
             _check_certificate(cert, key)
@@ -57,7 +54,7 @@ class Site:
 
     @contextmanager
     def serving(self, server: Server, settings: Settings) -> Iterator[Backend]:
-        """Answer from `server`'s node, in a thread. At the end, the requests under way may finish."""
+        """Answer from `server`'s node, in a thread. At the end, it stops working as the server does."""
         backend = Backend(server, settings)
         config = uvicorn.Config(
             Guard(_app(backend), backend.metrics, self.token, is_local=self._is_local),
@@ -80,6 +77,7 @@ class Site:
         try:
             yield backend
         finally:
+            server.stop_working()
             http.should_exit = True
             thread.join()
 
@@ -103,18 +101,6 @@ def _app(backend: Backend) -> FastAPI:
     app.include_router(console.router)
     app.mount("/static", StaticFiles(directory=STATIC))
     return app
-
-
-def _read_token(path: Path) -> str:
-    token = path.read_text(encoding="utf-8-sig", errors="replace").strip()
-    if len(token) < MIN_TOKEN_CHARACTERS or not re.fullmatch(r"[!-~]+", token):
-        raise InputError(
-            f"{path} must hold one token of at least {MIN_TOKEN_CHARACTERS} ASCII characters and no spaces. "
-            "Make one with `(umask 077; openssl rand -hex 24 > FILE)`."
-        )
-    if os.name == "posix" and path.stat().st_mode & stat.S_IROTH:
-        raise InputError(f"Every account can read the token in {path}. Run `chmod 600` on it.")
-    return token
 
 
 def _check_certificate(cert: Path | None, key: Path | None) -> None:

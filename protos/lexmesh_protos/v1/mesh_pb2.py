@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from lexmesh_protos.v1 import node_pb2 as lexmesh__protos_dot_v1_dot_node__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clexmesh_protos/v1/mesh.proto\x12\nlexmesh.v1\x1a\x1clexmesh_protos/v1/node.proto\"\x0e\n\x0cGreetRequest\"V\n\rGreetResponse\x12\x0c\n\x04mesh\x18\x01 \x01(\t\x12\x0e\n\x06member\x18\x02 \x01(\t\x12\'\n\x07members\x18\x03 \x01(\x0b\x32\x16.lexmesh.v1.SignedList\"\xaf\x01\n\x06Gossip\x12,\n\x06sender\x18\x01 \x01(\x0b\x32\x1c.lexmesh.v1.DescribeResponse\x12+\n\x05nodes\x18\x02 \x03(\x0b\x32\x1c.lexmesh.v1.DescribeResponse\x12\x0c\n\x04gone\x18\x03 \x03(\t\x12\x13\n\x0blist_serial\x18\x04 \x01(\x04\x12\'\n\x07members\x18\x05 \x01(\x0b\x32\x16.lexmesh.v1.SignedList\"0\n\nSignedList\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\x12\x11\n\tsignature\x18\x02 \x01(\x0c\"_\n\nMemberList\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0c\n\x04mesh\x18\x02 \x01(\t\x12\x0e\n\x06serial\x18\x03 \x01(\x04\x12#\n\x07members\x18\x04 \x03(\x0b\x32\x12.lexmesh.v1.Member\"\\\n\x06Member\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0b\x63\x65rtificate\x18\x03 \x01(\x0c\x12\x12\n\nexpires_at\x18\x04 \x01(\x03\x12\x0f\n\x07revoked\x18\x05 \x01(\x08\x32x\n\x04Mesh\x12<\n\x05Greet\x12\x18.lexmesh.v1.GreetRequest\x1a\x19.lexmesh.v1.GreetResponse\x12\x32\n\x08\x45xchange\x12\x12.lexmesh.v1.Gossip\x1a\x12.lexmesh.v1.Gossipb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clexmesh_protos/v1/mesh.proto\x12\nlexmesh.v1\x1a\x1clexmesh_protos/v1/node.proto\"\x0e\n\x0cGreetRequest\"V\n\rGreetResponse\x12\x0c\n\x04mesh\x18\x01 \x01(\t\x12\x0e\n\x06member\x18\x02 \x01(\t\x12\'\n\x07members\x18\x03 \x01(\x0b\x32\x16.lexmesh.v1.SignedList\"\xef\x01\n\x06Gossip\x12,\n\x06sender\x18\x01 \x01(\x0b\x32\x1c.lexmesh.v1.DescribeResponse\x12+\n\x05nodes\x18\x02 \x03(\x0b\x32\x1c.lexmesh.v1.DescribeResponse\x12\x0c\n\x04gone\x18\x03 \x03(\t\x12\x13\n\x0blist_serial\x18\x04 \x01(\x04\x12\'\n\x07members\x18\x05 \x01(\x0b\x32\x16.lexmesh.v1.SignedList\x12\x17\n\x0fholdings_digest\x18\x06 \x01(\x0c\x12%\n\x08holdings\x18\x07 \x03(\x0b\x32\x13.lexmesh.v1.Holding\"\xa7\x01\n\x07Holding\x12\x0e\n\x06member\x18\x01 \x01(\t\x12\x10\n\x08language\x18\x02 \x01(\t\x12\x0f\n\x07service\x18\x03 \x01(\t\x12\x31\n\x08resource\x18\x04 \x01(\x0b\x32\x1f.lexmesh.v1.ResourceDescription\x12\x11\n\taddresses\x18\x05 \x03(\t\x12\x11\n\twithdrawn\x18\x06 \x01(\x08\x12\x10\n\x08revision\x18\x07 \x01(\x04\"}\n\tSavedView\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12+\n\x05nodes\x18\x02 \x03(\x0b\x32\x1c.lexmesh.v1.DescribeResponse\x12\x0c\n\x04gone\x18\x03 \x03(\t\x12%\n\x08holdings\x18\x04 \x03(\x0b\x32\x13.lexmesh.v1.Holding\"0\n\nSignedList\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\x12\x11\n\tsignature\x18\x02 \x01(\x0c\"_\n\nMemberList\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0c\n\x04mesh\x18\x02 \x01(\t\x12\x0e\n\x06serial\x18\x03 \x01(\x04\x12#\n\x07members\x18\x04 \x03(\x0b\x32\x12.lexmesh.v1.Member\"o\n\x06Member\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0b\x63\x65rtificate\x18\x03 \x01(\x0c\x12\x12\n\nexpires_at\x18\x04 \x01(\x03\x12\x0f\n\x07revoked\x18\x05 \x01(\x08\x12\x11\n\ttemporary\x18\x06 \x01(\x08\x32x\n\x04Mesh\x12<\n\x05Greet\x12\x18.lexmesh.v1.GreetRequest\x1a\x19.lexmesh.v1.GreetResponse\x12\x32\n\x08\x45xchange\x12\x12.lexmesh.v1.Gossip\x1a\x12.lexmesh.v1.Gossipb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,13 +37,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GREETRESPONSE']._serialized_start=90
   _globals['_GREETRESPONSE']._serialized_end=176
   _globals['_GOSSIP']._serialized_start=179
-  _globals['_GOSSIP']._serialized_end=354
-  _globals['_SIGNEDLIST']._serialized_start=356
-  _globals['_SIGNEDLIST']._serialized_end=404
-  _globals['_MEMBERLIST']._serialized_start=406
-  _globals['_MEMBERLIST']._serialized_end=501
-  _globals['_MEMBER']._serialized_start=503
-  _globals['_MEMBER']._serialized_end=595
-  _globals['_MESH']._serialized_start=597
-  _globals['_MESH']._serialized_end=717
+  _globals['_GOSSIP']._serialized_end=418
+  _globals['_HOLDING']._serialized_start=421
+  _globals['_HOLDING']._serialized_end=588
+  _globals['_SAVEDVIEW']._serialized_start=590
+  _globals['_SAVEDVIEW']._serialized_end=715
+  _globals['_SIGNEDLIST']._serialized_start=717
+  _globals['_SIGNEDLIST']._serialized_end=765
+  _globals['_MEMBERLIST']._serialized_start=767
+  _globals['_MEMBERLIST']._serialized_end=862
+  _globals['_MEMBER']._serialized_start=864
+  _globals['_MEMBER']._serialized_end=975
+  _globals['_MESH']._serialized_start=977
+  _globals['_MESH']._serialized_end=1097
 # @@protoc_insertion_point(module_scope)

@@ -21,18 +21,52 @@ class GreetResponse(_message.Message):
     def __init__(self, mesh: _Optional[str] = ..., member: _Optional[str] = ..., members: _Optional[_Union[SignedList, _Mapping]] = ...) -> None: ...
 
 class Gossip(_message.Message):
-    __slots__ = ("sender", "nodes", "gone", "list_serial", "members")
+    __slots__ = ("sender", "nodes", "gone", "list_serial", "members", "holdings_digest", "holdings")
     SENDER_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
     GONE_FIELD_NUMBER: _ClassVar[int]
     LIST_SERIAL_FIELD_NUMBER: _ClassVar[int]
     MEMBERS_FIELD_NUMBER: _ClassVar[int]
+    HOLDINGS_DIGEST_FIELD_NUMBER: _ClassVar[int]
+    HOLDINGS_FIELD_NUMBER: _ClassVar[int]
     sender: _node_pb2.DescribeResponse
     nodes: _containers.RepeatedCompositeFieldContainer[_node_pb2.DescribeResponse]
     gone: _containers.RepeatedScalarFieldContainer[str]
     list_serial: int
     members: SignedList
-    def __init__(self, sender: _Optional[_Union[_node_pb2.DescribeResponse, _Mapping]] = ..., nodes: _Optional[_Iterable[_Union[_node_pb2.DescribeResponse, _Mapping]]] = ..., gone: _Optional[_Iterable[str]] = ..., list_serial: _Optional[int] = ..., members: _Optional[_Union[SignedList, _Mapping]] = ...) -> None: ...
+    holdings_digest: bytes
+    holdings: _containers.RepeatedCompositeFieldContainer[Holding]
+    def __init__(self, sender: _Optional[_Union[_node_pb2.DescribeResponse, _Mapping]] = ..., nodes: _Optional[_Iterable[_Union[_node_pb2.DescribeResponse, _Mapping]]] = ..., gone: _Optional[_Iterable[str]] = ..., list_serial: _Optional[int] = ..., members: _Optional[_Union[SignedList, _Mapping]] = ..., holdings_digest: _Optional[bytes] = ..., holdings: _Optional[_Iterable[_Union[Holding, _Mapping]]] = ...) -> None: ...
+
+class Holding(_message.Message):
+    __slots__ = ("member", "language", "service", "resource", "addresses", "withdrawn", "revision")
+    MEMBER_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    SERVICE_FIELD_NUMBER: _ClassVar[int]
+    RESOURCE_FIELD_NUMBER: _ClassVar[int]
+    ADDRESSES_FIELD_NUMBER: _ClassVar[int]
+    WITHDRAWN_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    member: str
+    language: str
+    service: str
+    resource: _node_pb2.ResourceDescription
+    addresses: _containers.RepeatedScalarFieldContainer[str]
+    withdrawn: bool
+    revision: int
+    def __init__(self, member: _Optional[str] = ..., language: _Optional[str] = ..., service: _Optional[str] = ..., resource: _Optional[_Union[_node_pb2.ResourceDescription, _Mapping]] = ..., addresses: _Optional[_Iterable[str]] = ..., withdrawn: bool = ..., revision: _Optional[int] = ...) -> None: ...
+
+class SavedView(_message.Message):
+    __slots__ = ("format", "nodes", "gone", "holdings")
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    NODES_FIELD_NUMBER: _ClassVar[int]
+    GONE_FIELD_NUMBER: _ClassVar[int]
+    HOLDINGS_FIELD_NUMBER: _ClassVar[int]
+    format: int
+    nodes: _containers.RepeatedCompositeFieldContainer[_node_pb2.DescribeResponse]
+    gone: _containers.RepeatedScalarFieldContainer[str]
+    holdings: _containers.RepeatedCompositeFieldContainer[Holding]
+    def __init__(self, format: _Optional[int] = ..., nodes: _Optional[_Iterable[_Union[_node_pb2.DescribeResponse, _Mapping]]] = ..., gone: _Optional[_Iterable[str]] = ..., holdings: _Optional[_Iterable[_Union[Holding, _Mapping]]] = ...) -> None: ...
 
 class SignedList(_message.Message):
     __slots__ = ("content", "signature")
@@ -55,15 +89,17 @@ class MemberList(_message.Message):
     def __init__(self, format: _Optional[int] = ..., mesh: _Optional[str] = ..., serial: _Optional[int] = ..., members: _Optional[_Iterable[_Union[Member, _Mapping]]] = ...) -> None: ...
 
 class Member(_message.Message):
-    __slots__ = ("id", "name", "certificate", "expires_at", "revoked")
+    __slots__ = ("id", "name", "certificate", "expires_at", "revoked", "temporary")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     CERTIFICATE_FIELD_NUMBER: _ClassVar[int]
     EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
     REVOKED_FIELD_NUMBER: _ClassVar[int]
+    TEMPORARY_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     certificate: bytes
     expires_at: int
     revoked: bool
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., certificate: _Optional[bytes] = ..., expires_at: _Optional[int] = ..., revoked: bool = ...) -> None: ...
+    temporary: bool
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., certificate: _Optional[bytes] = ..., expires_at: _Optional[int] = ..., revoked: bool = ..., temporary: bool = ...) -> None: ...

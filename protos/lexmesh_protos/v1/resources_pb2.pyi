@@ -6,20 +6,22 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ReadRequest(_message.Message):
-    __slots__ = ("language", "service", "name", "imported", "keys", "among")
+    __slots__ = ("language", "service", "name", "imported", "keys", "among", "version")
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     SERVICE_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     IMPORTED_FIELD_NUMBER: _ClassVar[int]
     KEYS_FIELD_NUMBER: _ClassVar[int]
     AMONG_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
     language: str
     service: str
     name: str
     imported: bool
     keys: _containers.RepeatedScalarFieldContainer[str]
     among: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, language: _Optional[str] = ..., service: _Optional[str] = ..., name: _Optional[str] = ..., imported: bool = ..., keys: _Optional[_Iterable[str]] = ..., among: _Optional[_Iterable[str]] = ...) -> None: ...
+    version: str
+    def __init__(self, language: _Optional[str] = ..., service: _Optional[str] = ..., name: _Optional[str] = ..., imported: bool = ..., keys: _Optional[_Iterable[str]] = ..., among: _Optional[_Iterable[str]] = ..., version: _Optional[str] = ...) -> None: ...
 
 class ReadResponse(_message.Message):
     __slots__ = ("entries", "missing")

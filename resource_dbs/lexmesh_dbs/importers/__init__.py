@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import secrets
 import sqlite3
 import tempfile
 import time
@@ -12,12 +13,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from lexmesh_core.errors import InputError
+from lexmesh_core.errors import InputError, LexmeshError
+from lexmesh_dbs.importers.removals import record_removal
 from lexmesh_dbs.store import Entry, Resource, Store, StoreWriter
 from lexmesh_dbs.store_set import imports_dir
 
 MAX_NAME_BYTES = 200  # File systems allow 255, and scratch files add to the name.
 NO_LICENCE = "Not stated"
+PULLED = "pulled"  # The kind of a copy of another member's import.
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Import:
     licence: str = NO_LICENCE
     replace: bool = False  # Whether it may take the name from another file or kind.
     created: int = 0  # For a copy, the time of the original. Otherwise the time of installing is used.
+    id: str = ""  # For a copy, the id of the original.
 
     @property
     def path(self) -> Path:
@@ -46,14 +50,17 @@ def install(target: Import, entries: Iterable[Entry]) -> Store:
         scratch = Path(folder, "store")
         with closing(StoreWriter(scratch)) as writer:
             writer.add(entries)
-            _finish(target, writer)
+            id = _finish(target, writer)
         with FileLock(target.path.with_name(".lock")):
             check_name_is_free(target)
+            if (replaced := _id_of(target.path)) not in ("", id):
+                record_removal(target.language, target.name, replaced)
             scratch.replace(target.path)
             return Store(target.path)
 
 
-def _finish(target: Import, writer: StoreWriter) -> None:
+def _finish(target: Import, writer: StoreWriter) -> str:
+    """Write the metadata of the import, and return its id."""
     connection = writer.connection
     if not connection.execute("SELECT 1 FROM links").fetchone():
         raise InputError(
@@ -64,18 +71,32 @@ def _finish(target: Import, writer: StoreWriter) -> None:
     for link in connection.execute("SELECT * FROM links"):  # In the order of their keys.
         digest.update(repr(link).encode())
     connection.execute("CREATE TABLE origin AS SELECT ? AS kind, ? AS path", (target.kind, target.origin))
+    # A new version of one's own import keeps its id. What replaces a copy is not its owner's next version.
+    earlier_id = "" if origin_of(target.path)[0] == PULLED else _id_of(target.path)
+    id = target.id or earlier_id or secrets.token_hex(8)
+    connection.execute("CREATE TABLE identity AS SELECT ? AS id", (id,))
     version, created = digest.hexdigest()[:12], target.created or time.time_ns() // 10**6
     writer.finish(Resource(target.name, version, target.language, target.licence, target.title, created))
+    return id
+
+
+def _id_of(store: Path) -> str:
+    """Return the id of an import, or "" if it is missing or unreadable."""
+    try:
+        return Store(store).id
+    except (OSError, LexmeshError):
+        return ""
 
 
 def check_name_is_free(target: Import) -> None:
     """Raise `InputError` if another import has the name of `target`.
 
-    Without `replace`, only the same file, imported as the same kind, replaces an import.
+    Without `replace`, only the same file, imported as the same kind, replaces an import, and only a copy of the same
+    resource replaces a copy.
     """
     if target.path.exists() and not target.replace:
         kind, origin = origin_of(target.path)
-        if not origin or (kind, origin) != (target.kind, target.origin):
+        if not origin or (kind, origin) != (target.kind, target.origin) or target.id not in ("", _id_of(target.path)):
             raise InputError(
                 f"There is already an import called {target.name!r} ({kind or 'a store'} from "
                 f"{origin or 'elsewhere'}). Pass --name to keep both, or --replace to overwrite it."
@@ -113,6 +134,8 @@ def remove(language: str, name: str) -> None:
     if not paths:
         names = ", ".join(path.stem for path in installed(language)) or "none"
         raise InputError(f"There is no import called {name!r}. Only imports can be removed, and they are: {names}.")
+    if id := _id_of(_path(language, name)):
+        record_removal(language, name, id)
     for path in paths:
         path.unlink()
 

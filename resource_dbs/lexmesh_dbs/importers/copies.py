@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.importers import Import, install
-from lexmesh_dbs.store import FORMAT_VERSION, Entry, Relation, Store
+from lexmesh_dbs.store import FORMAT_VERSION, Entry, Relation, Store, read_id
 
 MAX_ROW_BYTES = 2**20
 _RELATIONS = frozenset(Relation)
@@ -20,7 +20,7 @@ _COLUMNS = "service, key, relation, value, score, pos, source, pattern, rewrite"
 
 
 def install_copy(target: Import, file: Path) -> Store:
-    """Install the entries of `file` as `target`, keeping the original's title, licence and time."""
+    """Install the entries of `file` as `target`, keeping the original's id, title, licence and time."""
     try:
         with closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as connection:
             _check_structure(connection)
@@ -50,7 +50,7 @@ def _check_structure(connection: sqlite3.Connection) -> None:
 def _with_metadata(target: Import, connection: sqlite3.Connection) -> Import:
     match connection.execute("SELECT language, title, licence, created FROM resource").fetchone():
         case target.language, str(title), str(licence), int(created) if created >= 0:
-            return dataclasses.replace(target, title=title, licence=licence, created=created)
+            return dataclasses.replace(target, title=title, licence=licence, created=created, id=read_id(connection))
     raise ValueError("its description is malformed or of another language")
 
 

@@ -109,6 +109,7 @@ def describe_store(store: Store, service: str, *, imported: bool) -> ResourceDes
         entries=store.counts.get(service, 0),
         serial=resource.created if imported else resource_spec(resource.name).revision,
         imported=imported,
+        id=store.id if imported else "",
     )
 
 

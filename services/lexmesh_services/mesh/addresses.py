@@ -3,6 +3,7 @@
 import ipaddress
 import re
 import socket
+from collections.abc import Iterable
 
 import ifaddr
 
@@ -35,6 +36,29 @@ def is_loopback(host_or_address: str) -> bool:
 def local_hosts() -> list[str]:
     """Return the IPv4 addresses of this machine."""
     return [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)]
+
+
+def nearest_first(hosts: Iterable[str]) -> list[str]:
+    """Sort IPv4 addresses of one machine by how likely this machine is to reach it there.
+
+    Those on one of this machine's subnets come first. An address that this machine has too, such as a container
+    bridge's, comes last.
+    """
+    interfaces = [
+        ipaddress.IPv4Interface((ip.ip, ip.network_prefix))
+        for adapter in ifaddr.get_adapters()
+        for ip in adapter.ips
+        if isinstance(ip.ip, str)
+    ]
+
+    def distance(host: str) -> tuple[bool, bool]:
+        address = ipaddress.IPv4Address(host)
+        return (
+            any(address == interface.ip for interface in interfaces),
+            not any(address in interface.network for interface in interfaces),
+        )
+
+    return sorted(hosts, key=distance)
 
 
 def listening_hosts(host: str) -> list[str]:

@@ -1,10 +1,12 @@
 """Serving a node's services over gRPC, with health checks, reflection and a description."""
 
 import logging
+import math
 import socket
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -12,17 +14,18 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
 from lexmesh_core.contracts import EXCHANGE, FETCH, GREET, NODE, READ, AnyContract
-from lexmesh_core.deadlines import deadline
-from lexmesh_core.errors import InputError, LexmeshError
+from lexmesh_core.deadlines import check_deadline, deadline
+from lexmesh_core.errors import DeadlineError, InputError, LexmeshError
 from lexmesh_protos.v1.mesh_pb2 import Gossip, GreetRequest, GreetResponse
 from lexmesh_protos.v1.node_pb2 import DescribeResponse
 from lexmesh_services.mesh.addresses import ALL_INTERFACES, is_loopback, listening_hosts
 from lexmesh_services.mesh.discovery.mdns import MdnsAnnouncement
 from lexmesh_services.mesh.discovery.peers import Peers
+from lexmesh_services.mesh.remote import Remote
 from lexmesh_services.mesh.resources.sharing import ResourceServicer
 from lexmesh_services.mesh.rpc import status
 from lexmesh_services.mesh.rpc.auth import MemberInterceptor, caller_id, server_credentials
-from lexmesh_services.mesh.rpc.links import MESSAGE_OPTIONS, PING_INTERVAL_MS
+from lexmesh_services.mesh.rpc.links import MESSAGE_OPTIONS, PATIENT_OPTIONS, PING_INTERVAL_MS
 from lexmesh_services.mesh.rpc.reflection import enable_reflection
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.cache import BYPASS_HEADER, bypassing
@@ -31,14 +34,15 @@ from lexmesh_services.runtime.node import Node
 
 SPARE_THREADS = 32  # For health checks, gossip and refusals, which must never queue behind work.
 MAX_CALL_S = 3600.0  # The deadline of a call that sets none.
-DRAIN_S = 30.0
+GRACE_S = 1.0  # How long work may go on once the server is told to stop.
+DRAIN_S = 30.0  # How long it then waits for the last replies to be sent.
 
 _OPTIONS = [
     *MESSAGE_OPTIONS,
     ("grpc.so_reuseport", 0),  # Or two servers would silently share one port.
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.min_ping_interval_without_data_ms", PING_INTERVAL_MS // 4),
-    ("grpc.keepalive_time_ms", 30_000),  # Frees the work and the connections of callers that vanished.
+    *PATIENT_OPTIONS,  # Frees the work and the connections of callers that vanished.
 ]
 
 
@@ -60,6 +64,7 @@ class Server:
         self._resources = ResourceServicer(node, shared)
         self._announcement: MdnsAnnouncement | None = None
         self._started_at = 0.0
+        self._work_ends_at = math.inf
         self._health = health.HealthServicer()
         self._names: dict[str, None] = {}
         self._pool = ThreadPoolExecutor(MAX_ADMITTED * (len(node.local) + 2) + SPARE_THREADS)
@@ -68,6 +73,8 @@ class Server:
         self._add_services()
         self.port = self._bind(host if host == ALL_INTERFACES else self._hosts[0], port)
         self.addresses = [f"{host}:{self.port}" for host in self._hosts]
+        if peers:
+            peers.listen_at(self.addresses)
 
     @property
     def address(self) -> str:
@@ -91,16 +98,36 @@ class Server:
             logging.INFO, "serving", addresses=self.addresses, services=[contract.name for contract in self.node.local]
         )
 
-    def stop(self) -> None:
-        """Leave the mesh, and let the calls that are under way finish."""
+    @contextmanager
+    def working(self, seconds: float, is_wanted: Callable[[], bool]) -> Iterator[None]:
+        """Run one caller's work, which `check_deadline` ends after `seconds`, when unwanted, or on stopping."""
+        try:
+            if self._work_ends_at < math.inf:
+                raise DeadlineError
+            with deadline(seconds, lambda: time.monotonic() < self._work_ends_at and is_wanted()):
+                check_deadline()
+                yield
+        except DeadlineError:
+            if self._work_ends_at < math.inf:
+                raise status.StoppingError("The server is stopping. Try again, or call another.") from None
+            raise
+
+    def stop_working(self, grace_s: float = GRACE_S) -> None:
+        """Take no more work, and end what is under way after `grace_s`. Its callers turn to a replica."""
+        if self._work_ends_at == math.inf:
+            self._work_ends_at = time.monotonic() + grace_s
         self._health.enter_graceful_shutdown()
+
+    def stop(self) -> None:
+        """Stop working, leave the mesh, and close the port once the last reply is out."""
+        self.stop_working()
         if self._announcement:
             self._announcement.withdraw()
         if self.peers and self._started_at:
             self.peers.leave()
         if not self._started_at:
             self._server.start()  # gRPC frees the port only of a server that has run.
-        self._server.stop(DRAIN_S).wait()
+        self._server.stop(max(self._work_ends_at - time.monotonic(), 0) + DRAIN_S).wait()
         self._pool.shutdown()
         logs.event(logging.INFO, "stopped")
 
@@ -112,6 +139,8 @@ class Server:
         if self.peers:
             membership = self.peers.membership
             description.id, description.mesh, description.member = self.peers.id, membership.mesh, membership.id
+        if isinstance(self.node.remote, Remote):
+            description.uses.update(self.node.remote.use)
         self._resources.mark_shared(description)
         return description
 
@@ -146,7 +175,7 @@ class Server:
             started, code = time.perf_counter(), grpc.StatusCode.OK
             with logs.request(headers.get(logs.REQUEST_ID_HEADER, "")), bypassing(BYPASS_HEADER in headers.items()):
                 try:
-                    with deadline(min(context.time_remaining(), MAX_CALL_S), context.is_active), meter.admission():
+                    with self.working(min(context.time_remaining(), MAX_CALL_S), context.is_active), meter.admission():
                         return handle(request)
                 except Exception as error:
                     code = status.code_of(error)

@@ -4,17 +4,18 @@ import bisect
 import itertools
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from lexmesh_core.deadlines import check_deadline
+from lexmesh_core.deadlines import deadline_test
 from lexmesh_core.errors import OverloadedError
 from lexmesh_protos.v1.node_pb2 import Load
+from lexmesh_services.runtime.slots import Slots
 
 MAX_RUNNING = 4
 MAX_ADMITTED = 64
 LATENCY_BOUNDS_S = (0.001, 0.005, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 60.0, float("inf"))
-QUEUE_CHECK_S = 0.5  # How soon a waiting call gives its place up once its caller has gone.
+STALL_S = 30.0  # A call that has run for this long counts as holding its worker up.
 
 
 class LoadMeter:
@@ -26,7 +27,10 @@ class LoadMeter:
         self._load = Load()
         self._latencies = [0] * len(LATENCY_BOUNDS_S)
         self._admitted = threading.Semaphore(MAX_ADMITTED)
-        self._slots = threading.Semaphore(MAX_RUNNING)
+        self._slots = Slots(MAX_RUNNING)
+        self._running: dict[
+            object, tuple[float, Callable[[], bool]]
+        ] = {}  # Each call's start, and test of its deadline.
 
     @contextmanager
     def admission(self) -> Iterator[None]:
@@ -38,19 +42,17 @@ class LoadMeter:
             self._add(refused=1)
             raise OverloadedError(f"The {self._service} service is busy. Try again soon, or start a replica.")
         try:
-            self._wait_for_slot()
-            try:
+            with self._slots.holding():
                 yield
-            finally:
-                self._slots.release()
         finally:
             self._admitted.release()
 
     @contextmanager
     def measuring(self) -> Iterator[None]:
         """Count the block as one call, and record its latency and whether it raised."""
-        self._add(running=1)
-        started = time.perf_counter()
+        call, started = object(), time.perf_counter()
+        with self._lock:
+            self._running[call] = started, deadline_test()
         try:
             yield
         except Exception:
@@ -59,7 +61,7 @@ class LoadMeter:
         finally:
             seconds = time.perf_counter() - started
             with self._lock:
-                self._load.running -= 1
+                del self._running[call]
                 self._load.requests += 1
                 self._load.total_seconds += seconds
                 self._latencies[bisect.bisect_left(LATENCY_BOUNDS_S, seconds)] += 1
@@ -69,17 +71,12 @@ class LoadMeter:
         load = Load()
         with self._lock:
             load.CopyFrom(self._load)
+            load.running, load.queued, now = len(self._running), self._slots.waiting, time.perf_counter()
+            held_up = sum(now - started > STALL_S or is_over() for started, is_over in self._running.values())
+            load.stalled = held_up >= MAX_RUNNING
             for seconds, requests in zip(LATENCY_BOUNDS_S, itertools.accumulate(self._latencies), strict=True):
                 load.latency.add(seconds=seconds, requests=requests)
         return load
-
-    def _wait_for_slot(self) -> None:
-        self._add(queued=1)
-        try:
-            while not self._slots.acquire(timeout=QUEUE_CHECK_S):
-                check_deadline()
-        finally:
-            self._add(queued=-1)
 
     def _add(self, **changes: int) -> None:
         with self._lock:

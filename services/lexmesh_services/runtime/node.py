@@ -11,6 +11,7 @@ from lexmesh_core.deadlines import check_deadline
 from lexmesh_core.distribution import IS_CLIENT_ONLY, VERSION, require_full_install
 from lexmesh_core.errors import InputError
 from lexmesh_core.limits import LIMITS
+from lexmesh_core.paths import home_dir
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest
 from lexmesh_protos.v1.lookup_pb2 import LookupResponse
 from lexmesh_protos.v1.node_pb2 import DescribeResponse
@@ -20,6 +21,7 @@ from lexmesh_services.runtime.cache import Cache, bypassing
 from lexmesh_services.runtime.load import LoadMeter
 from lexmesh_services.runtime.losses import recording_losses
 from lexmesh_services.runtime.registry import start_service
+from lexmesh_services.runtime.traits import describe_judges, traits_of
 from lexmesh_services.runtime.versions import ServiceVersions
 from lexmesh_services.service import Federate, Service, ServiceConfig
 
@@ -48,7 +50,7 @@ class Node:
         self.local = tuple(local)
         self.config = ServiceConfig(language, self, judge, model, wikipedia, federate)
         self.meters = {contract: LoadMeter(contract.name) for contract in self.local}
-        self.remote = remote
+        self.remote, self._home = remote, home_dir()
         self.cache, self.versions = cache, ServiceVersions(self.config, self._serves)
         self.languages = tuple(languages)
         self._services: dict[tuple[AnyContract, str], Service] = {}
@@ -108,7 +110,7 @@ class Node:
         ]
 
     def describe(self) -> DescribeResponse:
-        """Return the version, the limits, and the resources and load of each local service."""
+        """Return the version, the limits, and the resources, traits and load of each local service."""
         description = DescribeResponse(version=VERSION, limits=LIMITS)
         for contract, service in self.services():
             description.services.add(
@@ -118,6 +120,9 @@ class Node:
                 note=service.note(),
                 calls=[called.name for called in contract.calls],
                 load=self.meters[contract].read(),
+                traits=traits_of(contract, service.config),
+                judges=describe_judges(self._home) if contract.takes_judge else (),
+                default_judge=self.config.judge if contract.takes_judge else "",
             )
         return description
 

@@ -15,7 +15,17 @@ import lexmesh_core
 import lexmesh_dbs
 import lexmesh_protos
 import lexmesh_services
-from lexmesh_core.contracts import BACKGROUND, ENTAILMENT, LOOKUPS, NEURAL, PARSER, AnyContract, reachable
+from lexmesh_core.contracts import (
+    ANTONYMS,
+    BACKGROUND,
+    ENTAILMENT,
+    LOOKUPS,
+    NEURAL,
+    PARAPHRASES,
+    PARSER,
+    AnyContract,
+    reachable,
+)
 from lexmesh_core.distribution import DISTRIBUTION
 from lexmesh_dbs.downloads.spacy_models import spacy_model, spacy_model_folder
 from lexmesh_dbs.packs import load_pack
@@ -26,16 +36,21 @@ from lexmesh_services.service import ServiceConfig
 
 
 @cache
-def code_version() -> str:
-    """Return a hash of the source files and of the libraries' versions.
-
-    The sources are hashed because a checkout edits them under one version number.
-    """
+def source_version() -> str:
+    """Return a hash of the services' source files and shipped judges, which a checkout edits under one version."""
     digest = hashlib.sha256()
     for package in (lexmesh_protos, lexmesh_core, lexmesh_dbs, lexmesh_services):
-        for path in sorted(Path(package.__path__[0]).rglob("*.py")):
+        folder = Path(package.__path__[0])
+        for path in sorted([*folder.rglob("*.py"), *folder.rglob("*.json")]):
             with suppress(FileNotFoundError):  # An editor's lock.
                 digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+@cache
+def code_version() -> str:
+    """Return a hash of the source files and of the libraries' versions."""
+    digest = hashlib.sha256(source_version().encode())
     for requirement in metadata.requires(DISTRIBUTION) or ():
         if "extra ==" not in requirement:
             with suppress(metadata.PackageNotFoundError):
@@ -84,7 +99,8 @@ class ServiceVersions:
                 path.read_bytes() for name in (judge, "rules") if (path := model_path(name, language)).exists()
             ]
         if contract in LOOKUPS:
-            stores = self._stores(contract.name, language).stores()
+            read = (contract, ANTONYMS) if contract is PARAPHRASES else (contract,)  # Antonyms filter paraphrases.
+            stores = [store for lookup in read for store in self._stores(lookup.name, language).stores()]
             local_versions = [(store.resource, store.size_bytes) for store in stores if isinstance(store, Store)]
             is_live = contract is BACKGROUND and all(self._config.wikipedia)
             return None if is_live or len(local_versions) < len(stores) else local_versions

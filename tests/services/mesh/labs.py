@@ -1,5 +1,6 @@
 """Members of a mesh, each with a home of its own. Outside namespaces they use no mDNS, which would leave loopback."""
 
+import json
 import os
 from contextlib import ExitStack, contextmanager
 from unittest import mock
@@ -10,6 +11,7 @@ from lexmesh import Client
 from lexmesh.nodes import serving
 from lexmesh.settings import Settings
 from lexmesh_dbs.store_set import StoreSet
+from lexmesh_services.judges.models import SHIPPED
 from lexmesh_services.mesh.security import admin
 from lexmesh_services.mesh.security.membership import Membership
 from support import lexmesh
@@ -57,9 +59,16 @@ class Lab:
         with self.at_home(), Client() as client:
             return client.import_resource(kind, self.home / name, replace=True)
 
+    def train_differently(self):
+        """Give this lab a rules judge whose verdicts differ from the shipped one's."""
+        stored = json.loads((SHIPPED / "rules-en.json").read_text())
+        stored["model"] = json.loads(json.dumps(stored["model"]), parse_float=lambda number: float(number) * 0.9)
+        (self.home / "judges").mkdir(exist_ok=True)
+        (self.home / "judges" / "rules-en.json").write_text(json.dumps(stored))
+
     @contextmanager
-    def serve(self, *services, peer=None, **options):
-        settings = Settings(mesh=MESH, mdns=False, peer=[peer.address] if peer else [], judge="rules")
+    def serve(self, *services, peer=None, judge="rules", **options):
+        settings = Settings(mesh=MESH, mdns=False, peer=[peer.address] if peer else [], judge=judge)
         open_shelf = StoreSet.__init__
 
         def open_here(shelf, *arguments):
@@ -76,7 +85,7 @@ class Lab:
     def client(self, *peers, **settings):
         addresses = [getattr(peer, "address", peer) for peer in peers]
         with self.at_home():
-            return Client(mesh=MESH, mdns=False, peer=addresses, judge="rules", **settings)
+            return Client(mesh=MESH, mdns=False, peer=addresses, **{"judge": "rules"} | settings)
 
 
 def crash(server):

@@ -1,14 +1,8 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from labs import Lab, crash, meanings
 from lexmesh import Client, UnavailableError
-from lexmesh_core.contracts import NEURAL
 from lexmesh_dbs import importers
-from lexmesh_protos.v1.node_pb2 import DescribeResponse
-from lexmesh_services.mesh.discovery.peers import Peer
-from lexmesh_services.mesh.discovery.replicas import replicas
 from support import wait_until
 
 NORTH = ("acronyms", "north.tsv", ("QVB", "Quality Veterinary Board"))
@@ -106,20 +100,3 @@ def test_a_server_that_was_given_up_for_dead_is_used_again(north, south):
     with north.serve("acronyms") as first, south.serve("acronyms", peer=first) as second:
         first.peers.forget([old := second.peers.id])
         wait_until(lambda: [peer for peer in first.peers.all() if peer.link and peer.node.id != old])
-
-
-@given(st.lists(st.tuples(st.sampled_from(["large", "xsmall"]), st.sampled_from("ab")), min_size=1), st.randoms())
-def test_replicas_of_a_model_share_one_name_and_version_whoever_asks(models, random):
-    def peer(number, name, version):
-        resource = {"name": name, "version": version, "size_bytes": 9 if name == "large" else 1}
-        node = DescribeResponse(
-            id=str(number), services=[{"name": "neural", "language": "en", "resources": [resource]}]
-        )
-        return Peer(node, f"{name} {version}", None, None)
-
-    peers = [peer(number, *model) for number, model in enumerate(models)]
-    (chosen,) = {one.address for one in replicas(peers, NEURAL, "en")}
-    random.shuffle(peers)
-    assert replicas(peers, NEURAL, "en") == [one for one in peers if one.address == chosen]
-    assert replicas(peers, NEURAL, "en", models[0][0])[0].address.startswith(models[0][0])
-    assert replicas(peers, NEURAL, "zh") == []

@@ -32,7 +32,10 @@ class Vertex(NamedTuple):
 
     @property
     def state(self) -> str:
-        return "absent" if not self.views else "alive" if any(view.is_alive for view in self.views) else "dead"
+        statuses = [row.status for view in self.views for row in view.rows if row.status.service == self.name]
+        if not any(status.healthy for status in statuses):
+            return "dead" if statuses else "absent"
+        return "broken" if any(status.healthy and status.problems for status in statuses) else "alive"
 
     @property
     def badges(self) -> list[tuple[ServerView, float]]:

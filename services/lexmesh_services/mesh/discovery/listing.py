@@ -1,10 +1,18 @@
 """The status of every service on a mesh, as `lexmesh services` shows it."""
 
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
+from lexmesh_core.contracts import LOOKUPS
 from lexmesh_protos.v1.node_pb2 import ServiceDescription
-from lexmesh_services.mesh.discovery.peers import Peer, Peers
-from lexmesh_services.mesh.discovery.replicas import ResourceKey, replicas, replicated_resources
+from lexmesh_services.mesh.discovery.catalogue import mesh_resources
+from lexmesh_services.mesh.discovery.holdings import ResourceKey
+from lexmesh_services.mesh.discovery.peers import Peers
+from lexmesh_services.mesh.discovery.problems import Problem, find_problems
+from lexmesh_services.mesh.discovery.replicas import Replicas, Wanted, differences, digest_of
+from lexmesh_services.mesh.discovery.view import Peer
+from lexmesh_services.mesh.security.membership import iso_date
 from lexmesh_services.runtime.registry import CONTRACTS
 
 
@@ -26,44 +34,78 @@ class ServiceStatus(NamedTuple):
     errors: int
     refused: int
     note: str  # What it lacks in this language.
+    variant: str  # A hash of what decides its answers. Only servers with the same one stand in for each other.
+    differences: list[str]  # From the servers that are called. Calls to which one applies pass this server over.
+    problems: list[str]  # What the mesh has lost that this service needs.
+    certificate_expires: str | None  # The date for its member. None on a personal mesh.
 
 
 def list_services(peers: Peers) -> list[ServiceStatus]:
     """Sync with every server, then return the status of each service on the mesh."""
     peers.sync()
-    servers = peers.all()
-    if not servers:
+    if not peers.all():
         peers.check_reached()
-    return service_statuses(servers, peers)
+    return service_statuses(peers.known(), peers)
 
 
-def service_statuses(servers: list[Peer], peers: Peers) -> list[ServiceStatus]:
-    """Return the status of each service of `servers`, sorted by service, language and address."""
-    statuses = [_service_status(peer, service, servers, peers) for peer in servers for service in peer.node.services]
+def service_statuses(servers: list[Peer], peers: Peers, listed: Sequence[Peer] = ()) -> list[ServiceStatus]:
+    """Return the status of each service of `listed`, or else of all `servers` that have not left, in sorted order."""
+    problems = find_problems(servers, peers)
+    replicas = cache(lambda wanted: Replicas(servers, wanted))
+    statuses = [
+        _service_status(peer, service, servers, peers, replicas, problems)
+        for peer in listed or [server for server in servers if not server.node.stopped]
+        for service in peer.node.services
+    ]
     return sorted(statuses, key=lambda status: status[:4])
 
 
-def _service_status(peer: Peer, service: ServiceDescription, servers: list[Peer], peers: Peers) -> ServiceStatus:
-    newest = replicated_resources(servers, service.name, service.language)
-    contract = CONTRACTS.get(service.name)
-    is_called = contract is not None and peer in replicas(servers, contract, service.language)
+def _differences(
+    peer: Peer, service: ServiceDescription, servers: list[Peer], replicas: Callable[[Wanted], Replicas]
+) -> list[str]:
+    """Describe how `service` differs from the chosen one, for its default judge and for any that is trained."""
+    if not (contract := CONTRACTS.get(service.name)):
+        return []
+    judges = [judge for server in servers for offer in server.node.services for judge in offer.judges]
+    trained = {Wanted(language, judge.name) for judge in judges for language in judge.trained if contract.takes_judge}
+    described: dict[str, str] = {}
+    for wanted in (Wanted(service.language), *sorted(trained)):
+        among = replicas(wanted)
+        for difference in differences(among.variant(peer, contract), among.variant(among.of(contract)[0], contract)):
+            condition = f" (with --judge {wanted.judge} --lang {wanted.language})" if wanted.judge else ""
+            described.setdefault(difference, difference + condition)
+    return list(described.values())
+
+
+def _service_status(
+    peer: Peer,
+    service: ServiceDescription,
+    servers: list[Peer],
+    peers: Peers,
+    replicas: Callable[[Wanted], Replicas],
+    problems: list[Problem],
+) -> ServiceStatus:
+    contract, among = CONTRACTS.get(service.name), replicas(Wanted(service.language))
+    newest = mesh_resources(servers, peers.holdings(), service.name, service.language)
     resources = [
         {
             "name": resource.name,
             "version": resource.version,
             "licence": resource.licence,
             "shared": resource.shared,
-            "in_use": is_called
-            and resource.version == newest[ResourceKey(resource.imported, resource.name)].resource.version,
+            "in_use": (key := ResourceKey.of(resource)) in newest and resource.version == newest[key].resource.version
+            if contract in LOOKUPS
+            else contract is not None and peer in among.of(contract),
         }
         for resource in service.resources
     ]
+    expires_at = peers.membership.expires_at(peer.node.member)
     load = service.load
     return ServiceStatus(
         service=service.name,
         language=service.language,
         address=peer.address,
-        healthy=peer.round_trip_s is not None,
+        healthy=peer.is_alive,
         host=peer.node.host,
         member=peers.membership.name_of(peer.node.member),
         resources=resources,
@@ -75,4 +117,13 @@ def _service_status(peer: Peer, service: ServiceDescription, servers: list[Peer]
         errors=load.errors,
         refused=load.refused,
         note=service.note,
+        variant=digest_of(among.variant(peer, contract)) if contract else "",
+        differences=_differences(peer, service, servers, replicas),
+        problems=[
+            problem.message
+            for problem in problems
+            if service.name in problem.breaks
+            and (problem.language in ("", service.language) or (contract and not contract.is_basic))
+        ],
+        certificate_expires=None if expires_at is None else iso_date(expires_at),
     )

@@ -1,36 +1,31 @@
 """Tracking every server of a mesh by gossip: the thesis's Finder, and in a server also its Manager."""
 
 import logging
-import secrets
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from lexmesh_core.contracts import EXCHANGE
+from lexmesh_core.deadlines import check_deadline
 from lexmesh_core.errors import LexmeshError, MembershipError
-from lexmesh_protos.v1.mesh_pb2 import Gossip
+from lexmesh_protos.v1.mesh_pb2 import Gossip, Holding
 from lexmesh_protos.v1.node_pb2 import DescribeResponse as Description
-from lexmesh_services.mesh.addresses import is_address, is_loopback
+from lexmesh_services.mesh.addresses import is_loopback
 from lexmesh_services.mesh.discovery.mdns import BROWSE_S, MdnsBrowser
-from lexmesh_services.mesh.discovery.view import View
+from lexmesh_services.mesh.discovery.saved_view import load_view, save_view
+from lexmesh_services.mesh.discovery.state import MeshState
+from lexmesh_services.mesh.discovery.view import Peer
 from lexmesh_services.mesh.rpc.links import CONTROL_TIMEOUT_S, Link
+from lexmesh_services.mesh.security import admin
 from lexmesh_services.mesh.security.membership import Membership
 from lexmesh_services.runtime import logs
 
 EXCHANGE_INTERVAL_S = 2.0
 MIN_INTERVAL_S = 0.2  # However many calls are waiting for news.
 SYNC_S = 5.0  # The longest wait for a round of exchanges.
-
-
-class Peer(NamedTuple):
-    """A server as last described. It has a link while it answers."""
-
-    node: Description
-    address: str
-    link: Link | None
-    round_trip_s: float | None
+UPKEEP_INTERVAL_S = 0.5
 
 
 @dataclass
@@ -51,41 +46,71 @@ class _Contact:
 
 
 class Peers:
-    """Exchanges gossip with `seeds`, with the servers that mDNS announces and, if `explore`, with all they know."""
+    """Exchanges gossip with `seeds`, with the servers that mDNS announces and, if `explore`, with all they know.
+
+    What it learns is saved for the account's later runs, which then need no seed to be up.
+    """
 
     def __init__(self, membership: Membership, seeds: Collection[str], *, mdns: bool, explore: bool = True) -> None:
         for seed in seeds:
             membership.check_address(seed)
         self.membership = membership
-        self.id = secrets.token_hex(8)
         self.seeds, self._explore = set(seeds), explore
+        self._state = MeshState(membership, explore=explore)
+        self._saved = load_view(membership)
+        self._state.holdings.merge(self._saved.holdings)
+        self._state.holdings.record_removals(membership.me.name, membership.home)
+        # A client may have been away for months, so it takes the servers that it knew only as places to ask.
+        remembered = (address for node in self._saved.nodes for address in node.addresses)
+        self._remembered = set(filter(self._state.may_try, remembered if explore else ()))
         self._announced: set[str] = set()
-        self._view = View()
+        self._local_addresses: set[str] = set()
         self._contacts: dict[str, _Contact] = {}
         self._describe: Callable[[], Description] | None = None
-        self._description: Description | None = None
-        self._is_leaving = False
         self._client_heard_at = 0.0
         self._has_synced = False
+        self._spread_digest = self._state.holdings.digest
+        self._saved_summary = self._state.summary()
         self._changed = threading.Condition()
-        self._closed = threading.Event()
+        self._describing, self._saving = threading.Lock(), threading.Lock()
+        self._closed, self._upkeep_due = threading.Event(), threading.Event()
         self._browsed_at = time.monotonic() + (BROWSE_S if mdns else 0)
         self._browser = MdnsBrowser(membership, self._on_announced) if mdns else None
         with self._changed:
             self._update()
+        threading.Thread(target=self._keep_up, name="mesh upkeep", daemon=True).start()
+
+    @property
+    def id(self) -> str:
+        return self._state.id
 
     def all(self) -> list[Peer]:
-        """Return the other servers, dead or alive. The first call waits for a first round of gossip."""
+        """Return the other servers, dead or alive, that have not left the mesh."""
+        return [peer for peer in self.known() if not peer.node.stopped]
+
+    def known(self) -> list[Peer]:
+        """Return the other servers, the stopped ones too. The first call waits for a first round of gossip."""
         if not self._has_synced:
             self._await_round(0.0, thorough=False)
         with self._changed:
             live = self._live_contacts()
             return [
                 Peer(node, contact.address, contact.link, contact.round_trip_s)
-                if (contact := live.get(id))
+                if (contact := live.get(id)) and not node.stopped
                 else Peer(node, node.addresses[0], None, None)
-                for id, node in self._view.nodes.items()
+                for id, node in self._state.view.nodes.items()
             ]
+
+    def local(self) -> list[Peer]:
+        """Return this process as the others see it, or nothing if it is no server."""
+        description = self._state.description
+        return [Peer(description, description.addresses[0], None, 0.0)] if description else []
+
+    def holdings(self) -> list[Holding]:
+        """Return the lookup resources that members have given the mesh and not withdrawn."""
+        if not self._has_synced:
+            self._await_round(0.0, thorough=False)
+        return self._state.holdings.current()
 
     def link_to(self, seed: str) -> Link | None:
         """Return the link to the seed address `seed`, or None if it does not answer."""
@@ -100,8 +125,10 @@ class Peers:
 
     def refusal(self) -> LexmeshError | None:
         """Return the error with which a server rejected this member, or None if none did or any server answers."""
-        refusals = (problem for problem in self.problems() if isinstance(problem, MembershipError))
-        return None if any(peer.link for peer in self.all()) else next(refusals, None)
+        with self._changed:  # A server of another mesh may have taken a remembered port.
+            current = self.seeds | (self._contacts.keys() - self._remembered) | self._announced
+        refusals = (problem for problem in self.problems(current) if isinstance(problem, MembershipError))
+        return None if self._reaches_any() else next(refusals, None)
 
     def check_reached(self) -> None:
         """Raise if the mesh only looks empty, because its servers refuse or its seeds cannot be reached."""
@@ -121,38 +148,56 @@ class Peers:
         with self._changed:
             self._changed.wait(min(seconds, MIN_INTERVAL_S))
 
-    def forget(self, ids: Iterable[str]) -> None:
-        """Tombstone the servers `ids`, and tell the mesh."""
+    def forget(self, ids: Iterable[str], holdings: Iterable[Holding] = ()) -> None:
+        """Give up the servers `ids` and `holdings`, and tell the mesh."""
         with self._changed:
-            self._view.tombstone(ids)
+            self._state.view.tombstone(ids)
+            self._state.holdings.withdraw(holdings)
         self.sync()
+
+    def listen_at(self, addresses: Iterable[str]) -> None:
+        """Prepare to be a server at `addresses`. Unlike a client, it goes on from the view that was saved."""
+        with self._changed:
+            self._local_addresses, self._remembered = set(addresses), set()
+            self._state.restore(self._saved)
+            self._update()
 
     def advertise(self, describe: Callable[[], Description]) -> None:
         """Advertise this process as a server from now on, with the description that `describe` returns."""
-        self._describe, self._description = describe, describe()
+        self.sync(thorough=False)  # It must know whom it restarts, and what the mesh holds, before any call.
+        self._describe = describe
+        self._refresh_description()
+        self._save()
 
     def leave(self) -> None:
-        """Withdraw this server from the mesh, so that its resources do not count as lost."""
+        """Tell the mesh that this server is stopping on purpose."""
         with self._changed:
-            self._is_leaving = True
-            self._view.tombstone([self.id])
+            self._state.is_leaving = True
             # Clients cannot be called. By then, each that is still there has asked again.
             told_at = self._client_heard_at + EXCHANGE_INTERVAL_S + MIN_INTERVAL_S
         self._browsed_at = 0.0
         self.sync()
         time.sleep(max(0.0, told_at - time.monotonic()))
+        with suppress(LexmeshError):
+            self._refresh_description()
 
     def handle_gossip(self, gossip: Gossip, member: str, *, is_local: bool) -> Gossip:
         """Merge the gossip that `member` sent, and return the reply. This is the server's side of an exchange."""
         with self._changed:
             if not gossip.HasField("sender"):
                 self._client_heard_at = time.monotonic()
-            self._merge_gossip(gossip, member, is_local=is_local)
-        return self._build_gossip(gossip.list_serial)
+            self._state.merge(gossip, member, is_local=is_local)
+            self._update()
+        return self._build_gossip(gossip.list_serial, gossip.holdings_digest)
 
     def close(self) -> None:
-        """Stop polling and browsing, and close every link."""
+        """Save what was learnt, stop polling and browsing, and close every link."""
+        with suppress(LexmeshError, OSError):  # A short command would be gone before its upkeep had run.
+            if not self._closed.is_set() and self._has_synced and self._reaches_any() and self._renew_due():
+                self.sync(thorough=False)
+        self._save()
         self._closed.set()
+        self._upkeep_due.set()
         if self._browser:
             self._browser.close()
         with self._changed:
@@ -161,10 +206,14 @@ class Peers:
                 if contact.link:
                     contact.link.retire(at_once=True)
 
+    def _reaches_any(self) -> bool:
+        return any(peer.link for peer in self.known())
+
     def _live_contacts(self) -> dict[str, _Contact]:
         return {contact.node_id: contact for contact in reversed(self._contacts.values()) if contact.is_live}
 
     def _wake_pollers(self) -> None:
+        self._upkeep_due.set()
         with self._changed:
             for contact in self._contacts.values():
                 contact.wake.set()
@@ -173,45 +222,113 @@ class Peers:
         give_up_at = time.monotonic() + SYNC_S
         with self._changed:
             while (now := time.monotonic()) < give_up_at:
-                live = self._live_contacts()
-                heard = [node for id, node in self._view.nodes.items() if id in live and live[id].tried_at > since]
-                # A server with several addresses need answer on only one.
-                covered = {address for node in heard for address in node.addresses}
+                nodes, live = self._state.view.nodes, self._live_contacts()
+                heard = [node for id, node in nodes.items() if id in live and live[id].tried_at > since]
+                # A server with several addresses need answer on only one. One that has left need not answer.
+                settled = [*heard, *(node for node in nodes.values() if node.stopped)]
+                covered = {address for node in settled for address in node.addresses} if heard else set()
+                covered |= self._remembered - self._gossiped() - self.seeds if heard else set()
                 is_done = all(
                     contact.tried_at > since or contact.address in covered for contact in self._contacts.values()
                 )
-                if is_done and (now >= self._browsed_at or (heard and not thorough)):
+                if (
+                    is_done
+                    and self._have_holdings(live.values())
+                    and (now >= self._browsed_at or (heard and not thorough))
+                ):
                     break
+                check_deadline()
                 self._changed.wait(MIN_INTERVAL_S)
         self._has_synced = True
 
+    def _have_holdings(self, contacts: Iterable[_Contact]) -> bool:
+        """Tell whether those servers know every holding that this process does, and so cannot overlook one."""
+        digests = (contact.link.holdings_digest for contact in contacts if contact.link)
+        return all(digest in (b"", self._state.holdings.digest) for digest in digests)
+
     def _on_announced(self, addresses: set[str]) -> None:
         with self._changed:
-            self._announced = set(filter(self._may_try, addresses))
+            self._announced = set(filter(self._state.may_try, addresses))
             self._update()
 
-    def _may_try(self, address: str) -> bool:
-        return is_address(address) and self.membership.allows(address)
+    def _is_dead(self, node: Description) -> bool:
+        """Tell whether every address of `node` has been tried in vain."""
+        contacts = (self._contacts.get(address) for address in set(node.addresses) - self._local_addresses)
+        return node.id not in self._live_contacts() and all(contact and contact.tried_at for contact in contacts)
+
+    def _gossiped(self) -> set[str]:
+        nodes = self._state.view.nodes.values() if self._explore else ()
+        return {address for node in nodes if not self.membership.is_revoked(node.member) for address in node.addresses}
 
     def _update(self) -> None:
         """Bring the contacts in line with the view, and wake whoever waits for news."""
-        live = self._live_contacts()
-
-        def is_dead(node: Description) -> bool:
-            contacts = (self._contacts.get(address) for address in set(node.addresses) - local_addresses)
-            return node.id not in live and all(contact and contact.tried_at for contact in contacts)
-
-        local_addresses = set(self._description.addresses if self._description else ())
-        self._view.tombstone([id for id, node in self._view.nodes.items() if self.membership.is_revoked(node.member)])
-        self._view.prune(is_dead, self._description, time.time())
-        gossiped = {address for node in self._view.nodes.values() for address in node.addresses if self._explore}
-        wanted = self.seeds | ((self._announced | gossiped) - local_addresses)
+        self._state.stop_revoked()
+        if self._live_contacts():
+            untried = {address for address, contact in self._contacts.items() if not contact.tried_at}
+            self._remembered &= untried | (self._remembered - self._contacts.keys())
+        wanted = self.seeds | ((self._announced | self._remembered | self._gossiped()) - self._local_addresses)
         for address in self._contacts.keys() - wanted:
             self._contacts.pop(address).wake.set()
         for address in () if self._closed.is_set() else sorted(wanted - self._contacts.keys()):
             contact = self._contacts[address] = _Contact(address)
             threading.Thread(target=self._poll_peer, args=[contact], name=f"peer {address}", daemon=True).start()
+        if self._spread_digest != self._state.holdings.digest:
+            self._spread_digest = self._state.holdings.digest
+            self._wake_pollers()
         self._changed.notify_all()
+
+    def _keep_up(self) -> None:
+        """Notice what has changed on this machine, save what was learnt, and as the admin renew certificates."""
+        while not self._closed.is_set():
+            self._upkeep_due.clear()
+            try:
+                self.membership.refresh()
+                self._refresh_description()
+                with self._changed:
+                    self._state.holdings.record_removals(self.membership.me.name, self.membership.home)
+                    # A client that reaches nobody cannot tell who is dead, nor whether its member list is the newest.
+                    is_informed = self._has_synced and bool(self._describe or self._live_contacts())
+                    if is_informed:
+                        self._state.prune(self._is_dead)
+                    self._update()
+                self._save()
+                if is_informed:
+                    self._renew_due()
+            except (LexmeshError, OSError) as error:
+                logs.event(logging.WARNING, "upkeep failed", error=type(error).__name__)
+                self._closed.wait(EXCHANGE_INTERVAL_S)
+            self._closed.wait(MIN_INTERVAL_S / 4)
+            self._upkeep_due.wait(UPKEEP_INTERVAL_S)
+
+    def _renew_due(self) -> bool:
+        """If this account is the admin, renew the certificates that are due. Tell whether there were any."""
+        if renewed := admin.renew_due(self.membership):
+            logs.event(logging.INFO, "certificates renewed", members=renewed)
+            self._wake_pollers()
+        return bool(renewed)
+
+    def _refresh_description(self) -> None:
+        with self._describing:  # Or an older description could overtake a newer one.
+            if self._describe:
+                description = self._describe()
+                with self._changed:
+                    self._state.describe_self(description, self._is_dead)
+                    self._update()
+
+    def _save(self) -> None:
+        with self._saving:
+            with self._changed:
+                summary = self._state.summary()
+                if summary == self._saved_summary or not self._explore or self._closed.is_set():
+                    return
+                news = self._state.to_save()
+            try:
+                save_view(self.membership, news)
+            except TimeoutError:
+                return  # The next turn of the upkeep tries again.
+            except (OSError, LexmeshError) as error:  # A full or read-only disk must not stop the calls.
+                logs.event(logging.WARNING, "view not saved", error=type(error).__name__)
+            self._saved_summary = summary
 
     def _poll_peer(self, contact: _Contact) -> None:
         while not self._closed.is_set() and self._contacts.get(contact.address) is contact:
@@ -234,60 +351,30 @@ class Peers:
         is_new = not contact.is_live
         link = contact.link if contact.link and not is_new else Link(self.membership, contact.address)
         try:
-            gossip = self._build_gossip(link.list_serial)
+            gossip = self._build_gossip(link.list_serial, link.holdings_digest)
             sent = time.perf_counter()
             reply = link.call(EXCHANGE, gossip, CONTROL_TIMEOUT_S)
         except LexmeshError:
             link.retire(at_once=self.membership.is_revoked(link.member))
             raise
         round_trip_s = time.perf_counter() - sent
-        link.list_serial = reply.list_serial
         self.membership.accept(reply.members)
         with self._changed:
             contact.link, contact.node_id, contact.problem = link, reply.sender.id, None
             contact.round_trip_s = round_trip_s
-            self._merge_gossip(reply, link.member, is_local=is_loopback(contact.address), reached_at=contact.address)
+            link.list_serial, link.holdings_digest = reply.list_serial, reply.holdings_digest
+            self._state.merge(reply, link.member, is_local=is_loopback(contact.address), reached_at=contact.address)
         if is_new:
             logs.event(logging.INFO, "peer found", address=link.address, member=self.membership.name_of(link.member))
 
     def _mark_lost(self, contact: _Contact, problem: LexmeshError) -> None:
-        if contact.link and contact.node_id not in self._view.gone and not self._closed.is_set():
+        node = self._state.view.nodes.get(contact.node_id)
+        if contact.link and node and not node.stopped and not self._closed.is_set():
             logs.event(logging.WARNING, "peer lost", address=contact.address, error=type(problem).__name__)
         with self._changed:
             contact.link, contact.problem = None, problem
 
-    def _build_gossip(self, peer_serial: int) -> Gossip:
-        description = self._describe() if self._describe else None
+    def _build_gossip(self, list_serial: int, holdings_digest: bytes) -> Gossip:
+        self._refresh_description()
         with self._changed:
-            self._description = description
-            if description:
-                description.id = self.id
-            gossip = Gossip(sender=description, nodes=self._view.nodes.values(), gone=self._view.gone)
-        gossip.list_serial = self.membership.list.serial
-        if peer_serial < gossip.list_serial:
-            gossip.members.CopyFrom(self.membership.signed)
-        return gossip
-
-    def _merge_gossip(self, gossip: Gossip, member: str, *, is_local: bool, reached_at: str = "") -> None:
-        def usable_addresses(node: Description) -> list[str]:
-            # Another machine's loopback is not this one's.
-            return [
-                address
-                for address in node.addresses
-                if self._may_try(address) and (is_local or not is_loopback(address))
-            ]
-
-        if self.membership.is_revoked(member):
-            return
-        self._view.tombstone(gossip.gone)
-        if self.id in self._view.gone and not self._is_leaving:
-            self.id = secrets.token_hex(8)  # Given up for dead while cut off, it returns as a new server.
-        if gossip.HasField("sender") and gossip.sender.id != self.id:
-            gossip.sender.member = member
-            self._view.learn(
-                gossip.sender, filter(None, [reached_at, *usable_addresses(gossip.sender)]), first_hand=True
-            )
-        for node in gossip.nodes if self._explore else ():
-            if node.id != self.id:
-                self._view.learn(node, usable_addresses(node), first_hand=False)
-        self._update()
+            return self._state.gossip(list_serial, holdings_digest)

@@ -7,18 +7,14 @@ and every ranking and filter, come out as they would with all the resources on o
 from collections.abc import Collection, Sequence
 
 from lexmesh_core.contracts import READ
-from lexmesh_core.deadlines import check_deadline
+from lexmesh_core.deadlines import check_deadline, seconds_left
 from lexmesh_core.errors import UnavailableError
 from lexmesh_dbs.store import Entry, EntrySource, Store
 from lexmesh_dbs.store_set import StoreSet
 from lexmesh_protos.v1.resources_pb2 import ReadRequest
 from lexmesh_services.basic.lookup import describe_store
-from lexmesh_services.mesh.discovery.replicas import (
-    ReplicatedResource,
-    ResourceKey,
-    replicated_resources,
-    version_order,
-)
+from lexmesh_services.mesh.discovery.catalogue import MeshResource, describe_loss, mesh_resources, version_order
+from lexmesh_services.mesh.discovery.holdings import ResourceKey
 from lexmesh_services.mesh.remote import NoAnswerError, Remote
 from lexmesh_services.mesh.rpc.links import Link
 from lexmesh_services.runtime.losses import current_losses
@@ -27,11 +23,11 @@ KEYS_PER_READ = 1_000  # A common verb has a few hundred entries, and the reply 
 
 
 class _WithdrawnError(Exception):
-    """The resource left the mesh while a call was waiting for it."""
+    """The resource was withdrawn while a call was waiting for it."""
 
 
 class FederatedStores:
-    """The newest version of each resource that anyone in the mesh serves for one service."""
+    """The newest version of each resource that any member has given the mesh for one service."""
 
     def __init__(self, remote: Remote, local_stores: StoreSet) -> None:
         self._remote, self._local_stores = remote, local_stores
@@ -39,7 +35,7 @@ class FederatedStores:
     def imported(self) -> list[EntrySource]:
         """Return the imports, local and remote, in the order in which one folder would list them."""
         merged = self._merge(self._local_stores.imported(), imported=True)
-        return [merged[name] for name in sorted(merged, key=lambda name: f"{name}.db")]
+        return [merged[key] for key in sorted(merged, key=lambda key: (f"{key.name}.db", key.id))]
 
     @property
     def built_in(self) -> list[EntrySource]:
@@ -48,20 +44,15 @@ class FederatedStores:
     def stores(self) -> list[EntrySource]:
         return [*self.imported(), *self.built_in]
 
-    def _merge(self, stores: Sequence[Store], *, imported: bool) -> dict[str, EntrySource]:
-        service, language = self._local_stores.service, self._local_stores.language
-        local_by_name = {store.resource.name: store for store in stores}
-        merged: dict[str, EntrySource] = dict(local_by_name)
-        for key, (remote, _) in sorted(replicated_resources(self._remote.peers.all(), service, language).items()):
-            if key.imported != imported:
-                continue
-            local = (
-                describe_store(local_by_name[key.name], service, imported=imported)
-                if key.name in local_by_name
-                else None
-            )
-            if local is None or (local.version != remote.version and version_order(local) < version_order(remote)):
-                merged[key.name] = _RemoteStore(self._remote, service, language, key)
+    def _merge(self, stores: Sequence[Store], *, imported: bool) -> dict[ResourceKey, EntrySource]:
+        service, language, peers = self._local_stores.service, self._local_stores.language, self._remote.peers
+        described = [(describe_store(store, service, imported=imported), store) for store in stores]
+        local = {ResourceKey.of(resource): resource for resource, _ in described}
+        by_version = {resource.version: store for resource, store in described}
+        merged: dict[ResourceKey, EntrySource] = {ResourceKey.of(resource): store for resource, store in described}
+        for key, (newest, _, _) in mesh_resources(peers.all(), peers.holdings(), service, language).items():
+            if key.imported == imported and (key not in local or version_order(local[key]) < version_order(newest)):
+                merged[key] = by_version.get(newest.version) or _RemoteStore(self._remote, service, language, key)
         return merged
 
 
@@ -78,43 +69,40 @@ class _RemoteStore:
                 entries += self._read(ordered[start : start + KEYS_PER_READ], among, is_optional=lost is not None)
         except _WithdrawnError:
             return []
-        except NoAnswerError:
+        except UnavailableError:
             if lost is None:
-                raise self._unavailable_error() from None
+                raise
             lost.append(self._label)
             return []
         return entries
 
     def _read(self, keys: list[str], among: Collection[str], *, is_optional: bool) -> list[Entry]:
         request = ReadRequest(
-            language=self._language, service=self._service, keys=keys, among=among, **self._key._asdict()
+            language=self._language, service=self._service, imported=self._key.imported, keys=keys, among=among
         )
-        while (
-            reply := self._remote.call_any(self._links, READ, request, self._label, is_optional=is_optional)
-        ).missing:
-            check_deadline()
-            self._remote.peers.sync(thorough=False)  # It was removed there a moment ago. Another may still have it.
+
+        def find() -> list[Link]:
+            """Return the servers of the version that is the newest now, and make the request name it."""
+            resource, servers, _ = self._newest()
+            request.name, request.version = resource.name, resource.version
+            return [peer.link for peer in servers if peer.link]
+
+        try:
+            while (reply := self._remote.call_any(find, READ, request, self._label, is_optional=is_optional)).missing:
+                check_deadline()
+                self._remote.peers.wait_for_update(seconds_left())  # It was changed there a moment ago.
+        except NoAnswerError:
+            raise UnavailableError(
+                describe_loss(self._service, self._newest(), self._remote.peers.membership)
+            ) from None
         return [
             Entry(self._service, e.key, e.relation, e.value, e.score, e.pos, e.source, e.pattern, e.rewrite)
             for e in reply.entries
         ]
 
-    def _replicated(self) -> ReplicatedResource | None:
-        return replicated_resources(self._remote.peers.all(), self._service, self._language).get(self._key)
-
-    def _links(self) -> dict[str, Link | None]:
-        if (replicated := self._replicated()) is None:
+    def _newest(self) -> MeshResource:
+        peers = self._remote.peers
+        resources = mesh_resources(peers.all(), peers.holdings(), self._service, self._language)
+        if self._key not in resources:
             raise _WithdrawnError
-        return {peer.node.id: peer.link for peer in replicated.peers}
-
-    def _unavailable_error(self) -> UnavailableError:
-        replicated, membership = self._replicated(), self._remote.peers.membership
-        holders = (
-            [f"{membership.name_of(peer.node.member)} at {peer.address}" for peer in replicated.peers]
-            if replicated
-            else []
-        )
-        return UnavailableError(
-            f"The {self._service} service has lost the resource {self._key.name!r}, served by {', '.join(holders)}. "
-            "Start that server again, pass --allow-degraded, or give it up with `lexmesh mesh forget ADDRESS`."
-        )
+        return resources[self._key]

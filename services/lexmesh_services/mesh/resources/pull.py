@@ -1,5 +1,6 @@
 """Copying a shared resource in blocks, as the thesis's transfer protocol does."""
 
+import dataclasses
 import hashlib
 import re
 import shutil
@@ -13,12 +14,14 @@ from lexmesh_core.contracts import FETCH
 from lexmesh_core.errors import InputError, LexmeshError, UnavailableError
 from lexmesh_core.paths import cache_dir
 from lexmesh_core.progress import bar, say
-from lexmesh_dbs.importers import Import, check_name_is_free
+from lexmesh_dbs.importers import PULLED, Import, check_name_is_free
 from lexmesh_dbs.importers.copies import install_copy
 from lexmesh_dbs.store import Store
+from lexmesh_protos.v1.node_pb2 import ResourceDescription
 from lexmesh_protos.v1.resources_pb2 import FetchRequest, FetchResponse
+from lexmesh_services.mesh.discovery.catalogue import version_order
 from lexmesh_services.mesh.discovery.peers import Peers
-from lexmesh_services.mesh.discovery.replicas import version_order
+from lexmesh_services.mesh.discovery.view import Peer
 from lexmesh_services.mesh.remote import NoAnswerError, Remote
 from lexmesh_services.mesh.rpc.links import Link
 
@@ -30,10 +33,15 @@ Fetch = Callable[[int, int], FetchResponse]  # Takes an offset and a length.
 
 
 def pull(peers: Peers, language: str, name: str, bytes_per_second: float = 0, *, replace: bool = False) -> Store:
-    """Install the newest shared version of `name`. Until the very end, what is in service stays untouched."""
-    target = Import(language, name, "pulled", f"the mesh {peers.membership.mesh}", title="", replace=replace)
-    check_name_is_free(target)
-    fetch = _fetcher(peers, language, name)
+    """Install the newest shared version of `name`, or of MEMBER/NAME.
+
+    Until the very end, what is in service stays untouched.
+    """
+    member, _, name = name.rpartition("/")
+    target = Import(language, name, PULLED, f"the mesh {peers.membership.mesh}", title="", replace=replace)
+    resource, source = _newest_offer(peers, language, name, member)
+    check_name_is_free(dataclasses.replace(target, id=resource.id))
+    fetch = _fetcher(peers, language, name, source)
     folder = cache_dir() / "pulls" / hashlib.sha256(bytes(target.path)).hexdigest()[:16]
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
@@ -50,29 +58,38 @@ def pull(peers: Peers, language: str, name: str, bytes_per_second: float = 0, *,
         raise LexmeshError(f"Another lexmesh is pulling {name}. Wait for it to finish.") from None
 
 
-def _fetcher(peers: Peers, language: str, name: str) -> Fetch:
-    """Return a function that fetches blocks of the newest shared version of `name`."""
+def _newest_offer(peers: Peers, language: str, name: str, member: str) -> tuple[ResourceDescription, Peer]:
+    """Return the newest shared version of `name`, which `member` shares if one is given, and a server of it."""
     offers = [
         (resource, peer)
         for peer in peers.all()
         for service in peer.node.services
         for resource in service.resources
-        if resource.shared and service.language == language
+        if resource.shared
+        and service.language == language
+        and member in ("", peers.membership.name_of(peer.node.member))
     ]
     named = [(resource, peer) for resource, peer in offers if resource.name == name]
     if not named:
         peers.check_reached()
         shared = ", ".join(sorted({resource.name for resource, _ in offers})) or "nothing"
+        called = f" called {member}" if member else ""
         raise InputError(
-            f"No member of {peers.membership.mesh} shares {name!r}; what they share is: {shared}. "
+            f"No member of {peers.membership.mesh}{called} shares {name!r}; what they share is: {shared}. "
             "Its owner can pass it to `lexmesh serve --share`."
         )
-    # One server gives every block, because copies of one version need not be the same bytes.
-    _, source = max(named, key=lambda offer: (version_order(offer[0]), offer[1].link is not None, offer[1].address))
+    if len({resource.id for resource, _ in named}) > 1:
+        choices = sorted({f"{peers.membership.name_of(peer.node.member)}/{name}" for _, peer in named})
+        raise InputError(f"Different resources are shared as {name!r}. Pull one of these: {', '.join(choices)}.")
+    return max(named, key=lambda offer: (version_order(offer[0]), offer[1].link is not None, offer[1].address))
+
+
+def _fetcher(peers: Peers, language: str, name: str, source: Peer) -> Fetch:
+    """Return a function that fetches blocks from `source` alone, since two copies need not be the same bytes."""
     remote = Remote(peers, {}, BLOCK_TIMEOUT_S)
 
-    def find() -> dict[str, Link | None]:
-        return {peer.node.id: peer.link for peer in peers.all() if source.address in peer.node.addresses}
+    def find() -> list[Link]:
+        return [peer.link for peer in peers.all() if peer.link and source.address in peer.node.addresses]
 
     def fetch(offset: int, length: int) -> FetchResponse:
         request = FetchRequest(language=language, name=name, offset_bytes=offset, length_bytes=length)

@@ -1,25 +1,28 @@
 """Authenticated connections to single members. Users' text travels between nodes on nothing else."""
 
 import threading
+from collections.abc import Sequence
+from contextlib import ExitStack
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from lexmesh_core import limits
-from lexmesh_core.contracts import GREET, Contract, Request, Response
+from lexmesh_core.contracts import EXCHANGE, GREET, Contract, Request, Response
+from lexmesh_core.deadlines import CHECK_INTERVAL_S, check_deadline, seconds_left
 from lexmesh_core.errors import InputError, MembershipError, UnavailableError
 from lexmesh_protos.v1.mesh_pb2 import GreetRequest
 from lexmesh_services.mesh.rpc import status
+from lexmesh_services.mesh.rpc.pulse import Pulse
 from lexmesh_services.mesh.security import certificates
 from lexmesh_services.mesh.security.membership import Membership
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.cache import BYPASS_HEADER, is_bypassed
 
-# gRPC's own threads answer pings, so a busy server passes where a frozen or cut-off one does not.
 PING_INTERVAL_MS = 1_000
 PING_TIMEOUT_MS = 1_500
 CONNECT_TIMEOUT_MS = 2_000
-CONTROL_TIMEOUT_S = 10.0  # For calls that do no work. It can be long, because pings find the dead first.
+CONTROL_TIMEOUT_S = 10.0  # For calls that do no work. It can be long, because the pulse finds the dead first.
 
 MESSAGE_OPTIONS = [
     ("grpc.max_send_message_length", limits.MESSAGE_BYTES),
@@ -29,19 +32,29 @@ _CHANNEL_OPTIONS = [
     *MESSAGE_OPTIONS,
     ("grpc.enable_http_proxy", 0),  # Users' text must not go to whatever http_proxy names.
     ("grpc.use_local_subchannel_pool", 1),  # A new link must not inherit the back-off of a broken one.
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.keepalive_permit_without_calls", 1),
+]
+# For connections that carry messages, behind which a ping can queue for minutes. It only keeps an idle one open.
+PATIENT_OPTIONS = [
+    ("grpc.keepalive_time_ms", 30_000),
+    ("grpc.keepalive_timeout_ms", 300_000),
+    ("grpc.http2.ping_timeout_ms", 300_000),
+]
+_PINGED_OPTIONS = [
     ("grpc.min_reconnect_backoff_ms", CONNECT_TIMEOUT_MS),
     ("grpc.keepalive_time_ms", PING_INTERVAL_MS),
     ("grpc.keepalive_timeout_ms", PING_TIMEOUT_MS),
     ("grpc.http2.ping_timeout_ms", PING_TIMEOUT_MS),
-    ("grpc.http2.max_pings_without_data", 0),
-    ("grpc.keepalive_permit_without_calls", 1),
 ]
 
 
-def open_channel(membership: Membership, address: str, tls_name: str) -> grpc.Channel:
+def open_channel(
+    membership: Membership, address: str, tls_name: str, options: Sequence[tuple[str, object]] = _PINGED_OPTIONS
+) -> grpc.Channel:
     """Open a channel on which the server must present a certificate of the mesh that holds `tls_name`."""
     credentials = grpc.ssl_channel_credentials(membership.authority, membership.key, membership.me.certificate)
-    options = [*_CHANNEL_OPTIONS, ("grpc.ssl_target_name_override", tls_name)]
+    options = [*_CHANNEL_OPTIONS, *options, ("grpc.ssl_target_name_override", tls_name)]
     return grpc.secure_channel(f"dns:///{address}", credentials, options)
 
 
@@ -63,21 +76,33 @@ class Link:
 
     gRPC neither checks revocation lists nor shows a client the server's certificate. So the channel demands that
     member's own TLS name, and the list is consulted before every call.
+
+    Gossip has a channel apart from calls, so that it never waits for a long reply.
     """
 
     def __init__(self, membership: Membership, address: str) -> None:
         self.address = address
         self._membership = membership
         membership.check(membership.id)
-        with open_channel(membership, address, certificates.ANY_MEMBER) as channel:
-            greeting = self._invoke(channel, GREET, GreetRequest(), CONTROL_TIMEOUT_S)
-        if greeting.mesh != membership.mesh:
-            raise MembershipError(f"The server at {address} is in the mesh {greeting.mesh!r}. Pass that to --mesh.")
-        membership.accept(greeting.members)
-        membership.check(greeting.member)
-        self.member = greeting.member
-        self.list_serial = 0  # Of the other side's member list, once it has said.
-        self._channel = open_channel(membership, address, certificates.tls_name(self.member))
+        self._pulse: Pulse | None = None
+        with ExitStack() as stack:
+            pinged = stack.enter_context(open_channel(membership, address, certificates.ANY_MEMBER))
+            greeting = self._invoke(pinged, GREET, GreetRequest(), CONTROL_TIMEOUT_S)
+            if greeting.mesh != membership.mesh:
+                raise MembershipError(f"The server at {address} is in the mesh {greeting.mesh!r}. Pass that to --mesh.")
+            membership.accept(greeting.members)
+            membership.check(greeting.member)
+            self.member = greeting.member
+            self._control, self._data = (
+                stack.enter_context(
+                    open_channel(membership, address, certificates.tls_name(self.member), PATIENT_OPTIONS)
+                )
+                for _ in range(2)
+            )
+            self._channels = stack.pop_all()
+        self._pulse = Pulse(pinged, self._control)
+        # What the other side is known to have, once it has said.
+        self.list_serial, self.holdings_digest = 0, b""
         self._lock = threading.Lock()
         self._calls = 0
         self.is_retired = False
@@ -95,12 +120,15 @@ class Link:
                 raise status.UnreachableError(f"{self.address} does not answer.")
             self._calls += 1
         try:
-            response = self._invoke(self._channel, contract, request, seconds)
+            if contract is EXCHANGE and self._pulse:
+                response = self._invoke(self._control, contract, request, seconds + self._pulse.slack_s)
+            else:
+                response = self._invoke(self._data, contract, request, seconds)
         finally:
             with self._lock:
                 self._calls -= 1
                 if self.is_retired and not self._calls:
-                    self._channel.close()
+                    self._channels.close()
         self._check_member()
         return response
 
@@ -109,7 +137,7 @@ class Link:
         with self._lock:
             self.is_retired = True
             if at_once or not self._calls:
-                self._channel.close()
+                self._channels.close()
 
     def _check_member(self) -> None:
         try:
@@ -126,9 +154,22 @@ class Link:
             )
             with logs.request() as request_id:
                 headers = ((logs.REQUEST_ID_HEADER, request_id), *([BYPASS_HEADER] if is_bypassed() else []))
-                response: Response = method(request, seconds, metadata=headers)
+                return self._await(method.future(request, seconds, metadata=headers))
         except grpc.RpcError as error:
             raise status.to_error(error, contract.name, self.address) from None
-        except ValueError:  # What gRPC raises once another thread has closed the channel.
+        except (ValueError, grpc.FutureCancelledError):  # What gRPC raises once another thread has closed the channel.
             raise status.UnreachableError(f"The link to {self.address} was closed.") from None
-        return response
+
+    def _await(self, reply: "grpc.Future[Response]") -> Response:
+        """Return the result of `reply`. If the wait ends in any other way, cancel the call, which frees the server."""
+        try:
+            while True:
+                try:
+                    return reply.result(CHECK_INTERVAL_S)
+                except grpc.FutureTimeoutError:
+                    if seconds_left() > CHECK_INTERVAL_S:  # The call's own timeout gives the better message.
+                        check_deadline()
+                    if self._pulse and self._pulse.is_silent():
+                        raise status.UnreachableError(f"{self.address} does not answer.") from None
+        finally:
+            reply.cancel()

@@ -32,14 +32,19 @@ class UnreachableError(UnavailableError):
     """One server did not answer, and another might."""
 
 
+class StoppingError(UnavailableError):
+    """This server gave a call up because it is stopping."""
+
+
 def code_of(error: Exception) -> grpc.StatusCode:
     """Return the gRPC status code for `error`, or INTERNAL if its type has none."""
     return next((code for kind, code in _CODES.items() if isinstance(error, kind)), grpc.StatusCode.INTERNAL)
 
 
 def abort(context: grpc.ServicerContext, error: LexmeshError) -> NoReturn:
-    """End the call with the code and message of `error`, marked as deliberate."""
-    context.set_trailing_metadata((_DELIBERATE,))
+    """End the call with the code and message of `error`, marked as deliberate unless a replica should take it."""
+    if not isinstance(error, StoppingError):
+        context.set_trailing_metadata((_DELIBERATE,))
     context.abort(code_of(error), str(error)[:_MAX_DETAIL_CHARACTERS])
 
 
@@ -66,8 +71,8 @@ def _unreachable_message(details: str, address: str) -> str:
     """
     if "certificate has expired" in details:
         return (
-            f"The certificate of {address} has expired. To renew it, have the admin run `lexmesh mesh invite` "
-            "for that member, who passes the new file to `lexmesh mesh join`."
+            f"The certificate of {address} has expired. To renew it, have the admin run "
+            "`lexmesh mesh invite --replace` for that member, who passes the new file to `lexmesh mesh join`."
         )
     if "CERTIFICATE_VERIFY_FAILED" in details or "WRONG_VERSION_NUMBER" in details:
         return f"{address} did not prove that it is in this mesh. Check --mesh, and that it is not --plaintext."

@@ -12,7 +12,7 @@ from google.protobuf.message import DecodeError
 
 from lexmesh_core.errors import InputError
 from lexmesh_core.paths import home_dir, make_once
-from lexmesh_protos.v1.mesh_pb2 import MemberList, SignedList
+from lexmesh_protos.v1.mesh_pb2 import Member, MemberList, SignedList
 from lexmesh_services.mesh.security import certificates
 from lexmesh_services.mesh.security.membership import (
     AUTHORITY_KEY,
@@ -29,6 +29,8 @@ from lexmesh_services.mesh.security.membership import (
 )
 
 CERTIFICATE_DAYS = 730
+RENEWAL_SHARE = 0.5  # Of a certificate's life. The rest is for the admin and the member to come online in.
+DAY_S = 24 * 3600
 MAX_INVITATION_BYTES = 16 * 2**20
 
 
@@ -51,9 +53,18 @@ def init(mesh: str, founder: str, days: float = CERTIFICATE_DAYS) -> Membership:
 
 
 def invite(
-    membership: Membership, name: str, file: Path, days: float = CERTIFICATE_DAYS, *, replace: bool = False
+    membership: Membership,
+    name: str,
+    file: Path,
+    days: float = CERTIFICATE_DAYS,
+    *,
+    replace: bool = False,
+    temporary: bool = False,
 ) -> None:
-    """Add a member, and write its key to `file`. Any earlier key of that name stops working."""
+    """Add a member, and write its key to `file`. Any earlier key of that name stops working.
+
+    The certificate of a `temporary` member is never renewed.
+    """
     check_name(name, "member")
     if file.exists():
         raise InputError(f"{file} already exists. Delete it, or pass another file to --output.")
@@ -67,6 +78,7 @@ def invite(
                     raise InputError(f"{name} is already a member. Pass --replace to revoke its key and make another.")
                 earlier.revoked = True
         members.members.append(certificates.certify(authority, key.public_key(), name, days))
+        members.members[-1].temporary = temporary
         # Written before the list is saved, so that a path that cannot be written changes nothing.
         invitation = {
             "lexmesh_invitation": FORMAT_VERSION,
@@ -110,17 +122,43 @@ def revoke(membership: Membership, name: str) -> None:
 
 
 def renew(membership: Membership, days: float = CERTIFICATE_DAYS) -> None:
-    """Certify every member's key afresh. The certificates travel in the list, so no file changes hands."""
+    """Certify every permanent member's key afresh. The certificates travel in the list, so no file changes hands."""
     with _editing_members(membership) as (authority, members):
         for member in members.members:
-            if not member.revoked:
-                key = certificates.public_key(member.certificate)
-                member.CopyFrom(certificates.certify(authority, key, member.name, days))
+            if not member.revoked and not member.temporary:
+                _certify_again(authority, member, days)
+
+
+def renew_due(membership: Membership) -> list[str]:
+    """If this account is the admin, renew the certificates that are due, each for as long again. Return whose."""
+
+    def is_due(member: Member) -> bool:
+        # Whoever else has expired is out, until the admin invites them again.
+        return is_renewal_due(member) and (member.expires_at > time.time() or member.id == membership.id)
+
+    if not membership.is_admin or not any(map(is_due, membership.list.members)):
+        return []
+    with _editing_members(membership) as (authority, members):
+        due = list(filter(is_due, members.members))
+        for member in due:
+            _certify_again(authority, member, certificates.lifetime_s(member.certificate) / DAY_S)
+    return [member.name for member in due]
+
+
+def is_renewal_due(member: Member) -> bool:
+    """Tell whether the certificate of a permanent member that is not revoked has passed RENEWAL_SHARE of its life."""
+    if member.revoked or member.temporary:
+        return False
+    return member.expires_at - time.time() < (1 - RENEWAL_SHARE) * certificates.lifetime_s(member.certificate)
+
+
+def _certify_again(authority: certificates.Key, member: Member, days: float) -> None:
+    member.CopyFrom(certificates.certify(authority, certificates.public_key(member.certificate), member.name, days))
 
 
 def check_is_admin(membership: Membership) -> None:
     """Raise unless this account holds the mesh's signing key."""
-    if not (membership.folder / AUTHORITY_KEY).exists():
+    if not membership.is_admin:
         raise InputError(
             f"Only the admin of {membership.mesh} can change its members. "
             f"Run this as {membership.list.members[0].name}, where `lexmesh mesh init` was run."

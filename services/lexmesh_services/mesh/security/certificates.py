@@ -78,6 +78,12 @@ def certify(authority: Key, key: PublicKey, name: str, days: float) -> Member:
     )
 
 
+def lifetime_s(certificate: bytes) -> float:
+    """Return how long `certificate` was issued for."""
+    loaded = x509.load_pem_x509_certificate(certificate)
+    return (loaded.not_valid_after_utc - loaded.not_valid_before_utc - CLOCK_SKEW).total_seconds()
+
+
 def sign_list(authority: Key, members: MemberList) -> SignedList:
     content = members.SerializeToString()
     return SignedList(content=content, signature=authority.sign(_LIST_PREFIX + content, _ECDSA))

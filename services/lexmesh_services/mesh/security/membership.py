@@ -84,6 +84,7 @@ class Membership:
 
     def __init__(self, mesh: str, folder: Path) -> None:
         self.mesh, self.folder = mesh, folder
+        self.home = folder.parent.parent
         self.is_personal = folder.name == _PERSONAL
         self._lock = threading.Lock()
         self.signed, self.list = SignedList(), MemberList()
@@ -116,6 +117,24 @@ class Membership:
         """This user's entry in the member list."""
         return self._by_id[self.id]
 
+    @property
+    def is_admin(self) -> bool:
+        """Whether this account holds the mesh's signing key."""
+        return (self.folder / AUTHORITY_KEY).exists()
+
+    def lapse_of(self, name: str) -> str:
+        """Say why the member `name` is out of the mesh, or return "" if it is not."""
+        member = next((member for member in reversed(self.list.members) if member.name == name), None)
+        if member and member.revoked:
+            return "it was revoked"
+        if member and member.expires_at <= time.time():
+            return f"its certificate expired on {iso_date(member.expires_at)}"
+        return ""
+
+    def expires_at(self, member_id: str) -> int | None:
+        """Return when the member's certificate expires, or None on a personal mesh, where it never does."""
+        return None if self.is_personal or member_id not in self._by_id else self._by_id[member_id].expires_at
+
     def name_of(self, member_id: str) -> str:
         """Return the member's name, or "" if the id is not on the list."""
         return self._by_id[member_id].name if member_id in self._by_id else ""
@@ -133,11 +152,11 @@ class Membership:
                 f"{member.name} was revoked from the mesh {self.mesh}. To return, ask its admin for a new invitation."
             )
         if member.expires_at <= time.time():
-            is_admin = member_id == self.id and (self.folder / AUTHORITY_KEY).exists()
+            is_admin = member_id == self.id and self.is_admin
             remedy = (
                 f"run `lexmesh mesh renew --mesh {self.mesh}`"
                 if is_admin
-                else f"have the admin run `lexmesh mesh invite {member.name} --mesh {self.mesh}`, "
+                else f"have the admin run `lexmesh mesh invite {member.name} --replace --mesh {self.mesh}`, "
                 "and pass the new file to `lexmesh mesh join`"
             )
             raise MembershipError(

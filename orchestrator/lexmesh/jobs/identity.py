@@ -1,0 +1,75 @@
+"""What a job's verdicts rest on, which must not change between its first row and its last."""
+
+import hashlib
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+from lexmesh.entailment import EntailmentClient
+from lexmesh.pairs import Pair
+from lexmesh_core.contracts import ENTAILMENT
+from lexmesh_core.errors import InputError, LexmeshError
+from lexmesh_core.paths import home_dir
+from lexmesh_dbs.store_set import OpenImports, imports_dir
+from lexmesh_protos.v1.entailment_pb2 import EntailRequest
+from lexmesh_services.judges import DEFAULT_JUDGE
+from lexmesh_services.mesh.discovery.replicas import Wanted
+from lexmesh_services.mesh.resources.client_remote import ClientRemote
+from lexmesh_services.runtime.registry import CONTRACTS
+from lexmesh_services.runtime.traits import training_of
+
+
+class Grounds:
+    """The resources, models and code behind a job, here and on its mesh."""
+
+    def __init__(self, client: EntailmentClient, pairs: Iterable[Pair], *, is_on_cluster: bool) -> None:
+        """Download and build what `pairs` need, or find their servers. A cluster's workers do that for themselves."""
+        self._client, self._is_on_cluster = client, is_on_cluster
+        self._remote = client.node.remote if isinstance(client.node.remote, ClientRemote) else None
+        self._languages = client.languages_of(pairs)
+        self._imports = {language: OpenImports() for language in self._languages}
+        if not client.node.runs(ENTAILMENT):
+            # A call with no pairs waits for a server as any call does. Only the workers of a cluster need reach one.
+            with suppress(*([LexmeshError] if is_on_cluster else [])):
+                client.node.call(
+                    ENTAILMENT, EntailRequest(options=client.settings.options(), judge=client.settings.judge)
+                )
+        self.version = self._read()
+
+    def check_unchanged(self, *, ask_mesh: bool = False) -> None:
+        """Raise if verdicts now rest on something else. With `ask_mesh`, wait for the news of every server."""
+        if ask_mesh and self._remote:
+            self._remote.peers.sync(thorough=False)
+        if self._read() != self.version:
+            raise LexmeshError(
+                "The resources or models changed while the job ran, so it stopped rather than mix verdicts. "
+                "Add --overwrite to start again, or undo the change and run the same command to resume."
+            )
+
+    def _read(self) -> str:
+        parts = [[self._local(language), self._on_mesh(language)] for language in self._languages]
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def _local(self, language: str) -> object:
+        node, settings = self._client.node, self._client.settings
+        if not node.local:
+            return None
+        with suppress(InputError):  # A language that is not there, which judging will report.
+            if (
+                not self._is_on_cluster
+                and node.runs(ENTAILMENT)
+                and (version := node.versions.of(ENTAILMENT, language))
+            ):
+                return version
+        # With a plug-in judge, a service elsewhere or the live Wikipedia, only the account's own files can be told.
+        imports = [
+            (store.path.name, store.resource.version) for store in self._imports[language].read(imports_dir(language))
+        ]
+        return imports, training_of(settings.judge or DEFAULT_JUDGE, language, home_dir())
+
+    def _on_mesh(self, language: str) -> Collection[str]:
+        if not self._remote:
+            return ()
+        settings = self._client.settings
+        called = [CONTRACTS[name] for name in sorted(settings.use)] + ([] if self._client.node.local else [ENTAILMENT])
+        wanted = Wanted(language, settings.judge, settings.model)
+        return [self._remote.version_of(contract, wanted) for contract in called]

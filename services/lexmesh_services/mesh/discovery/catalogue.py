@@ -1,0 +1,62 @@
+"""The lookup resources that a mesh's answers rest on, and which of them are lost."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lexmesh_protos.v1.mesh_pb2 import Holding
+from lexmesh_protos.v1.node_pb2 import ResourceDescription
+from lexmesh_services.mesh.discovery.holdings import ResourceKey
+from lexmesh_services.mesh.discovery.view import Peer
+from lexmesh_services.mesh.security.membership import Membership
+
+
+class MeshResource(NamedTuple):
+    """The newest version of a resource."""
+
+    resource: ResourceDescription
+    servers: list[Peer]  # Those that answer and have this content. None of them, if it is lost.
+    holdings: list[Holding]
+
+
+def version_order(resource: ResourceDescription) -> tuple[int, str]:
+    """Return a sort key that puts the newest version last. The hash breaks ties the same way on every machine."""
+    return resource.serial, resource.version
+
+
+def mesh_resources(
+    peers: Iterable[Peer], holdings: Iterable[Holding], service: str, language: str
+) -> dict[ResourceKey, MeshResource]:
+    """Return the newest version of each resource behind `service`, whether or not any of `peers` still serves it."""
+    held = [holding for holding in holdings if (holding.service, holding.language) == (service, language)]
+    offered = [
+        (resource, peer)
+        for peer in peers
+        for offer in peer.node.services
+        if peer.is_alive and (offer.name, offer.language) == (service, language)
+        for resource in offer.resources
+    ]
+    known = [*(holding.resource for holding in held), *(resource for resource, _ in offered)]
+    newest = {ResourceKey.of(resource): resource for resource in sorted(known, key=version_order)}
+    return {
+        key: MeshResource(
+            resource,
+            [peer for copy, peer in offered if copy.version == resource.version],
+            [holding for holding in held if holding.resource.version == resource.version],
+        )
+        for key, resource in sorted(newest.items())
+    }
+
+
+def describe_loss(service: str, lost: MeshResource, membership: Membership) -> str:
+    """Say who served a lost resource, why they cannot if that is known, and what to do."""
+    holders = ", ".join(dict.fromkeys(_holder(holding, membership) for holding in lost.holdings)) or "nobody"
+    return (
+        f"The {service} service has lost the resource {lost.resource.name!r}, served by {holders}. "
+        f"Its owner can run `lexmesh serve {service}` again. To do without it, pass --allow-degraded, "
+        "or have its owner or the admin give it up with `lexmesh mesh forget ADDRESS`."
+    )
+
+
+def _holder(holding: Holding, membership: Membership) -> str:
+    standing = membership.lapse_of(holding.member)
+    return " at ".join([holding.member, *holding.addresses[:1]]) + (f" ({standing})" if standing else "")
