@@ -8,19 +8,27 @@ import httpx2
 from lexmesh.nodes import serving
 from lexmesh.settings import Settings
 from lexmesh.web.site import Site
+from lexmesh.web.tokens import sign_in_url
 from support import mesh_name
 
 
 @contextmanager
-def running_site(*services, timeout=600.0, verify=True, **options):
-    settings = Settings(mesh=mesh_name(), mdns=False, judge="rules", timeout=timeout, cache=False)
+def running_site(*services, timeout=600.0, verify=True, mesh=None, **options):
+    settings = Settings(mesh=mesh or mesh_name(), mdns=False, judge="rules", timeout=timeout, cache=False)
     with (
         closing(Site("127.0.0.1", 0, **options)) as site,
         serving(settings, services) as server,
         site.serving(server, settings),
         httpx2.Client(base_url=site.url, timeout=120, trust_env=False, verify=verify, auth=("me", site.token)) as http,
     ):
-        yield SimpleNamespace(url=site.url, token=site.token, server=server, mesh=settings.mesh, http=http)
+        yield SimpleNamespace(
+            url=site.url,
+            token=site.token,
+            console=sign_in_url(site.url, site.token),
+            server=server,
+            mesh=settings.mesh,
+            http=http,
+        )
 
 
 def neighbour(site, *services):

@@ -32,6 +32,7 @@ from lexmesh_dbs.importers.files import import_file
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.tables import Source
 from lexmesh_protos.v1 import lookup_pb2, parser_pb2, transformation_pb2
+from lexmesh_services.mesh.discovery.forgetting import announce_removal
 from lexmesh_services.mesh.discovery.listing import ServiceStatus, list_services
 from lexmesh_services.mesh.resources.pull import pull
 from lexmesh_services.runtime.cache_stores import clear_disk
@@ -239,8 +240,9 @@ class Client:
         return inventory.of_import(store)
 
     def remove_resource(self, name: str) -> None:
-        """Remove the import `name`. The file that it was read from is not touched."""
+        """Remove the import `name`, also from the meshes that use it. The file that it was read from is not touched."""
         importers.remove(self.settings.lang, name)
+        announce_removal(self.settings.lang, name)
 
     def clear_cache(self) -> int:
         """Clear the cached results of this client and this user's on disk, and return the bytes freed there."""

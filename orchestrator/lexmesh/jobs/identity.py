@@ -33,19 +33,19 @@ class Grounds:
                 client.node.call(
                     ENTAILMENT, EntailRequest(options=client.settings.options(), judge=client.settings.judge)
                 )
-        self.version = self._read()
+        self.version = self._read(ask_mesh=True)
 
     def check_unchanged(self, *, ask_mesh: bool = False) -> None:
         """Raise if verdicts now rest on something else. With `ask_mesh`, wait for the news of every server."""
-        if ask_mesh and self._remote:
-            self._remote.peers.sync(thorough=False)
-        if self._read() != self.version:
+        if self._read(ask_mesh=ask_mesh) != self.version:
             raise LexmeshError(
                 "The resources or models changed while the job ran, so it stopped rather than mix verdicts. "
                 "Add --overwrite to start again, or undo the change and run the same command to resume."
             )
 
-    def _read(self) -> str:
+    def _read(self, *, ask_mesh: bool) -> str:
+        if ask_mesh and self._remote:
+            self._remote.peers.sync(thorough=False)
         parts = [[self._local(language), self._on_mesh(language)] for language in self._languages]
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 

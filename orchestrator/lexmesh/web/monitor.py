@@ -134,6 +134,7 @@ class MeshMonitor:
             ]
 
     def _known(self) -> list[Peer]:
+        self.peers.await_newcomers()
         description = self._server.describe()
         for announced in self.peers.local():  # Only what was announced has each service's seniority.
             for service, stamped in zip(description.services, announced.node.services, strict=True):

@@ -50,17 +50,18 @@ def install(target: Import, entries: Iterable[Entry]) -> Store:
         scratch = Path(folder, "store")
         with closing(StoreWriter(scratch)) as writer:
             writer.add(entries)
-            id = _finish(target, writer)
+            _finish(target, writer)
         with FileLock(target.path.with_name(".lock")):
             check_name_is_free(target)
-            if (replaced := _id_of(target.path)) not in ("", id):
-                record_removal(target.language, target.name, replaced)
+            replaced_id, replaced_services = _identity(target.path)
             scratch.replace(target.path)
-            return Store(target.path)
+            store = Store(target.path)
+            kept = store.counts if store.id == replaced_id else ()
+            record_removal(target.language, target.name, replaced_id, replaced_services.difference(kept))
+            return store
 
 
-def _finish(target: Import, writer: StoreWriter) -> str:
-    """Write the metadata of the import, and return its id."""
+def _finish(target: Import, writer: StoreWriter) -> None:
     connection = writer.connection
     if not connection.execute("SELECT 1 FROM links").fetchone():
         raise InputError(
@@ -72,20 +73,20 @@ def _finish(target: Import, writer: StoreWriter) -> str:
         digest.update(repr(link).encode())
     connection.execute("CREATE TABLE origin AS SELECT ? AS kind, ? AS path", (target.kind, target.origin))
     # A new version of one's own import keeps its id. What replaces a copy is not its owner's next version.
-    earlier_id = "" if origin_of(target.path)[0] == PULLED else _id_of(target.path)
+    earlier_id = "" if origin_of(target.path)[0] == PULLED else _identity(target.path)[0]
     id = target.id or earlier_id or secrets.token_hex(8)
     connection.execute("CREATE TABLE identity AS SELECT ? AS id", (id,))
     version, created = digest.hexdigest()[:12], target.created or time.time_ns() // 10**6
     writer.finish(Resource(target.name, version, target.language, target.licence, target.title, created))
-    return id
 
 
-def _id_of(store: Path) -> str:
-    """Return the id of an import, or "" if it is missing or unreadable."""
+def _identity(path: Path) -> tuple[str, set[str]]:
+    """Return the id of an import and the services that it feeds. Both are empty if it is missing or unreadable."""
     try:
-        return Store(store).id
+        store = Store(path)
     except (OSError, LexmeshError):
-        return ""
+        return "", set()
+    return store.id, set(store.counts)
 
 
 def check_name_is_free(target: Import) -> None:
@@ -96,7 +97,11 @@ def check_name_is_free(target: Import) -> None:
     """
     if target.path.exists() and not target.replace:
         kind, origin = origin_of(target.path)
-        if not origin or (kind, origin) != (target.kind, target.origin) or target.id not in ("", _id_of(target.path)):
+        if (
+            not origin
+            or (kind, origin) != (target.kind, target.origin)
+            or target.id not in ("", _identity(target.path)[0])
+        ):
             raise InputError(
                 f"There is already an import called {target.name!r} ({kind or 'a store'} from "
                 f"{origin or 'elsewhere'}). Pass --name to keep both, or --replace to overwrite it."
@@ -134,8 +139,7 @@ def remove(language: str, name: str) -> None:
     if not paths:
         names = ", ".join(path.stem for path in installed(language)) or "none"
         raise InputError(f"There is no import called {name!r}. Only imports can be removed, and they are: {names}.")
-    if id := _id_of(_path(language, name)):
-        record_removal(language, name, id)
+    record_removal(language, name, *_identity(_path(language, name)))
     for path in paths:
         path.unlink()
 

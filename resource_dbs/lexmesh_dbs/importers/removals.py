@@ -2,24 +2,26 @@
 
 import hashlib
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from lexmesh_core.paths import home_dir, replacing
 
 
-def record_removal(language: str, name: str, id: str) -> None:
-    """Note that the import `name` with that `id` is being removed now."""
-    with replacing(_path(home_dir(), language, name, id)) as scratch:
-        scratch.write_text(str(time.time_ns() // 10**6))
+def record_removal(language: str, name: str, id: str, services: Iterable[str]) -> None:
+    """Note that from now on the import `name` with that `id` feeds none of `services`."""
+    for service in services:
+        with replacing(_path(home_dir(), language, name, id, service)) as scratch:
+            scratch.write_text(str(time.time_ns() // 10**6))
 
 
-def removed_at(home: Path, language: str, name: str, id: str) -> int:
-    """Return when that import was last removed from `home`, in milliseconds since 1970, or 0 if it never was."""
+def removed_at(home: Path, language: str, name: str, id: str, service: str) -> int:
+    """Return when that import last stopped feeding `service`, in milliseconds since 1970, or 0 if it never did."""
     try:
-        return int(_path(home, language, name, id).read_text())
+        return int(_path(home, language, name, id, service).read_text())
     except (OSError, ValueError):
         return 0
 
 
-def _path(home: Path, language: str, name: str, id: str) -> Path:
-    return home / "removed" / hashlib.sha256(repr((language, name, id)).encode()).hexdigest()[:32]
+def _path(home: Path, *key: str) -> Path:
+    return home / "removed" / hashlib.sha256(repr(key).encode()).hexdigest()[:32]

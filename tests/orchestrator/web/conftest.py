@@ -1,3 +1,4 @@
+import re
 import secrets
 import shutil
 
@@ -46,7 +47,7 @@ def page(browser):
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-    page.on("request", lambda one: one.url.startswith(("http://127.0.0.1:", "file:")) or faults.append(one.url))
+    page.on("request", lambda one: re.match(r"http://(me:\w+@)?127\.0\.0\.1:|file:", one.url) or faults.append(one.url))
     yield page
     page.close()
     assert not faults

@@ -126,6 +126,7 @@ def test_metrics_count_every_service_and_neither_they_nor_the_log_hold_text(site
 def test_schemathesis_finds_no_server_error_and_no_undescribed_response(site, tmp_path):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/openapi.json", "--checks", checks]
+    command += ["--header", f"Authorization: Bearer {site.token}"]
     options = ["--seed", "1", "--max-examples", "10", "--phases", "examples,fuzzing", "--generation-database", "none"]
     result = subprocess.run([*command, *options], capture_output=True, text=True, cwd=tmp_path, check=False)
     assert result.returncode == 0, result.stdout + result.stderr

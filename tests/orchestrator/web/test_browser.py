@@ -23,7 +23,7 @@ def printed(*arguments):
 
 
 def judge(page, site, text, hypothesis, *more_judges):
-    page.goto(site.url)
+    page.goto(site.console)
     page.get_by_label("Text is").fill(text)
     page.get_by_label("Hypothesis").fill(hypothesis)
     for name in more_judges:
@@ -37,7 +37,7 @@ def drawn_words(page):
 
 
 def test_a_pair_is_judged_by_keyboard_alone_and_its_alignment_is_drawn(page, site):
-    page.goto(site.url)
+    page.goto(site.console)
     expect(page.get_by_label("Text is")).to_be_focused()
     page.keyboard.type("Mira owns a beagle.")
     page.keyboard.press("Tab")
@@ -99,7 +99,7 @@ def test_markup_that_a_peer_announces_stays_text(page, monkeypatch):
             return description
 
         monkeypatch.setattr(peer.node, "describe", with_markup)
-        page.goto(f"{site.url}/mesh")
+        page.goto(f"{site.console}mesh")
         expect(page.locator(".services tbody th", has_text=MARKUP)).to_be_visible()
         expect(page.locator(".graph")).to_contain_text("<script>alert(1)</script>")
         assert page.locator("main script, main img").count() == 0
@@ -112,7 +112,7 @@ def test_a_stopped_node_turns_dead_within_five_seconds_and_focus_stays(page, how
         server_process("antonyms", "--mesh", site.mesh, "--no-mdns", "--peer", site.server.address) as process,
     ):
         card = page.locator(".server", has_text=address_of(process))
-        page.goto(f"{site.url}/mesh")
+        page.goto(f"{site.console}mesh")
         expect(card).to_contain_text("Healthy")
         button = page.get_by_role("button", name="Try acronyms")
         button.focus()
@@ -125,7 +125,7 @@ def test_a_stopped_node_turns_dead_within_five_seconds_and_focus_stays(page, how
 
 def test_a_service_is_tried_on_the_node_of_its_row(page):
     with running_site("acronyms") as site, neighbour(site, "acronyms") as peer:
-        page.goto(f"{site.url}/mesh")
+        page.goto(f"{site.console}mesh")
         page.get_by_role("button", name="Try acronyms on node 2").press("Enter")
         page.keyboard.type("EU\n")
         expect(page.get_by_role("dialog")).to_contain_text("European Union")
@@ -136,7 +136,7 @@ def test_a_service_is_tried_on_the_node_of_its_row(page):
 
 
 def test_the_parser_is_tried_from_its_row(page, site):
-    page.goto(f"{site.url}/mesh")
+    page.goto(f"{site.console}mesh")
     page.get_by_role("button", name="Try parser").click()
     page.keyboard.type("Mira owns a dog.\n")
     expect(page.get_by_role("dialog")).to_contain_text("nsubj")
@@ -144,7 +144,7 @@ def test_the_parser_is_tried_from_its_row(page, site):
 
 def test_the_page_says_when_its_own_server_is_gone(page):
     with running_site("acronyms") as site:
-        page.goto(f"{site.url}/mesh")
+        page.goto(f"{site.console}mesh")
     expect(page.get_by_role("alert")).to_contain_text("out of date")
 
 
@@ -152,11 +152,23 @@ def test_a_browser_signs_in_with_the_token_as_its_password(browser, token_file):
     credentials = {"username": "anyone", "password": token_file.read_text().strip()}
     with running_site("acronyms", token_file=token_file) as site:
         page = browser.new_page(http_credentials=credentials)
-        page.goto(f"{site.url}/mesh")
+        page.goto(f"{site.console}mesh")
         page.get_by_role("button", name="Try acronyms").click()
         page.keyboard.type("EU\n")
         expect(page.get_by_role("dialog")).to_contain_text("European Union")
         page.close()
+
+
+def test_the_link_that_serve_prints_signs_its_owner_in(page, home):
+    with server_process("acronyms", "--no-mdns", "--http-port", 0) as process:
+        page.goto(next(line for line in process.stderr if line.startswith("To sign in")).split()[-1])
+        page.get_by_role("link", name="Mesh", exact=True).click()
+        page.get_by_role("button", name="Try acronyms").click()
+        page.keyboard.type("EU\n")
+        expect(page.get_by_role("dialog")).to_contain_text("European Union")
+        process.terminate()
+        process.wait(60)
+    assert not list(home.glob("*.html"))
 
 
 def test_entail_writes_the_same_picture_as_one_file(page, tmp_path):

@@ -71,6 +71,7 @@ def test_with_a_token_only_the_probes_are_open(token_file, tls, authority):
     )
     with running_site("acronyms", token_file=token_file, verify=trust, **tls) as site:
         assert site.url.startswith("https://")
+        site.http.auth = None
         for path in ("/", "/v1/services", "/metrics", "/openapi.json", "/parts/mesh"):
             wrong = ["", f"Bearer {token[:-1]}", "Basic !", "Basic", token, b"Bearer \xff", b"Basic \xff"]
             assert {site.http.get(path, headers={"Authorization": one}).status_code for one in wrong} == {401}
@@ -84,11 +85,6 @@ def test_another_address_needs_both_tls_and_a_token(token_file, tls):
     for options in ({}, tls, {"token_file": token_file}):
         with pytest.raises(InputError, match="needs TLS and a token"):
             Site("0.0.0.0", 0, **options)
-
-
-def test_the_console_of_a_mesh_that_was_set_up_needs_a_token(home):
-    assert lexmesh("mesh", "init", "lab").returncode == 0
-    assert_refused(lexmesh("serve", "acronyms", "--mesh", "lab", "--http-port", 0), 2, "--http-token-file")
 
 
 def test_a_weak_token_a_wrong_key_and_a_taken_port_are_named(small, token_file, tls):
@@ -106,7 +102,11 @@ def test_a_weak_token_a_wrong_key_and_a_taken_port_are_named(small, token_file, 
 
 def test_a_body_past_the_limit_is_refused_before_it_is_sent(small):
     connection = http.client.HTTPConnection("127.0.0.1", httpx2.URL(small.url).port, timeout=30)
-    connection.request("POST", "/v1/entail", headers={"Content-Length": str(limits.MESSAGE_BYTES + 1)})
+    connection.request(
+        "POST",
+        "/v1/entail",
+        headers={"Content-Length": str(limits.MESSAGE_BYTES + 1), "Authorization": f"Bearer {small.token}"},
+    )
     assert connection.getresponse().status == 413
     connection.close()
     unannounced = (b" " * 2**20 for _ in range(17))
@@ -116,7 +116,8 @@ def test_a_body_past_the_limit_is_refused_before_it_is_sent(small):
 def test_a_stalled_upload_gives_its_place_up(small, monkeypatch):
     monkeypatch.setattr(guard, "UPLOAD_S", 0.1)
     with socket.create_connection(("127.0.0.1", httpx2.URL(small.url).port), timeout=30) as caller:
-        caller.sendall(b"POST /v1/entail HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
+        headers = f"Host: localhost\r\nAuthorization: Bearer {small.token}\r\nContent-Length: 9"
+        caller.sendall(f"POST /v1/entail HTTP/1.1\r\n{headers}\r\n\r\n{{".encode())
         assert caller.recv(100).startswith(b"HTTP/1.1 408")
 
 
@@ -146,13 +147,15 @@ def test_work_stops_when_its_caller_hangs_up(small, monkeypatch):
     wait_until(lambda: meter.read().errors > errors)
 
 
-def test_serve_says_who_can_reach_the_console_and_stops_cleanly():
+def test_serve_makes_a_private_token_that_it_demands_and_never_logs(home):
     with server_process("acronyms", "--mesh", mesh_name(), "--no-mdns", "--http-port", 0) as process:
         address_of(process)
-        said = process.stderr.readline()
-        assert "open to every account on this machine" in said
-        url = said.split(" at ")[1].split(",")[0]
-        assert httpx2.post(f"{url}/v1/lookup", json=QUERY, trust_env=False).json()[0]["value"] == "European Union"
+        said, token = process.stderr.readline() + process.stderr.readline(), (home / "http-token").read_text().strip()
+        assert str(home / "http-token") in said and token not in said
+        assert (home / "http-token").stat().st_mode & 0o777 == 0o600
+        url = said.split(" at ")[1].split(",")[0] + "/v1/lookup"
+        assert httpx2.post(url, json=QUERY, trust_env=False).status_code == 401
+        assert httpx2.post(url, json=QUERY, auth=("me", token), trust_env=False).json()[0]["value"] == "European Union"
         process.terminate()
         assert process.wait(60) == 0
 

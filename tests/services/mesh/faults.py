@@ -46,14 +46,14 @@ CLEAR_ERRORS = ("has lost the resource", "service answers", "was revoked")
 class Member:
     """A lab and its one server. Only the seed keeps its port, and it names no peer."""
 
-    def __init__(self, lab, seed=None):
-        self.lab, self.name, self._seed = lab, lab.home.name, seed
+    def __init__(self, lab, services, seed=None):
+        self.lab, self.name, self._services, self._seed = lab, lab.home.name, services, seed
         self.address, self.fault, self.running = "127.0.0.1:0", None, ExitStack()
 
     def start(self):
         where = ("--peer", self._seed.address) if self._seed else ("--port", self.address.split(":")[1])
         options = ("--mesh", MESH, "--no-mdns", "--judge", "rules", *where)
-        self.process = self.running.enter_context(server_process(*options, env=self.lab.env))
+        self.process = self.running.enter_context(server_process(*self._services, *options, env=self.lab.env))
         self.address = address_of(self.process)
 
     def harm(self, fault, office, others):
@@ -96,11 +96,14 @@ def outcome_of(client, pair, healthy):
     return "degraded" if PAIRS[pair] in verdict.degraded else f"silent change: {pair} gave {verdict.to_json()}"
 
 
-def run(folder, seed, seconds, pause_s, step_s):
-    """Cause every fault once, and go on for `seconds`. Return the counts of outcomes and of faults."""
+def run(folder, seed, seconds, pause_s, step_s, services=()):
+    """Cause every fault once, and go on for `seconds`. Return the counts of outcomes and of faults.
+
+    Members serve `services`, or all. A server that is never harmed has the parser if they do not.
+    """
     chance, office, everything = random.Random(seed), Lab.found(folder / "office"), Lab(folder / "everything")
-    north = Member(office.invite("north"))
-    members = [north, Member(office.invite("south"), north), Member(office.invite("east"), north)]
+    north = Member(office.invite("north"), services)
+    members = [north, *(Member(office.invite(name), services, north) for name in ("south", "east"))]
     for number, member in enumerate(members):
         kind, name, row = IMPORTS[member.name]
         member.lab.add(kind, name, row)
@@ -119,6 +122,8 @@ def run(folder, seed, seconds, pause_s, step_s):
         for member in members:
             stack.enter_context(member.running)
             member.start()
+        if services and "parser" not in services:
+            stack.enter_context(office.serve("parser", peer=north))
         pool = stack.enter_context(ThreadPoolExecutor())
         clients = [desk.client(north, cache=False, allow_degraded=allowed) for allowed in (False, True)]
         callers = [pool.submit(call_steadily, stack.enter_context(client)) for client in clients]

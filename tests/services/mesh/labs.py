@@ -14,7 +14,7 @@ from lexmesh_dbs.store_set import StoreSet
 from lexmesh_services.judges.models import SHIPPED
 from lexmesh_services.mesh.security import admin
 from lexmesh_services.mesh.security.membership import Membership
-from support import lexmesh
+from support import address_of, lexmesh, server_process
 
 MESH = "lab"
 
@@ -67,8 +67,8 @@ class Lab:
         (self.home / "judges" / "rules-en.json").write_text(json.dumps(stored))
 
     @contextmanager
-    def serve(self, *services, peer=None, judge="rules", **options):
-        settings = Settings(mesh=MESH, mdns=False, peer=[peer.address] if peer else [], judge=judge)
+    def serve(self, *services, peer=None, **options):
+        settings = Settings(mesh=MESH, mdns=False, peer=[peer.address] if peer else [], judge="rules")
         open_shelf = StoreSet.__init__
 
         def open_here(shelf, *arguments):
@@ -81,6 +81,13 @@ class Lab:
             with self.at_home(), mock.patch.object(StoreSet, "__init__", open_here):
                 server = stack.enter_context(serving(settings, services, **options))
             yield server
+
+    @contextmanager
+    def serve_apart(self, *services, peer):
+        """A server in a process of its own, which reads its own home at every call."""
+        options = ("--mesh", MESH, "--no-mdns", "--judge", "rules", "--peer", peer.address)
+        with server_process(*services, *options, env=self.env) as process:
+            yield address_of(process)
 
     def client(self, *peers, **settings):
         addresses = [getattr(peer, "address", peer) for peer in peers]

@@ -1,5 +1,6 @@
 """Hosts as network namespaces on a switch of their own. None of their traffic can leave it."""
 
+import json
 import secrets
 import shutil
 import subprocess
@@ -26,6 +27,26 @@ class Host:
         )
         _run(*self.within, "nft", "-f", "-", input=f"flush ruleset\ntable inet test {{\n{chains}}}\n")
 
+    def shape(self, *qdisc):
+        """Send through a queueing discipline of `tc`."""
+        try:
+            _run(*self.within, "tc", "qdisc", "replace", "dev", "eth0", "root", *qdisc)
+        except (FileNotFoundError, subprocess.CalledProcessError):
+            pytest.skip(f"tc cannot set up {qdisc[0]} here")
+
+    def sent_bytes(self):
+        listing = subprocess.check_output(["ip", "-n", self.namespace, "-json", "-stats", "link", "show", "eth0"])
+        return json.loads(listing)[0]["stats64"]["tx"]["bytes"]
+
+    def add_interfaces(self, count, subnet):
+        """Add interfaces that lead nowhere, and that come before eth0 in every list."""
+        commands = "".join(
+            f"link add side{number} index {100 + number} up type bridge\n"
+            f"address add 10.{subnet}.{number}.1/24 dev side{number}\n"
+            for number in range(count)
+        )
+        _run("ip", "-n", self.namespace, "-batch", "-", input=commands)
+
     def set_link(self, state):
         _run("ip", "-n", self.namespace, "link", "set", "eth0", state)
 
@@ -41,7 +62,7 @@ def hosts(count):
                 stack.callback(_run, "ip", "netns", "delete", namespace)
             _run("ip", "-n", switch, "link", "add", "br0", "up", "type", "bridge", "mcast_snooping", "0")
             for number, host in enumerate(made):
-                far_end = ("peer", "name", "eth0", "netns", host.namespace)
+                far_end = ("peer", "name", "eth0", "index", "999", "netns", host.namespace)
                 _run(
                     "ip", "-n", switch, "link", "add", f"port{number}", "up", "master", "br0", "type", "veth", *far_end
                 )

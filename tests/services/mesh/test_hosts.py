@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -11,8 +12,10 @@ import pytest
 import steady
 from labs import MESH
 from lexmesh.io.reader import read_whole
+from lexmesh_dbs.importers import Import, install
+from lexmesh_dbs.store import Entry
 from network import hosts
-from support import DATA, address_of, assert_refused, lexmesh, server_process, wait_until
+from support import COMMAND, DATA, address_of, assert_refused, lexmesh, server_process, wait_until
 
 PROBES = DATA / "probes-en.jsonl"
 BASIC = ["parser", "lemmatizer", "synonyms", "antonyms", "paraphrases", "acronyms", "background"]
@@ -50,6 +53,7 @@ def test_a_resource_lab_a_judging_node_and_a_client_give_the_embedded_verdicts(w
         result = east.run("batch", PROBES, "-o", out, "--mesh", MESH, *finding, within=desk.within)
         assert result.returncode == 0, result.stderr
         if finding:
+            (east.membership().folder / f"{MESH}.view").unlink()
             assert listed() == set()  # So multicast was blocked.
             assert_refused(lexmesh("services", *finding, within=desk.within), 2, "loopback", "mesh join")
     expected = [verdict.to_json() for verdict in client.batch(read_whole(PROBES))]
@@ -110,3 +114,36 @@ def test_losing_a_replica_loses_no_call_and_losing_the_last_is_named(north, clie
         print(f"With none, a call with a deadline of {DEADLINE_S} s failed after {failure['seconds']:.1f} s")
         replica(second)
         wait_until(lambda: "verdict" in read_lines(path)[-1])
+
+
+def test_a_host_with_many_interfaces_is_found_by_mdns(north, south):
+    with hosts(2) as (lab, desk):
+        lab.add_interfaces(30, subnet=1)
+        desk.add_interfaces(30, subnet=2)
+        with serve(north, lab, "acronyms") as server:
+            address_of(server)
+            result = south.run("lookup", "acronym", "EU", "--mesh", MESH, within=desk.within)
+    assert "European Union" in result.stdout, result.stderr
+
+
+def test_a_10_mb_reply_arrives_at_2_mbit_even_if_its_first_server_freezes(north, south, tmp_path):
+    entries = (Entry("acronyms", "QVB", "stands_for", f"{number} {'x' * 990}") for number in range(10_000))
+    with north.at_home():
+        install(Import("en", "big", "acronyms", "", "big"), entries)
+    with hosts(3) as (desk, *labs), ExitStack() as stack, (tmp_path / "out").open("w") as out:
+        servers = {lab: stack.enter_context(serve(north, lab, "acronyms")) for lab in labs}
+        for lab, server in servers.items():
+            address_of(server)
+            lab.shape("tbf", "rate", "2mbit", "burst", "32kbit", "latency", "400ms")
+        command = [*desk.within, *COMMAND, "lookup", "acronym", "QVB", "--json", "--mesh", MESH]
+        caller = stack.enter_context(subprocess.Popen(command, env=south.env, stdout=out))
+        stack.callback(caller.kill)
+        frozen = wait_until(lambda: next((lab for lab in labs if lab.sent_bytes() > 10**6), None))
+        (spare,) = set(labs) - {frozen}
+        servers[frozen].send_signal(signal.SIGSTOP)
+        frozen_at, sent = time.monotonic(), spare.sent_bytes()
+        wait_until(lambda: spare.sent_bytes() > sent + 10**5)
+        print(f"The other replica was sending {time.monotonic() - frozen_at:.1f} s after the freeze")
+        assert caller.wait(300) == 0
+        print(f"The reply had arrived after {time.monotonic() - frozen_at:.0f} s")
+    assert len(json.loads((tmp_path / "out").read_text())) == 10_000

@@ -1,7 +1,10 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from labs import Lab, crash, meanings
-from lexmesh import Client, UnavailableError
+from lexmesh import Client, InputError, UnavailableError
 from lexmesh_dbs import importers
 from support import wait_until
 
@@ -54,45 +57,73 @@ def test_merged_lookups_equal_those_of_one_machine_that_has_everything(north, so
                 assert merged.lookup(kind, term) == merged.lookup(kind, term) == embedded.lookup(kind, term)
 
 
-def test_only_the_newest_version_answers_and_changes_need_no_restart(north, south):
+def test_imports_of_one_name_from_two_labs_are_both_used(north, south):
+    north.add("acronyms", "acronyms.tsv", ("QVB", "First Meaning"))
+    south.add("acronyms", "acronyms.tsv", ("QVB", "Second Meaning"))
+    with (
+        north.serve("acronyms", shared=["acronyms.tsv"]) as first,
+        south.serve("acronyms", peer=first, shared=["acronyms.tsv"]),
+        (east := north.invite("east")).client(first) as client,
+        east.at_home(),
+    ):
+        assert meanings(client, "QVB").keys() == meanings(client, "QVB").keys() == {"First Meaning", "Second Meaning"}
+        assert all(status.resources[0]["in_use"] for status in client.services())
+        with pytest.raises(InputError, match=r"north/acronyms\.tsv, south/acronyms\.tsv"):
+            client.pull_resource("acronyms.tsv")
+        client.pull_resource("south/acronyms.tsv")
+        with pytest.raises(InputError, match="--replace"):
+            client.pull_resource("north/acronyms.tsv")
+
+
+@pytest.mark.parametrize("has_id", [True, False])
+def test_only_the_newest_version_of_a_copy_answers_and_changes_need_no_restart(north, south, has_id):
     north.add("acronyms", "ours.tsv", ("QVB", "First Meaning"))
-    south.add("acronyms", "ours.tsv", ("QVB", "Second Meaning"))
-    with north.serve("acronyms") as first, south.serve("acronyms", peer=first), north.client(first) as client:
+    if not has_id:  # As version 0.1.0 wrote it.
+        with closing(sqlite3.connect(north.home / "imports/en/ours.tsv.db")) as connection:
+            connection.execute("DROP TABLE identity")
+    with north.serve("acronyms", shared=["ours.tsv"]) as first, south.client(first) as client:
 
         def both_say():
             return {*meanings(client, "QVB"), *meanings(client, "QVB")}
 
-        assert both_say() == {"Second Meaning"}
-        in_use = {one.member: one.resources[0]["in_use"] for one in client.services()}
-        assert in_use == {"north": False, "south": True}
-        north.add("acronyms", "ours.tsv", ("QVB", "Third Meaning"))
-        wait_until(lambda: both_say() == {"Third Meaning"})
-        with north.at_home():
-            importers.remove("en", "ours.tsv")
-        wait_until(lambda: both_say() == {"Second Meaning"})
+        with south.at_home():
+            client.pull_resource("ours.tsv")
+        with south.serve("acronyms", peer=first):
+            north.add("acronyms", "ours.tsv", ("QVB", "Second Meaning"))
+            wait_until(lambda: both_say() == {"Second Meaning"})
+            in_use = {status.member: status.resources[0]["in_use"] for status in client.services()}
+            assert in_use == {"north": True, "south": False}
+            with north.at_home():
+                importers.remove("en", "ours.tsv")
+            wait_until(lambda: both_say() == {"First Meaning"})
+            south.add("acronyms", "ours.tsv", ("QVB", "Third Meaning"))  # No longer a copy.
+            north.add("acronyms", "ours.tsv", ("QVB", "Fourth Meaning"))
+            wait_until(lambda: both_say() == {"Third Meaning", "Fourth Meaning"})
 
 
-def test_a_lost_resource_fails_calls_until_it_is_withdrawn_restarted_or_forgotten(north, south, impatient):
+def test_a_callers_own_import_is_used_or_the_call_says_how_to_serve_it(north, south):
     south.add(*SOUTH)
-    with north.serve("acronyms") as first, north.client(first) as client:
+    with north.serve("acronyms", "synonyms") as first, south.client(first) as client:
+        with pytest.raises(InputError, match=r"your import 'south\.tsv'.*lexmesh serve acronyms"):
+            meanings(client, "ZRC")
+        assert client.lookup("synonyms", "car")
+        with (
+            south.at_home(),
+            Client(mesh="lab", mdns=False, use={"acronyms": first.address}) as pinned,
+            pytest.raises(InputError),
+        ):
+            meanings(pinned, "ZRC")
+        with south.serve("acronyms", peer=first):
+            assert meanings(client, "ZRC") == meanings(client, "ZRC") != {}
+            south.add("acronyms", "more.tsv", ("YTT", "Young Tree Trust"))
+            assert meanings(client, "YTT") == meanings(client, "YTT") != {}
 
-        def lose():
-            with south.serve("acronyms", peer=first) as second:
-                assert meanings(client, "ZRC")
-                crash(second)
-            with north.client(first) as newcomer, pytest.raises(UnavailableError, match=r"south\.tsv"):
-                newcomer.lookup("acronym", "EU")
-            return second.address
 
-        lost = lose()
-        assert {one.address: one.healthy for one in client.services()} == {first.address: True, lost: False}
-        with south.serve("acronyms", peer=first):  # On another port.
-            assert meanings(client, "ZRC") == {"Zinc Research Council": "south.tsv"}
-            assert all(one.healthy for one in client.services())
-        assert meanings(client, "ZRC") == {}
-        forgetting = north.run("mesh", "forget", lose(), "--mesh", "lab", "--no-mdns", "--peer", first.address)
-        assert forgetting.returncode == 0, forgetting.stderr
-        assert meanings(client, "ZRC") == {}
+def test_a_verdict_without_the_callers_own_import_and_judge_lists_them(north, south):
+    south.add(*SOUTH)
+    south.train_differently()
+    with north.serve() as server, south.client(server, allow_degraded=True) as client:
+        assert client.entail(*PAIR).degraded == ["acronyms/south.tsv", "judges/rules"]
 
 
 def test_a_server_that_was_given_up_for_dead_is_used_again(north, south):

@@ -1,5 +1,6 @@
 """The lookup resources that a mesh's answers rest on, and which of them are lost."""
 
+import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -50,10 +51,11 @@ def mesh_resources(
 def describe_loss(service: str, lost: MeshResource, membership: Membership) -> str:
     """Say who served a lost resource, why they cannot if that is known, and what to do."""
     holders = ", ".join(dict.fromkeys(_holder(holding, membership) for holding in lost.holdings)) or "nobody"
+    name = f"{lost.holdings[0].member}/{lost.resource.name}" if lost.holdings else lost.resource.name
     return (
         f"The {service} service has lost the resource {lost.resource.name!r}, served by {holders}. "
         f"Its owner can run `lexmesh serve {service}` again. To do without it, pass --allow-degraded, "
-        "or have its owner or the admin give it up with `lexmesh mesh forget ADDRESS`."
+        f"or have its owner or the admin run `lexmesh mesh forget {shlex.quote(name)} --mesh {membership.mesh}`."
     )
 
 

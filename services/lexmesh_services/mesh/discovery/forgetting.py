@@ -1,9 +1,14 @@
 """Giving up lost servers and resources, so that calls go on without them."""
 
-from lexmesh_core.errors import InputError
+from contextlib import closing, suppress
+
+from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_protos.v1.mesh_pb2 import Holding
 from lexmesh_services.mesh.discovery.holdings import holding_key, offered_by
 from lexmesh_services.mesh.discovery.peers import Peers
+from lexmesh_services.mesh.discovery.saved_view import load_view
+from lexmesh_services.mesh.security import admin
+from lexmesh_services.mesh.security.membership import Membership
 
 
 def forget(peers: Peers, what: str) -> list[Holding]:
@@ -49,3 +54,20 @@ def forget(peers: Peers, what: str) -> list[Holding]:
         )
     peers.forget([node.id for node, _ in nodes], holdings)
     return holdings
+
+
+def announce_removal(language: str, name: str) -> None:
+    """Tell each mesh that this account gave the import `name` to, even if no server of the account runs.
+
+    A mesh that cannot be reached hears of it from the account's next call.
+    """
+    for mesh in admin.list_meshes():
+        with suppress(LexmeshError):
+            membership = Membership.of(mesh)
+            given = (membership.me.name, language, name, False)
+            if any(
+                (holding.member, holding.language, holding.resource.name, holding.withdrawn) == given
+                for holding in load_view(membership).holdings
+            ):
+                with closing(Peers(membership, (), mdns=False)) as peers:
+                    peers.sync()

@@ -51,14 +51,13 @@ class Holdings:
 
     def merge(self, holdings: Iterable[Holding]) -> None:
         """Keep those of `holdings` that are newer than the known records."""
-        newer = {
-            holding_key(holding): Holding.FromString(holding.SerializeToString())
-            for holding in holdings
-            if holding_key(holding) not in self._records
-            or _order(holding) > _order(self._records[holding_key(holding)])
-        }
+        newer: dict[_Key, Holding] = {}
+        for holding in holdings:
+            key = holding_key(holding)
+            if (known := newer.get(key) or self._records.get(key)) is None or _order(holding) > _order(known):
+                newer[key] = Holding.FromString(holding.SerializeToString())
         if newer:
-            self._records = self._records | newer
+            self._records = self._records | newer  # Replaced, never changed, since other threads read it.
             self.digest = hashlib.sha256(
                 repr(sorted((key, _order(record)) for key, record in self._records.items())).encode()
             ).digest()
@@ -84,7 +83,8 @@ class Holdings:
             for holding in self.current()
             if holding.member == member
             and holding.resource.imported
-            and holding.revision <= removed_at(home, holding.language, holding.resource.name, holding.resource.id)
+            and holding.revision
+            <= removed_at(home, holding.language, holding.resource.name, holding.resource.id, holding.service)
         )
 
     def withdraw(self, holdings: Iterable[Holding]) -> None:

@@ -26,6 +26,7 @@ EXCHANGE_INTERVAL_S = 2.0
 MIN_INTERVAL_S = 0.2  # However many calls are waiting for news.
 SYNC_S = 5.0  # The longest wait for a round of exchanges.
 UPKEEP_INTERVAL_S = 0.5
+NEWCOMER_S = 0.5
 
 
 @dataclass
@@ -59,7 +60,7 @@ class Peers:
         self._state = MeshState(membership, explore=explore)
         self._saved = load_view(membership)
         self._state.holdings.merge(self._saved.holdings)
-        self._state.holdings.record_removals(membership.me.name, membership.home)
+        self._state.record_removals()
         # A client may have been away for months, so it takes the servers that it knew only as places to ask.
         remembered = (address for node in self._saved.nodes for address in node.addresses)
         self._remembered = set(filter(self._state.may_try, remembered if explore else ()))
@@ -148,6 +149,11 @@ class Peers:
         with self._changed:
             self._changed.wait(min(seconds, MIN_INTERVAL_S))
 
+    def await_newcomers(self) -> None:
+        """Wait a moment for the first attempt at each new address, until which its server would pass for dead."""
+        with self._changed:
+            self._changed.wait_for(lambda: all(contact.tried_at for contact in self._contacts.values()), NEWCOMER_S)
+
     def forget(self, ids: Iterable[str], holdings: Iterable[Holding] = ()) -> None:
         """Give up the servers `ids` and `holdings`, and tell the mesh."""
         with self._changed:
@@ -188,6 +194,9 @@ class Peers:
                 self._client_heard_at = time.monotonic()
             self._state.merge(gossip, member, is_local=is_local)
             self._update()
+            if gossip.sender.id not in self._live_contacts() and not gossip.sender.stopped:  # It may be back.
+                for address in self._contacts.keys() & set(gossip.sender.addresses):
+                    self._contacts[address].wake.set()
         return self._build_gossip(gossip.list_serial, gossip.holdings_digest)
 
     def close(self) -> None:
@@ -225,12 +234,12 @@ class Peers:
                 nodes, live = self._state.view.nodes, self._live_contacts()
                 heard = [node for id, node in nodes.items() if id in live and live[id].tried_at > since]
                 # A server with several addresses need answer on only one. One that has left need not answer.
-                settled = [*heard, *(node for node in nodes.values() if node.stopped)]
-                covered = {address for node in settled for address in node.addresses} if heard else set()
-                covered |= self._remembered - self._gossiped() - self.seeds if heard else set()
-                is_done = all(
-                    contact.tried_at > since or contact.address in covered for contact in self._contacts.values()
-                )
+                awaited = set(self._contacts)
+                if heard:
+                    running = {address for node in nodes.values() if not node.stopped for address in node.addresses}
+                    awaited &= self.seeds | self._announced | running
+                    awaited -= {address for node in heard for address in node.addresses}
+                is_done = all(self._contacts[address].tried_at > since for address in awaited)
                 if (
                     is_done
                     and self._have_holdings(live.values())
@@ -264,8 +273,7 @@ class Peers:
         """Bring the contacts in line with the view, and wake whoever waits for news."""
         self._state.stop_revoked()
         if self._live_contacts():
-            untried = {address for address, contact in self._contacts.items() if not contact.tried_at}
-            self._remembered &= untried | (self._remembered - self._contacts.keys())
+            self._remembered -= {address for address, contact in self._contacts.items() if contact.tried_at}
         wanted = self.seeds | ((self._announced | self._remembered | self._gossiped()) - self._local_addresses)
         for address in self._contacts.keys() - wanted:
             self._contacts.pop(address).wake.set()
@@ -273,6 +281,7 @@ class Peers:
             contact = self._contacts[address] = _Contact(address)
             threading.Thread(target=self._poll_peer, args=[contact], name=f"peer {address}", daemon=True).start()
         if self._spread_digest != self._state.holdings.digest:
+            self._state.record_removals()
             self._spread_digest = self._state.holdings.digest
             self._wake_pollers()
         self._changed.notify_all()
@@ -285,7 +294,7 @@ class Peers:
                 self.membership.refresh()
                 self._refresh_description()
                 with self._changed:
-                    self._state.holdings.record_removals(self.membership.me.name, self.membership.home)
+                    self._state.record_removals()
                     # A client that reaches nobody cannot tell who is dead, nor whether its member list is the newest.
                     is_informed = self._has_synced and bool(self._describe or self._live_contacts())
                     if is_informed:
@@ -333,11 +342,13 @@ class Peers:
     def _poll_peer(self, contact: _Contact) -> None:
         while not self._closed.is_set() and self._contacts.get(contact.address) is contact:
             contact.wake.clear()
-            began = time.monotonic()
+            began, had_link = time.monotonic(), contact.link is not None
             try:
                 self._exchange(contact)
             except LexmeshError as error:
                 self._mark_lost(contact, error)
+                if had_link and time.monotonic() - began < MIN_INTERVAL_S:
+                    continue  # Only the connection may be broken, and a restarted server be there already.
             with self._changed:
                 contact.tried_at = began
                 self._update()

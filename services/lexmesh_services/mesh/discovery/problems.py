@@ -13,6 +13,7 @@ from lexmesh_services.mesh.discovery.replicas import Replicas, Wanted, differenc
 from lexmesh_services.mesh.discovery.view import Peer
 from lexmesh_services.mesh.security.admin import DAY_S
 from lexmesh_services.mesh.security.membership import Membership, iso_date
+from lexmesh_services.runtime.load import STALL_S
 from lexmesh_services.runtime.registry import CONTRACTS
 
 EXPIRY_NOTICE_S = 30 * DAY_S
@@ -65,10 +66,14 @@ def find_problems(servers: list[Peer], peers: Peers, caller: Peer | None = None)
                     )
     try:
         membership.check(membership.id)
+        if refusal := peers.refusal():  # A revoked member is not sent the list that says so.
+            raise refusal
     except MembershipError as error:
-        cause = "member was revoked" if membership.me.revoked else "certificate has expired"
-        names = list(dict.fromkeys(service.name for service in running))
-        problems.insert(0, Problem("", "", f"This server's {cause}.", str(error), names))
+        has_expired = membership.me.expires_at <= time.time()
+        summary = "This server's certificate has expired." if has_expired else "The mesh refuses this server."
+        problems.insert(
+            0, Problem("", "", summary, str(error), list(dict.fromkeys(service.name for service in running)))
+        )
     return problems
 
 
@@ -117,8 +122,8 @@ def _service_problem(
     if alive := [peer for peer in chosen if peer.is_alive]:
         if not all(peer.is_stalled(name) for peer in alive):
             return None
-        summary = f"Every worker of the {name} service is held by a call that does not end."
-        return summary, f"{summary} Restart {', '.join(peer.address for peer in alive)}, or start a replica."
+        summary = f"Every worker of the {name} service is held by a call that is overdue or {STALL_S:.0f} s old."
+        return summary, f"{summary} Wait, restart {', '.join(peer.address for peer in alive)}, or start a replica."
     summary = f"No {name} service answers for {language!r}."
     members = {membership.name_of(peer.node.member) for peer in chosen}
     lapses = [f"{member} is out: {lapse}." for member in sorted(members) if (lapse := membership.lapse_of(member))]

@@ -95,6 +95,10 @@ class MeshState:
             if node.id != self.id:
                 self.view.learn(node, usable_addresses(node), first_hand=False)
 
+    def record_removals(self) -> None:
+        """Withdraw the imports that this account has removed."""
+        self.holdings.record_removals(self._membership.me.name, self._membership.home)
+
     def stop_revoked(self) -> None:
         """Mark the servers of revoked members as stopped."""
         for node in list(self.view.nodes.values()):

@@ -16,14 +16,13 @@ class Succession:
         self._view = view
         # After every known server, even if this machine's clock is behind.
         latest = max((service.since for node in view.nodes.values() for service in node.services), default=0.0)
-        self._since: dict[ServiceKey, float] = dict.fromkeys(
-            service_keys(description), max(time.time(), latest + TICK_S)
-        )
+        self._started_at = max(time.time(), latest + TICK_S)
+        self._since: dict[ServiceKey, float] = dict.fromkeys(service_keys(description), self._started_at)
 
     def stamp(self, description: Description) -> None:
         """Write each service's seniority into `description`."""
         for service in description.services:
-            service.since = self._since[service.name, service.language]
+            service.since = self._since.setdefault((service.name, service.language), self._started_at)
 
     def take_over(self, description: Description, ended: Iterable[Description], *, is_starting: bool) -> None:
         """Take the services and the seniority of those of `ended` that the server `description` restarts.

@@ -49,7 +49,8 @@ class View:
         if reachable := list(dict.fromkeys([*(known.addresses if known else ()), *addresses])):
             copy = self.nodes[node.id] = _copy(node)  # A part of a message would keep all of it alive.
             copy.addresses[:] = reachable
-            copy.stopped = node.stopped or bool(known and known.stopped)  # Reports may arrive out of order.
+            if known and known.stopped and known.described_at >= node.described_at:  # Reports arrived out of order.
+                copy.stopped = True
 
     def amend(self, id: str, *, without: Collection[ServiceKey] = (), stopped: bool = False) -> None:
         """Take services off a server that no longer runs, or mark it as stopped, in a way that gossip spreads."""

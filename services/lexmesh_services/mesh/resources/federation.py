@@ -22,8 +22,11 @@ from lexmesh_services.runtime.losses import current_losses
 KEYS_PER_READ = 1_000  # A common verb has a few hundred entries, and the reply must fit in a message.
 
 
-class _WithdrawnError(Exception):
-    """The resource was withdrawn while a call was waiting for it."""
+class _NoLongerRemoteError(Exception):
+    """While a call waited for a resource, it was withdrawn, or the version on this machine became the newest."""
+
+    def __init__(self, local: Store | None = None) -> None:
+        self.local = local
 
 
 class FederatedStores:
@@ -52,14 +55,15 @@ class FederatedStores:
         merged: dict[ResourceKey, EntrySource] = {ResourceKey.of(resource): store for resource, store in described}
         for key, (newest, _, _) in mesh_resources(peers.all(), peers.holdings(), service, language).items():
             if key.imported == imported and (key not in local or version_order(local[key]) < version_order(newest)):
-                merged[key] = by_version.get(newest.version) or _RemoteStore(self._remote, service, language, key)
+                merged[key] = by_version.get(newest.version) or _RemoteStore(self._remote, self._local_stores, key)
         return merged
 
 
 class _RemoteStore:
-    def __init__(self, remote: Remote, service: str, language: str, key: ResourceKey) -> None:
-        self._remote, self._service, self._language, self._key = remote, service, language, key
-        self._label = f"{service}/{key.name}"
+    def __init__(self, remote: Remote, local_stores: StoreSet, key: ResourceKey) -> None:
+        self._remote, self._local_stores, self._key = remote, local_stores, key
+        self._service, self._language = local_stores.service, local_stores.language
+        self._label = f"{self._service}/{key.name}"
 
     def find(self, service: str, keys: Collection[str], among: Collection[str] = ()) -> list[Entry]:
         lost, ordered = current_losses(), sorted(keys)
@@ -67,8 +71,8 @@ class _RemoteStore:
         try:
             for start in range(0, len(ordered), KEYS_PER_READ):
                 entries += self._read(ordered[start : start + KEYS_PER_READ], among, is_optional=lost is not None)
-        except _WithdrawnError:
-            return []
+        except _NoLongerRemoteError as change:
+            return change.local.find(service, keys, among) if change.local else []
         except UnavailableError:
             if lost is None:
                 raise
@@ -104,5 +108,8 @@ class _RemoteStore:
         peers = self._remote.peers
         resources = mesh_resources(peers.all(), peers.holdings(), self._service, self._language)
         if self._key not in resources:
-            raise _WithdrawnError
+            raise _NoLongerRemoteError
+        for store in self._local_stores.stores():
+            if store.resource.version == resources[self._key].resource.version:
+                raise _NoLongerRemoteError(store)
         return resources[self._key]

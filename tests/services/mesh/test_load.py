@@ -1,8 +1,8 @@
+import itertools
 import json
 import signal
 import subprocess
 import threading
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -16,36 +16,43 @@ from lexmesh_services.mesh.rpc.links import check_health
 from lexmesh_services.runtime.load import MAX_ADMITTED
 from support import COMMAND, address_of, mesh_name, server_process, wait_until
 
-CLIENTS = 200
+CALLS = 200
 
 
-def test_200_clients_get_right_answers_or_a_refusal_and_health_checks_still_answer(north, monkeypatch):
-    north.add("acronyms", "ours.tsv", *((f"Q{number}X", f"Quarry {number}") for number in range(CLIENTS)))
+def test_a_full_queue_refuses_calls_until_their_deadline_and_health_checks_still_answer(north, monkeypatch):
+    north.add("acronyms", "ours.tsv", *((f"Q{number}X", f"Quarry {number}") for number in range(CALLS)))
     release, handle = threading.Event(), Acronyms.handle
+    monkeypatch.setattr(Acronyms, "handle", lambda self, request: release.wait(60) and handle(self, request))
 
     def ask(number, client):
-        try:
-            return list(meanings(client, f"Q{number}X")) == [f"Quarry {number}"]
-        except OverloadedError:
-            return "refused"
+        return list(meanings(client, f"Q{number}X")) == [f"Quarry {number}"]
 
-    with north.serve("acronyms") as server, ExitStack() as stack, ThreadPoolExecutor(CLIENTS) as pool:
-        # They connect in turn. Here they share one interpreter with the server, which would starve its handshakes.
-        clients = []
-        for number in range(CLIENTS):
-            clients.append(stack.enter_context(north.client(server, cache=False)))
-            assert ask(number, clients[-1]) is True
-        monkeypatch.setattr(Acronyms, "handle", lambda self, request: release.wait(60) and handle(self, request))
-        outcomes = pool.map(ask, range(CLIENTS), clients)
+    with north.serve("acronyms") as server, ExitStack() as stack, ThreadPoolExecutor(CALLS) as pool:
+        clients = [stack.enter_context(north.client(server, cache=False)) for _ in range(4)]
+        outcomes = pool.map(ask, range(CALLS), itertools.cycle(clients))
         try:
-            wait_until(lambda: server.describe().services[0].load.refused == CLIENTS - MAX_ADMITTED)
+            wait_until(lambda: server.describe().services[0].load.refused)
             check_health(north.membership(), server.address)
             (busy,) = clients[0].services()
+            with north.client(server, timeout=3) as hurried, pytest.raises(OverloadedError):
+                ask(0, hurried)
         finally:
             release.set()
         assert busy.running + busy.queued == MAX_ADMITTED
-        assert Counter(outcomes) == {True: MAX_ADMITTED, "refused": CLIENTS - MAX_ADMITTED}
-        assert ask(0, clients[0]) is True
+        assert all(outcomes)
+
+
+def test_500_threads_on_one_client_all_get_their_verdicts_and_none_is_refused(north, client):
+    pairs = [(f"Mira owns {number} beagles.", "Mira owns dogs.") for number in range(2, 502)]
+    start = threading.Barrier(len(pairs))
+
+    def judge(pair):
+        start.wait()
+        return caller.entail(*pair).label
+
+    with north.serve() as server, north.client(server) as caller, ThreadPoolExecutor(len(pairs)) as pool:
+        assert list(pool.map(judge, pairs)) == [verdict.label for verdict in client.batch(pairs)]
+        assert not any(status.refused for status in caller.services())
 
 
 def test_calls_spread_over_replicas(north):
