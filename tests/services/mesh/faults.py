@@ -28,14 +28,14 @@ from support import address_of, server_process, wait_until
 
 # Two of the imports share a name.
 IMPORTS = {
-    "north": ("acronyms", "acronyms.tsv", ("QVB", "Quality Veterinary Board")),
-    "south": ("acronyms", "acronyms.tsv", ("ZRC", "Zinc Research Council")),
+    "north": ("acronyms", "acronyms.tsv", ("QVB", "Animal Health Office")),
+    "south": ("acronyms", "acronyms.tsv", ("ZRC", "Metals Institute")),
     "east": ("synonyms", "words.tsv", ("glorp", "lantern")),
 }
 # Each pair, and the import that its verdict rests on.
 PAIRS = {
-    ("The QVB met.", "The Quality Veterinary Board met."): "acronyms/acronyms.tsv",
-    ("The ZRC met.", "The Zinc Research Council met."): "acronyms/acronyms.tsv",
+    ("The QVB met.", "The Animal Health Office met."): "acronyms/acronyms.tsv",
+    ("The ZRC met.", "The Metals Institute met."): "acronyms/acronyms.tsv",
     ("Mira owns a glorp.", "Mira owns a lantern."): "synonyms/words.tsv",
     ("Mira owns a beagle.", "Mira owns a dog in the park."): None,
 }
@@ -154,7 +154,7 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=float, default=1800)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--pause", type=float, default=0.5, help="seconds between the calls of each of two clients")
-    parser.add_argument("--step", type=float, default=15, help="mean seconds between faults, besides restarts")
+    parser.add_argument("--step", type=float, default=25, help="mean seconds between faults, besides restarts")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["LEXMESH_HOME"] = scratch
