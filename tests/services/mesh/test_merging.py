@@ -6,6 +6,7 @@ import pytest
 from labs import Lab, crash, meanings
 from lexmesh import Client, InputError, UnavailableError
 from lexmesh_dbs import importers
+from lexmesh_dbs.store import Entry, Resource, write_store
 from support import wait_until
 
 NORTH = ("acronyms", "north.tsv", ("QVB", "Quality Veterinary Board"))
@@ -73,6 +74,15 @@ def test_imports_of_one_name_from_two_labs_are_both_used(north, south):
         client.pull_resource("south/acronyms.tsv")
         with pytest.raises(InputError, match="--replace"):
             client.pull_resource("north/acronyms.tsv")
+
+
+def test_stores_written_by_hand_under_one_version_are_not_taken_for_each_other(north, south):
+    for lab in (north, south):
+        (folder := lab.home / "imports/en").mkdir(parents=True)
+        entry = Entry("acronyms", "QVB", "stands_for", lab.home.name)
+        write_store(folder / f"{lab.home.name}.db", Resource("ours", "1", "en", "", "ours"), [entry])
+    with north.serve("acronyms") as first, south.serve("acronyms", peer=first), north.client(first) as client:
+        assert meanings(client, "QVB").keys() == meanings(client, "QVB").keys() == {"north", "south"}
 
 
 @pytest.mark.parametrize("has_id", [True, False])

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from lexmesh_dbs.store import Resource
 from lexmesh_protos.v1.mesh_pb2 import Holding
 from lexmesh_protos.v1.node_pb2 import ResourceDescription
 from lexmesh_services.mesh.discovery.holdings import ResourceKey
@@ -24,6 +25,11 @@ def version_order(resource: ResourceDescription) -> tuple[int, str]:
     return resource.serial, resource.version
 
 
+def content_of(resource: ResourceDescription | Resource) -> tuple[str, str]:
+    """Return what two stores share if either can stand in for the other, whoever imported them."""
+    return resource.name, resource.version
+
+
 def mesh_resources(
     peers: Iterable[Peer], holdings: Iterable[Holding], service: str, language: str
 ) -> dict[ResourceKey, MeshResource]:
@@ -41,8 +47,8 @@ def mesh_resources(
     return {
         key: MeshResource(
             resource,
-            [peer for copy, peer in offered if copy.version == resource.version],
-            [holding for holding in held if holding.resource.version == resource.version],
+            [peer for copy, peer in offered if content_of(copy) == content_of(resource)],
+            [holding for holding in held if content_of(holding.resource) == content_of(resource)],
         )
         for key, resource in sorted(newest.items())
     }

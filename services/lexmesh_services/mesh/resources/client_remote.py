@@ -11,7 +11,7 @@ from lexmesh_core.contracts import LOOKUPS, AnyContract, Contract, Request, Resp
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.store import Store
 from lexmesh_dbs.store_set import OpenImports, imports_dir
-from lexmesh_services.mesh.discovery.catalogue import mesh_resources
+from lexmesh_services.mesh.discovery.catalogue import content_of, mesh_resources
 from lexmesh_services.mesh.discovery.peers import Peers
 from lexmesh_services.mesh.discovery.replicas import JUDGE, TRAINING, Variant, Wanted, reached_by
 from lexmesh_services.mesh.remote import Remote
@@ -95,7 +95,7 @@ class ClientRemote(Remote):
     def _is_served(self, store: Store, service: str, language: str) -> bool:
         """Tell whether the mesh has the content of `store`, or a later version of it."""
         return any(
-            resource.version == store.resource.version
+            content_of(resource) == content_of(store.resource)
             or (
                 (resource.name, resource.id) == (store.resource.name, store.id)
                 and resource.serial > store.resource.created

@@ -13,7 +13,13 @@ from lexmesh_dbs.store import Entry, EntrySource, Store
 from lexmesh_dbs.store_set import StoreSet
 from lexmesh_protos.v1.resources_pb2 import ReadRequest
 from lexmesh_services.basic.lookup import describe_store
-from lexmesh_services.mesh.discovery.catalogue import MeshResource, describe_loss, mesh_resources, version_order
+from lexmesh_services.mesh.discovery.catalogue import (
+    MeshResource,
+    content_of,
+    describe_loss,
+    mesh_resources,
+    version_order,
+)
 from lexmesh_services.mesh.discovery.holdings import ResourceKey
 from lexmesh_services.mesh.remote import NoAnswerError, Remote
 from lexmesh_services.mesh.rpc.links import Link
@@ -51,11 +57,11 @@ class FederatedStores:
         service, language, peers = self._local_stores.service, self._local_stores.language, self._remote.peers
         described = [(describe_store(store, service, imported=imported), store) for store in stores]
         local = {ResourceKey.of(resource): resource for resource, _ in described}
-        by_version = {resource.version: store for resource, store in described}
+        by_content = {content_of(resource): store for resource, store in described}
         merged: dict[ResourceKey, EntrySource] = {ResourceKey.of(resource): store for resource, store in described}
         for key, (newest, _, _) in mesh_resources(peers.all(), peers.holdings(), service, language).items():
             if key.imported == imported and (key not in local or version_order(local[key]) < version_order(newest)):
-                merged[key] = by_version.get(newest.version) or _RemoteStore(self._remote, self._local_stores, key)
+                merged[key] = by_content.get(content_of(newest)) or _RemoteStore(self._remote, self._local_stores, key)
         return merged
 
 
@@ -110,6 +116,6 @@ class _RemoteStore:
         if self._key not in resources:
             raise _NoLongerRemoteError
         for store in self._local_stores.stores():
-            if store.resource.version == resources[self._key].resource.version:
+            if content_of(store.resource) == content_of(resources[self._key].resource):
                 raise _NoLongerRemoteError(store)
         return resources[self._key]

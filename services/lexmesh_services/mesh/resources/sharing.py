@@ -57,9 +57,8 @@ class ResourceServicer:
             for store_set in store_sets
             for store in (store_set.imported() if request.imported else store_set.built_in)
         )
-        field = "version" if request.version else "name"
-        store = next((store for store in stores if getattr(store.resource, field) == getattr(request, field)), None)
-        if store is None:
+        store = next((store for store in stores if store.resource.name == request.name), None)
+        if store is None or request.version not in ("", store.resource.version):
             return ReadResponse(missing=True)
         response = ReadResponse()
         entries = store.find(request.service, request.keys, request.among)
