@@ -3,7 +3,8 @@
 #   docker compose -f deploy/compose.yaml up --build --wait
 #   docker compose -f deploy/compose.yaml run --rm client entail "Mira owns a beagle." "Mira owns a dog."
 #
-# `setup` founds the mesh once. The signing key stays in its volume, which no server mounts.
+# `setup` founds the mesh once, and renews its certificates at every start.
+# The signing key stays in its volume, which no server mounts.
 name: lexmesh
 
 x-lexmesh: &lexmesh
@@ -51,6 +52,9 @@ services:
           admin invite nodes --replace --no-mdns --output /tmp/nodes.invitation
           lexmesh mesh join /tmp/nodes.invitation
         fi
+        admin renew --no-mdns
+        cp /var/lib/lexmesh-admin/meshes/lab/members.list /var/lib/lexmesh/meshes/lab/.members.list
+        mv /var/lib/lexmesh/meshes/lab/.members.list /var/lib/lexmesh/meshes/lab/members.list
         lexmesh resources build
 
   lookups:
