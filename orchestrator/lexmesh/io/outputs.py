@@ -21,7 +21,7 @@ STDOUT = "-"
 FORMAT_VERSION = 1
 _RESULTS, _STATE, _NEXT_STATE, _LOCK, _CONVERTED = _PARTS = ("results", "state.json", "state.next", "lock", "converted")
 
-Identity = dict[str, str]  # What two runs must share to be one job.
+Identity = dict[str, str]  # What two runs must share to be one job. A value is empty if it is not known.
 Convert = Callable[[IO[bytes], IO[bytes]], None]  # From all the results to a format that cannot be appended to.
 
 
@@ -76,7 +76,7 @@ class _Resumable(Output):
             return 0, Counter()
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{self._folder} is damaged, or from another version of lexmesh. {remedy}") from None
-        differences = [name for name, value in self._job.items() if job.get(name) != value]
+        differences = [name for name, value in self._job.items() if value and job.get(name) not in ("", value)]
         if differences and counts:
             raise InputError(f"{self._folder} holds an unfinished job with other {differences[0]}. {remedy}")
         return size if counts else 0, counts

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from lexmesh.entailment import EntailmentClient
+from lexmesh.io.outputs import Identity
 from lexmesh.pairs import Pair
 from lexmesh_core.contracts import ENTAILMENT
 from lexmesh_core.errors import InputError, LexmeshError
@@ -33,38 +34,40 @@ class Grounds:
                 client.node.call(
                     ENTAILMENT, EntailRequest(options=client.settings.options(), judge=client.settings.judge)
                 )
-        self.version = self._read(ask_mesh=True)
+        self.identity = self._read(ask_mesh=True)
 
     def check_unchanged(self, *, ask_mesh: bool = False) -> None:
         """Raise if verdicts now rest on something else. With `ask_mesh`, wait for the news of every server."""
-        if self._read(ask_mesh=ask_mesh) != self.version:
+        if self._read(ask_mesh=ask_mesh) != self.identity:
             raise LexmeshError(
                 "The resources or models changed while the job ran, so it stopped rather than mix verdicts. "
                 "Add --overwrite to start again, or undo the change and run the same command to resume."
             )
 
-    def _read(self, *, ask_mesh: bool) -> str:
+    def _read(self, *, ask_mesh: bool) -> Identity:
         if ask_mesh and self._remote:
             self._remote.peers.sync(thorough=False)
-        parts = [[self._local(language), self._on_mesh(language)] for language in self._languages]
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
+        parts = [[self._account_files(language), self._on_mesh(language)] for language in self._languages]
+        return {
+            "resources or models": hashlib.sha256(repr(parts).encode()).hexdigest(),
+            "resources, models or code": self._embedded_version(),
+        }
 
-    def _local(self, language: str) -> object:
-        node, settings = self._client.node, self._client.settings
-        if not node.local:
+    def _account_files(self, language: str) -> object:
+        """Return the versions of this account's imports and training, if services here or on a cluster read them."""
+        if not self._client.node.local:
             return None
-        with suppress(InputError):  # A language that is not there, which judging will report.
-            if (
-                not self._is_on_cluster
-                and node.runs(ENTAILMENT)
-                and (version := node.versions.of(ENTAILMENT, language))
-            ):
-                return version
-        # With a plug-in judge, a service elsewhere or the live Wikipedia, only the account's own files can be told.
-        imports = [
-            (store.path.name, store.resource.version) for store in self._imports[language].read(imports_dir(language))
-        ]
-        return imports, training_of(settings.judge or DEFAULT_JUDGE, language, home_dir())
+        stores = self._imports[language].read(imports_dir(language))
+        training = training_of(self._client.settings.judge or DEFAULT_JUDGE, language, home_dir())
+        return [(store.path.name, store.resource.version) for store in stores], training
+
+    def _embedded_version(self) -> str:
+        """Return the version of all that judges in this process, or "" if that is unknown or elsewhere."""
+        node, versions = self._client.node, []
+        for language in self._languages if node.runs(ENTAILMENT) and not self._is_on_cluster else ():
+            with suppress(InputError):  # A language that is not there, which judging will report.
+                versions.append(node.versions.of(ENTAILMENT, language) or "")
+        return " ".join(versions) if all(versions) else ""
 
     def _on_mesh(self, language: str) -> Collection[str]:
         if not self._remote:

@@ -87,7 +87,7 @@ def run_job(
         job = {
             "input": spool.digest + (table.digest if table else ""),
             "settings": json.dumps([format, settings.lang, settings.judge, settings.model, settings.four_way]),
-            "resources, models or code": grounds.version,
+            **grounds.identity,
         }
         convert = write_workbook if format == formats.XLSX else None
         with open_output(output, job, overwrite=overwrite, convert=convert) as out:
