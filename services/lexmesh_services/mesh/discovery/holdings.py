@@ -40,6 +40,7 @@ class Holdings:
         self._records: dict[_Key, Holding] = {}
         self._served: dict[_Key, str] | None = None  # The versions that this process last offered.
         self.digest = hashlib.sha256().digest()
+        self.revisions_made = 0  # By this process.
 
     def records(self) -> list[Holding]:
         """Return every record, the withdrawn ones too."""
@@ -97,6 +98,7 @@ class Holdings:
             known = self._records.get(holding_key(holding), Holding())
             holding.revision, holding.withdrawn = max(time.time_ns() // 10**6, known.revision + 1), withdrawn
         self.merge(revised)
+        self.revisions_made += len(revised)
 
 
 def offered_by(member: str, node: Description) -> Iterator[Holding]:

@@ -70,7 +70,7 @@ class Peers:
         self._describe: Callable[[], Description] | None = None
         self._client_heard_at = 0.0
         self._has_synced = False
-        self._spread_digest = self._state.holdings.digest
+        self._checked_digest, self._spread_revisions = self._state.holdings.digest, 0
         self._saved_summary = self._state.summary()
         self._changed = threading.Condition()
         self._describing, self._saving = threading.Lock(), threading.Lock()
@@ -181,11 +181,11 @@ class Peers:
             self._state.is_leaving = True
             # Clients cannot be called. By then, each that is still there has asked again.
             told_at = self._client_heard_at + EXCHANGE_INTERVAL_S + MIN_INTERVAL_S
+        with suppress(LexmeshError):
+            self._refresh_description()
         self._browsed_at = 0.0
         self.sync()
         time.sleep(max(0.0, told_at - time.monotonic()))
-        with suppress(LexmeshError):
-            self._refresh_description()
 
     def handle_gossip(self, gossip: Gossip, member: str, *, is_local: bool) -> Gossip:
         """Merge the gossip that `member` sent, and return the reply. This is the server's side of an exchange."""
@@ -197,6 +197,8 @@ class Peers:
             if gossip.sender.id not in self._live_contacts() and not gossip.sender.stopped:  # It may be back.
                 for address in self._contacts.keys() & set(gossip.sender.addresses):
                     self._contacts[address].wake.set()
+        if not gossip.HasField("sender"):  # For servers, which ask far more often, the upkeep's is fresh enough.
+            self._refresh_description()
         return self._build_gossip(gossip.list_serial, gossip.holdings_digest)
 
     def close(self) -> None:
@@ -240,20 +242,19 @@ class Peers:
                     awaited &= self.seeds | self._announced | running
                     awaited -= {address for node in heard for address in node.addresses}
                 is_done = all(self._contacts[address].tried_at > since for address in awaited)
-                if (
-                    is_done
-                    and self._have_holdings(live.values())
-                    and (now >= self._browsed_at or (heard and not thorough))
-                ):
+                lagging = self._lacking_holdings(live.values())
+                if is_done and not lagging and (now >= self._browsed_at or (heard and not thorough)):
                     break
+                for contact in lagging:
+                    contact.wake.set()
                 check_deadline()
                 self._changed.wait(MIN_INTERVAL_S)
         self._has_synced = True
 
-    def _have_holdings(self, contacts: Iterable[_Contact]) -> bool:
-        """Tell whether those servers know every holding that this process does, and so cannot overlook one."""
-        digests = (contact.link.holdings_digest for contact in contacts if contact.link)
-        return all(digest in (b"", self._state.holdings.digest) for digest in digests)
+    def _lacking_holdings(self, contacts: Iterable[_Contact]) -> list[_Contact]:
+        """Return those of `contacts` that may not know every holding that this process does, and so overlook one."""
+        complete = (b"", self._state.holdings.digest)
+        return [contact for contact in contacts if contact.link and contact.link.holdings_digest not in complete]
 
     def _on_announced(self, addresses: set[str]) -> None:
         with self._changed:
@@ -280,9 +281,13 @@ class Peers:
         for address in () if self._closed.is_set() else sorted(wanted - self._contacts.keys()):
             contact = self._contacts[address] = _Contact(address)
             threading.Thread(target=self._poll_peer, args=[contact], name=f"peer {address}", daemon=True).start()
-        if self._spread_digest != self._state.holdings.digest:
+        if self._checked_digest != self._state.holdings.digest:
             self._state.record_removals()
-            self._spread_digest = self._state.holdings.digest
+            self._checked_digest = self._state.holdings.digest
+            self._upkeep_due.set()
+        # Only its own changes are urgent. Were every process to pass on the others', each would cost a full round.
+        if self._spread_revisions != self._state.holdings.revisions_made:
+            self._spread_revisions = self._state.holdings.revisions_made
             self._wake_pollers()
         self._changed.notify_all()
 
@@ -386,6 +391,5 @@ class Peers:
             contact.link, contact.problem = None, problem
 
     def _build_gossip(self, list_serial: int, holdings_digest: bytes) -> Gossip:
-        self._refresh_description()
         with self._changed:
             return self._state.gossip(list_serial, holdings_digest)

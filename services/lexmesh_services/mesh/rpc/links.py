@@ -154,7 +154,10 @@ class Link:
             )
             with logs.request() as request_id:
                 headers = ((logs.REQUEST_ID_HEADER, request_id), *([BYPASS_HEADER] if is_bypassed() else []))
-                return self._await(method.future(request, seconds, metadata=headers))
+                reply = method.future(request, seconds, metadata=headers)
+            if contract is EXCHANGE and self._pulse:
+                self._pulse.count_as_beat(reply)
+            return self._await(reply)
         except grpc.RpcError as error:
             raise status.to_error(error, contract.name, self.address) from None
         except (ValueError, grpc.FutureCancelledError):  # What gRPC raises once another thread has closed the channel.

@@ -38,25 +38,33 @@ class Pulse:
         recent = [seconds for ended_at, seconds in list(self._round_trips) if now - ended_at < ROUND_TRIP_TTL_S]
         return ROUND_TRIPS_OF_PATIENCE * max(recent, default=0.0)
 
+    def count_as_beat(self, reply: "grpc.Future[Any]") -> None:
+        """Let a small call that was just sent on `control` stand for a heartbeat, unless one is under way."""
+        with self._lock:
+            if self._beat is None or self._beat.done():
+                self._watch(reply)
+
     def is_silent(self) -> bool:
         """Tell whether the server has stopped answering. It never blocks, and must be asked every moment."""
         with self._lock:
             now = time.monotonic()
             if self._beat is None or self._beat.done():
                 if now - self._sent_at >= BEAT_INTERVAL_S:
-                    self._send(now)
+                    self._watch(_check(self._control))
                 return False
-            assert self._ping
+            if self._ping is None:
+                if now - self._heard_at >= BEAT_INTERVAL_S:  # Only now, so that probes add little to an overload.
+                    self._ping = _check(self._pinged)
+                return False
             if self._ping.done() and self._ping.code() is not grpc.StatusCode.UNAVAILABLE:  # type: ignore[attr-defined]
-                self._heard_at, self._ping = now, _check(self._pinged)
+                self._heard_at, self._ping = now, None
                 return False
             return self._ping.done() and now - self._heard_at > SILENCE_S + self.slack_s
 
-    def _send(self, now: float) -> None:
-        self._sent_at = self._heard_at = now
-        self._beat, self._ping = _check(self._control), _check(self._pinged)
-        round_trips = self._round_trips
-        self._beat.add_done_callback(lambda _: round_trips.append((time.monotonic(), time.monotonic() - now)))
+    def _watch(self, beat: "grpc.Future[Any]") -> None:
+        self._sent_at = self._heard_at = sent_at = time.monotonic()
+        self._beat, self._ping, round_trips = beat, None, self._round_trips
+        beat.add_done_callback(lambda _: round_trips.append((time.monotonic(), time.monotonic() - sent_at)))
 
 
 def _check(channel: grpc.Channel) -> "grpc.Future[Any]":
