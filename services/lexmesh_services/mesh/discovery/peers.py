@@ -27,6 +27,7 @@ MIN_INTERVAL_S = 0.2  # However many calls are waiting for news.
 SYNC_S = 5.0  # The longest wait for a round of exchanges.
 UPKEEP_INTERVAL_S = 0.5
 NEWCOMER_S = 0.5
+FULL_RATE_PEERS = 4  # A server with more asks each less often, or the mesh's gossip would grow with its square.
 
 
 @dataclass
@@ -357,8 +358,9 @@ class Peers:
             with self._changed:
                 contact.tried_at = began
                 self._update()
-            self._closed.wait(MIN_INTERVAL_S)
-            contact.wake.wait(EXCHANGE_INTERVAL_S - MIN_INTERVAL_S)
+                stretch = max(1, len(self._live_contacts()) / FULL_RATE_PEERS) if self._local_addresses else 1
+            self._closed.wait(MIN_INTERVAL_S * stretch)
+            contact.wake.wait((EXCHANGE_INTERVAL_S - MIN_INTERVAL_S) * stretch)
         if contact.link:
             contact.link.retire()
 
