@@ -7,11 +7,10 @@ from contextlib import suppress
 from lexmesh.entailment import EntailmentClient
 from lexmesh.io.outputs import Identity
 from lexmesh.pairs import Pair
-from lexmesh_core.contracts import ENTAILMENT
+from lexmesh_core.contracts import AnyContract
 from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_core.paths import home_dir
 from lexmesh_dbs.store_set import OpenImports, imports_dir
-from lexmesh_protos.v1.entailment_pb2 import EntailRequest
 from lexmesh_services.judges import DEFAULT_JUDGE
 from lexmesh_services.mesh.discovery.replicas import Wanted
 from lexmesh_services.mesh.resources.client_remote import ClientRemote
@@ -22,17 +21,19 @@ from lexmesh_services.runtime.traits import training_of
 class Grounds:
     """The resources, models and code behind a job, here and on its mesh."""
 
-    def __init__(self, client: EntailmentClient, pairs: Iterable[Pair], *, is_on_cluster: bool) -> None:
+    def __init__(
+        self, client: EntailmentClient, contract: AnyContract, pairs: Iterable[Pair], *, is_on_cluster: bool
+    ) -> None:
         """Download and build what `pairs` need, or find their servers. A cluster's workers do that for themselves."""
-        self._client, self._is_on_cluster = client, is_on_cluster
+        self._client, self._contract, self._is_on_cluster = client, contract, is_on_cluster
         self._remote = client.node.remote if isinstance(client.node.remote, ClientRemote) else None
         self._languages = client.languages_of(pairs)
         self._imports = {language: OpenImports() for language in self._languages}
-        if not client.node.runs(ENTAILMENT):
-            # A call with no pairs waits for a server as any call does. Only the workers of a cluster need reach one.
+        if not client.node.runs(self._contract):
+            # A call with no rows waits for a server as any call does. Only the workers of a cluster need reach one.
             with suppress(*([LexmeshError] if is_on_cluster else [])):
                 client.node.call(
-                    ENTAILMENT, EntailRequest(options=client.settings.options(), judge=client.settings.judge)
+                    self._contract, contract.request(options=client.settings.options(), judge=client.settings.judge)
                 )
         self.identity = self._read(ask_mesh=True)
 
@@ -64,15 +65,17 @@ class Grounds:
     def _embedded_version(self) -> str:
         """Return the version of all that judges in this process, or "" if that is unknown or elsewhere."""
         node, versions = self._client.node, []
-        for language in self._languages if node.runs(ENTAILMENT) and not self._is_on_cluster else ():
+        for language in self._languages if node.runs(self._contract) and not self._is_on_cluster else ():
             with suppress(InputError):  # A language that is not there, which judging will report.
-                versions.append(node.versions.of(ENTAILMENT, language) or "")
+                versions.append(node.versions.of(self._contract, language) or "")
         return " ".join(versions) if all(versions) else ""
 
     def _on_mesh(self, language: str) -> Collection[str]:
         if not self._remote:
             return ()
         settings = self._client.settings
-        called = [CONTRACTS[name] for name in sorted(settings.use)] + ([] if self._client.node.local else [ENTAILMENT])
+        called = [CONTRACTS[name] for name in sorted(settings.use)] + (
+            [] if self._client.node.local else [self._contract]
+        )
         wanted = Wanted(language, settings.judge, settings.model)
         return [self._remote.version_of(contract, wanted) for contract in called]

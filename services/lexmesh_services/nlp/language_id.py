@@ -25,10 +25,10 @@ MIN_LISTED_TERMS, MAX_TERM_WORDS = 3, 4
 _NEVER_SUSPECTED = frozenset({"la", "zxx"})
 
 _QUOTATION = re.compile(
-    r"\"[^\"]*\"|“[^“”]*”|„[^„”“]*[”“]|«[^«»]*»|「[^「」]*」|《[^《》]*》|(?<!\w)['‘][^'‘’]*['’](?!\w)"
+    r"\"[^\"]*\"|“[^“”]*”|„[^„”“]*[”“]|«[^«»]*»|「[^「」]*」|《[^《》]*》|\([^()]*\)|(?<!\w)['‘][^'‘’]*['’](?!\w)"
 )
 _NAME = regex.compile(r"(?<![\p{L}'’-])\p{Lu}[\p{LC}'’-]*")
-_NOT_PROSE = regex.compile(r"(?<![!-~])[!-~]*[\d@/_=][!-~]*|\p{C}")
+_NOT_PROSE = regex.compile(r"(?<![!-~])[!-~]*[\d@/_=][!-~]*|[^\P{C}\n]")
 _OPENING_WORD = regex.compile(r"(?:^|[.!?]\s)\W*(\p{Lu}\p{Ll}+)(?!\p{L}| \p{Lu})", regex.MULTILINE)
 _LABEL = regex.compile(r"^\W*(\p{L}+):", regex.MULTILINE)
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
@@ -37,24 +37,26 @@ _FULL_WIDTH_STOPS = set("。，！？")  # A sentence in ideographs has one, and
 _SCRIPTS = {"Hans": ["Han"], "Hant": ["Han"], "Jpan": ["Han", "Hira", "Kana"], "Kore": ["Hang", "Han"]}
 
 
-def wrong_language(text: str, hypothesis: str, language: str) -> str:
-    """Return a message for the user, or "" if the pair may well be in `language`."""
+def wrong_language(
+    text: str, hypothesis: str, language: str, names: tuple[str, str, str] = ("pair", "text", "hypothesis")
+) -> str:
+    """Return a message, or "" if the pair may well be in `language`. `names` are for the pair and its two sides."""
     code = language.partition("-")[0]
     text, hypothesis = text[:SAMPLE_CHARACTERS], hypothesis[:SAMPLE_CHARACTERS]
     if _likeliest(text) == code == _likeliest(hypothesis):
         return ""
     # Where only one side is foreign, the words that the other repeats are terms, such as the name of a dish.
     for part, sample, max_native_share in (
-        ("pair", f"{text}\n{hypothesis}", MAX_NATIVE_SHARE),
-        ("text", _without_words_of(hypothesis, text), 0),
-        ("hypothesis", _without_words_of(text, hypothesis), 0),
+        (names[0], f"{text}\n{hypothesis}", MAX_NATIVE_SHARE),
+        (names[1], _without_words_of(hypothesis, text), 0),
+        (names[2], _without_words_of(text, hypothesis), 0),
     ):
-        if part == "pair" and code in (_likeliest(text), _likeliest(hypothesis)):
+        if part == names[0] and code in (_likeliest(text), _likeliest(hypothesis)):
             continue
         if foreign := _foreign_language(sample, code, max_native_share):
             return (
                 f"The {part} seems to be in {_name(foreign)}, not {_name(code)}. Pass --lang {foreign}, or give the "
-                "pair a lang field. docs/languages.md lists the languages, and says how to add one."
+                f"{names[0]} a lang field. docs/languages.md lists the languages, and says how to add one."
             )
     return ""
 
@@ -66,8 +68,8 @@ def is_all_foreign(pairs: Iterable[Pair], language: str) -> bool:
 
 def _foreign_language(sample: str, code: str, max_native_share: float) -> str | None:
     """Return the language of `sample` if it is plainly not `code`. Names and quotations do not count."""
-    unquoted = _NOT_PROSE.sub(" ", _QUOTATION.sub(" ", sample))
-    prose = _NAME.sub(" ", unquoted)
+    unquoted = _NOT_PROSE.sub(" ; ", _QUOTATION.sub(" ", sample))
+    prose = _NAME.sub(" ", unquoted.replace(" ; ", " "))
     in_script = _script_words(code).findall(prose)
     if len(in_script) >= MIN_NATIVE_SCRIPT_WORDS or (in_script and _FULL_WIDTH_STOPS.isdisjoint(prose)):
         prose = " ".join(in_script)

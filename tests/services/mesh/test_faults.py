@@ -2,7 +2,7 @@ import faults
 from lexmesh_services.runtime.registry import CONTRACTS
 
 # Without the parser, a server restarts in a fraction of the time.
-SERVICES = [name for name in CONTRACTS if name not in ("parser", "neural", "answers", "verbnet")]
+SERVICES = [name for name in CONTRACTS if name not in ("parser", "neural", "answers", "check", "verbnet")]
 
 
 def test_under_random_faults_every_reply_is_the_healthy_verdict_or_says_what_is_missing(tmp_path):

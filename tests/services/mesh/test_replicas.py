@@ -15,7 +15,7 @@ from lexmesh_services.runtime.registry import CONTRACTS
 
 PAIR = ("Mira owns a beagle.", "Mira owns a dog in the park.")
 JUDGES = [{"name": "hybrid", "needs": ["neural"]}, {"name": "rules"}]
-BENEATH = [name for name in CONTRACTS if name not in ("entailment", "answers", "neural")]
+BENEATH = [name for name in CONTRACTS if name not in ("entailment", "answers", "check", "neural")]
 
 
 def server(number, *judging, model=None, version="a"):
