@@ -72,7 +72,7 @@ def test_a_long_text_shows_only_its_evidence_and_fits_a_phone(page, site):
     for path in ("/mesh", "/api", None):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         if path:
-            page.goto(site.url + path)
+            page.goto(site.console + path.removeprefix("/"))
 
 
 def test_bad_input_is_explained_and_what_was_typed_stays(page, site):

@@ -29,8 +29,8 @@ def test_a_lost_import_is_named_to_the_tokens_holder_alone(tmp_path):
         assert "south" not in unready(site, auth=None)
         page = site.http.get("/mesh").text
         for said in (unready(site, auth=None), page):
-            assert "This breaks: acronyms, hypothesis-transformation, fitness, entailment, answers" in said
-        assert "south.tsv" in page and page.count("vertex broken") == 5
+            assert "This breaks: acronyms, hypothesis-transformation, fitness, entailment, answers, check." in said
+        assert "south.tsv" in page and page.count("vertex broken") == 6
         assert "lexmesh_problems 1.0" in site.http.get("/metrics").text
 
 
