@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lexmesh.settings import Settings
 from lexmesh_core.contracts import AnyContract
@@ -14,11 +14,14 @@ from lexmesh_services.judges import DEFAULT_JUDGE, uses_model
 from lexmesh_services.mesh.addresses import LOOPBACK
 from lexmesh_services.mesh.discovery.peers import Peers
 from lexmesh_services.mesh.remote import Remote
+from lexmesh_services.mesh.resources.client_remote import ClientRemote
 from lexmesh_services.mesh.security.membership import DEFAULT_MESH, Membership
-from lexmesh_services.mesh.server import Server
 from lexmesh_services.runtime.cache import Cache
 from lexmesh_services.runtime.node import Node
 from lexmesh_services.runtime.registry import CONTRACTS, contract_named
+
+if TYPE_CHECKING:
+    from lexmesh_services.mesh.server import Server
 
 
 def _is_on_mesh(settings: Settings) -> bool:
@@ -33,9 +36,8 @@ def _peers(settings: Settings, *, explore: bool = True) -> Peers:
 
 
 def _node(
-    settings: Settings, local: Sequence[AnyContract], peers: Peers | None, *, federated: bool = False, **options: Any
+    settings: Settings, local: Sequence[AnyContract], remote: Remote | None, *, federated: bool = False, **options: Any
 ) -> Node:
-    remote = Remote(peers, settings.use, settings.timeout) if peers else None
     if remote and federated:
         from lexmesh_services.mesh.resources.federation import FederatedStores
 
@@ -61,7 +63,7 @@ def client_node(settings: Settings) -> Iterator[Node]:
         yield _node(settings, local, None)
         return
     with closing(_peers(settings, explore=is_on_mesh)) as peers:
-        yield _node(settings, local, peers)
+        yield _node(settings, local, ClientRemote(peers, settings.use, settings.timeout))
 
 
 @contextmanager
@@ -84,8 +86,10 @@ def serving(
     plaintext: bool = False,
     shared: Collection[str] = (),
     more_languages: Sequence[str] = (),
-) -> Iterator[Server]:
+) -> Iterator["Server"]:
     """Run a server of the named services, or of all, during the block. Those that it lacks, it finds on its mesh."""
+    from lexmesh_services.mesh.server import Server  # A mere client imports faster without it.
+
     left_out = {*settings.use, *(() if uses_model(settings.judge or DEFAULT_JUDGE) else ("neural",))}
     names = services or [name for name in CONTRACTS if name not in left_out]
     local = [contract_named(name) for name in dict.fromkeys(names)]
@@ -97,7 +101,8 @@ def serving(
     with ExitStack() as stack:
         peers = stack.enter_context(closing(_peers(settings)))
         settings = dataclasses.replace(settings, disk_cache_mb=0)  # Callers' text stays in memory.
-        node = _node(settings, local, peers, languages=languages, federated=not plaintext)
+        remote = Remote(peers, settings.use, settings.timeout)
+        node = _node(settings, local, remote, languages=languages, federated=not plaintext)
         server = Server(node, None if plaintext else peers, host, port, shared)
         stack.callback(server.stop)
         server.start(announce=settings.mdns)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import secrets
 import sqlite3
 import tempfile
 import time
@@ -12,12 +13,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from lexmesh_core.errors import InputError
+from lexmesh_core.errors import InputError, LexmeshError
+from lexmesh_dbs.importers.removals import record_removal
 from lexmesh_dbs.store import Entry, Resource, Store, StoreWriter
 from lexmesh_dbs.store_set import imports_dir
 
 MAX_NAME_BYTES = 200  # File systems allow 255, and scratch files add to the name.
 NO_LICENCE = "Not stated"
+PULLED = "pulled"  # The kind of a copy of another member's import.
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Import:
     licence: str = NO_LICENCE
     replace: bool = False  # Whether it may take the name from another file or kind.
     created: int = 0  # For a copy, the time of the original. Otherwise the time of installing is used.
+    id: str = ""  # For a copy, the id of the original.
 
     @property
     def path(self) -> Path:
@@ -49,8 +53,12 @@ def install(target: Import, entries: Iterable[Entry]) -> Store:
             _finish(target, writer)
         with FileLock(target.path.with_name(".lock")):
             check_name_is_free(target)
+            replaced_id, replaced_services = _identity(target.path)
             scratch.replace(target.path)
-            return Store(target.path)
+            store = Store(target.path)
+            kept = store.counts if store.id == replaced_id else ()
+            record_removal(target.language, target.name, replaced_id, replaced_services.difference(kept))
+            return store
 
 
 def _finish(target: Import, writer: StoreWriter) -> None:
@@ -64,18 +72,36 @@ def _finish(target: Import, writer: StoreWriter) -> None:
     for link in connection.execute("SELECT * FROM links"):  # In the order of their keys.
         digest.update(repr(link).encode())
     connection.execute("CREATE TABLE origin AS SELECT ? AS kind, ? AS path", (target.kind, target.origin))
+    # A new version of one's own import keeps its id. What replaces a copy is not its owner's next version.
+    earlier_id = "" if origin_of(target.path)[0] == PULLED else _identity(target.path)[0]
+    id = target.id or earlier_id or secrets.token_hex(8)
+    connection.execute("CREATE TABLE identity AS SELECT ? AS id", (id,))
     version, created = digest.hexdigest()[:12], target.created or time.time_ns() // 10**6
     writer.finish(Resource(target.name, version, target.language, target.licence, target.title, created))
+
+
+def _identity(path: Path) -> tuple[str, set[str]]:
+    """Return the id of an import and the services that it feeds. Both are empty if it is missing or unreadable."""
+    try:
+        store = Store(path)
+    except (OSError, LexmeshError):
+        return "", set()
+    return store.id, set(store.counts)
 
 
 def check_name_is_free(target: Import) -> None:
     """Raise `InputError` if another import has the name of `target`.
 
-    Without `replace`, only the same file, imported as the same kind, replaces an import.
+    Without `replace`, only the same file, imported as the same kind, replaces an import, and only a copy of the same
+    resource replaces a copy.
     """
     if target.path.exists() and not target.replace:
         kind, origin = origin_of(target.path)
-        if not origin or (kind, origin) != (target.kind, target.origin):
+        if (
+            not origin
+            or (kind, origin) != (target.kind, target.origin)
+            or target.id not in ("", _identity(target.path)[0])
+        ):
             raise InputError(
                 f"There is already an import called {target.name!r} ({kind or 'a store'} from "
                 f"{origin or 'elsewhere'}). Pass --name to keep both, or --replace to overwrite it."
@@ -113,6 +139,7 @@ def remove(language: str, name: str) -> None:
     if not paths:
         names = ", ".join(path.stem for path in installed(language)) or "none"
         raise InputError(f"There is no import called {name!r}. Only imports can be removed, and they are: {names}.")
+    record_removal(language, name, *_identity(_path(language, name)))
     for path in paths:
         path.unlink()
 
