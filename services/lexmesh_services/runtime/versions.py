@@ -23,6 +23,7 @@ from lexmesh_core.contracts import (
     NEURAL,
     PARAPHRASES,
     PARSER,
+    SYNONYMS,
     AnyContract,
     reachable,
 )
@@ -99,7 +100,9 @@ class ServiceVersions:
                 path.read_bytes() for name in (judge, "rules") if (path := model_path(name, language)).exists()
             ]
         if contract in LOOKUPS:
-            read = (contract, ANTONYMS) if contract is PARAPHRASES else (contract,)  # Antonyms filter paraphrases.
+            read = (SYNONYMS, BACKGROUND) if contract in (SYNONYMS, BACKGROUND) else (contract,)  # Kinds span both.
+            if contract is PARAPHRASES:  # Antonyms filter paraphrases.
+                read = (PARAPHRASES, ANTONYMS)
             stores = [store for lookup in read for store in self._stores(lookup.name, language).stores()]
             local_versions = [(store.resource, store.size_bytes) for store in stores if isinstance(store, Store)]
             is_live = contract is BACKGROUND and all(self._config.wikipedia)

@@ -1,6 +1,7 @@
 """The rules. Each is a pure function from an aligned pair to the objections that it finds."""
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2, parser_pb2
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, UNKNOWN, Label
 from lexmesh_services.align.alignment import OTHER_GRAMMAR
-from lexmesh_services.judges.case import Case, Mapped
+from lexmesh_services.judges.case import MAX_PASSAGE_SENTENCES, Case, Mapped
+from lexmesh_services.judges.terms import shortfalls
 from lexmesh_services.nlp import intervals
 from lexmesh_services.nlp.paths import slots_agree
 from lexmesh_services.nlp.tree import (
@@ -28,8 +30,9 @@ from lexmesh_services.nlp.tree import (
     only,
 )
 
-SCATTERED = "scattered"
+SCATTERED, TERM = "scattered", "term"
 MAX_SENTENCES_APART = 3
+SURE_FITNESS = 0.95
 
 _OF = (POSSESSOR, "of")
 
@@ -306,6 +309,7 @@ def scattered(case: Case) -> Iterator[Objection]:
 
     Near each other, "the bank" may be the Barings of the sentence before. But "a student" or a name is someone else.
     """
+    yield from _nowhere_together(case)
     text = case.text
     for head, role, dependent in case.hypothesis.edges if len(case.sentences) > 1 else ():
         governor, argument = case.at.get(head), case.at.get(dependent)
@@ -326,6 +330,20 @@ def scattered(case: Case) -> Iterator[Objection]:
             yield Objection(UNKNOWN, reason, head)
 
 
+def _nowhere_together(case: Case) -> Iterator[Objection]:
+    """Object to each sentence of which no two neighbours in a long text surely have more than half the words."""
+    is_long = len(case.text.sentences) > MAX_PASSAGE_SENTENCES
+    by_sentence = itertools.groupby(case.mapped if is_long else (), lambda m: case.hypothesis.sentence_of(m.node))
+    for _, group in by_sentence:
+        words = list(group)
+        sure = (
+            m for m in words if m.is_supported and (m.message.local_fitness >= SURE_FITNESS or m.message.fact.imported)
+        )
+        counts = Counter(case.text.sentence_of(case.target_of[mapped.node]) for mapped in sure)
+        if 2 * max((count + counts[number + 1] for number, count in counts.items()), default=0) <= len(words):
+            yield Objection(UNKNOWN, "No place in the text has most of the words of the hypothesis.", words[0].node)
+
+
 def _is_another(text: Tree, rival: int, token: int) -> bool:
     """Tell whether `rival` cannot be a way to refer to `token`, as "the bank" or "it" can."""
     if text.is_name(rival):
@@ -339,8 +357,9 @@ def direction(case: Case) -> Iterator[Objection]:
 
     A beagle is a dog, and a dog need not be a beagle. A town stands for its country only as a place.
     """
+    terms = {shortfall.node for shortfall in shortfalls(case)}  # They have a rule of their own.
     for mapped in case.mapped:
-        if mapped.node in case.hypothesis.quantity_at or mapped.target is None:
+        if mapped.node in case.hypothesis.quantity_at or mapped.target is None or mapped.node in terms:
             continue
         if mapped.match == fitness_pb2.MATCH_WEAKER:
             reason = f"What the text says of {mapped.text_quote} need not hold of {mapped.hypothesis_quote}."
@@ -348,6 +367,11 @@ def direction(case: Case) -> Iterator[Objection]:
         elif mapped.message.fact.relation == Relation.IN and not _is_a_location(case, mapped.target):
             reason = f"{mapped.text_quote} is in {mapped.hypothesis_quote}, but the text does not use it as a location."
             yield Objection(UNKNOWN, reason, mapped.node, case.is_close)
+
+
+def known_term(case: Case) -> Iterator[Objection]:
+    """Object to each imported term for which the text has only a broader one, or some of its words."""
+    return (Objection(UNKNOWN, shortfall.reason, shortfall.node) for shortfall in shortfalls(case))
 
 
 def _is_a_location(case: Case, target: int) -> bool:
@@ -405,6 +429,7 @@ def unsupported(case: Case) -> Iterator[Objection]:
 
 
 RULES: dict[str, Rule] = {
+    TERM: known_term,
     "named-entity": named_entity,
     "quantity": quantity,
     "negation": negation,

@@ -71,6 +71,10 @@ class _RemoteStore:
         self._service, self._language = local_stores.service, local_stores.language
         self._label = f"{self._service}/{key.name}"
 
+    @property
+    def name(self) -> str:
+        return self._key.name
+
     def find(self, service: str, keys: Collection[str], among: Collection[str] = ()) -> list[Entry]:
         lost, ordered = current_losses(), sorted(keys)
         entries: list[Entry] = []
