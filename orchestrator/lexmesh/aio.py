@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import math
 import os
 import threading
 from collections.abc import (
@@ -23,9 +24,16 @@ from lexmesh.check.rows import AnswerRow
 from lexmesh.client import Client
 from lexmesh.pairs import Row
 from lexmesh.results import Failure, Verdict
+from lexmesh_core.deadlines import deadline
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+
+def _until(cancelled: threading.Event, work: Callable[[], T]) -> T:
+    """Do `work`, which stops at its next check of the deadline once `cancelled` is set."""
+    with deadline(math.inf, lambda: not cancelled.is_set()):
+        return work()
 
 
 def _awaitable(
@@ -35,7 +43,12 @@ def _awaitable(
 
     @functools.wraps(method)
     async def run(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await asyncio.to_thread(lambda: method(self._client(), *args, **kwargs))
+        cancelled = threading.Event()
+        try:
+            return await asyncio.to_thread(_until, cancelled, lambda: method(self._client(), *args, **kwargs))
+        except asyncio.CancelledError:
+            cancelled.set()
+            raise
 
     return run
 
@@ -43,7 +56,7 @@ def _awaitable(
 class AsyncClient:
     """The methods and arguments of `Client`, to be awaited. None of them blocks the event loop.
 
-    A call that is cancelled returns at once, and its thread finishes the work that it has begun.
+    A call that is cancelled returns at once, and the services stop working on it, here or on the mesh.
     """
 
     def __init__(self, config: str | os.PathLike[str] | None = None, **settings: Any) -> None:
@@ -99,12 +112,13 @@ class AsyncClient:
         loop = asyncio.get_running_loop()
         rows = _iterate_blocking(aiter(given), loop) if isinstance(given, AsyncIterable) else given
         # Not the loop's own pool: this thread may wait for pairs that need one from there.
-        thread = ThreadPoolExecutor(1)
+        thread, cancelled = ThreadPoolExecutor(1), threading.Event()
         try:
             results = await loop.run_in_executor(thread, lambda: method(self._client(), rows))
-            while result := await loop.run_in_executor(thread, lambda: next(results, None)):
+            while result := await loop.run_in_executor(thread, _until, cancelled, lambda: next(results, None)):
                 yield result
         finally:
+            cancelled.set()
             thread.shutdown(wait=False)
 
     async def __aenter__(self) -> Self:

@@ -25,7 +25,7 @@ def batch(
     format: Annotated[
         str, typer.Option(metavar="jsonl|csv|xlsx", help="Default: as the output's name ends, or jsonl.")
     ] = "",
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace another job's output.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Start afresh, and replace the output.")] = False,
     workers: Annotated[int, typer.Option(min=1, metavar="N", help="Judge in this many local processes.")] = 1,
     scheduler: jobs.Scheduler = "",
     tls_ca_file: jobs.TlsCaFile = "",
@@ -35,7 +35,7 @@ def batch(
     """Judge every pair in a file. A row that cannot be judged gets an error record, and exit status 2.
 
     CSV and xlsx results have your own columns beside the verdicts.
-    If a job with -o is interrupted, the same command resumes it.
+    If a job with -o is interrupted, the same command without --overwrite resumes it.
 
     Example: lexmesh batch pairs.csv -o verdicts.jsonl --workers 2
     """

@@ -16,6 +16,7 @@ from lexmesh.io import formats
 from lexmesh.io.fields import PAIRS, InputRow, Schema, to_pair
 from lexmesh.pairs import Pair, batches_of
 from lexmesh.results import Failure, Result
+from lexmesh_core.contracts import CHECK, ENTAILMENT, AnyContract
 
 Row = TypeVar("Row")
 Outcome = TypeVar("Outcome", bound=Result)
@@ -25,6 +26,7 @@ Outcome = TypeVar("Outcome", bound=Result)
 class JobKind(Generic[Row, Outcome]):
     """How a job reads, judges and tabulates its rows. It is pickled for workers, so it holds no lambda."""
 
+    contract: AnyContract  # The service that it calls.
     schema: Schema
     read: Callable[[InputRow, int], Row | Failure]  # Given the row's number.
     batches: Callable[[Iterable[Row | Failure]], Iterator[list[Row | Failure]]]
@@ -59,6 +61,7 @@ def _answer_as_pair(row: SourcedAnswer) -> Pair:
 
 
 ENTAIL_JOB = JobKind(
+    contract=ENTAILMENT,
     schema=PAIRS,
     read=to_pair,
     batches=batches_of,
@@ -69,6 +72,7 @@ ENTAIL_JOB = JobKind(
     cells=formats.verdict_cells,
 )
 CHECK_JOB = JobKind(
+    contract=CHECK,
     schema=answer_files.ANSWERS,
     read=answer_files.to_answer,
     batches=answer_batches,

@@ -18,6 +18,7 @@ from lexmesh.io.outputs import check_output, open_output
 from lexmesh.io.reader import input_rows, locate
 from lexmesh.io.result_tables import ResultTable
 from lexmesh.io.xlsx import write_workbook
+from lexmesh.jobs.identity import Grounds
 from lexmesh.jobs.kinds import AnyJobKind
 from lexmesh.jobs.workers import Batch, Cluster, judge_on_processes
 from lexmesh.results import Failure, Result
@@ -83,10 +84,11 @@ def run_job(
         table = None if format == formats.JSON_LINES else ResultTable(format, ("id", *kind.columns, "error"), cells)
         spool = _Spool(scratch, kind.batches(_read(kind, source, options or ReadOptions(), table)))
         pairs = (kind.as_pair(row) for batch in spool.after(0) for row in batch if not isinstance(row, Failure))
+        grounds = Grounds(client, kind.contract, pairs, is_on_cluster=isinstance(workers, Cluster))
         job = {
             "input": spool.digest + (table.digest if table else ""),
             "settings": json.dumps([format, settings.lang, settings.judge, settings.model, settings.four_way]),
-            "resources, models or code": "" if isinstance(workers, Cluster) else client.prepare(pairs),
+            **grounds.identity,
         }
         convert = write_workbook if format == formats.XLSX else None
         with open_output(output, job, overwrite=overwrite, convert=convert) as out:
@@ -97,8 +99,10 @@ def run_job(
             chunks = _judge_batches(kind, client, spool.after(resumed), format, workers)
             with closing(chunks), bar("Judging", total=spool.rows, unit=kind.schema.noun, done=resumed) as progress:
                 for chunk in table.joined(chunks, resumed) if table else chunks:
+                    grounds.check_unchanged()
                     out.write(chunk)
                     progress.update(chunk.counts.total())
+            grounds.check_unchanged(ask_mesh=True)
     labels = Counter(out.counts)
     return Summary(spool.rows, labels.pop(formats.ERROR, 0), dict(labels.most_common()), resumed)
 

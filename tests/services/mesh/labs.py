@@ -1,5 +1,6 @@
 """Members of a mesh, each with a home of its own. Outside namespaces they use no mDNS, which would leave loopback."""
 
+import json
 import os
 from contextlib import ExitStack, contextmanager
 from unittest import mock
@@ -10,9 +11,10 @@ from lexmesh import Client
 from lexmesh.nodes import serving
 from lexmesh.settings import Settings
 from lexmesh_dbs.store_set import StoreSet
+from lexmesh_services.judges.models import SHIPPED
 from lexmesh_services.mesh.security import admin
 from lexmesh_services.mesh.security.membership import Membership
-from support import lexmesh
+from support import address_of, lexmesh, server_process
 
 MESH = "lab"
 
@@ -57,6 +59,13 @@ class Lab:
         with self.at_home(), Client() as client:
             return client.import_resource(kind, self.home / name, replace=True)
 
+    def train_differently(self):
+        """Give this lab a rules judge whose verdicts differ from the shipped one's."""
+        stored = json.loads((SHIPPED / "rules-en.json").read_text())
+        stored["model"] = json.loads(json.dumps(stored["model"]), parse_float=lambda number: float(number) * 0.9)
+        (self.home / "judges").mkdir(exist_ok=True)
+        (self.home / "judges" / "rules-en.json").write_text(json.dumps(stored))
+
     @contextmanager
     def serve(self, *services, peer=None, **options):
         settings = Settings(mesh=MESH, mdns=False, peer=[peer.address] if peer else [], judge="rules")
@@ -73,10 +82,17 @@ class Lab:
                 server = stack.enter_context(serving(settings, services, **options))
             yield server
 
+    @contextmanager
+    def serve_apart(self, *services, peer):
+        """A server in a process of its own, which reads its own home at every call."""
+        options = ("--mesh", MESH, "--no-mdns", "--judge", "rules", "--peer", peer.address)
+        with server_process(*services, *options, env=self.env) as process:
+            yield address_of(process)
+
     def client(self, *peers, **settings):
         addresses = [getattr(peer, "address", peer) for peer in peers]
         with self.at_home():
-            return Client(mesh=MESH, mdns=False, peer=addresses, judge="rules", **settings)
+            return Client(mesh=MESH, mdns=False, peer=addresses, **{"judge": "rules"} | settings)
 
 
 def crash(server):

@@ -58,7 +58,7 @@ class ResourceServicer:
             for store in (store_set.imported() if request.imported else store_set.built_in)
         )
         store = next((store for store in stores if store.resource.name == request.name), None)
-        if store is None:
+        if store is None or request.version not in ("", store.resource.version):
             return ReadResponse(missing=True)
         response = ReadResponse()
         entries = store.find(request.service, request.keys, request.among)
