@@ -1,7 +1,9 @@
 """Linking whole terms of a pair through a lab's imports, so that each is one node of the alignment."""
 
+import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from lexmesh_core.contracts import SYNONYMS
@@ -19,6 +21,7 @@ from lexmesh_services.nlp.tree import Tree
 HAS_WORD = "has_word"  # The relation of a term to some of its own words, which do not imply it.
 KNOWN_TERM = "an imported term"
 
+_START = attrgetter("start")
 _NAMING = {Relation.SYNONYM, Relation.IS, Relation.STANDS_FOR, Relation.ABBREVIATED_AS}
 
 
@@ -123,8 +126,11 @@ def _respellings(job: ExpansionJob, term: range) -> Iterator[_Link]:
 
 
 def _places(job: ExpansionJob, key: str) -> list[range]:
-    assert job.index
-    return [span for spans in job.index.places(key).values() for span in spans][:MAX_PLACES_TRIED]
+    """Return where the text has the folded term `key`, which no full stop may cut: "the hill. Fort Varn"."""
+    assert job.text and job.index
+    passages = job.text.passages
+    found = [span for spans in job.index.places(key).values() for span in spans][:MAX_PLACES_TRIED]
+    return [span for span in found if span[-1] in passages[bisect.bisect(passages, span.start, key=_START) - 1]]
 
 
 def _is_in_text(job: ExpansionJob, term: range, links: Sequence[_Link]) -> bool:
