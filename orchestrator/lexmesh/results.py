@@ -149,6 +149,7 @@ class Verdict(Result):
     degraded: list[str]
     relation: str | None = None  # With `four_way`: forward, bidirectional, contradiction or independence.
     doubtful: list[Span] = field(default_factory=list)  # The words of the hypothesis that the text lacks or denies.
+    model: str = ""  # The neural model that read the pair, if one did.
 
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in super().to_json().items() if name != "relation" or value}
@@ -174,6 +175,7 @@ class Verdict(Result):
             degraded=list(verdict.degraded),
             relation=_RELATIONS.get(verdict.relation),
             doubtful=list(map(Span.read, verdict.doubtful)),
+            model=verdict.model,
         )
 
 

@@ -43,6 +43,8 @@ def explain(verdict: Verdict) -> None:
     """Print a verdict with its grounds and its alignment."""
     out = console()
     figures = [f"confidence {verdict.confidence:.2f}", f"{verdict.judge} judge"]
+    if verdict.model:
+        figures.append(f"model {printable(verdict.model)}")
     if verdict.global_fitness is not None:
         figures.append(f"global fitness {verdict.global_fitness:.2f}")
     out.print(Text.assemble((verdict.label, f"bold {_COLOURS[verdict.label]}"), f"  ({', '.join(figures)})\n"))

@@ -57,7 +57,7 @@ class EntailResponse(_message.Message):
     def __init__(self, verdicts: _Optional[_Iterable[_Union[Verdict, _Mapping]]] = ...) -> None: ...
 
 class Verdict(_message.Message):
-    __slots__ = ("id", "label", "confidence", "judge", "global_fitness", "evidence", "alignment", "rules", "degraded", "probabilities", "facts", "relation", "rewritten", "claims", "error", "doubtful")
+    __slots__ = ("id", "label", "confidence", "judge", "global_fitness", "evidence", "alignment", "rules", "degraded", "probabilities", "facts", "relation", "rewritten", "claims", "error", "doubtful", "model")
     ID_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
@@ -74,6 +74,7 @@ class Verdict(_message.Message):
     CLAIMS_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     id: str
     label: Label
     confidence: float
@@ -90,7 +91,8 @@ class Verdict(_message.Message):
     claims: _containers.RepeatedCompositeFieldContainer[Claim]
     error: str
     doubtful: _containers.RepeatedCompositeFieldContainer[_fitness_pb2.Span]
-    def __init__(self, id: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., judge: _Optional[str] = ..., global_fitness: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., alignment: _Optional[_Iterable[_Union[_fitness_pb2.Mapping, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., relation: _Optional[_Union[PairRelation, str]] = ..., rewritten: _Optional[str] = ..., claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., error: _Optional[str] = ..., doubtful: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ...) -> None: ...
+    model: str
+    def __init__(self, id: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., judge: _Optional[str] = ..., global_fitness: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., alignment: _Optional[_Iterable[_Union[_fitness_pb2.Mapping, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., relation: _Optional[_Union[PairRelation, str]] = ..., rewritten: _Optional[str] = ..., claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., error: _Optional[str] = ..., doubtful: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., model: _Optional[str] = ...) -> None: ...
 
 class Finding(_message.Message):
     __slots__ = ("rule", "label", "reason", "decisive")

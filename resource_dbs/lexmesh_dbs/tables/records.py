@@ -12,6 +12,7 @@ from lexmesh_dbs.tables.delimited import text_rows
 from lexmesh_dbs.tables.inputs import ZIP, Input, Source, opened
 from lexmesh_dbs.tables.rows import SAMPLE_ROWS, Number, TableRow, tidied
 
+_REMEDY = "Put quotes around a value that holds the separator, or give every column a heading."
 _CAPTION = re.compile(r"(\w+ )?\w+:|#.*")  # Starts a line of a title, as in "Exported on:" or "# Version 2".
 
 
@@ -75,6 +76,9 @@ def records_in(
         raise NoHeaderError(f"{table.name} has no header that names the columns {', '.join(required)}. Add one.")
 
     headings, sorted_header = _unique_headings(header.cells if header else []), header and sorted(header.cells)
+    # Where the last column may be blank, a stray separator shifts a row and leaves only a blank cell too many.
+    may_end_blank = width - 1 not in [positions[name] for name in required]
+    usual_width = header.width if header and may_end_blank and any(row.width == header.width for row in sample) else 0
     for row in itertools.chain(sample, rows):
         if header and row.cells == header.cells:  # Files that were joined repeat it.
             continue
@@ -89,10 +93,9 @@ def records_in(
         values |= {name: row.cells[at] for name, at in positions.items() if at < len(row.cells)}
         problem = row.problem or " ".join(row.faults[at] for at in positions.values() if at in row.faults)
         if not problem and len(row.cells) > width:
-            problem = (
-                f"It has {len(row.cells)} cells, not {width}. "
-                "Put quotes around a value that holds the separator, or give every column a heading."
-            )
+            problem = f"It has {len(row.cells)} cells, not {width}. {_REMEDY if row.width else 'Give each a heading.'}"
+        elif not problem and len(row.cells) == width and 0 < usual_width < row.width:
+            problem = f"It has {row.width} cells, not {usual_width}. {_REMEDY}"
         if not problem and (missing := [name for name in required if not values[name]]):
             problem = f"It has no {missing[0]}. Each row needs: {', '.join(required)}."
             if not header and row is sample[0]:
@@ -107,7 +110,7 @@ def _rows_in(table: Input, sheet: str, columns: Sequence[Column]) -> Iterator[Ta
 
         rows = sheet_rows(table.rewound(), table.name, sheet)
     else:
-        rows = text_rows(table, columns)
+        rows = (row._replace(width=len(row.cells)) for row in text_rows(table, columns))
     for row in rows:
         if cells := tidied(row.cells):
             yield row._replace(cells=cells)

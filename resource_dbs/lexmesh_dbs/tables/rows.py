@@ -23,6 +23,7 @@ class TableRow(NamedTuple):
     problem: str = ""  # Why the whole row cannot be trusted, if it cannot.
     faults: Mapping[int, str] = MappingProxyType({})  # The same for single cells, by their index.
     numbers: Mapping[int, Number] = MappingProxyType({})
+    width: int = 0  # In a text file, its cells as written, with the blank ones at its end.
 
 
 def tidied(cells: Iterable[str]) -> list[str]:

@@ -118,8 +118,7 @@ def _respellings(job: ExpansionJob, term: range) -> Iterator[_Link]:
     assert job.text
     wording = job.hypothesis.wording(term)
     for place in _places(job, fold(wording)):
-        is_whole = any(place.start in passage and place[-1] in passage for passage in job.text.passages)
-        if is_whole and len(place) != len(term) and fold(value := job.text.wording(place)) == fold(wording):
+        if len(place) != len(term) and fold(value := job.text.wording(place)) == fold(wording):
             fact = Fact(term=wording, relation=Relation.SYNONYM, value=value, score=1, source=KNOWN_TERM, imported=True)
             expansion = Expansion(start=term.start, end=term.stop, fact=fact, service=SYNONYMS.name)
             yield _Link(expansion, place, True)

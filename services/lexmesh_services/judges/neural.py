@@ -25,7 +25,7 @@ class NeuralJudge(base.Judge):
         results = scorer.score([(pair.text, pair.hypothesis) for pair in pairs])
         verdicts = []
         for pair, result in zip(pairs, results, strict=True):
-            verdict = pb.Verdict()
+            verdict = pb.Verdict(model=scorer.model)
             base.decide(verdict, result.label, result.probabilities())
             verdict.evidence.add(start=result.start, end=result.end, text=pair.text[result.start : result.end])
             missing = [] if result.label == pb.ENTAILMENT else _missing_phrases(pair)

@@ -68,6 +68,7 @@ def is_all_foreign(pairs: Iterable[Pair], language: str) -> bool:
 
 def _foreign_language(sample: str, code: str, max_native_share: float) -> str | None:
     """Return the language of `sample` if it is plainly not `code`. Names and quotations do not count."""
+    sample = "".join(dict.fromkeys(re.split(r"(?<=[.!?] )", sample)))  # Repeating a sentence makes nothing surer.
     unquoted = _NOT_PROSE.sub(" ; ", _QUOTATION.sub(" ", sample))
     prose = _NAME.sub(" ", unquoted.replace(" ; ", " "))
     in_script = _script_words(code).findall(prose)

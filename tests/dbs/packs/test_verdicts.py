@@ -35,8 +35,7 @@ def test_the_default_judge_reads_other_languages_with_the_multilingual_model_wha
     probes = [case.values for case in cases("probes-ro", "probes-zh")]
     with Client(model="xsmall") as client:
         english, *verdicts = client.batch([("A dog barked.", "An animal barked."), *(pair for pair, _ in probes)])
-    assert any("model xsmall" in finding.reason for finding in english.rules)
-    assert all(any("model multilingual" in finding.reason for finding in verdict.rules) for verdict in verdicts)
+    assert (english.model, {verdict.model for verdict in verdicts}) == ("xsmall", {"multilingual"})
     missed = [pair.lang for (pair, right), verdict in zip(probes, verdicts, strict=True) if verdict.label not in right]
     assert missed in ([], ["zh"])
 
@@ -82,6 +81,7 @@ def test_text_in_another_language_gets_a_message_and_no_verdict(client):
         ('He said "la vie est belle et le monde est grand".', "en"),
         ("Consejo Superior de Investigaciones Científicas", "en"),
         ("Bon appétit", "en"),
+        pytest.param("A dog ran. " * 300, "en", id="repeated"),
         ("Biopsy: lichen sclerosus et atrophicus, pruritus vulvae.", "en"),
         ("The patient has pectus excavatum.", "en"),
         ("Situs inversus totalis cum dextrocardia et bronchiectasia.", "en"),

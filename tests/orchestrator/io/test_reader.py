@@ -148,3 +148,10 @@ def test_any_text_survives_a_table(tmp_path_factory, pairs, delimiter):
     assume(not any(delimiter in cell and "\n" in cell for pair in pairs for cell in pair))  # See test_quoting.py.
     content = table(("text", "hypothesis"), [dict(enumerate(pair)) for pair in pairs], delimiter=delimiter)
     assert [pair[:2] for pair in read_whole(saved(tmp_path_factory.mktemp("table"), content))] == pairs
+
+
+def test_a_stray_comma_is_named_even_where_the_last_column_is_blank(tmp_path):
+    path = tmp_path / "pairs.csv"
+    path.write_text("id,text,hypothesis,note\n1,In Paris, a dog ran.,A dog ran.,\n2,A cat sat.,A cat sat.,\n")
+    shifted, sound = read_pairs(path)
+    assert (shifted.error.partition(".")[0], sound.text) == ("Line 2: It has 5 cells, not 4", "A cat sat.")

@@ -40,7 +40,9 @@ class HybridJudge(base.Judge):
 
     def judge_by_claim(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
         reader = ClaimReader(self.mesh, options, load_model(self.name, options.language)["temperatures"])
-        return [_combine(readings) for batch in limits.pair_batches(pairs) for readings in reader.read(batch)]
+        return [
+            _combine(readings, reader.model) for batch in limits.pair_batches(pairs) for readings in reader.read(batch)
+        ]
 
     def train(self, examples: Sequence[base.Example], options: Options) -> base.Model:
         """Fit the temperature of the model in use, which calibrates its probabilities."""
@@ -102,9 +104,10 @@ def _decide(reading: Reading) -> pb.Verdict:
     return verdict
 
 
-def _combine(readings: Sequence[Reading]) -> pb.Verdict:
+def _combine(readings: Sequence[Reading], model: str) -> pb.Verdict:
     analysis = readings[0].case.analysis
     verdict = base.explained(analysis)
     claims = [reading.claim for reading in readings]
     verdict.MergeFrom(combined(analysis.hypothesis, claims, list(map(_decide, readings))))
+    verdict.model = model if any(reading.scores for reading in readings) else ""
     return verdict

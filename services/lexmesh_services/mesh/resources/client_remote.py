@@ -81,15 +81,16 @@ class ClientRemote(Remote):
         if not stores and not (self._home / "judges").exists():
             return {}
         variant, left_out = self._variant(contract, wanted), getattr(language_holder(request), "without", ())
-        unserved = {
-            f"{lookup.name}/{store.resource.name}": f"your import {store.resource.name!r}. "
-            + self._remedy(lookup.name, wanted.language)
+        missed = [
+            (lookup.name, store.resource.name)
             for lookup in reached_by(variant)
             for store in stores
             if lookup.name in store.counts
             and lookup.name not in left_out
             and not self._is_served(store, lookup.name, wanted.language)
-        }
+        ]
+        remedy = self._remedy(" ".join(sorted({service for service, _ in missed})), wanted.language)
+        unserved = {f"{service}/{name}": f"your import {name!r}. {remedy}" for service, name in missed}
         return unserved | self._unserved_judges(variant, wanted.language)
 
     def _is_served(self, store: Store, service: str, language: str) -> bool:
