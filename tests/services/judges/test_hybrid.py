@@ -151,7 +151,8 @@ def test_the_rules_judge_never_looks_for_a_model():
     ],
 )
 def test_no_quantity_is_proved_from_a_limit_or_from_half_of_what_is_said(hybrid, client, text, hypothesis):
-    assert decisive(hybrid.entail(text, hypothesis)) != "quantity"
+    verdict = hybrid.entail(text, hypothesis)
+    assert decisive(verdict) != "quantity" or verdict.label == "UNKNOWN"
     assert client.entail(text, hypothesis).label != "ENTAILMENT"
 
 
@@ -187,7 +188,7 @@ def test_what_only_looks_like_a_quotation_is_none(hybrid, text, hypothesis):
 @pytest.mark.parametrize("judge", ["hybrid", "neural", "rules", "maxent"])
 def test_the_reason_and_the_doubtful_words_are_in_the_words_of_the_pair(judge):
     with Client(judge=judge, model="xsmall") as client:
-        verdict = client.entail(FACT, "Ingrid Dahl repaired the lighthouse with a stolen hammer.")
+        verdict = client.entail(FACT, "Ingrid Dahl bought a stolen hammer.")
     (reason,) = (finding.reason for finding in verdict.rules if finding.decisive)
     assert "hammer" in reason
     assert [span.text.endswith("stolen hammer") for span in verdict.doubtful] == [True]

@@ -104,9 +104,9 @@ class Cleaner:
             is_index = is_glued and match[0][1] not in "^123456789"
             is_range = any(not 0 < int(last) - int(first) <= MAX_CITED_SPAN for first, last in _SPAN.findall(match[0]))
             is_alone = len(match[0]) == len(text)
-            if not (is_index or is_range or is_alone) and not self._before_value.search(
-                text, max(match.start() - 20, 0), match.start()
-            ):
+            follows = self._before_value.search(text, max(match.start() - 20, 0), match.start())
+            is_value = follows and not text.startswith(":", match.end())
+            if not (is_index or is_range or is_alone or is_value):
                 yield match.span()
 
 
