@@ -18,7 +18,7 @@ expect.set_options(timeout=30_000)
 
 
 def check(page, site, answer, sources):
-    page.goto(f"{site.url}/check")
+    page.goto(f"{site.console}check")
     page.get_by_label("Answer may").fill(answer)
     for number, (id, text) in enumerate(sources.items(), 1):
         if number > 1:
@@ -51,7 +51,7 @@ def test_the_answer_appears_as_written_and_a_claim_shows_its_evidence_in_its_sou
 
 
 def test_an_answer_is_checked_and_explored_by_keyboard_alone(page, site):
-    page.goto(f"{site.url}/check")
+    page.goto(f"{site.console}check")
     for keys in ("", "The ferry has 40 seats. A ticket costs $12.", "", "The ferry has 40 seats."):
         page.keyboard.type(keys)
         page.keyboard.press("Tab")
@@ -101,7 +101,7 @@ def test_bad_input_is_explained_and_removing_a_source_renumbers_the_rest(page, s
 
 
 def test_an_example_fills_the_form(page, site):
-    page.goto(f"{site.url}/check")
+    page.goto(f"{site.console}check")
     page.get_by_role("button", name="A short answer").click()
     expect(shown(page)).to_contain_text("The ferry has 40 seats.")
     expect(page.get_by_label("Id of source 2")).to_have_value("fares")

@@ -54,6 +54,7 @@ def test_reflection_alone_lets_a_stranger_call_every_service():
         "ParseRequest": {"texts": ["Dogs bark."]},
         "TextRequest": {"texts": ["Dogs bark."]},
         "AnswerRequest": {"questions": [{"question": "Who owns a dog?"}], "with_keywords": True},
+        "CheckRequest": {"answers": [{"answer": "Dogs bark.", "sources": [{"text": "Dogs bark."}]}]},
         "DescribeRequest": {},
         "HealthCheckRequest": {"service": "lexmesh.v1.Parser"},
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import huggingface_hub
-from huggingface_hub import errors
+from huggingface_hub import constants, errors
 
 from lexmesh_core.errors import InputError, UnavailableError
 from lexmesh_core.progress import say
@@ -32,7 +32,7 @@ def fetch(repository: str, preset: Preset | None, scratch: Path) -> Download:
     with _plain_errors():
         if preset:
             revision, licence, available = preset.revision, preset.licence, list(PRESET_FILES)
-        elif huggingface_hub.constants.HF_HUB_OFFLINE:
+        elif constants.HF_HUB_OFFLINE:
             revision, licence, available = _cached_snapshot(repository)
         else:
             info = huggingface_hub.model_info(repository, timeout=TIMEOUT_S)
