@@ -56,3 +56,8 @@ def test_the_rules_judge_is_right_or_says_unknown(client, kind):
         is_forgiven = pair.text.startswith(OPENING) and pair.hypothesis.startswith(FORGIVEN_BY_THE_RULES)
         assert is_right(pair, verdict) or verdict.label == "UNKNOWN" or is_forgiven, pair
         assert verdict.probabilities[verdict.label] == max(verdict.probabilities.values())
+
+
+def test_a_contradiction_in_other_words_stands_where_there_are_no_articles(judges):
+    verdict = judges["zh"].entail("这本书已经卖完了。", "书店还有很多这本书。", lang="zh")
+    assert verdict.label == "CONTRADICTION"

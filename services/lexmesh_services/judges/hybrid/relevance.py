@@ -5,10 +5,10 @@ from collections.abc import Collection
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.parser_pb2 import CUE_INDEFINITE, CUE_NEGATION, CUE_UNIVERSAL
 from lexmesh_services.judges.case import Case, Mapped
-from lexmesh_services.nlp.tree import POSSESSOR
+from lexmesh_services.nlp.tree import POSSESSOR, Tree
 
 MIN_SHARED = 0.75  # Of the claim's words, for it to be about the same thing.
-MIN_SHARED_IN_A_LONG_TEXT = 0.5
+MIN_SHARED_IN_A_SHORT_TEXT, MIN_SHARED_IN_A_LONG_TEXT = 0.3, 0.5
 
 
 def is_plainly_related(case: Case, passage: Collection[int]) -> bool:
@@ -21,8 +21,11 @@ def is_plainly_related(case: Case, passage: Collection[int]) -> bool:
         return True
     if subject and _is_said_of_all(case, subject):
         return all(mapped.target is not None for mapped in case.mapped if mapped.node > subject.node)
-    is_same_subject = subject is None or _is_spoken_of(case, subject, passage)
     is_anyone = subject is not None and not _is_definite(case, subject)
+    is_whole_text = len(passage) == len(case.text.sentences)
+    if is_whole_text and not (is_anyone or _tells_of_anyone(case.text) or _has_other_subject(case)):
+        return _shared_part(case, passage) >= MIN_SHARED_IN_A_SHORT_TEXT
+    is_same_subject = subject is None or _is_spoken_of(case, subject, passage)
     return is_same_subject and _shared_part(case, passage) >= (1 if is_anyone else MIN_SHARED)
 
 
@@ -63,6 +66,12 @@ def _is_definite(case: Case, subject: Mapped) -> bool:
     tree, noun = case.hypothesis, subject.node
     is_counted = tree.dependents(noun, "nummod") and not tree.dependents(noun, "det")
     return not (is_counted or tree.has_cue(noun, CUE_INDEFINITE) or tree.dependents(subject.word.head, "expl"))
+
+
+def _tells_of_anyone(text: Tree) -> bool:
+    """Tell whether a text has an indefinite subject. What "a man" does rules out little about anyone else."""
+    subjects = (token for token, word in enumerate(text.words) if word.relation.startswith("nsubj"))
+    return any(text.has_cue(subject, CUE_INDEFINITE) or text.dependents(subject, "nummod") for subject in subjects)
 
 
 def _is_identified(case: Case, subject: Mapped) -> bool:
