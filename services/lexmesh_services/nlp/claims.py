@@ -112,9 +112,9 @@ def model_names(tree: Tree, tokens: Iterable[int]) -> list[str]:
     return [tree.words[token].form for token in tokens if _MODEL_NAME.fullmatch(tree.words[token].form)]
 
 
-def idle_sentences(tree: Tree) -> list[range]:
-    """Return the sentences that claim nothing: questions, greetings, refusals and remarks on the text itself."""
-    read = {token for claim in stated_claims(tree) for token in claim.scope}
+def idle_sentences(tree: Tree, stated: Iterable[Claim]) -> list[range]:
+    """Return the sentences that no `stated` claim reads: questions, greetings, refusals and remarks."""
+    read = {token for claim in stated for token in claim.scope}
     blocks = (block for block in tree.blocks if block.kind in (pb.BLOCK_PARAGRAPH, pb.BLOCK_ITEM))
     sentences = (sentence for block in blocks for sentence in _sentences(tree, block.tokens, keep_asides=True))
     return [sentence for sentence in sentences if read.isdisjoint(sentence) and _has_content(tree, sentence)]

@@ -7,7 +7,7 @@ from lexmesh_services.nlp.tree import NOUNS, Tree
 
 MAX_SENTENCES_BACK = 2
 
-_PRONOUNS = {pb.CUE_PRONOUN_PERSON, pb.CUE_PRONOUN_THING, pb.CUE_PRONOUN_PLURAL}
+PRONOUNS = {pb.CUE_PRONOUN_PERSON, pb.CUE_PRONOUN_THING, pb.CUE_PRONOUN_PLURAL}
 _INSIDE_A_NAME = {"compound", "flat", "flat:name", "compound:nn"}
 _MENTIONS = {"nsubj", "nsubj:pass", "obj", "obl", "obl:agent", "nmod", "nmod:poss", "appos", "root"}
 
@@ -20,7 +20,7 @@ def antecedents(tree: Tree) -> Iterator[tuple[int, int]]:
     for number, sentence in enumerate(tree.sentences):
         for token in sentence:
             word = tree.words[token]
-            if word.cue in _PRONOUNS:
+            if word.cue in PRONOUNS:
                 for latest in (subjects, others):
                     antecedent, seen = latest.get(word.cue, (0, -99))
                     # In "Ann saw her", she is anyone but Ann.
@@ -51,7 +51,7 @@ def leaning_pronouns(tree: Tree, sentence: range) -> list[int]:
     leaning, available = [], set[pb.Cue]()
     for token in sentence:
         word = tree.words[token]
-        if word.cue in _PRONOUNS and word.cue not in available:
+        if word.cue in PRONOUNS and word.cue not in available:
             leaning.append(token)
         elif word.pos in NOUNS and word.relation.startswith("nsubj"):
             available.update(_pronouns_for(tree, token))

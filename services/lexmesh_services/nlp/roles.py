@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lexmesh_protos.v1 import parser_pb2 as pb
-from lexmesh_services.nlp.pronouns import antecedents
+from lexmesh_services.nlp.pronouns import PRONOUNS, antecedents
 from lexmesh_services.nlp.tree import (
     AND,
     CLAUSE,
@@ -36,7 +36,7 @@ _ROLES = {
     **dict.fromkeys(("acl", "acl:relcl", "advcl", "ccomp", "xcomp", "parataxis"), CLAUSE),
 }
 _CONTROLLING = (pb.CUE_AFFIRMS, pb.CUE_DENIES, pb.CUE_DOUBTS)
-_STANDING_IN = (pb.CUE_RELATIVE, pb.CUE_PRONOUN_PERSON, pb.CUE_PRONOUN_THING, pb.CUE_PRONOUN_PLURAL)
+_STANDING_IN = (pb.CUE_RELATIVE, *PRONOUNS)
 _SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass")
 
 

@@ -11,6 +11,7 @@ from functools import cached_property
 from lexmesh_dbs.normalize import HAN
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_services.complex.answers.questions import plain
+from lexmesh_services.nlp.pronouns import PRONOUNS
 from lexmesh_services.nlp.tree import Tree, Word
 
 STEM_LETTERS = 5  # So that "discovery" finds "discovered", and a wrong lemma does little harm.
@@ -18,8 +19,6 @@ HALF_DISTANCE = 10  # In tokens. A word so far from the answer counts half.
 OTHER_SENTENCE = 0.4  # What is left of that if it stands in another sentence.
 WHOLE_TEXT_TOKENS = 60  # A text so short is judged whole.
 MAX_MENTIONS = 200
-
-_PRONOUNS = {pb.CUE_PRONOUN_PERSON, pb.CUE_PRONOUN_THING, pb.CUE_PRONOUN_PLURAL}
 
 
 @dataclass(frozen=True)
@@ -136,7 +135,7 @@ class SupportingText:
         first = tree.sentence_of(tokens.start)
         chosen = set(range(first, tree.sentence_of(tokens.stop - 1) + 1))
         if first and any(
-            tree.words[i].cue in _PRONOUNS and tree.words[i].relation.startswith("nsubj") for i in tree.sentences[first]
+            tree.words[i].cue in PRONOUNS and tree.words[i].relation.startswith("nsubj") for i in tree.sentences[first]
         ):
             chosen.add(first - 1)
         gains: defaultdict[int, float] = defaultdict(float)

@@ -51,7 +51,7 @@ def question_to_parse(question: str, grammar: pb.QuestionGrammar) -> str:
 def statements(tree: Tree, question: ParsedQuestion | None, citations: Iterable[Citation]) -> list[Statement]:
     """Return the statements of an answer in order, with what each cites."""
     claims = stated_claims(tree)
-    found = [Statement(_span(tree, tokens)) for tokens in idle_sentences(tree)]
+    found = [Statement(_span(tree, tokens)) for tokens in idle_sentences(tree, claims)]
     found += _claimed(tree, claims, question)
     if question and (polar := _yes_or_no(tree, claims, question)):
         found = [polar, *(rest for rest in found if not polar.span.start <= rest.span.start < polar.span.end)]

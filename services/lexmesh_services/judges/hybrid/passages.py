@@ -7,7 +7,7 @@ from functools import cached_property
 
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Coverage
-from lexmesh_services.nlp.claims import COLONS, STOPS, is_clause, model_names
+from lexmesh_services.nlp.claims import COLONS, MAX_SENTENCES_BACK, STOPS, is_clause, model_names
 from lexmesh_services.nlp.pronouns import leaning_pronouns
 from lexmesh_services.nlp.tree import Tree
 
@@ -16,7 +16,6 @@ WHOLE_TEXT_TOKENS = 200
 NARROW_TOKENS, WIDE_TOKENS, WIDEST_TOKENS = 90, 150, 300  # Of the readings of a longer one, in turn.
 MIN_LATER_COVERAGE = 0.6  # Of a claim, for a sentence to tell of what an earlier one denied.
 MAX_TITLE_TOKENS = 10
-MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands for.
 NEARBY_SENTENCES = 3
 MIN_SURE_WEIGHT, MIN_SHARE_IN_ONE_PLACE = 0.95, 0.6
 MIN_GAIN = 0.75  # In words that are surely the same, for a sentence to count as evidence.

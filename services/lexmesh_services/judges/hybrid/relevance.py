@@ -16,13 +16,12 @@ def is_plainly_related(case: Case, passage: Collection[int]) -> bool:
 
     "A man" need not be the man of the text, so the rest must agree. Nor is "the bus" the ferry.
     """
-    subject = _subject(case)
-    if subject and len(passage) == len(case.text.sentences) and _is_identified(case, subject):
+    subject, is_whole_text = _subject(case), len(passage) == len(case.text.sentences)
+    if subject and is_whole_text and _is_identified(case, subject):
         return True
     if subject and _is_said_of_all(case, subject):
         return all(mapped.target is not None for mapped in case.mapped if mapped.node > subject.node)
     is_anyone = subject is not None and not _is_definite(case, subject)
-    is_whole_text = len(passage) == len(case.text.sentences)
     if is_whole_text and not (is_anyone or _tells_of_anyone(case.text) or _has_other_subject(case)):
         return _shared_part(case, passage) >= MIN_SHARED_IN_A_SHORT_TEXT
     is_same_subject = subject is None or _is_spoken_of(case, subject, passage)
