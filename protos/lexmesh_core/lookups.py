@@ -43,6 +43,10 @@ class Lookups:
             )
         return dict(facts_by_query)
 
+    def is_without(self, component: str) -> bool:
+        """Tell whether the request leaves out `component` on purpose."""
+        return component in self._options.without
+
     def imports(self, service: LookupContract) -> Sequence[str]:
         """Return the names of the imports that `service` reads."""
         response = self._call(service, LookupRequest(with_imports=True))

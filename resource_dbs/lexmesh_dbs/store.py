@@ -15,7 +15,7 @@ from lexmesh_core.errors import LexmeshError
 from lexmesh_dbs.normalize import fold
 
 FORMAT_VERSION = 2  # The newest, kept in the file's `user_version`.
-PLAIN_FORMAT_VERSION = 1  # Of a store with no concepts or withdrawals, which older versions of lexmesh can read.
+PLAIN_FORMAT_VERSION = 1  # Of a store with no concepts, withdrawals or directed path rules.
 PREFIX_MARK = "…"  # No folded term holds it. See `Store.find`.
 
 
@@ -127,7 +127,9 @@ class StoreWriter:
     def finish(self, resource: Resource) -> None:
         """Write the metadata and the number of entries for each service, and commit."""
         self.connection.commit()
-        if self._db.execute("SELECT 1 FROM links WHERE relation IN ('concept', 'withdrawn')").fetchone():
+        # A lexmesh that reads only the plain format would apply a directed path rule backwards.
+        newer = "relation IN ('concept', 'withdrawn') OR (relation = 'entails' AND pattern != '')"
+        if self._db.execute(f"SELECT 1 FROM links WHERE {newer}").fetchone():
             self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         counts = dict(self._db.execute("SELECT service, count(*) FROM links GROUP BY service"))
         self._db.table("resource").insert_all([{**dataclasses.asdict(resource), "counts": counts}], truncate=True)

@@ -7,6 +7,7 @@ import typer
 from lexmesh.cli.options import CALL_OPTIONS, Json, Overrides, with_settings
 from lexmesh.cli.output import print_json, print_table, printable
 from lexmesh.client import LOOKUP_KINDS, Client
+from lexmesh.io.explanation import statement
 from lexmesh.results import Fact
 from lexmesh_core.progress import say
 from lexmesh_dbs.store import Relation
@@ -50,4 +51,4 @@ def _value(fact: Fact) -> str:
         return f"{fact.value}  {fact.pattern}"
     if fact.via:
         return f"{fact.value}, through {' → '.join(fact.via)}"
-    return f"{fact.pattern} ≈ {fact.rewrite}" if fact.pattern else fact.value
+    return statement(fact) if fact.pattern else fact.value

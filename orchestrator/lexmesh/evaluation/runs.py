@@ -9,10 +9,11 @@ from lexmesh.evaluation import metrics
 from lexmesh.evaluation.labels import LabelledPairs
 from lexmesh.pairs import verdict_of
 from lexmesh.results import Verdict
-from lexmesh_core.contracts import WORD_LOOKUPS, reachable
+from lexmesh_core.contracts import PARAPHRASES, WORD_LOOKUPS, reachable
 from lexmesh_core.lookups import IMPORT_PREFIX, Lookups
 from lexmesh_core.progress import track
 from lexmesh_services.judges import judge_class
+from lexmesh_services.nlp.paths import PATH_RULES
 from lexmesh_services.runtime.cache import Cache, bypassing
 
 REPEATED_SHARE = 0.1  # So many cache hits a pair may come from a file's own repeats, and leave its timing fair.
@@ -44,6 +45,7 @@ def evaluate(client: EntailmentClient, labelled: LabelledPairs, *, ablate: bool 
 def _components(client: EntailmentClient, labelled: LabelledPairs, judge: str) -> list[str]:
     """Return what the judge can do without: its own components, and each import that it reads here or on a mesh."""
     components = list(judge_class(judge).components)
+    components += [PATH_RULES] if PARAPHRASES.name in components else []
     needs = judge_class(judge).needs
     for language in sorted({pair.lang or client.settings.lang for pair in labelled.pairs}):
         lookups = Lookups(client.node, dataclasses.replace(client.settings, lang=language).options())

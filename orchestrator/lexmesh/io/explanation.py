@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from lexmesh.results import Fact, Mapping, Span
+from lexmesh_dbs.store import Relation
 
 _WITHOUT_A_FACT = {
     "none": "not found",
@@ -32,7 +33,7 @@ class AlignmentLink(NamedTuple):
 def statement(fact: Fact) -> str:
     """Return `fact` as one line of text."""
     if fact.pattern:
-        return f"{fact.pattern} ≈ {fact.rewrite}"
+        return f"{fact.pattern} {'⇒' if fact.relation == Relation.ENTAILS else '≈'} {fact.rewrite}"
     return " → ".join((fact.term, fact.relation.replace("_", " "), *fact.via, fact.value))
 
 

@@ -10,12 +10,13 @@ from lexmesh_dbs.patterns import is_rule, read_pattern
 from lexmesh_dbs.store import Entry, Relation, both_ways
 from lexmesh_dbs.tables import read_rows
 
-RULE, ACRONYM = "rule", "acronym"
-HEADER = ("dirt-1", "one", "other", "score")  # The first name is the format and its version.
+ENTAILS, RULE, ACRONYM = "entails", "rule", "acronym"
+HEADER = ("dirt-2", "one", "other", "score")  # The first name is the format and its version.
+_HEADERS = (HEADER, ("dirt-1", *HEADER[1:]))  # Format 1 lacks only the kind `ENTAILS`.
 
 
 class MinedEntry(NamedTuple):
-    """Two paths that say the same, or an acronym and its meaning."""
+    """A path and one that it entails, two paths that say the same, or an acronym and its meaning."""
 
     kind: str
     first: str
@@ -34,7 +35,7 @@ def write_table(path: Path, findings: Iterable[MinedEntry]) -> None:
 def read_table(path: Path) -> Iterator[MinedEntry]:
     """Yield the findings of a table, or raise `InputError` at a wrong header or a malformed row."""
     rows = read_rows(path)
-    if (header := next(rows, None)) is None or tuple(header.cells) != HEADER:
+    if (header := next(rows, None)) is None or tuple(header.cells) not in _HEADERS:
         raise InputError(f"{path} does not begin with “{' '.join(HEADER)}”. Give a table from `resources mine -o`.")
     for row in rows:
         if not (finding := _finding(row.cells)):
@@ -51,17 +52,16 @@ def _finding(cells: list[str]) -> MinedEntry | None:
         score = float(written_score)
     except ValueError:
         return None
-    is_sound = is_rule(first, second) if kind == RULE else kind == ACRONYM and first and second
+    is_sound = is_rule(first, second) if kind in (ENTAILS, RULE) else kind == ACRONYM and first and second
     return MinedEntry(kind, first, second, score) if is_sound and 0 <= score <= 1 else None
 
 
 def entries(findings: Iterable[MinedEntry]) -> Iterator[Entry]:
-    """Yield each rule as a paraphrase and each acronym as an acronym entry, in both directions."""
+    """Yield each rule as a paraphrase and each acronym as an acronym entry, in each direction in which it holds."""
     for kind, first, second, score in findings:
-        if kind == RULE:
-            term, value = (read_pattern(written)[0].predicate for written in (first, second))
-            yield from both_ways(
-                Entry("paraphrases", term, Relation.SIMILAR, value, score, pattern=first, rewrite=second)
-            )
-        else:
+        if kind == ACRONYM:
             yield from both_ways(Entry("acronyms", first, Relation.STANDS_FOR, second, score))
+            continue
+        term, value = (read_pattern(written)[0].predicate for written in (first, second))
+        entry = Entry("paraphrases", term, Relation.SIMILAR, value, score, pattern=first, rewrite=second)
+        yield from both_ways(entry) if kind == RULE else [entry._replace(relation=Relation.ENTAILS)]

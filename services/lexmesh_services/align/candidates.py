@@ -21,7 +21,7 @@ from lexmesh_services.align.expansion import AMBIGUOUS_SCORE
 from lexmesh_services.align.quantities import QuantityIndex
 from lexmesh_services.align.terminology import HAS_WORD
 from lexmesh_services.nlp import intervals, spelling
-from lexmesh_services.nlp.paths import apply_rule
+from lexmesh_services.nlp.paths import RuleMatch, apply_rule, is_directed
 from lexmesh_services.nlp.polarity import reverses_kinds
 from lexmesh_services.nlp.terms import Places, TermIndex, joined_words, terms
 from lexmesh_services.nlp.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, Quantity, Tree, only
@@ -30,6 +30,7 @@ UNMAPPED_FITNESS = -0.5
 OPPOSITE_FITNESS = -1.0
 IN_FITNESS = 0.5
 SPELLING_FITNESS = 0.8
+MAX_RULE_FITNESS = 0.9  # Of a directed rule. A model vouches for it, so a dictionary's surest links come first.
 MIN_SURE_SCORE = 0.5  # A paraphrase with no path and a lower score says only that two verbs are alike.
 MIN_LETTERS_TO_MISSPELL = 7  # Shorter names one letter apart are other names: Iran and Iraq.
 MIN_INITIALS = 3
@@ -241,13 +242,13 @@ class Aligner:
         """Yield `candidate` with the match and the fitness that the expansion's fact gives it, if the fact applies."""
         fact = expansion.fact
         if fact.pattern:
-            rule = apply_rule(fact, self.hypothesis, expansion.start, self.text, candidate.text_tokens.start)
+            rule = self._apply_rule(fact, expansion.start, candidate.text_tokens.start)
             if rule and rule.is_backwards:
                 yield candidate._replace(match=pb.MATCH_WEAKER, local_fitness=0)
             elif rule:
                 yield candidate._replace(
                     match=pb.MATCH_IMPLIES,
-                    local_fitness=fact.score,
+                    local_fitness=_rule_fitness(fact),
                     fillers=rule.fillers,
                     swapped=rule.swapped,
                 )
@@ -275,6 +276,18 @@ class Aligner:
                 local_fitness=IN_FITNESS if fact.relation == Relation.IN else fact.score,
             )
 
+    def _apply_rule(self, rule: Fact, predicate: int, target: int) -> RuleMatch | None:
+        return apply_rule(rule, self.hypothesis, predicate, self.text, target, self._is_linked)
+
+    def _is_linked(self, node: int, counterpart: int) -> bool:
+        """Tell whether `node` has any link to `counterpart`, or to another part of its name."""
+        if node in self.hypothesis.quantity_at:
+            return counterpart in self.text.quantity_at
+        name = self.text.entity_at.get(counterpart)
+        tokens = name.tokens if name else only(counterpart)
+        spans = (span for link in self._links[node] for span in link.places.get(self.text.sentence_of(counterpart), ()))
+        return any(span.start < tokens.stop and tokens.start < span.stop for span in spans)
+
     def _is_part_of_a_name(self, node: int) -> bool:
         entity = self.hypothesis.entity_at.get(node)
         return entity is not None and len(entity.tokens) > 1 and self.hypothesis.is_name(node)
@@ -289,12 +302,12 @@ class Aligner:
             if link.expansion and link.expansion.fact.pattern:
                 fact = link.expansion.fact
                 for span in (span for sentence in sentences for span in link.places.get(sentence, ())[:MAX_CANDIDATES]):
-                    rule = apply_rule(fact, self.hypothesis, predicate, self.text, span.start)
+                    rule = self._apply_rule(fact, predicate, span.start)
                     if rule and rule.source.via == node and not rule.is_backwards:
                         yield CandidateMapping(
                             span.start,
                             pb.MATCH_IMPLIES,
-                            fact.score,
+                            _rule_fitness(fact),
                             only(node),
                             span,
                             link.expansion,
@@ -357,6 +370,10 @@ def _best(candidates: list[CandidateMapping]) -> list[CandidateMapping]:
         candidate for candidate in candidates if candidate.match != pb.MATCH_SIMILAR or candidate.target not in opposed
     )
     return heapq.nlargest(MAX_CANDIDATES, kept, key=lambda candidate: candidate.merit)
+
+
+def _rule_fitness(rule: Fact) -> float:
+    return rule.score * MAX_RULE_FITNESS if is_directed(rule) else rule.score
 
 
 def _single_tokens(spans: list[range]) -> list[range]:

@@ -5,6 +5,7 @@ text's "beagle" and "Iași" have a few hypernyms and containers. So links that r
 to the hypothesis are looked up from the text's side, and kept as inverse expansions.
 """
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.align.context import is_ambiguous, is_namesake, qualified_places
 from lexmesh_services.align.homographs import is_of_a_homograph, marked_spellings
-from lexmesh_services.nlp.paths import apply_rule
+from lexmesh_services.nlp.paths import PATH_RULES, apply_rule, is_directed
 from lexmesh_services.nlp.terms import Term, TermIndex, terms, verb_phrases
 from lexmesh_services.nlp.tree import Tree, only
 
@@ -48,7 +49,7 @@ _HYPOTHESIS_TERM_FILTERS: dict[LookupContract, Callable[[Term], bool]] = {
 _TEXT_TERM_FILTERS: dict[LookupContract, Callable[[Term], bool]] = {
     BACKGROUND: lambda term: _is_nominal(term) and not term.is_fragment,
     SYNONYMS: lambda term: True,
-    PARAPHRASES: lambda term: term.pos == "VERB",
+    PARAPHRASES: lambda term: term.pos in ("VERB", "NOUN", "PROPN", "ADJ"),
 }
 
 
@@ -141,6 +142,8 @@ def expand(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
                 for value, fact in values.get(term.query, ()):
                     for alias in job.aliases.get(value, ()):
                         _expand_inverse(job, term, fact, alias, service)
+    for job in jobs if lookups.is_without(PATH_RULES) else ():
+        job.expansions = [expansion for expansion in job.expansions if not expansion.fact.pattern]
     _weaken_ambiguous_acronyms(jobs, lookups)
     _drop_namesakes(jobs, lookups)
     _drop_homographs(jobs, lookups)
@@ -238,8 +241,7 @@ def _expand_forward(job: ExpansionJob, term: Term, fact: Fact, service: LookupCo
     elif (places := job.index.places(value)) and fact.relation != Relation.HYPONYM:
         spans = [span for spans in places.values() for span in spans][:MAX_PLACES_TRIED]
         if fact.pattern:
-            predicate = term.tokens.start
-            fits = any(apply_rule(fact, job.hypothesis, predicate, job.text, span.start) for span in spans)
+            fits = _rule_fits(job, fact, term, value)
         elif fact.relation == Relation.ABBREVIATED_AS or (service is BACKGROUND and is_acronym(fact.value)):
             # Tonga is TON, and no "ton".
             fits = any(is_acronym(job.text.quote(span)) or job.text.quote(span) == fact.value for span in spans)
@@ -250,13 +252,26 @@ def _expand_forward(job: ExpansionJob, term: Term, fact: Fact, service: LookupCo
             job.add(term.tokens, fact, service)
 
 
+def _rule_fits(job: ExpansionJob, rule: Fact, term: Term, key: str) -> bool:
+    """Tell whether `rule` links the hypothesis's `term` to one of the places of `key` in the text."""
+    if not job.text or not job.index:
+        return False
+    spans = itertools.islice(itertools.chain.from_iterable(job.index.places(key).values()), MAX_PLACES_TRIED)
+    return any(apply_rule(rule, job.hypothesis, term.tokens.start, job.text, span.start) for span in spans)
+
+
 def _expand_inverse(job: ExpansionJob, term: Term, fact: Fact, alias: _Alias, service: LookupContract) -> None:
     """Add an inverse expansion for a fact about the text's `term`, unless a forward lookup can have found it."""
     if service is BACKGROUND and not _applies_to_name(job, term, fact):
         return
     if (term.is_mention or alias.term.is_mention) and not (alias.fact or fact).imported:
         return
-    if alias.fact is None:
+    if fact.pattern:
+        if is_directed(fact) and alias.fact is None and _rule_fits(job, fact, alias.term, fold(fact.term)):
+            job.add(alias.term.tokens, fact, service, inverse=True)
+    elif service is PARAPHRASES and term.pos != "VERB":
+        return
+    elif alias.fact is None:
         if fact.relation in _UPWARD or (len(term.tokens) > 1 and fact.relation == Relation.SYNONYM):
             job.add(alias.term.tokens, fact, service, inverse=True)
     elif service is BACKGROUND and fold(term.text) != fold(alias.term.text):

@@ -87,7 +87,8 @@ def _can_rewrite(hypothesis: Tree, text: Tree, rule: RuleMatch) -> bool:
     def is_plain(tree: Tree, path: DependencyPath) -> bool:
         word = tree.words[path.predicate]
         holds_fillers = {path.left, path.right} <= set(tree.subtree(path.predicate))
-        return holds_fillers and not (word.negated or word.uncertain)
+        is_clause = word.pos == "VERB" or bool(tree.dependents(path.predicate, "cop"))
+        return is_clause and holds_fillers and not (word.negated or word.uncertain)
 
     via = rule.source.via
     loses_words = via is not None and not set(hypothesis.subtree(via)) <= _clause_tokens(hypothesis, rule.source)

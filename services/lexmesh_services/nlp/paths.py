@@ -1,16 +1,33 @@
 """DIRT's dependency paths in a tree: finding them all for mining, and matching a rule to a pair."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from lexmesh_dbs.patterns import Pattern, read_pattern, swaps_arguments
+from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
-from lexmesh_protos.v1.parser_pb2 import CUE_MUTUAL
-from lexmesh_services.nlp.tree import AND, CLAUSE, INDIRECT_OBJECT, IS, MODIFIER, NOUNS, OBJECT, SUBJECT, Edge, Tree
+from lexmesh_protos.v1.parser_pb2 import CUE_CONDITION, CUE_MUTUAL
+from lexmesh_services.nlp.tree import (
+    AND,
+    CLAUSE,
+    INDIRECT_OBJECT,
+    IS,
+    MODIFIER,
+    NOUNS,
+    OBJECT,
+    POSSESSOR,
+    SUBJECT,
+    Edge,
+    Tree,
+)
 
 MAX_ARGUMENTS = 12  # Of one predicate. Beyond them it heads a list, whose pairs grow as a square.
 
+PATH_RULES = "dirt"  # Their name in `Options.without`.
+
+_FILLERS = NOUNS | {"PRON"}
+_OF = (POSSESSOR, "of")  # "Acme's founder" is "the founder of Acme".
 _NO_SLOTS = {AND, CLAUSE, MODIFIER}
 _FIRST_ROLES = (SUBJECT, IS, OBJECT)  # What may fill the left slot, in the order that paths are written.
 _IN_A_NAME = ("compound", "compound:nn", "flat", "flat:name")
@@ -50,8 +67,32 @@ def paths_from(tree: Tree, predicate: int) -> Iterator[DependencyPath]:
 
 
 def _slots(tree: Tree, head: int) -> list[Edge]:
-    edges = (e for e in tree.arguments.get(head, ()) if e.role not in _NO_SLOTS)
-    return [_by_preposition(tree, e) for e in edges if tree.words[e.dependent].pos in NOUNS][:MAX_ARGUMENTS]
+    edges = [e for e in tree.arguments.get(head, ()) if e.role not in _NO_SLOTS]
+    edges += _title_edges(tree, head) if tree.words[head].pos in NOUNS else ()
+    slots = (_by_preposition(tree, e) for e in dict.fromkeys(edges) if tree.words[e.dependent].pos in _FILLERS)
+    return list(itertools.islice(slots, MAX_ARGUMENTS))
+
+
+def _title_edges(tree: Tree, noun: int) -> Iterator[Edge]:
+    """Yield the edges by which a noun is said of what follows it.
+
+    "Acme's founder, Smith", "the founder of Acme is Smith" and "Acme founder Smith" all say that Smith is its founder.
+    """
+    for other, edges in tree.neighbours.get(noun, {}).items():
+        word = tree.words[other]
+        if Edge(other, IS, noun) in edges and word.pos in NOUNS and not (word.negated or word.uncertain):
+            yield Edge(noun, IS, other)
+    bearer = tree.words[noun].head
+    name = tree.entity_at.get(bearer)
+    if tree.words[noun].relation == "compound" and name and name.kind == "person" and noun not in name.tokens:
+        yield Edge(noun, IS, bearer)
+        yield from (Edge(noun, POSSESSOR, owner) for owner in tree.dependents(noun, "compound") if tree.is_name(owner))
+
+
+def other_arguments(tree: Tree, path: DependencyPath, role: str) -> list[int]:
+    """Return the predicate's arguments in `role`, if the path has no such role: "a car" in "X sold a car to Y"."""
+    is_on_path = role in (path.pattern.left, path.pattern.via_role, path.pattern.right)
+    return [] if is_on_path else tree.fillers(path.predicate, role)
 
 
 def _by_preposition(tree: Tree, edge: Edge) -> Edge:
@@ -78,33 +119,79 @@ class RuleMatch(NamedTuple):
         return (self.source.left, left), (self.source.right, right)
 
 
+def is_directed(rule: Fact) -> bool:
+    """Tell whether `rule` is a path rule that holds only from its pattern to its rewrite."""
+    return bool(rule.pattern) and rule.relation == Relation.ENTAILS
+
+
+def _fitting(tree: Tree, predicate: int, written: str) -> list[DependencyPath]:
+    pattern = read_pattern(written)[0]
+    if pattern.predicate != predicate_name(tree, predicate):
+        return []
+    forms = [pattern._replace(right=role) for role in _OF] if pattern.right in _OF else [pattern]
+    return [path for path in paths_from(tree, predicate) if path.pattern in forms]
+
+
+def _reverses_rules(text: Tree, predicate: int) -> bool:
+    """Tell whether what the text says with `predicate` holds of the predicates that entail it.
+
+    That is so in "did not get it", "if she got it" and "everyone who got it", which all go for "bought" too.
+    """
+    word = text.words[predicate]
+    is_restriction = word.relation in ("acl", "acl:relcl") and text.is_downward(word.head)
+    return word.negated != (is_restriction or text.has_cue(predicate, CUE_CONDITION))
+
+
 def _rule_matches(rule: Fact, hypothesis: Tree, predicate: int, text: Tree, target: int) -> list[RuleMatch]:
-    patterns = read_pattern(rule.pattern)[0], read_pattern(rule.rewrite)[0]
-    swapped = swaps_arguments(rule.pattern, rule.rewrite)
-    sources = [path for path in paths_from(hypothesis, predicate) if path.pattern == patterns[0]]
-    targets = [path for path in paths_from(text, target) if path.pattern == patterns[1]] if sources else []
-    return [RuleMatch(source, path, swapped) for source in sources for path in targets]
+    is_from_text = is_directed(rule) and not _reverses_rules(text, target)
+    claimed, stated = (rule.rewrite, rule.pattern) if is_from_text else (rule.pattern, rule.rewrite)
+    sources = _fitting(hypothesis, predicate, claimed)
+    targets = _fitting(text, target, stated) if sources else []
+    return [RuleMatch(source, path, swaps_arguments(claimed, stated)) for source in sources for path in targets]
 
 
-def apply_rule(rule: Fact, hypothesis: Tree, predicate: int, text: Tree, target: int) -> RuleMatch | None:
+def apply_rule(
+    rule: Fact,
+    hypothesis: Tree,
+    predicate: int,
+    text: Tree,
+    target: int,
+    is_linked: Callable[[int, int], bool] = lambda node, counterpart: True,
+) -> RuleMatch | None:
     """Return how `rule` links the two predicates, or None if it does not.
 
     These are the thesis's four cases (section 3.2.1). One slot must hold the same word on both
     sides: left and left, right and right or, where the rule swaps them, left and right or right
-    and left. The other slot may hold a word that only a further lookup links.
+    and left. The other slot may hold a word that only a further lookup links, which `is_linked` tells.
 
     A rule that fits only backwards is returned too, so that a judge can say what is wrong.
     """
-    matches = _rule_matches(rule, hypothesis, predicate, text, target)
 
     def agreement(match: RuleMatch) -> int:
+        if is_directed(rule) and not _has_same_parties(match, hypothesis, text, is_linked):
+            return 0
         return sum(hypothesis.words[node].key == text.words[counterpart].key for node, counterpart in match.fillers)
 
+    matches = _rule_matches(rule, hypothesis, predicate, text, target)
     if best := max(filter(agreement, matches), key=agreement, default=None):
         return best
     backwards = next((match for match in matches if agreement(match._replace(swapped=not match.swapped))), None)
     is_mutual = CUE_MUTUAL in (hypothesis.words[predicate].cue, text.words[target].cue)
     return backwards._replace(is_backwards=True) if backwards and not is_mutual else None
+
+
+def _has_same_parties(match: RuleMatch, hypothesis: Tree, text: Tree, is_linked: Callable[[int, int], bool]) -> bool:
+    """Tell whether the text has the fillers of both slots, and any subject or object that is not on the path.
+
+    An object makes another predicate of a verb, so a rule for "X loses to Y" says nothing of "X loses money to Y".
+    """
+    if other_arguments(text, match.target, OBJECT) and not other_arguments(hypothesis, match.source, OBJECT):
+        return False
+    return all(itertools.starmap(is_linked, match.fillers)) and all(
+        any(is_linked(node, counterpart) for counterpart in other_arguments(text, match.target, role))
+        for role in (SUBJECT, OBJECT)
+        for node in other_arguments(hypothesis, match.source, role)
+    )
 
 
 def slots_agree(rule: Fact, hypothesis: Tree, predicate: int, text: Tree, target_of: Mapping[int, int]) -> bool:
