@@ -137,3 +137,20 @@ def test_any_model_in_the_hugging_face_cache_loads_offline(published: Path, cach
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(cache / "hub")}
     assert run_python("print(load_model('lab/nli').version)", **offline).stdout.startswith("a" * 12)
     assert "not in your Hugging Face cache" in run_python("load_model('lab/other')", **offline).stderr
+
+
+def test_an_earlier_conversion_works_offline_and_is_renewed_later(published: Path, cache: Path) -> None:
+    code = "print(load_model('xsmall').version)"
+    current = run_python(code).stdout.strip()
+    (folder,) = cache.glob(f"models/*/{current}")
+    earlier = folder.rename(folder.with_name(current.rpartition("-")[0] + "-v0"))
+    (earlier / "lexmesh.json").write_text('{"version": "earlier", "licence": "MIT"}')
+
+    offline = run_python(code, HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(cache / "hub"))
+    assert offline.stdout == "earlier\n"
+    assert "could not be renewed" in offline.stderr
+    assert run_python(code).stdout == "earlier\n"
+
+    os.utime(folder.with_name(".postponed"), (0, 0))
+    assert run_python(code).stdout.strip() == current
+    assert not earlier.exists()

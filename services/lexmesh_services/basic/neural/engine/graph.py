@@ -1,7 +1,7 @@
 """Writes an ONNX graph node by node. Weights go to disk as they come, so they are never all in memory."""
 
-from collections.abc import Mapping
-from itertools import count
+from collections.abc import Callable, Mapping
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -38,11 +38,28 @@ class GraphBuilder:
 
     def op(self, kind: str, /, *operands: Operand, **attributes: Any) -> Value:
         """Add a node and return its output. Operands that are not edges become constants."""
+        return self.op_with_outputs(1, kind, *operands, **attributes)[0]
+
+    def op_with_outputs(self, number: int, kind: str, /, *operands: Operand, **attributes: Any) -> list[Value]:
+        """Add a node that has `number` outputs, and return them."""
         domain, _, operator = kind.rpartition(".")
         inputs = [operand if isinstance(operand, str) else self._constant(np.asarray(operand)) for operand in operands]
-        output = next(self._names)
-        self._nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))
-        return output
+        outputs = list(islice(self._names, number))
+        self._nodes.append(helper.make_node(operator, inputs, outputs, domain=domain, **attributes))
+        return outputs
+
+    def scan(self, body: Callable[..., Value], *inputs: Value) -> Value:
+        """Add a loop over the first axis of `inputs`, and return the stacked outputs of `body`.
+
+        `body` is called once, to add the nodes that turn one item of each input into one of the output.
+        """
+        items = [next(self._names) for _ in inputs]
+        outer, self._nodes = self._nodes, []
+        output = body(*items)
+        untyped = helper.make_empty_tensor_value_info
+        graph = helper.make_graph(self._nodes, output, list(map(untyped, items)), [untyped(output)])
+        self._nodes = outer
+        return self.op("Scan", *inputs, body=graph, num_scan_inputs=len(inputs))
 
     def save(self, outputs: Mapping[str, Value]) -> None:
         """Write the graph, with `outputs` under the given names."""

@@ -7,7 +7,9 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,8 +19,10 @@ from lexmesh_core.progress import say
 from lexmesh_services.basic.neural.engine import layout
 from lexmesh_services.basic.neural.engine.presets import PRESETS, Preset
 
-CONVERSION = 1  # Raise it with any change to what the converter writes, so that caches are made again.
+CONVERSION = 2  # Raise it with any change to what the converter writes, so that caches are made again.
 MANIFEST = "lexmesh.json"
+POSTPONED = ".postponed"  # Its time is that of the last renewal that failed.
+RENEWAL_INTERVAL_S = 24 * 3600  # So that a machine with no network does not wait for one at every start.
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
@@ -56,8 +60,30 @@ def _from_hub(repository: str, preset: Preset | None) -> Prepared:
         download = fetch(repository, preset, target.with_name("download"))
         _install(download.files, target, download.revision[:12], download.licence, int8=int8)
 
-    edition = _edition(preset.revision[:12] if preset else "main", int8=int8)
-    return _read(make_once(cache_dir() / "models" / repository.replace("/", "--") / edition, make))
+    revision = preset.revision[:12] if preset else "main"
+    current = cache_dir() / "models" / repository.replace("/", "--") / _edition(revision, int8=int8)
+    earlier = max(current.parent.glob(f"{revision}-*"), key=os.path.getmtime, default=None)
+    if current.exists() or not earlier:
+        return _read(make_once(current, make))
+    # Without a preset's pin, a second download might bring other weights.
+    return _read(_renew(earlier, current, make) if preset else earlier)
+
+
+def _renew(earlier: Path, current: Path, make: Callable[[Path], None]) -> Path:
+    """Replace an earlier release's conversion with the current one, or return the earlier if that fails."""
+    postponed = earlier.with_name(POSTPONED)
+    if postponed.exists() and time.time() - postponed.stat().st_mtime < RENEWAL_INTERVAL_S:
+        return earlier
+    say("Renewing a model that an earlier lexmesh converted, to make it faster")
+    try:
+        make_once(current, make)
+    except (LexmeshError, OSError):
+        say("The model could not be renewed, so the earlier copy stays in use. It will be tried again in a day.")
+        with suppress(OSError):  # The cache may be read-only.
+            postponed.touch()
+        return earlier
+    shutil.rmtree(earlier, ignore_errors=True)
+    return current
 
 
 def _from_folder(folder: Path) -> Prepared:
