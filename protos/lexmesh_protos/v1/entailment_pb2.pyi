@@ -51,10 +51,12 @@ class EntailRequest(_message.Message):
     def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ..., four_way: bool = ..., by_claim: bool = ...) -> None: ...
 
 class EntailResponse(_message.Message):
-    __slots__ = ("verdicts",)
+    __slots__ = ("verdicts", "uses_model")
     VERDICTS_FIELD_NUMBER: _ClassVar[int]
+    USES_MODEL_FIELD_NUMBER: _ClassVar[int]
     verdicts: _containers.RepeatedCompositeFieldContainer[Verdict]
-    def __init__(self, verdicts: _Optional[_Iterable[_Union[Verdict, _Mapping]]] = ...) -> None: ...
+    uses_model: bool
+    def __init__(self, verdicts: _Optional[_Iterable[_Union[Verdict, _Mapping]]] = ..., uses_model: bool = ...) -> None: ...
 
 class Verdict(_message.Message):
     __slots__ = ("id", "label", "confidence", "judge", "global_fitness", "evidence", "alignment", "rules", "degraded", "probabilities", "facts", "relation", "rewritten", "claims", "error", "doubtful", "model")

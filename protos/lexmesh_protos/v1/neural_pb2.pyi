@@ -7,22 +7,26 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ScoreRequest(_message.Message):
-    __slots__ = ("language", "pairs", "model")
+    __slots__ = ("language", "pairs", "model", "readings")
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     PAIRS_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    READINGS_FIELD_NUMBER: _ClassVar[int]
     language: str
     pairs: _containers.RepeatedCompositeFieldContainer[_transformation_pb2.Pair]
     model: str
-    def __init__(self, language: _Optional[str] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., model: _Optional[str] = ...) -> None: ...
+    readings: _containers.RepeatedCompositeFieldContainer[ReadingTask]
+    def __init__(self, language: _Optional[str] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., model: _Optional[str] = ..., readings: _Optional[_Iterable[_Union[ReadingTask, _Mapping]]] = ...) -> None: ...
 
 class ScoreResponse(_message.Message):
-    __slots__ = ("scores", "model")
+    __slots__ = ("scores", "model", "answers")
     SCORES_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    ANSWERS_FIELD_NUMBER: _ClassVar[int]
     scores: _containers.RepeatedCompositeFieldContainer[Scores]
     model: str
-    def __init__(self, scores: _Optional[_Iterable[_Union[Scores, _Mapping]]] = ..., model: _Optional[str] = ...) -> None: ...
+    answers: _containers.RepeatedCompositeFieldContainer[AnswerSpans]
+    def __init__(self, scores: _Optional[_Iterable[_Union[Scores, _Mapping]]] = ..., model: _Optional[str] = ..., answers: _Optional[_Iterable[_Union[AnswerSpans, _Mapping]]] = ...) -> None: ...
 
 class Scores(_message.Message):
     __slots__ = ("entailment", "contradiction", "unknown", "too_long")
@@ -35,3 +39,27 @@ class Scores(_message.Message):
     unknown: float
     too_long: bool
     def __init__(self, entailment: _Optional[float] = ..., contradiction: _Optional[float] = ..., unknown: _Optional[float] = ..., too_long: bool = ...) -> None: ...
+
+class ReadingTask(_message.Message):
+    __slots__ = ("question", "passage")
+    QUESTION_FIELD_NUMBER: _ClassVar[int]
+    PASSAGE_FIELD_NUMBER: _ClassVar[int]
+    question: str
+    passage: str
+    def __init__(self, question: _Optional[str] = ..., passage: _Optional[str] = ...) -> None: ...
+
+class AnswerSpans(_message.Message):
+    __slots__ = ("spans",)
+    SPANS_FIELD_NUMBER: _ClassVar[int]
+    spans: _containers.RepeatedCompositeFieldContainer[AnswerSpan]
+    def __init__(self, spans: _Optional[_Iterable[_Union[AnswerSpan, _Mapping]]] = ...) -> None: ...
+
+class AnswerSpan(_message.Message):
+    __slots__ = ("start", "end", "margin")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    MARGIN_FIELD_NUMBER: _ClassVar[int]
+    start: int
+    end: int
+    margin: float
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., margin: _Optional[float] = ...) -> None: ...

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from lexmesh_core import limits
-from lexmesh_core.contracts import ENTAILMENT, PARSER, TEXT_TRANSFORMATION, Caller
+from lexmesh_core.contracts import ENTAILMENT, NEURAL, PARSER, TEXT_TRANSFORMATION, Caller
 from lexmesh_core.lookups import Lookups
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest, Verdict
+from lexmesh_protos.v1.neural_pb2 import AnswerSpans, ReadingTask, ScoreRequest
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair, TextRequest
 from lexmesh_services.nlp.tree import Tree
 
 PAIRS_PER_CALL = 100  # So that the slowest judge answers well within a deadline.
+READER = "reader"  # Its name in `Options.without`.
 
 
 class ServiceCalls:
@@ -44,6 +46,15 @@ class ServiceCalls:
             self._degraded.update(response.degraded)
             transformed |= {tree.text: tree for tree in response.trees}
         return transformed
+
+    def read(self, tasks: Sequence[ReadingTask]) -> Sequence[AnswerSpans]:
+        """Return the reader's answers to each task, or none if the judge uses no model or the language lacks one."""
+        if not tasks or READER in self.options.without:
+            return ()
+        if not self._mesh.call(ENTAILMENT, EntailRequest(options=self.options, judge=self._judge)).uses_model:
+            return ()
+        request = ScoreRequest(language=self.options.language, model=self.options.model, readings=tasks)
+        return self._mesh.call(NEURAL, request).answers
 
     def judge(self, pairs: Sequence[tuple[pb.Tree, str]], *, by_claim: bool = False) -> list[Verdict]:
         """Return the verdict on each text and hypothesis. The trees go along, so that no text is parsed again."""

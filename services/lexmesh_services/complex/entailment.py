@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import cast
 
 from lexmesh_core import limits
-from lexmesh_core.contracts import Caller, Contract, Request, Response
+from lexmesh_core.contracts import NEURAL, Caller, Contract, Request, Response
 from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest, EntailResponse, Verdict
 from lexmesh_protos.v1.transformation_pb2 import TextRequest, TextResponse
@@ -37,7 +37,7 @@ class Entailment(Service):
             add_relations(judge, request.pairs, verdicts, request.options)
         for pair, verdict in zip(request.pairs, verdicts, strict=True):
             verdict.id, verdict.judge = pair.id, "" if verdict.error else judge.name
-        return EntailResponse(verdicts=verdicts)
+        return EntailResponse(verdicts=verdicts, uses_model=NEURAL in judge.needs)
 
 
 class _CallerWithTrees:

@@ -7,11 +7,12 @@ from lexmesh_protos.v1.neural_pb2 import ScoreRequest, ScoreResponse, Scores
 from lexmesh_protos.v1.node_pb2 import ResourceDescription
 from lexmesh_services.basic.neural.engine import load_model
 from lexmesh_services.basic.neural.engine.presets import model_for
+from lexmesh_services.basic.neural.reading import read
 from lexmesh_services.service import Service, ServiceConfig
 
 
 class Neural(Service):
-    """Scores pairs with the one NLI model that it was started with."""
+    """Scores pairs with the one NLI model that it was started with, and finds answers in passages."""
 
     def __init__(self, config: ServiceConfig) -> None:
         super().__init__(config)
@@ -26,7 +27,7 @@ class Neural(Service):
                 "Leave out --model, or pass it to `lexmesh serve`."
             )
         limits.check_pairs(request.pairs)
-        response = ScoreResponse(model=self._name)
+        response = ScoreResponse(model=self._name, answers=read(self.config.language, request.readings))
         for scores in self._model.score([(pair.text, pair.hypothesis) for pair in request.pairs], check_deadline):
             response.scores.append(Scores(**scores._asdict()) if scores else Scores(too_long=True))
         return response

@@ -8,6 +8,7 @@ from lexmesh_dbs.normalize import fold
 from lexmesh_protos.v1.parser_pb2 import QuestionGrammar
 from lexmesh_services.complex.answers.mentions import Mention
 from lexmesh_services.complex.answers.questions import ParsedQuestion, is_auxiliary
+from lexmesh_services.nlp.intervals import TIMES
 from lexmesh_services.nlp.tree import NOUNS
 
 PERSON, ORGANISATION, JOB = "person", "organisation", "job"
@@ -26,8 +27,6 @@ CLASSES = (
 )
 MIN_SCORE = 0.85  # Of a link to a hypernym. Below it, the link runs through a rare sense.
 YEAR_DAYS = range(360, 370)
-
-TIMES = ("date", "day-of-year", "weekday", "clock", "dial")
 
 
 def match_score(expected: str, actual: str) -> float:

@@ -20,6 +20,14 @@ ECHO = -4.0
 # Words of the question that the text lacks count as so near, since the judge may have found them reworded.
 REWORDED_NEARNESS = 0.35
 
+# The same, for the answers that the reader proposes. Its margin does the work of nearness.
+READER_BASE = -2.6
+READER_PER_MARGIN = 0.3
+READER_PER_TYPE_MATCH = 3.2
+READER_PER_ENTAILMENT = 0.45
+READER_PER_RANK = -0.5
+MIN_MARGIN = -2.0  # Below it, 3% of the answers were right. They are not worth the judge's time.
+
 
 class CandidateFeatures(NamedTuple):
     """What speaks for a candidate, apart from the judge.
@@ -33,11 +41,16 @@ class CandidateFeatures(NamedTuple):
     missing: float  # The share of the question's words that the text lacks.
     is_echo: bool  # It only repeats words of the question.
     rank: int  # Of its passage among those retrieved, from 0.
+    margin: float | None = None  # If the reader proposed it, its log-odds against there being no answer.
 
 
 def prior(features: CandidateFeatures) -> float:
     """Return the log-odds that a candidate is right, before it is judged."""
-    fit = PER_TYPE_MATCH * min(features.type_match, 0.5) + PER_NEARNESS * features.nearness
+    type_match = min(features.type_match, 0.5)
+    if features.margin is not None:
+        fit = READER_PER_TYPE_MATCH * type_match + READER_PER_MARGIN * features.margin
+        return READER_BASE + fit + READER_PER_RANK * features.rank
+    fit = PER_TYPE_MATCH * type_match + PER_NEARNESS * features.nearness
     return BASE + fit + ECHO * features.is_echo + PER_RANK * features.rank
 
 
@@ -52,7 +65,11 @@ def score(features: CandidateFeatures, entailment: float | None) -> float:
     if entailment is None:
         return logistic(prior(features))
     bounded = min(max(entailment, 1 - MAX_PROBABILITY), MAX_PROBABILITY)
-    judged = PER_ENTAILMENT * math.log(bounded / (1 - bounded)) + PER_NEARNESS * REWORDED_NEARNESS * features.missing
+    log_odds = math.log(bounded / (1 - bounded))
+    if features.margin is None:
+        judged = PER_ENTAILMENT * log_odds + PER_NEARNESS * REWORDED_NEARNESS * features.missing
+    else:
+        judged = READER_PER_ENTAILMENT * log_odds
     return min(logistic(prior(features) + judged), entailment)
 
 

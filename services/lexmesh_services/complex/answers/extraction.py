@@ -4,7 +4,8 @@ import itertools
 from collections.abc import Iterator
 
 from lexmesh_protos.v1.parser_pb2 import Interval
-from lexmesh_services.complex.answers.answer_types import COUNT, NUMERIC, TIMES
+from lexmesh_services.complex.answers.answer_types import COUNT, NUMERIC
+from lexmesh_services.nlp.intervals import TIMES
 from lexmesh_services.nlp.tree import Tree
 
 MAX_PHRASE_TOKENS = 8
@@ -22,6 +23,19 @@ def phrases(tree: Tree, expected: str) -> list[range]:
     if expected in NUMERIC:
         return quantities
     return list(dict.fromkeys([*(tokens for tokens, _ in names(tree)), *_noun_phrases(tree), *quantities]))
+
+
+def whole_words(tree: Tree, start: int, end: int) -> range:
+    """Return the tokens that these characters reach into, without the punctuation at either end."""
+    inside = [token for token, word in enumerate(tree.words) if word.start < end and start < word.end]
+    words = [token for token in inside if tree.words[token].pos != "PUNCT"]
+    if not words:
+        return range(0)
+    first, last = words[0], words[-1]
+    # A bracket or a quotation mark that pairs with one between the words belongs to the answer.
+    between = tree.quote(range(first, last + 1))
+    unclosed = sum(map(between.count, "([“")) - sum(map(between.count, ")]”"))
+    return range(inside[0] if unclosed < 0 else first, (inside[-1] if unclosed > 0 else last) + 1)
 
 
 def names(tree: Tree) -> Iterator[tuple[range, str]]:

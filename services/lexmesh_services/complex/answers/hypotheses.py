@@ -4,10 +4,11 @@ import re
 from typing import NamedTuple
 
 from lexmesh_protos.v1.parser_pb2 import QuestionGrammar
-from lexmesh_services.complex.answers.answer_types import TIMES, YES_NO
+from lexmesh_services.complex.answers.answer_types import YES_NO
 from lexmesh_services.complex.answers.inversion import InvertedClause, subject_first
 from lexmesh_services.complex.answers.mentions import Mention
 from lexmesh_services.complex.answers.questions import VERBS, ParsedQuestion, plain
+from lexmesh_services.nlp.intervals import TIMES
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _NOT_FINITE = ("advcl", "acl", "xcomp", "csubj", "obl", "nmod")

@@ -11,10 +11,10 @@ from lexmesh_core.errors import InputError
 from lexmesh_dbs.normalize import fold
 from lexmesh_protos.v1 import answers_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT
-from lexmesh_services.complex.answers.answer_types import TIMES
 from lexmesh_services.complex.answers.extraction import names
 from lexmesh_services.complex.answers.mentions import SupportingText
 from lexmesh_services.complex.calls import ServiceCalls
+from lexmesh_services.nlp.intervals import TIMES
 from lexmesh_services.nlp.pronouns import antecedents
 from lexmesh_services.nlp.tree import Tree
 

@@ -8,10 +8,11 @@ from lexmesh_dbs.normalize import fold
 from lexmesh_protos.v1 import answers_pb2 as pb
 from lexmesh_protos.v1 import entailment_pb2
 from lexmesh_protos.v1.entailment_pb2 import Verdict
+from lexmesh_protos.v1.neural_pb2 import AnswerSpans, ReadingTask
 from lexmesh_protos.v1.parser_pb2 import CUE_ALTERNATIVE
 from lexmesh_services.complex.answers import decision
 from lexmesh_services.complex.answers.answer_types import NUMERIC, YES_NO, AnswerTypes
-from lexmesh_services.complex.answers.extraction import phrases
+from lexmesh_services.complex.answers.extraction import phrases, whole_words
 from lexmesh_services.complex.answers.hypotheses import AnswerHypothesis, hypothesis
 from lexmesh_services.complex.answers.mentions import Mention, SupportingText, stems
 from lexmesh_services.complex.answers.questions import ParsedQuestion, tidy
@@ -34,6 +35,7 @@ class Proposal:
     text: SupportingText
     answer: Mention
     passage: int = 0
+    margin: float | None = None  # The reader's, if it proposed the answer.
 
     @property
     def is_quoted(self) -> bool:
@@ -50,13 +52,15 @@ class Proposal:
         # As in "Which is older, Rome or Athens?"
         is_choice = any(word.cue == CUE_ALTERNATIVE for word in question.tree.words)
         match, expected = answer_types.match(question, self.answer), answer_types.expected(question)
+        is_misfit = not match and (expected in NUMERIC or answer_types.actual(self.answer, expected) in NUMERIC)
         return decision.CandidateFeatures(
             type_match=match,
-            is_misfit=not match and (expected in NUMERIC or answer_types.actual(self.answer, expected) in NUMERIC),
+            is_misfit=is_misfit and self.margin is None,  # The reader knows that "during the war" says when.
             nearness=self.nearness,
             missing=sum(share for stem, share in weights.items() if not self.is_quoted or stem not in self.text.places),
             is_echo=bool(answer_stems) and answer_stems <= weights.keys() and not is_choice,
             rank=self.passage,
+            margin=self.margin,
         )
 
     def sentences(self) -> Sequence[int]:
@@ -79,14 +83,20 @@ def validate(calls: ServiceCalls, questions: Sequence[pb.Question], *, with_keyw
     analysed = [ParsedQuestion.read(trees[wording], grammar) for wording in wordings]
     expected = list(map(AnswerTypes(grammar, calls.lookups, analysed, ()).expected, analysed))
 
-    proposals = [
-        [
+    tasks = [(question.question, passage) for question in questions for passage in question.passages]
+    found = calls.read([ReadingTask(question=question, passage=passage) for question, passage in tasks])
+    readings = dict(zip(tasks, found, strict=bool(found)))
+
+    def propose(question: pb.Question, parsed: ParsedQuestion, kind: str) -> list[Proposal]:
+        passages = [texts[passage] for passage in question.passages]
+        if passages and readings:
+            return _read_proposals(parsed, passages, [readings[question.question, text] for text in question.passages])
+        return [
             _locate_candidate(parsed, texts[candidate.text], trees[_strip_punctuation(candidate.answer)])
             for candidate in question.candidates
-        ]
-        or _extract_proposals(parsed, kind, [texts[passage] for passage in question.passages])
-        for question, parsed, kind in zip(questions, analysed, expected, strict=True)
-    ]
+        ] or _extract_proposals(parsed, kind, passages)
+
+    proposals = list(map(propose, questions, analysed, expected))
     answer_types = AnswerTypes(
         grammar, calls.lookups, analysed, (proposal.answer for group in proposals for proposal in group)
     )
@@ -134,10 +144,26 @@ def _locate_candidate(question: ParsedQuestion, text: SupportingText, answer: Tr
     )
 
 
+def _read_proposals(
+    question: ParsedQuestion, passages: Sequence[SupportingText], readings: Sequence[AnswerSpans]
+) -> list[Proposal]:
+    """Return the reader's answers, but for those too unlikely to be worth judging."""
+    return [
+        Proposal(question, text, _mention(text, tokens), number, span.margin)
+        for number, (text, reading) in enumerate(zip(passages, readings, strict=True))
+        for span in reading.spans
+        if span.margin >= decision.MIN_MARGIN and (tokens := whole_words(text.tree, span.start, span.end))
+    ]
+
+
+def _mention(text: SupportingText, tokens: range) -> Mention:
+    return Mention(" ".join(text.tree.quote(tokens).split()), text.tree, tokens)
+
+
 def _extract_proposals(question: ParsedQuestion, expected: str, passages: Sequence[SupportingText]) -> list[Proposal]:
     """Return the phrases of `passages` that could be the answer, those nearest to the question's words first."""
     proposals = [
-        Proposal(question, text, Mention(" ".join(text.tree.quote(tokens).split()), text.tree, tokens), number)
+        Proposal(question, text, _mention(text, tokens), number)
         for number, text in enumerate(passages)
         for tokens in phrases(text.tree, expected)
     ]

@@ -1,4 +1,4 @@
-"""Converts a DeBERTa-v3 checkpoint to ONNX. The store runs this as a program: CHECKPOINT FOLDER PRECISION."""
+"""Converts a checkpoint to ONNX. The store runs this as a program: CHECKPOINT FOLDER PRECISION."""
 
 import sys
 from collections.abc import Mapping
@@ -8,18 +8,26 @@ from tempfile import TemporaryDirectory
 from lexmesh_services.basic.neural.engine import layout
 from lexmesh_services.basic.neural.engine.calibration import sample_outputs
 from lexmesh_services.basic.neural.engine.deberta import Deberta
-from lexmesh_services.basic.neural.engine.dense import FloatDense, Int8Dense
+from lexmesh_services.basic.neural.engine.dense import Dense, FloatDense, Int8Dense
 from lexmesh_services.basic.neural.engine.graph import INPUT, Array, GraphBuilder
+from lexmesh_services.basic.neural.engine.roberta import Roberta, write_tokenizer
 from lexmesh_services.basic.neural.engine.tokens import load_tokenizer
 
 
 def convert(checkpoint: Path, folder: Path, *, int8: bool) -> None:
     """Write the graph into `folder`, which already holds the model's config and tokenizer."""
+    if not (folder / layout.TOKENIZER).exists():
+        write_tokenizer(folder)
     samples = _calibrate(checkpoint, folder) if int8 else None
     with GraphBuilder(folder / layout.GRAPH) as graph:
         dense = Int8Dense(graph, samples) if samples else FloatDense(graph)
-        model = Deberta(graph, dense, checkpoint, layout.read_json(folder / layout.CONFIG))
+        model = _model(graph, dense, checkpoint, folder)
         graph.save({"logits": model.logits(INPUT, "Converting")})
+
+
+def _model(graph: GraphBuilder, dense: Dense, checkpoint: Path, folder: Path) -> Deberta | Roberta:
+    config = layout.read_json(folder / layout.CONFIG)
+    return (Roberta if config["model_type"] == "roberta" else Deberta)(graph, dense, checkpoint, config)
 
 
 def _calibrate(checkpoint: Path, folder: Path) -> Mapping[str, Array]:
@@ -28,7 +36,7 @@ def _calibrate(checkpoint: Path, folder: Path) -> Mapping[str, Array]:
         path = Path(scratch, layout.GRAPH)
         with GraphBuilder(path) as graph:
             dense = FloatDense(graph)
-            model = Deberta(graph, dense, checkpoint, layout.read_json(folder / layout.CONFIG))
+            model = _model(graph, dense, checkpoint, folder)
             model.logits(INPUT, "Calibrating")
             graph.save(dense.inputs)
         return sample_outputs(path, load_tokenizer(folder / layout.TOKENIZER))

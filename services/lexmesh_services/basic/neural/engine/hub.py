@@ -31,7 +31,7 @@ def fetch(repository: str, preset: Preset | None, scratch: Path) -> Download:
     """Download into `scratch` whatever the user's own Hugging Face cache does not already hold."""
     with _plain_errors():
         if preset:
-            revision, licence, available = preset.revision, preset.licence, list(PRESET_FILES)
+            revision, licence, available = preset.revision, preset.licence, list(preset.files or PRESET_FILES)
         elif constants.HF_HUB_OFFLINE:
             revision, licence, available = _cached_snapshot(repository)
         else:
@@ -41,7 +41,7 @@ def fetch(repository: str, preset: Preset | None, scratch: Path) -> Download:
             available = [file.rfilename for file in info.siblings or ()]
         snapshot = _Snapshot(repository, revision, scratch)
         # The config comes first, so that a model of the wrong kind is refused before its weights are fetched.
-        names = layout.needed_files(available, layout.read_json(snapshot.get(layout.CONFIG)))
+        names = available if preset else layout.needed_files(available, layout.read_json(snapshot.get(layout.CONFIG)))
         if size := sum(map(snapshot.bytes_to_fetch, names)):
             say(f"Downloading {repository} ({size / 1e6:,.0f} MB, licence {licence}), once")
         if preset and preset.non_commercial_data:

@@ -11,6 +11,7 @@ from lexmesh_services.basic.neural.engine.scores import Labels
 CONFIG = "config.json"
 TOKENIZER = "tokenizer.json"
 TOKENIZER_CONFIG = "tokenizer_config.json"
+VOCABULARY, MERGES = "vocab.json", "merges.txt"  # Older RoBERTa models have these in place of TOKENIZER.
 CHECKPOINT = "model.safetensors"
 GRAPH = "model.onnx"
 GRAPHS = (GRAPH, f"onnx/{GRAPH}")

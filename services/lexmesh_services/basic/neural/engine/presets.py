@@ -13,6 +13,7 @@ class Preset:
     int8: bool  # Only where the labels were measured to agree with float32 on 98% of pairs.
     english_only: bool = True
     non_commercial_data: str = ""  # What it was trained on that has non-commercial terms.
+    files: tuple[str, ...] = ()  # What to download, if not the usual files.
 
 
 PRESETS = {

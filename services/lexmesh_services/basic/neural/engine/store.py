@@ -39,18 +39,19 @@ class Prepared:
 def prepare(name: str) -> Prepared:
     """Make ready the model `name`: a preset, a folder or a repository on the hub, in that order."""
     if preset := PRESETS.get(name):
-        return _from_hub(preset.repository, preset)
+        return from_hub(preset.repository, preset)
     if name and (folder := Path(name).expanduser()).is_dir():
         return _from_folder(folder.resolve())
     if HUB_NAME.fullmatch(name):
-        return _from_hub(name, next((preset for preset in PRESETS.values() if preset.repository == name), None))
+        return from_hub(name, next((preset for preset in PRESETS.values() if preset.repository == name), None))
     raise InputError(
         f"there is no such folder or preset. Choose one of {', '.join(PRESETS)}, a folder, "
         "or a name on huggingface.co in the form owner/model."
     )
 
 
-def _from_hub(repository: str, preset: Preset | None) -> Prepared:
+def from_hub(repository: str, preset: Preset | None) -> Prepared:
+    """Make ready a repository on the hub. A preset pins its revision, and vouches for its kind."""
     int8 = preset is not None and preset.int8
 
     def make(target: Path) -> None:

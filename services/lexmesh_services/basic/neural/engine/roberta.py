@@ -1,0 +1,94 @@
+"""RoBERTa with a question-answering head as an ONNX graph, written straight from a safetensors checkpoint.
+
+The graph takes one question and passage with no padding, so it has neither a batch nor an attention mask.
+"""
+
+import json
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import safe_open
+
+from lexmesh_core.progress import track
+from lexmesh_services.basic.neural.engine import layout
+from lexmesh_services.basic.neural.engine.dense import Dense, FloatDense, Origin
+from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
+
+
+class Roberta:
+    """Adds the model to `graph`, with `dense` for its large products. In shapes, n counts the tokens."""
+
+    def __init__(self, graph: GraphBuilder, dense: Dense, checkpoint: Path, config: Mapping[str, Any]) -> None:
+        self._graph, self._op, self._dense = graph, graph.op, dense
+        self._checkpoint, self._config = checkpoint, config
+
+    def logits(self, token_ids: Value, activity: str) -> Value:
+        """Add the model, and return each token's scores as the start and as the end of the answer: n × 2."""
+        hidden = self._embed(self._op("Squeeze", token_ids, [0]))
+        depth = self._config["num_hidden_layers"]
+        for layer in track(range(depth), activity, total=depth, unit="layers"):
+            name = f"roberta.encoder.layer.{layer}"
+            context = self._attend(hidden, f"{name}.attention.self")
+            hidden = self._add_and_norm(f"{name}.attention.output", hidden, context, Origin.ATTENTION)
+            inner = self._dense.gelu(self._linear(self._dense, f"{name}.intermediate.dense", hidden, Origin.NORM))
+            hidden = self._add_and_norm(f"{name}.output", hidden, inner, Origin.GELU)
+        return self._linear(FloatDense(self._graph), "qa_outputs", hidden, Origin.NORM)
+
+    def _embed(self, ids: Value) -> Value:
+        words, positions, types = (
+            self._stored(f"roberta.embeddings.{kind}_embeddings.weight") for kind in ("word", "position", "token_type")
+        )
+        # Positions are numbered from after the padding token's id, and every token is of the first type.
+        by_position = positions[self._config["pad_token_id"] + 1 :] + types[0]
+        in_use = self._op("Slice", by_position, [0], self._op("Shape", ids))
+        return self._norm(self._op("Add", self._op("Gather", words, ids), in_use), "roberta.embeddings.LayerNorm")
+
+    def _attend(self, hidden: Value, name: str) -> Value:
+        op, heads = self._op, self._config["num_attention_heads"]
+        head_size = self._config["hidden_size"] // heads
+        projections = (self._parameters(f"{name}.{part}") for part in ("query", "key", "value"))
+        weight, bias = map(np.concatenate, zip(*projections, strict=True))
+        joint = op("Reshape", self._dense(name, hidden, Origin.NORM, weight.T, bias), [0, 3, heads, head_size])
+        by_head = op("Transpose", joint, perm=[1, 2, 0, 3])
+        queries, keys, values = (op("Gather", by_head, np.int64(part)) for part in range(3))  # heads × n × size
+        scores = op("com.microsoft.FusedMatMul", queries, keys, transB=1, alpha=1 / math.sqrt(head_size))
+        context = op("MatMul", op("Softmax", scores), values)
+        return op("Reshape", op("Transpose", context, perm=[1, 0, 2]), [0, -1])
+
+    def _add_and_norm(self, name: str, residual: Value, inputs: Value, origin: Origin) -> Value:
+        outputs = self._linear(self._dense, f"{name}.dense", inputs, origin)
+        return self._norm(self._op("Add", outputs, residual), f"{name}.LayerNorm")
+
+    def _linear(self, dense: Dense, name: str, inputs: Value, origin: Origin) -> Value:
+        weight, bias = self._parameters(name)
+        return dense(name, inputs, origin, weight.T, bias)
+
+    def _norm(self, inputs: Value, name: str) -> Value:
+        return self._op("LayerNormalization", inputs, *self._parameters(name), epsilon=self._config["layer_norm_eps"])
+
+    def _parameters(self, name: str) -> tuple[Array, Array]:
+        return self._stored(f"{name}.weight"), self._stored(f"{name}.bias")
+
+    def _stored(self, name: str) -> Array:
+        with safe_open(self._checkpoint, framework="numpy") as file:
+            tensor: Array = file.get_tensor(name).astype(np.float32, copy=False)
+        return tensor
+
+
+def write_tokenizer(folder: Path) -> None:
+    """Write the tokenizer.json that the vocabulary and the merges in `folder` stand for: byte-level BPE."""
+    vocabulary = layout.read_json(folder / layout.VOCABULARY)
+    merges = (folder / layout.MERGES).read_text(encoding="utf-8").splitlines()[1:]  # After a line with the version.
+    spacing = {"add_prefix_space": False, "trim_offsets": True}
+    opening, closing = ([piece, vocabulary[piece]] for piece in ("<s>", "</s>"))
+    tokenizer = {
+        "version": "1.0",
+        "added_tokens": [],
+        "pre_tokenizer": {"type": "ByteLevel", **spacing},
+        "post_processor": {"type": "RobertaProcessing", "cls": opening, "sep": closing, **spacing},
+        "model": {"type": "BPE", "vocab": vocabulary, "merges": merges},
+    }
+    (folder / layout.TOKENIZER).write_text(json.dumps(tokenizer), encoding="utf-8")
