@@ -13,11 +13,11 @@ from support import mesh_name
 
 
 @contextmanager
-def running_site(*services, timeout=600.0, verify=True, mesh=None, **options):
+def running_site(*services, timeout=600.0, verify=True, mesh=None, more_languages=(), **options):
     settings = Settings(mesh=mesh or mesh_name(), mdns=False, judge="rules", timeout=timeout, cache=False)
     with (
         closing(Site("127.0.0.1", 0, **options)) as site,
-        serving(settings, services) as server,
+        serving(settings, services, more_languages=more_languages) as server,
         site.serving(server, settings),
         httpx2.Client(base_url=site.url, timeout=120, trust_env=False, verify=verify, auth=("me", site.token)) as http,
     ):

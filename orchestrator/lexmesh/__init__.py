@@ -7,6 +7,8 @@ with Client(judge="rules") as client:
 """
 
 from lexmesh.aio import AsyncClient
+from lexmesh.analysis.parses import Parse
+from lexmesh.analysis.results import Fitness, Transformation
 from lexmesh.answers.results import Answer, Status, Validation
 from lexmesh.check.results import CheckedAnswer, CheckedClaim, ClaimStatus
 from lexmesh.client import Client
@@ -35,15 +37,18 @@ __all__ = [
     "DeadlineError",
     "Fact",
     "Failure",
+    "Fitness",
     "InputError",
     "Label",
     "LexmeshError",
     "MembershipError",
     "OverloadedError",
     "Pair",
+    "Parse",
     "ReadOptions",
     "Status",
     "Summary",
+    "Transformation",
     "UnavailableError",
     "Validation",
     "Verdict",

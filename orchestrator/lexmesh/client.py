@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from lexmesh import nodes
+from lexmesh.analysis.calls import AnalysisClient
+from lexmesh.analysis.parses import Parse
+from lexmesh.analysis.results import Fitness, Transformation
 from lexmesh.answers import files as answer_files
 from lexmesh.answers.calls import AnswersClient
 from lexmesh.answers.index import Indexed
@@ -19,6 +22,7 @@ from lexmesh.check.rows import AnswerRow, SourceText
 from lexmesh.entailment import EntailmentClient
 from lexmesh.evaluation import metrics, runs
 from lexmesh.evaluation.labels import read_labelled
+from lexmesh.io.documents import read_document
 from lexmesh.io.fields import ReadOptions
 from lexmesh.jobs.kinds import CHECK_JOB, ENTAIL_JOB
 from lexmesh.jobs.run import Summary, run_job
@@ -149,6 +153,13 @@ class Client:
         """
         return run_job(CHECK_JOB, self._entailment, source, output, reading, format, workers, overwrite=overwrite)
 
+    def read_source(self, path: Source, *, encoding: str = "") -> SourceText:
+        """Return the text of a PDF, HTML, Word or text file, to pass to `check`. Its id is `path`.
+
+        Raise `InputError` if the file is scanned, encrypted or broken.
+        """
+        return SourceText(str(path), read_document(path, self.settings.lang, limits.SOURCES_CHARACTERS, encoding))
+
     def find_sources(
         self, answer: str, question: str | None = None, *, index: Source | None = None
     ) -> list[SourceText]:
@@ -202,14 +213,14 @@ class Client:
         return answer_files.validate_file(validate, source, output, format, encoding, overwrite=overwrite)
 
     def index(self, *paths: Source, index: Source | None = None) -> Indexed:
-        """Index text files, folders and Wikipedia dumps for `ask`. Files that have been deleted are dropped."""
+        """Index text, PDF, HTML and Word files, folders and Wikipedia dumps for `ask`. Deleted files are dropped."""
         with self._answers().index(index, create=True) as opened:
             return opened.update(list(map(Path, paths)))
 
     def ask(self, question: str, *, index: Source | None = None, without: Sequence[str] = ()) -> Answer | None:
         """Return the best supported answer in the index, if any.
 
-        `without` may name "entailment" or a lookup service.
+        `without` may name "entailment", "reader" or a lookup service.
         """
         return self._answers(without).ask(question, index)
 
@@ -217,19 +228,32 @@ class Client:
         """Return the pairs of entities in `text` for which a template such as "{PERSON} was born in {PLACE}" holds."""
         return self._answers().relations(text, template)
 
-    def lookup(self, kind: str, term: str, *, pos: str = "") -> list[Fact]:
+    def lookup(self, kind: str, term: str, *, pos: str = "", lang: str | None = None) -> list[Fact]:
         """Return the facts that one basic service has about `term`, the best scored first."""
         if kind not in LOOKUP_KINDS:
             raise InputError(f"There is no lookup called {kind!r}. The lookups are: {', '.join(LOOKUP_KINDS)}.")
         limits.check_string(term, "term", limits.TERM_CHARACTERS)
+        limits.check_language(language := lang or self.settings.lang)
         query = lookup_pb2.Query(term=term, pos=pos.upper())
         request = lookup_pb2.LookupRequest(
-            language=self.settings.lang, queries=[query], allow_degraded=self.settings.allow_degraded
+            language=language, queries=[query], allow_degraded=self.settings.allow_degraded
         )
         response = self._node.call(LOOKUP_KINDS[kind], request)
         if response.degraded:
             say(f"Answered without {', '.join(map(repr, response.degraded))}, which cannot be reached")
         return list(map(Fact.read, response.results[0].facts))
+
+    def parse(self, text: str) -> Parse:
+        """Return the dependency tree of each sentence of `text`. The result's `to_conllu` writes CoNLL-U."""
+        return self._analysis.parse(text)
+
+    def transform(self, text: str, hypothesis: str) -> Transformation:
+        """Expand the words of `hypothesis` towards `text`, and rewrite it. An empty `text` keeps every expansion."""
+        return self._analysis.transform(text, hypothesis)
+
+    def fitness(self, text: str, hypothesis: str) -> Fitness:
+        """Align `hypothesis` with `text`, and return the fitness of each word and of the whole."""
+        return self._analysis.fitness(text, hypothesis)
 
     def trees(self, *texts: str) -> Sequence[parser_pb2.Tree]:
         """Return the dependency trees of each text, as the judges see them."""
@@ -321,6 +345,10 @@ class Client:
     @property
     def _entailment(self) -> EntailmentClient:
         return EntailmentClient(self._node, self.settings)
+
+    @property
+    def _analysis(self) -> AnalysisClient:
+        return AnalysisClient(self._node, self.settings.options())
 
     def _answers(self, without: Sequence[str] = ()) -> AnswersClient:
         return AnswersClient(self._node, self.settings.options(without), self.settings.judge)

@@ -11,6 +11,11 @@ T = TypeVar("T")
 LOG_INTERVAL_S = 10.0  # Between updates when stderr is a log file, which keeps every one.
 
 
+def printable(text: str) -> str:
+    """Return `text` with control characters replaced, so that it is safe to print on a terminal."""
+    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
+
+
 def say(message: str) -> None:
     """Print one line without tearing a bar that is being drawn."""
     tqdm.write(message, file=sys.stderr)

@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from lexmesh.answers.index import DocumentIndex, IndexedPassage, default_path, open_index
+from lexmesh.answers.index import DocumentIndex, default_path, open_index
+from lexmesh.answers.passages import IndexedPassage
 from lexmesh.answers.questions import Candidate, Question
 from lexmesh.answers.results import Answer, Assessment, Instance, Status, Validation
+from lexmesh.io.documents.places import PAGE_BREAK
 from lexmesh.results import DIGITS, Failure
 from lexmesh_core import limits
 from lexmesh_core.contracts import ANSWERS, LEMMATIZER, Caller
@@ -140,6 +142,7 @@ def _answer(assessment: pb.Assessment, passage: IndexedPassage) -> Answer:
         passage.source,
         passage.title,
         assessment.hypothesis,
+        passage.page and passage.page + passage.titled.count(PAGE_BREAK, 0, mention.start),
     )
 
 

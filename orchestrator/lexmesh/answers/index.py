@@ -11,30 +11,24 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
+from lexmesh.answers.passages import SUFFIXES, IndexedPassage, is_wiki_dump, passages
+from lexmesh.io.documents import UnreadableDocumentError, is_document
 from lexmesh.results import Result
 from lexmesh_core import limits
-from lexmesh_core.distribution import require_full_install
 from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_core.paths import home_dir
-from lexmesh_core.progress import say, track
-from lexmesh_dbs.dirt.corpus import is_dump, is_text, paragraphs, text_files
+from lexmesh_core.progress import printable, say, track
+from lexmesh_dbs.dirt.corpus import text_files
 from lexmesh_dbs.normalize import HAN, fold
-from lexmesh_dbs.packs import load_pack
 
-FORMAT_VERSION = 1  # Kept in the file's `user_version`.
+FORMAT_VERSION = 2  # Kept in the file's `user_version`. Format 1 has no pages, and is upgraded when next written to.
 APPLICATION_ID = int.from_bytes(b"lxQA")  # Tells an index from any other SQLite file that a user may name.
-PASSAGE_CHARACTERS = 2_000
 PASSAGES_PER_BATCH = 500
 BATCH_CHARACTERS = 500_000
 BUSY_TIMEOUT_S = 10
 
 _TERM = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
-_PASSAGE = re.compile(
-    rf"(?s).{{1,{PASSAGE_CHARACTERS}}}(?:\Z|[.!?]\s|[。！？\n])|.{{1,{PASSAGE_CHARACTERS}}}\s|.{{1,{PASSAGE_CHARACTERS}}}"
-)
-_UNWRAPPED = re.compile(r"(?m)^(.{200,}\n)")  # So long a line is a paragraph, with or without a blank one after it.
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
     BEGIN IMMEDIATE;
@@ -42,23 +36,12 @@ _SCHEMA = f"""
     PRAGMA user_version = {FORMAT_VERSION};
     CREATE TABLE IF NOT EXISTS about (language TEXT UNIQUE);
     CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, digest BLOB);
-    CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, file INTEGER, title TEXT, text TEXT);
+    CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, file INTEGER, title TEXT, text TEXT, page INTEGER);
     CREATE INDEX IF NOT EXISTS passages_by_file ON passages (file);
     CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(terms, tokenize = 'ascii');
 """
 
 Lemmatize = Callable[[Collection[str]], Mapping[str, str]]
-
-
-class IndexedPassage(NamedTuple):
-    source: str
-    title: str
-    text: str
-
-    @property
-    def titled(self) -> str:
-        """The text with its title before it. An article's paragraphs often leave its subject unnamed."""
-        return f"{self.title}\n\n{self.text}" if self.title else self.text
 
 
 @dataclass(frozen=True)
@@ -70,7 +53,7 @@ class Indexed(Result):
     updated: int
     removed: int
     unchanged: int
-    skipped: int  # Not UTF-8 text.
+    skipped: int  # Unreadable: scanned, encrypted, broken or not UTF-8.
     passages: int
 
 
@@ -108,10 +91,14 @@ def open_index(path: Path, language: str, lemmatize: Lemmatize, *, create: bool 
         raise InputError(f"{path} is not a sound lexmesh index. Pass another file to --index.") from error
 
 
+def _format_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
 def _check_index(db: sqlite3.Connection, path: Path, language: str) -> None:
     if db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
         raise sqlite3.DatabaseError
-    if db.execute("PRAGMA user_version").fetchone() != (FORMAT_VERSION,):
+    if not 1 <= _format_of(db) <= FORMAT_VERSION:
         raise InputError(f"{path} was made by another version of lexmesh. Upgrade, or delete it and index again.")
     if (index_language := db.execute("SELECT language FROM about").fetchone()[0]) != language:
         raise InputError(
@@ -128,16 +115,19 @@ class DocumentIndex:
     def update(self, sources: Sequence[Path]) -> Indexed:
         """Index the files that `sources` name, and drop any that is gone. Each file changes whole or not at all."""
         self._db.execute("PRAGMA secure_delete = ON")
+        self._upgrade()
         known = {Path(path): digest for path, digest in self._db.execute("SELECT path, digest FROM files")}
         # A source that was indexed before may since have been deleted, or emptied.
         files = dict.fromkeys(
             file.resolve()
             for source in sources
-            for file in text_files(source, required=not any(path.is_relative_to(source.resolve()) for path in known))
+            for file in text_files(
+                source, suffixes=SUFFIXES, required=not any(path.is_relative_to(source.resolve()) for path in known)
+            )
         )
         # People delete a dump once it is indexed, and hours of work must not go with it unless they name it.
         named = {source.resolve() for source in sources}
-        gone = [path for path in known if not path.is_file() and (path in named or not is_dump(path))]
+        gone = [path for path in known if not path.is_file() and (path in named or not is_wiki_dump(path))]
         counts = dict.fromkeys(("added", "updated", "unchanged", "skipped"), 0)
         for path in gone:
             with self._db:
@@ -145,8 +135,8 @@ class DocumentIndex:
         for path in track(files, "Indexing", unit="files", total=len(files)):
             with self._db:
                 counts[self._index_file(path, known.get(path))] += 1
-        (passages,) = self._db.execute("SELECT count(*) FROM passages").fetchone()
-        return Indexed(index=str(self._path), removed=len(gone), passages=passages, **counts)
+        (total,) = self._db.execute("SELECT count(*) FROM passages").fetchone()
+        return Indexed(index=str(self._path), removed=len(gone), passages=total, **counts)
 
     def search(self, words: Iterable[str], limit: int) -> list[IndexedPassage]:
         """Return up to `limit` passages that best match `words`, by BM25.
@@ -157,7 +147,7 @@ class DocumentIndex:
         if not phrases:
             return []
         rows = self._db.execute(
-            """SELECT path, title, text
+            f"""SELECT {self._columns}
                FROM (SELECT rowid, rank FROM search WHERE search MATCH ? ORDER BY rank LIMIT ?) AS found
                JOIN passages ON passages.id = found.rowid JOIN files ON files.id = file ORDER BY found.rank""",
             (" OR ".join(f'"{phrase}"' for phrase in phrases), limit),
@@ -166,18 +156,30 @@ class DocumentIndex:
 
     def first_passages(self, limit: int) -> list[IndexedPassage]:
         """Return up to `limit` passages, whatever they say."""
-        query = "SELECT path, title, text FROM passages JOIN files ON files.id = file ORDER BY passages.id LIMIT ?"
+        query = f"SELECT {self._columns} FROM passages JOIN files ON files.id = file ORDER BY passages.id LIMIT ?"
         return list(map(IndexedPassage._make, self._db.execute(query, (limit,))))
 
     def whole_text(self, path: Path, max_bytes: int) -> str:
-        """Return an indexed text file, or "" if it is larger than `max_bytes` or no longer as it was indexed."""
+        """Return an indexed text file, or "" for another kind, or one over `max_bytes` or changed since."""
         try:
-            content = path.read_bytes() if path.is_file() and path.stat().st_size <= max_bytes else b""
+            is_text = path.is_file() and not is_wiki_dump(path) and not is_document(path)
+            content = path.read_bytes() if is_text and path.stat().st_size <= max_bytes else b""
         except OSError:
             return ""
         query = "SELECT 1 FROM files WHERE path = ? AND digest = ?"
         is_as_indexed = self._db.execute(query, (str(path), hashlib.sha256(content).digest())).fetchone()
         return content.decode("utf-8-sig") if is_as_indexed else ""
+
+    @property
+    def _columns(self) -> str:
+        return "path, title, text, page" if _format_of(self._db) > 1 else "path, title, text, NULL"
+
+    def _upgrade(self) -> None:
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            if _format_of(self._db) == 1:
+                self._db.execute("ALTER TABLE passages ADD COLUMN page INTEGER")
+                self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def _index_file(self, path: Path, old_digest: bytes | None) -> str:
         """Index one file unless it is unchanged, and return "added", "updated", "unchanged" or "skipped"."""
@@ -189,15 +191,16 @@ class DocumentIndex:
         if digest == old_digest:
             return "unchanged"
         self._remove(path)
-        if not is_dump(path) and not is_text(path):
-            say(f"Left out, as it is not plain UTF-8 text: {str(path)!r}")
+        try:
+            found = passages(path, self._language)
+        except UnreadableDocumentError as error:
+            say(f"Left out: {printable(str(error))}")
             return "skipped"
         file_id = self._db.execute("INSERT INTO files (path, digest) VALUES (?, ?)", (str(path), digest)).lastrowid
-        for batch in limits.batches(
-            self._passages(path), lambda passage: len(passage.text), BATCH_CHARACTERS, PASSAGES_PER_BATCH
-        ):
-            for (_, title, text), terms in zip(batch, self._terms([passage.titled for passage in batch]), strict=True):
-                row = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?)", (file_id, title, text)).lastrowid
+        for batch in limits.batches(found, lambda passage: len(passage.text), BATCH_CHARACTERS, PASSAGES_PER_BATCH):
+            for passage, terms in zip(batch, self._terms([passage.titled for passage in batch]), strict=True):
+                values = (file_id, passage.title, passage.text, passage.page)
+                row = self._db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
                 self._db.execute("INSERT INTO search (rowid, terms) VALUES (?, ?)", (row, " ".join(terms)))
         return "added" if old_digest is None else "updated"
 
@@ -206,20 +209,6 @@ class DocumentIndex:
         self._db.execute(f"DELETE FROM search WHERE rowid IN (SELECT id FROM passages WHERE {of_file})", (str(path),))
         self._db.execute(f"DELETE FROM passages WHERE {of_file}", (str(path),))
         self._db.execute("DELETE FROM files WHERE path = ?", (str(path),))
-
-    def _passages(self, path: Path) -> Iterator[IndexedPassage]:
-        if is_dump(path):
-            require_full_install("Reading a Wikipedia dump")
-            from lexmesh_dbs.wikipedia.dump import articles
-
-            pages = articles(path, load_pack(self._language))
-            blocks = ((title, line) for title, prose in pages for line in prose.splitlines())
-        else:
-            blocks = (("", part) for paragraph in paragraphs(path) for part in _UNWRAPPED.split(paragraph))
-        for title, block in blocks:
-            yield from (
-                IndexedPassage(str(path), title, part.strip()) for part in _PASSAGE.findall(block) if _TERM.search(part)
-            )
 
     def _terms(self, texts: Sequence[str]) -> list[list[str]]:
         split = [[term for chunk in text.split() for term in _TERM.findall(fold(chunk))] for text in texts]

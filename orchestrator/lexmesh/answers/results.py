@@ -61,8 +61,9 @@ class Answer(Result):
     score: float
     sentence: str
     source: str  # The file.
-    title: str  # The article, in a dump.
+    title: str  # The article in a dump, or the headings above the sentence.
     hypothesis: str
+    page: int | None = None  # In a PDF, from 1.
 
 
 @dataclass(frozen=True)

@@ -57,8 +57,6 @@ class CheckClient:
                 raise
             return [Failure(row.id, str(error)) for row in rows]  # Only these rows ask for that language.
         return [
-            Failure(row.id, result.error)
-            if result.error
-            else CheckedAnswer.read(result, row.id, {str(source.id): source.id for source in row.sources})
+            Failure(row.id, result.error) if result.error else CheckedAnswer.read(result, row.id, row.sources)
             for row, result in zip(rows, results, strict=True)
         ]

@@ -1,9 +1,11 @@
 """What `check` returns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from lexmesh.check.rows import SourceText
+from lexmesh.io.documents.places import Places
 from lexmesh.results import DIGITS, Fact, Id, Result, Span
 from lexmesh_protos.v1 import check_pb2 as pb
 
@@ -23,6 +25,12 @@ class Evidence(Result):
     start: int
     end: int
     text: str
+    page: int | None = None  # From 1, in a source whose pages end in form feeds, as a PDF's do.
+    heading: str = ""  # The last Markdown heading above it.
+
+    @classmethod
+    def read(cls, span: Span, source: Id, places: Places) -> "Evidence":
+        return cls(source, span.start, span.end, span.text, places.page(span.start), places.heading(span.start))
 
 
 @dataclass(frozen=True)
@@ -48,7 +56,7 @@ class CheckedClaim(Result):
         return self.status in (ClaimStatus.CONTRADICTED, ClaimStatus.UNSUPPORTED)
 
     @classmethod
-    def read(cls, claim: pb.CheckedClaim, ids: Mapping[str, Id]) -> "CheckedClaim":
+    def read(cls, claim: pb.CheckedClaim, ids: Mapping[str, Id], places: Mapping[str, Places]) -> "CheckedClaim":
         """Convert a message. `ids` gives the caller's own id for each that was sent as a string."""
         is_numbered = any(isinstance(id, int) for id in ids.values())
         return cls(
@@ -60,7 +68,7 @@ class CheckedClaim(Result):
             confidence=round(claim.confidence, DIGITS),
             reason=claim.reason,
             evidence=[
-                Evidence(ids[place.source], place.span.start, place.span.end, place.span.text)
+                Evidence.read(Span.read(place.span), ids[place.source], places[place.source])
                 for place in claim.evidence
             ],
             doubtful=list(map(Span.read, claim.doubtful)),
@@ -99,6 +107,8 @@ class CheckedAnswer(Result):
         return replace(self, claims=[replace(claim, cited=[], citation_supported=None) for claim in self.claims])
 
     @classmethod
-    def read(cls, result: pb.CheckedAnswer, id: Id | None, ids: Mapping[str, Id]) -> "CheckedAnswer":
+    def read(cls, result: pb.CheckedAnswer, id: Id | None, sources: Sequence[SourceText]) -> "CheckedAnswer":
+        ids = {str(source.id): source.id for source in sources}
+        places = {str(source.id): Places(source.text) for source in sources}
         share = round(result.supported_share, DIGITS) if result.HasField("supported_share") else None
-        return cls(id, share, [CheckedClaim.read(claim, ids) for claim in result.claims], list(result.degraded))
+        return cls(id, share, [CheckedClaim.read(claim, ids, places) for claim in result.claims], list(result.degraded))

@@ -7,12 +7,14 @@ from typing import Annotated
 import typer
 
 from lexmesh.cli import (
+    analysis,
     answers,
     batch,
     cache,
     entail,
     evaluate,
     lookup,
+    mcp,
     mesh,
     mine,
     pull,
@@ -45,7 +47,11 @@ for command in (
     answers.index,
     answers.ask,
     answers.relations,
+    analysis.parse,
+    analysis.transform,
+    analysis.fitness,
     lookup.lookup,
+    mcp.mcp,
     serve.serve,
     services.services,
 ):

@@ -8,12 +8,13 @@ import typer
 from lexmesh.answers.metrics import ValidationMetrics
 from lexmesh.cli.options import CALL_OPTIONS, JUDGE_OPTIONS, Json, Overrides, with_settings
 from lexmesh.cli.output import print_json, print_table, printable
+from lexmesh.cli.stdin import or_stdin
 from lexmesh.client import Client
+from lexmesh.io.documents.places import place_name
 from lexmesh.io.outputs import STDOUT
 from lexmesh_core.errors import InputError
 from lexmesh_core.limits import TEXT_CHARACTERS
 from lexmesh_core.progress import say
-from lexmesh_dbs.tables import STDIN, opened
 
 IndexFile = Annotated[
     Path | None, typer.Option("--index", metavar="FILE", help="The index. Default: the language's, in LEXMESH_HOME.")
@@ -70,7 +71,7 @@ def _report(figures: ValidationMetrics) -> str:
 @with_settings(*CALL_OPTIONS)
 def index(
     overrides: Overrides,
-    paths: Annotated[list[Path], typer.Argument(help="Text files, folders of .txt and .md files, or Wikipedia dumps.")],
+    paths: Annotated[list[Path], typer.Argument(help="Text, PDF, HTML or Word files, folders, or Wikipedia dumps.")],
     index: IndexFile = None,
     json: Json = False,
 ) -> None:
@@ -93,7 +94,7 @@ def index(
 @with_settings(*JUDGE_OPTIONS)
 def ask(
     overrides: Overrides,
-    question: Annotated[str, typer.Argument(help="A question with a short answer: who, when, where, how many, which.")],
+    question: Annotated[str, typer.Argument(help="A question that a phrase of the documents answers.")],
     index: IndexFile = None,
     json: Json = False,
 ) -> None:
@@ -110,7 +111,8 @@ def ask(
     else:
         print(f"{printable(answer.answer)}  (score {answer.score:.2f})\n")
         print(f"Sentence  {printable(answer.sentence)}")
-        print(f"Source    {printable(', '.join(filter(None, (answer.source, answer.title))))}")
+        place = place_name(answer.page, answer.title)
+        print(f"Source    {printable(', '.join(filter(None, (answer.source, place))))}")
 
 
 @with_settings(*JUDGE_OPTIONS)
@@ -126,11 +128,7 @@ def relations(
 
     Example: lexmesh relations "Curie, a native of Warsaw, died in Passy." "{PERSON} was born in {PLACE}"
     """
-    if text == STDIN:
-        with opened(STDIN) as file, file.text() as stream:
-            text = stream.read(TEXT_CHARACTERS + 1)
-        if len(text) > TEXT_CHARACTERS:
-            raise InputError(f"The text has over {TEXT_CHARACTERS:,} characters. Split it.")
+    text = or_stdin(text, TEXT_CHARACTERS)
     with Client(**overrides) as client:
         instances = client.relations(text, template)
     if json:

@@ -22,11 +22,9 @@ def batch(
         str, typer.Argument(help="RTE XML, JSON Lines, JSON, CSV, TSV or xlsx; - for stdin; or rte1-dev to rte3-test.")
     ],
     output: jobs.OutputFile = STDOUT,
-    format: Annotated[
-        str, typer.Option(metavar="jsonl|csv|xlsx", help="Default: as the output's name ends, or jsonl.")
-    ] = "",
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Start afresh, and replace the output.")] = False,
-    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Judge in this many local processes.")] = 1,
+    format: jobs.OutputFormat = "",
+    overwrite: jobs.Overwrite = False,
+    workers: jobs.Workers = 1,
     scheduler: jobs.Scheduler = "",
     tls_ca_file: jobs.TlsCaFile = "",
     tls_cert: jobs.TlsCert = "",

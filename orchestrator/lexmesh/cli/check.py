@@ -9,17 +9,18 @@ from lexmesh.check.rows import SourceText
 from lexmesh.cli import jobs
 from lexmesh.cli.claims import print_claims
 from lexmesh.cli.options import JUDGE_OPTIONS, Html, Json, Overrides, with_settings
-from lexmesh.cli.output import print_json
+from lexmesh.cli.output import print_json, printable
 from lexmesh.cli.read_options import ANSWER_COLUMN_OPTIONS, with_read_options
+from lexmesh.cli.stdin import or_stdin
 from lexmesh.client import Client
+from lexmesh.io.documents import UnreadableDocumentError
 from lexmesh.io.fields import ReadOptions
 from lexmesh.io.outputs import STDOUT
 from lexmesh.jobs.workers import Cluster
 from lexmesh_core import limits
 from lexmesh_core.errors import InputError
-from lexmesh_dbs.tables import STDIN, ZIP, opened
-
-_DOCUMENT_SIGNATURES = (b"%PDF", ZIP, rb"{\rtf")
+from lexmesh_core.progress import say
+from lexmesh_dbs.tables import STDIN
 
 
 class CheckCommand(TyperCommand):
@@ -53,7 +54,8 @@ def check(
     ] = None,
     answer: Annotated[str | None, typer.Option(metavar="TEXT", help="One answer to check; - for stdin.")] = None,
     source: Annotated[
-        list[str] | None, typer.Option(metavar="FILE…", help="Its sources, as text files. Each one's name is its id.")
+        list[str] | None,
+        typer.Option(metavar="FILE…", help="Its sources: text, PDF, HTML or Word. The names are their ids."),
     ] = None,
     index: Annotated[
         str | None, typer.Option(metavar="[FILE]", help="Find its sources in this index, or in the language's.")
@@ -62,11 +64,9 @@ def check(
     json: Json = False,
     html: Html = None,
     output: jobs.OutputFile = STDOUT,
-    format: Annotated[
-        str, typer.Option(metavar="jsonl|csv|xlsx", help="Of a file's results. Default: as -o ends, or jsonl.")
-    ] = "",
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Start afresh, and replace the output.")] = False,
-    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Check a file in this many local processes.")] = 1,
+    format: jobs.OutputFormat = "",
+    overwrite: jobs.Overwrite = False,
+    workers: jobs.Workers = 1,
     scheduler: jobs.Scheduler = "",
     tls_ca_file: jobs.TlsCaFile = "",
     tls_cert: jobs.TlsCert = "",
@@ -79,7 +79,7 @@ def check(
 
     \b
     Examples:
-      lexmesh check --answer "The ferry has 40 seats [1]." --source ferry.md prices.md
+      lexmesh check --answer "The ferry has 40 seats [1]." --source ferry.md prices.pdf
       lexmesh check --answer 40 --question "How many seats does the ferry have?" --index
       lexmesh check answers.jsonl -o checked.jsonl
     """
@@ -103,12 +103,9 @@ def check(
         raise InputError("Say what to check the answer against, with either --source FILE or --index.")
     if [answer, *(source or ())].count(STDIN) > 1:
         raise InputError("Standard input can be read only once. Pass - for the answer or for one source.")
-    if answer == STDIN:
-        answer = _read_text(STDIN, read_options.encoding, limits.ANSWER_CHARACTERS)
-    sources = [
-        SourceText(name, _read_text(name, read_options.encoding, limits.SOURCES_CHARACTERS)) for name in source or ()
-    ]
+    answer = or_stdin(answer, limits.ANSWER_CHARACTERS, read_options.encoding)
     with Client(**overrides) as client:
+        sources, skipped = _read_sources(client, source or [], read_options.encoding)
         sources = sources or client.find_sources(answer, question, index=index)
         result = client.check(answer, sources, question)
     if index is not None:  # The answer's writer never saw what the index gave, so "[1]" names none of it.
@@ -121,6 +118,7 @@ def check(
         print_json(result.to_json())
     else:
         print_claims(result)
+    raise typer.Exit(2 if skipped else 0)
 
 
 def _refuse(given: dict[str, object], use: str) -> None:
@@ -128,13 +126,17 @@ def _refuse(given: dict[str, object], use: str) -> None:
         raise InputError(f"{option} is for {use}")
 
 
-def _read_text(name: str, encoding: str, max_characters: int) -> str:
-    """Return the text of a file, or of "-" for standard input, with its line ends as they are."""
-    with opened(name, encoding) as file:
-        if file.rewound().read(max(map(len, _DOCUMENT_SIGNATURES))).startswith(_DOCUMENT_SIGNATURES):
-            raise InputError(f"{file.name} is not plain text. Save or export it as text or Markdown.")
-        with file.text() as stream:
-            text = stream.read(max_characters + 1)
-    if len(text) > max_characters:
-        raise InputError(f"{file.name} has over {max_characters:,} characters. Shorten it, or split it.")
-    return text
+def _read_sources(client: Client, names: list[str], encoding: str) -> tuple[list[SourceText], int]:
+    """Return the sources and how many were skipped. A skipped one is blank, so that "[2]" still names the second."""
+    sources, problems = [], []
+    for name in names:
+        try:
+            sources.append(client.read_source(name, encoding=encoding))
+        except UnreadableDocumentError as error:
+            sources.append(SourceText(name, ""))
+            problems.append(error)
+    if names and len(problems) == len(names):
+        raise InputError(" ".join(map(str, problems)))
+    for problem in problems:
+        say(f"Left out: {printable(str(problem))}")
+    return sources, len(problems)

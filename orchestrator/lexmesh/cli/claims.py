@@ -8,6 +8,7 @@ from rich.text import Text
 from lexmesh.check.results import CheckedAnswer, CheckedClaim, ClaimStatus
 from lexmesh.check.wording import citation_note, headline
 from lexmesh.cli.output import console, printable
+from lexmesh.io.documents.places import place_name
 from lexmesh.io.explanation import adds_words, statement
 
 _MARKS = {
@@ -57,10 +58,8 @@ def _grounds(claim: CheckedClaim) -> Iterator[tuple[str, str]]:
     if claim.has_failed:
         yield "Why", claim.reason
     for evidence in claim.evidence:
-        yield (
-            "Closest" if claim.status == ClaimStatus.UNSUPPORTED else "Evidence",
-            f"[{evidence.source}] {evidence.text}",
-        )
+        where = ", ".join(filter(None, [str(evidence.source), place_name(evidence.page, evidence.heading)]))
+        yield "Closest" if claim.status == ClaimStatus.UNSUPPORTED else "Evidence", f"[{where}] {evidence.text}"
     for fact in claim.facts:
         yield "Fact", f"{statement(fact)} ({fact.source})"
     if note := citation_note(claim):

@@ -1,27 +1,22 @@
 """`lexmesh entail`, and the explanation that it prints."""
 
 from collections.abc import Iterator
-from typing import Annotated
 
-import typer
 from rich.text import Text
 
+from lexmesh.cli import options
 from lexmesh.cli.options import JUDGE_OPTIONS, Html, Json, Overrides, with_settings
 from lexmesh.cli.output import console, print_json, print_table, printable
 from lexmesh.client import Client
 from lexmesh.io.explanation import links, statement
-from lexmesh.results import Label, Verdict
+from lexmesh.results import Label, Mapping, Verdict
 
 _COLOURS = {Label.ENTAILMENT: "green", Label.CONTRADICTION: "red", Label.UNKNOWN: "yellow"}
 
 
 @with_settings(*JUDGE_OPTIONS, "four_way")
 def entail(
-    overrides: Overrides,
-    text: Annotated[str, typer.Argument(help="What is taken to be true.")],
-    hypothesis: Annotated[str, typer.Argument(help="What may follow from it.")],
-    json: Json = False,
-    html: Html = None,
+    overrides: Overrides, text: options.Text, hypothesis: options.Hypothesis, json: Json = False, html: Html = None
 ) -> None:
     """Judge one pair and explain the verdict.
 
@@ -52,19 +47,24 @@ def explain(verdict: Verdict) -> None:
         out.print(Text.assemble((f"{heading:<10} ", "bold"), printable(line)), soft_wrap=True)
     if verdict.alignment:
         out.print()
-        print_table(
-            ["Hypothesis", "Text", "Through", "Local>", "Extended>"],
+        print_alignment(verdict.alignment)
+
+
+def print_alignment(alignment: list[Mapping]) -> None:
+    """Print where each word of the hypothesis went, with its local and extended local fitness."""
+    print_table(
+        ["Hypothesis", "Text", "Through", "Local>", "Extended>"],
+        (
             (
-                (
-                    link.hypothesis.text,
-                    link.text.text if link.text else "-",
-                    link.through,
-                    f"{link.local_fitness:.2f}",
-                    f"{link.extended_local_fitness:.2f}",
-                )
-                for link in links(verdict.alignment)
-            ),
-        )
+                link.hypothesis.text,
+                link.text.text if link.text else "-",
+                link.through,
+                f"{link.local_fitness:.2f}",
+                f"{link.extended_local_fitness:.2f}",
+            )
+            for link in links(alignment)
+        ),
+    )
 
 
 def _grounds(verdict: Verdict) -> Iterator[tuple[str, str]]:

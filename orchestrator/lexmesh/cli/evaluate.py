@@ -44,6 +44,10 @@ def evaluate(
             print_json([report.to_json() for report in reports])
         else:
             _print_comparison(reports)
+        if html:
+            from lexmesh.web.files import write_comparison
+
+            write_comparison(html, reports, file, client.settings.lang)
         return
     with Client(**overrides, judge=next(iter(judges), None)) as client:
         report = client.evaluate(file, ablate=ablate, reading=read_options)

@@ -12,6 +12,9 @@ from lexmesh_core.errors import InputError
 from lexmesh_core.progress import say
 
 OutputFile = Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="Where to write. Default: stdout.")]
+OutputFormat = Annotated[str, typer.Option(metavar="jsonl|csv|xlsx", help="Default: as -o ends, or jsonl.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Start afresh, and replace the output.")]
+Workers = Annotated[int, typer.Option(min=1, metavar="N", help="Work on the file in this many local processes.")]
 Scheduler = Annotated[str, typer.Option(metavar="ADDRESS", help="Judge on this Dask cluster.")]
 TlsCaFile = Annotated[str, typer.Option(metavar="FILE", help="The Dask cluster's certificate authority.")]
 TlsCert = Annotated[str, typer.Option(metavar="FILE", help="Your certificate for the Dask cluster.")]

@@ -28,6 +28,8 @@ def _check_html_path(path: Path | None) -> Path | None:
     return path
 
 
+Text = Annotated[str, typer.Argument(help="What is taken to be true.")]
+Hypothesis = Annotated[str, typer.Argument(help="What may follow from the text.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Html = Annotated[
     Path | None, typer.Option(metavar="FILE", callback=_check_html_path, help="Also write one self-contained web page.")

@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from lexmesh_core.progress import printable as printable
+
 PIPE_WIDTH = 160  # Where there is no terminal to measure.
 
 
@@ -18,11 +20,6 @@ def console() -> Console:
     if not terminal.is_terminal:
         terminal.width = PIPE_WIDTH
     return terminal
-
-
-def printable(text: str) -> str:
-    """Return `text` with control characters replaced, so that it is safe to print on a terminal."""
-    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
 
 
 def print_json(value: Any) -> None:

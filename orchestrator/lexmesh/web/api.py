@@ -10,9 +10,12 @@ from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import create_model
 
+from lexmesh.analysis.parses import Parse
+from lexmesh.analysis.results import Fitness, Transformation
 from lexmesh.answers.results import Validation
 from lexmesh.check.results import CheckedAnswer
 from lexmesh.client import Client
+from lexmesh.io.remedies import for_program
 from lexmesh.results import Fact, Failure, Result, Verdict
 from lexmesh.web import bodies
 from lexmesh.web.backend import Backend, BackendDependency
@@ -90,10 +93,33 @@ def _judge(
             by_choice[choice] = iter([Failure(row["id"], str(error)) for row in group])
     results = [next(by_choice[row.lang, row.judge]) for row in rows]
     if rows is body:
+        results = [Failure(row.id, for_program(row.error)) if isinstance(row, Failure) else row for row in results]
         return AsciiJSONResponse([result.to_json() for result in results])
     if isinstance(results[0], Failure):
         raise InputError(results[0].error)
     return AsciiJSONResponse(results[0].to_json())
+
+
+@router.post("/v1/parse", response_model=Parse, responses=FAILURES)
+async def parse(request: Request, backend: BackendDependency, query: bodies.ParseQuery) -> AsciiJSONResponse:
+    """Gives the dependency tree of each sentence of a text."""
+    return await _answer(request, backend, lambda: backend.client(query.lang).parse(query.text))
+
+
+@router.post("/v1/transform", response_model=Transformation, responses=FAILURES)
+async def transform(request: Request, backend: BackendDependency, pair: bodies.TransformQuery) -> AsciiJSONResponse:
+    """Gives the expansions of each word of a hypothesis, and the hypothesis in the words of the text."""
+    return await _answer(request, backend, lambda: backend.client(pair.lang).transform(pair.text, pair.hypothesis))
+
+
+@router.post("/v1/fitness", response_model=Fitness, responses=FAILURES)
+async def fitness(request: Request, backend: BackendDependency, pair: bodies.FitnessQuery) -> AsciiJSONResponse:
+    """Aligns a hypothesis with a text, and gives the fitness of each word and of the whole."""
+    return await _answer(request, backend, lambda: backend.client(pair.lang).fitness(pair.text, pair.hypothesis))
+
+
+async def _answer(request: Request, backend: Backend, work: Callable[[], Result]) -> AsciiJSONResponse:
+    return await backend.run(request, lambda: AsciiJSONResponse(work().to_json()))
 
 
 @router.post("/v1/lookup", response_model=list[Fact], responses=FAILURES)

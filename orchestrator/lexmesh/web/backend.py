@@ -11,16 +11,19 @@ import anyio
 from fastapi import Depends, Request
 
 from lexmesh.client import Client
+from lexmesh.io.remedies import reworded
 from lexmesh.settings import Settings
 from lexmesh.web.metrics import Metrics
 from lexmesh.web.monitor import MeshMonitor
+from lexmesh.web.pages import language_name
 from lexmesh_core import contracts
 from lexmesh_core.contracts import Contract
 from lexmesh_core.deadlines import seconds_left
 from lexmesh_core.errors import InputError, UnavailableError
-from lexmesh_services.judges import uses_model
+from lexmesh_services.judges import JUDGES, uses_model
 from lexmesh_services.mesh.server import Server
 from lexmesh_services.runtime.load import MAX_RUNNING
+from lexmesh_services.runtime.registry import CONTRACTS
 
 T = TypeVar("T")
 
@@ -52,6 +55,29 @@ class Backend:
             )
         settings = dataclasses.replace(self._settings, lang=language, judge=judge or self._settings.judge, model="")
         return Client.of_node(self.node, settings)
+
+    def judges(self) -> dict[str, list[str]]:
+        """Return the judges that the mesh can run, each with the languages in which it can."""
+        offers = [offer for server in self.monitor.servers() for offer in server.node.services]
+        # A service with a note and no resources has nothing in its language, as VerbNet has no Romanian.
+        served = {(offer.name, offer.language) for offer in offers if offer.resources or not offer.note}
+        runnable: dict[str, list[str]] = {}
+        for judge in (judge for offer in offers if offer.name == contracts.ENTAILMENT.name for judge in offer.judges):
+            basic = [name for name in judge.needs if name in CONTRACTS and CONTRACTS[name].is_basic]
+            languages = [code for code in self.monitor.languages() if all((name, code) in served for name in basic)]
+            if languages and judge.name in JUDGES:
+                runnable[judge.name] = languages
+        return runnable
+
+    def for_console(self, message: str) -> str:
+        """Return `message` with remedies that someone at the console can follow."""
+
+        def choose(language: str) -> str:
+            if language in self.monitor.languages():
+                return f"Choose {language_name(language)} under Language."
+            return f"This server has no {language_name(language)}. Ask whoever runs it to add that language."
+
+        return reworded(message, choose)
 
     def _can_judge(self, judge: str, language: str) -> bool:
         return not uses_model(judge) or self.monitor.has_seen(contracts.NEURAL.name, language)

@@ -31,6 +31,9 @@ EXAMPLES: dict[str, Any] = {
         "question": "Where was Mira born?",
         "candidates": [{"answer": "Oslo", "text": "Mira was born in Oslo."}],
     },
+    "/v1/parse": {"text": "Mira does not own a beagle."},
+    "/v1/transform": {"text": "The EU opened a factory.", "hypothesis": "The European Union opened a plant."},
+    "/v1/fitness": {"text": "Mira owns a beagle.", "hypothesis": "Mira does not own a dog."},
     "/v1/lookup": {"kind": "background", "term": "Timisoara"},
 }
 
@@ -138,6 +141,29 @@ class SourcedAnswer(BatchItem):
             validation_alias=AliasChoices(*QUESTION_KEYS),
         ),
     ] = None
+
+
+class ParseQuery(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLES["/v1/parse"]]})
+
+    text: Annotated[str, _string("Any number of sentences.", limits.TEXT_CHARACTERS)]
+    lang: Language = None
+
+
+class TransformQuery(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLES["/v1/transform"]]})
+
+    text: Annotated[str, _string("If given, only expansions that lead to it are kept.", limits.TEXT_CHARACTERS, 0)] = ""
+    hypothesis: Hypothesis
+    lang: Language = None
+
+
+class FitnessQuery(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLES["/v1/fitness"]]})
+
+    text: Text
+    hypothesis: Hypothesis
+    lang: Language = None
 
 
 class Lookup(Body):

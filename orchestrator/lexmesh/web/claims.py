@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lexmesh.check.results import CheckedAnswer, CheckedClaim, Evidence
 from lexmesh.check.rows import SourceText
 from lexmesh.check.wording import citation_note
+from lexmesh.io.documents.places import place_name
 from lexmesh.io.explanation import adds_words
 from lexmesh.results import Fact, Id, Span, Verdict
 from lexmesh.web.excerpts import ExcerptPart, excerpt
@@ -24,7 +25,7 @@ class ClaimView(NamedTuple):
     statement: str  # Empty unless it was judged with words that it lacks as written.
     reason: str
     doubtful: Sequence[Span]
-    quotations: list[tuple[Id, list[ExcerptPart]]]  # The evidence, inside each source that has any.
+    quotations: list[tuple[Id, str, list[ExcerptPart]]]  # The evidence in each source, with its pages or headings.
     facts: Sequence[Fact] = ()
     citation: str = ""
     citation_holds: bool | None = None
@@ -59,7 +60,7 @@ def marked_hypothesis(text: str, hypothesis: str, verdict: Verdict) -> MarkedTex
             claim.statement if adds_words(claim.statement, claim.hypothesis.text) else "",
             claim.reason,
             claim.doubtful,
-            [("", excerpt(text, claim.evidence, EVIDENCE_CONTEXT_CHARACTERS))] if claim.evidence else [],
+            [("", "", excerpt(text, claim.evidence, EVIDENCE_CONTEXT_CHARACTERS))] if claim.evidence else [],
         )
         for claim in verdict.claims
     ]
@@ -77,11 +78,18 @@ def _checked_claim(claim: CheckedClaim, texts: Mapping[Id, str]) -> ClaimView:
         claim.statement if adds_words(claim.statement, claim.text) else "",
         claim.reason,
         claim.doubtful,
-        [(id, excerpt(texts[id], evidence, EVIDENCE_CONTEXT_CHARACTERS)) for id, evidence in by_source.items()],
+        [
+            (id, _places(evidence), excerpt(texts[id], evidence, EVIDENCE_CONTEXT_CHARACTERS))
+            for id, evidence in by_source.items()
+        ],
         claim.facts,
         citation_note(claim),
         claim.citation_supported,
     )
+
+
+def _places(evidence: Iterable[Evidence]) -> str:
+    return ", ".join(filter(None, dict.fromkeys(place_name(span.page, span.heading) for span in evidence)))
 
 
 def _marked(text: str, claims: list[ClaimView]) -> MarkedText:

@@ -73,7 +73,7 @@ def _render_form(template: str, backend: Backend) -> str:
         template,
         languages=backend.monitor.languages(),
         language=backend.language,
-        judges=JUDGES,
+        judges=backend.judges(),
         judge=backend.judge,
     )
 
@@ -105,9 +105,8 @@ def _compare(backend: Backend, form: ComparisonForm) -> str:
         try:
             return backend.client(form.lang, judge).entail(form.text, form.hypothesis)
         except Exception as error:  # Whatever fails one judge must not spoil the others.
-            return JudgeFailure(
-                judge, str(error if isinstance(error, LexmeshError) else logs.fault(error, "entailment"))
-            )
+            shown = error if isinstance(error, LexmeshError) else logs.fault(error, "entailment")
+            return JudgeFailure(judge, backend.for_console(str(shown)))
 
     with ThreadPoolExecutor(len(form.judges)) as pool:
         futures = [pool.submit(contextvars.copy_context().run, ask, judge) for judge in dict.fromkeys(form.judges)]

@@ -1,7 +1,7 @@
 """The one place where errors become HTTP statuses. Every error is `{"error": message}`."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
@@ -11,6 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from lexmesh.io.remedies import for_program
 from lexmesh_core.errors import (
     DeadlineError,
     InputError,
@@ -48,7 +49,7 @@ def error_responses(meanings: Mapping[int, str]) -> dict[int | str, dict[str, An
     return {status: {"model": Problem, "description": meaning} for status, meaning in meanings.items()}
 
 
-def response_to(error: Exception) -> AsciiJSONResponse:
+def response_to(error: Exception, reword: Callable[[str], str] = for_program) -> AsciiJSONResponse:
     """Return the JSON response for `error`, with its HTTP status."""
     headers: Mapping[str, str] | None = None
     if isinstance(error, HTTPException):
@@ -57,7 +58,7 @@ def response_to(error: Exception) -> AsciiJSONResponse:
         status, message = _invalid(error.errors()[0], error.body)
     else:
         status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
-        message, headers = str(error), {"Retry-After": "1"} if isinstance(error, OverloadedError) else None
+        message, headers = reword(str(error)), {"Retry-After": "1"} if isinstance(error, OverloadedError) else None
     return AsciiJSONResponse({"error": message[:MAX_MESSAGE_CHARACTERS]}, status, headers)
 
 
@@ -74,7 +75,8 @@ def _invalid(problem: Mapping[str, Any], body: object) -> tuple[int, str]:
 
 
 async def _handle(request: Request, error: Exception) -> AsciiJSONResponse:
-    return response_to(error)
+    is_console = request.url.path.startswith("/parts/")
+    return response_to(error, request.app.state.backend.for_console if is_console else for_program)
 
 
 HANDLERS: dict[Any, Any] = dict.fromkeys((LexmeshError, HTTPException, RequestValidationError), _handle)

@@ -65,6 +65,21 @@ def write_report(path: Path, report: Report, source: str, language: str) -> None
     _write(path, page)
 
 
+def write_comparison(path: Path, reports: Sequence[Report], source: str, language: str) -> None:
+    """Write the page of `evaluate --html` for several judges to `path`."""
+    by_pair = zip(*(report.outcomes for report in reports), strict=True)
+    disputed = [row for row in by_pair if len({outcome.verdict.label == Label.ENTAILMENT for outcome in row}) > 1]
+    page = render_standalone(
+        "comparison.html",
+        reports=reports,
+        source=Path(source).name,
+        default_language=language,
+        disputed=[(_error(row[0], reports[0].confusion), row) for row in disputed[:MAX_ERRORS]],
+        disputed_count=len(disputed),
+    )
+    _write(path, page)
+
+
 def _error(outcome: Outcome, classes: Collection[str]) -> Misclassification:
     gold, predicted = (
         label if label in classes else NOT_ENTAILMENT for label in (max(outcome.gold), outcome.verdict.label)

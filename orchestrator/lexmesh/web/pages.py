@@ -15,7 +15,7 @@ from lexmesh.io.explanation import links, statement
 STATIC = Path(__file__).parent / "static"
 
 
-def _language_name(code: str) -> str:
+def language_name(code: str) -> str:
     language = pycountry.languages.get(alpha_2=code)
     return str(language.name) if language else code
 
@@ -31,7 +31,7 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters |= {"figure": _figure, "language_name": _language_name, "links": links, "statement": statement}
+_templates.filters |= {"figure": _figure, "language_name": language_name, "links": links, "statement": statement}
 _templates.filters["headline"] = headline
 
 

@@ -10,6 +10,7 @@ from lexmesh_dbs.packs import Pack
 
 PASSAGE_CHARACTERS = 10_000
 TEXT_SUFFIXES = (".txt", ".md")  # What is read of a folder.
+_HIDDEN = (".", "~$")  # The second marks the lock that Word keeps beside an open file.
 
 
 def corpus_files(sources: Sequence[Path]) -> list[Path]:
@@ -33,8 +34,8 @@ def passages(files: Sequence[Path], pack: Pack) -> Iterator[str]:
             yield passage
 
 
-def text_files(source: Path, *, required: bool = True) -> list[Path]:
-    """Return `source` if it is a file, or else the text files below it that are not hidden.
+def text_files(source: Path, *, required: bool = True, suffixes: Sequence[str] = TEXT_SUFFIXES) -> list[Path]:
+    """Return `source` if it is a file, or else the files below it that have one of `suffixes` and are not hidden.
 
     With `required`, raise `InputError` if there are none.
     """
@@ -45,13 +46,14 @@ def text_files(source: Path, *, required: bool = True) -> list[Path]:
     visible = [
         path
         for path in sorted(source.rglob("*"))
-        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(source).parts)
+        if path.is_file() and not any(part.startswith(_HIDDEN) for part in path.relative_to(source).parts)
     ]
-    texts = [path for path in visible if path.suffix.lower() in TEXT_SUFFIXES]
+    texts = [path for path in visible if path.suffix.lower() in suffixes]
+    endings = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
     if required and not texts:
-        raise InputError(f"{source} holds no {' or '.join(TEXT_SUFFIXES)} file. Name the files themselves.")
+        raise InputError(f"{source} holds no {endings} file. Name the files themselves.")
     if skipped := len(visible) - len(texts):
-        say(f"Files left out of a folder, as they do not end in {' or '.join(TEXT_SUFFIXES)}: {skipped:,}")
+        say(f"Files left out of a folder, as they do not end in {endings}: {skipped:,}")
     return texts
 
 

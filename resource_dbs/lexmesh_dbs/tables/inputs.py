@@ -59,6 +59,14 @@ class Input(NamedTuple):
         self.file.seek(0)
         return self.file
 
+    def read_text(self, max_characters: int) -> str:
+        """Return the whole text with its line ends as they are, or raise `InputError` if it is too long."""
+        with self.text() as stream:
+            text = stream.read(max_characters + 1)
+        if len(text) > max_characters:
+            raise InputError(f"{self.name} has over {max_characters:,} characters. Shorten it, or split it.")
+        return text
+
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         """Yield the file as text from its start. A decoding error in the block becomes an `InputError`."""

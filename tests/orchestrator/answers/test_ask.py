@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from lexmesh import Client, InputError
 from lexmesh.answers.index import open_index
-from support import assert_refused, lexmesh
+from lexmesh.nodes import serving
+from lexmesh.settings import Settings
+from support import assert_refused, lexmesh, mesh_name
 
 FOUNDER = "Who founded the Lindau observatory?"
 DUMP = """<mediawiki><page><title>Orla Bridge</title><ns>0</ns><revision>
@@ -41,6 +43,44 @@ def test_it_finds_answers_by_type_and_through_synonyms_or_none(hybrid, notes):
     assert hybrid.ask("Who bought a car?", without=["synonyms"]) is None
     assert hybrid.ask("Who demolished the Lindau observatory?") is None
     assert hybrid.ask("When did the ferry sink?") is None
+
+
+def test_the_reader_finds_an_answer_of_any_shape_and_the_judge_refuses_what_does_not_follow(hybrid, notes):
+    (notes / "pier.txt").write_text("The old pier closed in 1987 because its wooden piles had rotted.")
+    (notes / "bell.txt").write_text("Rumours that Nils Holm stole the bell proved false.")
+    hybrid.index(notes)
+    assert hybrid.ask("Why did the old pier close?").answer == "its wooden piles had rotted"
+    assert hybrid.ask("Who stole the bell?", without=["entailment"]).answer == "Nils Holm"
+    assert hybrid.ask("Who stole the bell?") is None
+
+
+def test_the_rules_judge_never_loads_a_model(notes):
+    with Client(judge="rules", model="no/such-model") as client:
+        client.index(notes)
+        assert client.ask(FOUNDER).answer == "Elena Marin"
+
+
+def test_a_mesh_gives_the_answer_that_is_given_embedded(hybrid, notes):
+    hybrid.index(notes)
+    settings = {"mesh": mesh_name(), "mdns": False}
+    with (
+        serving(Settings(**settings, model="xsmall")) as server,
+        Client(**settings, peer=[server.address]) as remote,
+    ):
+        assert remote.ask(FOUNDER) == hybrid.ask(FOUNDER) is not None
+
+
+def test_an_index_of_format_1_is_read_untouched_and_upgraded_when_written_to(client, notes, tmp_path):
+    index = tmp_path / "index"
+    client.index(notes / "sky.txt", index=index)
+    with closing(sqlite3.connect(index)) as db:
+        db.executescript("ALTER TABLE passages DROP COLUMN page; PRAGMA user_version = 1")
+    before = index.read_bytes()
+    assert client.ask(FOUNDER, index=index).answer == "Elena Marin"
+    assert index.read_bytes() == before
+    done = client.index(notes, index=index)
+    assert (done.added, done.unchanged) == (1, 1)
+    assert client.ask(FOUNDER, index=index).answer == "Elena Marin"
 
 
 def test_indexing_again_picks_up_changed_and_deleted_files(client, notes):
@@ -90,7 +130,7 @@ def test_another_file_or_a_newer_index_is_refused_untouched(client, notes, tmp_p
     assert (notes / "sky.txt").read_bytes() == before
     client.index(notes, index=tmp_path / "index")
     with closing(sqlite3.connect(tmp_path / "index")) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     with pytest.raises(InputError, match="another version"):
         client.ask(FOUNDER, index=tmp_path / "index")
 

@@ -29,6 +29,13 @@ def test_results_have_the_shapes_of_the_commands(site, client):
     assert served[0].keys() == listed[0].keys()
 
 
+@pytest.mark.parametrize(("verb", "body"), [("parse", {"text": PAIR["text"]}), ("transform", PAIR), ("fitness", PAIR)])
+def test_the_steps_before_a_verdict_answer_as_the_client_does(site, client, verb, body):
+    assert site.http.post(f"/v1/{verb}", json=body).json() == getattr(client, verb)(**body).to_json()
+    foreign = dict.fromkeys(body, "Guvernul a anunțat luni că prețurile vor crește.")
+    assert site.http.post(f"/v1/{verb}", json=foreign).json()["error"].endswith('Set "lang" to "ro".')
+
+
 def test_answers_are_validated_as_by_the_client(site, client):
     text = "Mira was born in Oslo. She lives in Rome."
     candidates = [{"id": city, "answer": city, "text": text, "correct": False} for city in ("Rome", "Oslo")]

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from lexmesh.cli import app
 from lexmesh_services.judges import JUDGES
 from sites import neighbour, running_site
-from support import address_of, server_process
+from support import DATA, address_of, server_process
 
 MARKUP = '<script>alert(1)</script><img src=x onerror="alert(2)">'
 FILLER = "Rain is expected in the hills later this week. " * 60
@@ -55,12 +55,76 @@ def test_a_pair_is_judged_by_keyboard_alone_and_its_alignment_is_drawn(page, sit
     assert beagle["y"] < curve["y"] < curve["y"] + curve["height"] < dog["y"]
 
 
-def test_a_judge_that_fails_leaves_the_others_standing(page, site):
-    judge(page, site, "Mira owns a beagle.", "Mira owns a dog.", "neural")
-    assert page.locator("[name=judges]").count() == len(JUDGES)
-    expect(page.locator(".refused")).to_contain_text("lexmesh serve neural")
+def test_a_judge_that_fails_leaves_the_others_standing(page, site, home):
+    (home / "judges").mkdir(parents=True)
+    (home / "judges" / "maxent-en.json").write_text("broken")
+    judge(page, site, "Mira owns a beagle.", "Mira owns a dog.", "maxent")
+    expect(page.locator(".refused")).to_contain_text("not a trained judge")
     expect(page.locator(".verdict.entailment")).to_contain_text("rules judge")
     expect(page.locator(".trees")).to_be_visible()
+
+
+def test_only_judges_that_can_run_in_the_language_are_offered_and_messages_name_no_option(page, site):
+    def offered():
+        return set(page.locator(".chip:visible").all_inner_texts())
+
+    romanian = ("Guvernul a anunțat luni că prețurile vor crește.", "Prețurile vor fi mai mari anul viitor.")
+    judge(page, site, *romanian)
+    assert offered() == set(JUDGES) - {"hybrid", "neural"}
+    expect(page.locator(".refused")).to_contain_text("This server has no Romanian")
+    with running_site(more_languages=["ro"]) as bilingual:
+        judge(page, bilingual, *romanian, "verbnet")
+        expect(page.locator(".refused").first).to_contain_text("not English. Choose Romanian under Language.")
+        assert "--" not in page.locator("#results").inner_text()
+        page.get_by_label("Language").select_option("ro")
+        assert offered() == set(JUDGES) - {"hybrid", "neural", "verbnet"}
+        page.get_by_role("button", name="Judge").click()
+        expect(page.locator(".verdict")).to_have_count(1)
+        expect(page.locator(".refused")).to_have_count(0)
+
+
+def test_reload_back_and_forward_keep_each_pair_with_its_verdict_and_no_url_holds_it(page, site):
+    def shows(hypothesis, label):
+        expect(page.get_by_label("Hypothesis")).to_have_value(hypothesis)
+        expect(page.locator(".headline").first).to_contain_text(label)
+        expect(page.get_by_label("maxent", exact=True)).to_be_checked()
+
+    urls = []
+    page.on("request", lambda request: urls.append(request.url))
+    judge(page, site, "Mira owns a beagle.", "Mira owns a dog.", "maxent")
+    page.get_by_label("Hypothesis").fill("Mira does not own a dog.")
+    page.get_by_role("button", name="Judge").click()
+    shows("Mira does not own a dog.", "Contradiction")
+    page.reload()
+    shows("Mira does not own a dog.", "Contradiction")
+    page.go_back()
+    shows("Mira owns a dog.", "Entailment")
+    page.go_forward()
+    page.get_by_role("link", name="Check").click()
+    page.get_by_role("button", name="A short answer").click()
+    expect(page.locator(".headline")).to_contain_text("1 of 1")
+    page.get_by_label("Answer may").fill("Not sent yet")
+    page.reload()
+    expect(page.get_by_label("Answer may")).to_have_value("Not sent yet")
+    expect(page.get_by_label("Id of source 2")).to_have_value("fares")
+    expect(page.locator(".headline")).to_contain_text("1 of 1")
+    page.go_back()
+    page.go_back()
+    shows("Mira does not own a dog.", "Contradiction")
+    assert not [url for url in [*urls, page.url] if "Mira" in url]
+
+
+def test_a_comparison_of_judges_is_written_as_a_page(page, tmp_path):
+    pairs, html = tmp_path / "pairs.jsonl", tmp_path / "page.html"
+    rows = [json.loads(line) for line in (DATA / "probes-en.jsonl").read_text().splitlines()]
+    pairs.write_text("".join(json.dumps(row | {"id": f"{MARKUP}{at}"}) + "\n" for at, row in enumerate(rows)))
+    reports = printed("evaluate", pairs, "--judge", "maxent", "--html", html)
+    page.goto(html.as_uri())
+    for report in reports:
+        expect(page.get_by_role("row", name=report["judge"])).to_contain_text(f"{report['two_way_accuracy']:.1%}")
+    lead = round((reports[1]["two_way_accuracy"] - reports[0]["two_way_accuracy"]) * len(rows))
+    winners = [text.split()[-1] for text in page.locator(".error summary").all_inner_texts()]
+    assert winners.count("rules") - winners.count("maxent") == lead != 0
 
 
 def test_a_long_text_shows_only_its_evidence_and_fits_a_phone(page, site):

@@ -1,7 +1,7 @@
 // The server renders everything. This script asks it for fragments and puts them in place.
 
 import { reveal } from "./page.js";
-import { readSources, setSources } from "./sources.js";
+import { fill, keepInHistory, offerJudges, valuesOf } from "./forms.js";
 
 const REFRESH_MS = 800;
 const PATIENCE_MS = 4000; // For the state of the mesh, which takes no work.
@@ -25,9 +25,7 @@ function problem(message) {
 
 async function submit(form) {
   const place = document.getElementById(form.dataset.into);
-  const data = new FormData(form);
-  const body = { ...Object.fromEntries(data), ...(data.has("judges") && { judges: data.getAll("judges") }) };
-  if (form.querySelector("#sources")) body.sources = readSources();
+  const body = valuesOf(form);
   const controller = new AbortController();
   underWay.get(place)?.abort();
   underWay.set(place, controller);
@@ -41,6 +39,7 @@ async function submit(form) {
   if (controller.signal.aborted) return;
   place.ariaBusy = "false";
   place.replaceChildren(content);
+  if (form === $("form.pair")) remember(body);
   reveal(place);
   place.querySelector(".share")?.scrollIntoView({ block: "start" });
   const headlines = [...place.querySelectorAll(".verdict h2, .headline")].map((one) => one.textContent);
@@ -69,10 +68,6 @@ async function watch(mesh) {
   setTimeout(watch, REFRESH_MS, mesh);
 }
 
-function fill(form, values) {
-  for (const [name, value] of Object.entries(values)) form.elements[name].value = value;
-}
-
 function openTrial(row) {
   const form = $("#trial form");
   const takesPair = row.service === "neural";
@@ -82,7 +77,7 @@ function openTrial(row) {
   $("#trial-name").textContent = `${row.service} at ${row.address}`;
   $("#trial-asks").textContent = takesPair || row.service === "parser" ? "Text" : "Term";
   form.reset();
-  fill(form, row);
+  fill(form, { ...row });
   form.elements.hypothesis.disabled = form.elements.hypothesis.parentElement.hidden = !takesPair;
   $("#trial").showModal();
 }
@@ -102,11 +97,12 @@ document.addEventListener("click", (event) => {
   else if (button?.dataset.service) openTrial(button.dataset);
   else if (button?.closest(".examples")) {
     const { sources, ...values } = button.dataset;
-    fill($("form"), values);
-    if (sources) setSources(JSON.parse(sources));
+    fill($("form"), { ...values, ...(sources && { sources: JSON.parse(sources) }) });
     $("form .primary").focus(); // The example is about to give way to the result.
     $("form").requestSubmit();
   }
 });
 
+const remember = $("form.pair") && keepInHistory($("form.pair"), $("#results"), () => underWay.get($("#results"))?.abort());
+$("form.pair")?.elements.lang.addEventListener("change", (event) => offerJudges(event.target.form));
 if ($("#mesh")) watch($("#mesh"));

@@ -1,0 +1,1 @@
+"""The steps before a verdict, each on its own: parsing, hypothesis transformation and fitness."""

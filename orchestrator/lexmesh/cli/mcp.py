@@ -1,0 +1,23 @@
+"""`lexmesh mcp`."""
+
+from importlib.util import find_spec
+
+from lexmesh.cli.options import JUDGE_OPTIONS, Overrides, with_settings
+from lexmesh.client import Client
+from lexmesh_core.errors import InputError
+
+
+@with_settings(*JUDGE_OPTIONS)
+def mcp(overrides: Overrides) -> None:
+    """Offer check, entail and lookup to an AI agent, by the Model Context Protocol over stdio.
+
+    The agent's host starts this command, so put it in the host's list of MCP servers.
+
+    Example: lexmesh mcp --model base
+    """
+    if not find_spec("mcp"):
+        raise InputError("This needs the MCP SDK. Run `pip install '.[mcp]'` in the root of lexmesh's repository.")
+    from lexmesh.mcp.server import serve
+
+    with Client(**overrides) as client:
+        serve(client)

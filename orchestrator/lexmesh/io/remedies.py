@@ -1,0 +1,26 @@
+"""Rewording an error for those who have no command line. The services name their remedies as options."""
+
+import re
+from collections.abc import Callable
+
+_OPTION = re.compile(r"(?<![\w-])--(?P<name>lang|judge|timeout)\b(?: (?P<value>[a-z]{2,3}(?:-\w+)?)(?=[,.]))?")
+_SENTENCE_BREAK = re.compile(r"(?<=\.) (?=[A-Z]|docs/)")
+
+
+def reworded(message: str, choose_language: Callable[[str], str]) -> str:
+    """Return `message` with each sentence that names an option replaced, and none that points into the docs."""
+    sentences = []
+    for sentence in _SENTENCE_BREAK.split(message):
+        option = _OPTION.search(re.sub("`[^`]*`", "", sentence))  # A whole command is for the server's operator.
+        if not option:
+            sentences += [] if sentence.startswith("docs/") else [sentence]
+        elif option["name"] == "lang":
+            sentences.append(choose_language(option["value"]) if option["value"] else "Choose another language.")
+        else:
+            sentences.append("Choose another judge." if option["name"] == "judge" else "Send less at once.")
+    return " ".join(sentences)
+
+
+def for_program(message: str) -> str:
+    """Return `message` for a caller of the HTTP API or of an MCP tool."""
+    return reworded(message, 'Set "lang" to "{}".'.format)

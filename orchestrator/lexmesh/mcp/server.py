@@ -1,0 +1,95 @@
+"""The tools `check`, `entail` and `lookup`. They read no file, and change nothing."""
+
+from collections.abc import Callable, Hashable
+from enum import StrEnum
+from typing import Annotated, TypeVar
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import BaseModel, Field
+
+from lexmesh.client import LOOKUP_KINDS, Client
+from lexmesh.io.remedies import for_program
+from lexmesh.mcp.background import BackgroundJobs, start
+from lexmesh.mcp.results import CheckResult, EntailResult, LookupResult
+from lexmesh_core.distribution import VERSION
+from lexmesh_core.errors import LexmeshError
+
+T = TypeVar("T")
+
+PATIENCE_S = 25.0  # Clients commonly give up on a call after 30 or 60 seconds.
+INSTRUCTIONS = (
+    "Before you give an answer that rests on documents, call `check` with the answer and the passages that you used. "
+    "Mend or drop each claim that it lists. It judges by the sources alone, not by what is true."
+)
+STILL_WORKING = (
+    "Still working: the first use downloads and converts a model, and long sources take time. "
+    "The work goes on, so call again with the same arguments to get the result."
+)
+
+Language = Annotated[str | None, Field(description="A language code, such as en, ro or zh. Default: the server's.")]
+LookupKind = StrEnum("LookupKind", list(LOOKUP_KINDS))  # type: ignore[misc]
+
+
+class Source(BaseModel):
+    id: str | int = Field(description="The name by which the answer cites it.")
+    text: str
+
+
+def serve(client: Client) -> None:
+    """Answer on standard input and output until the other side hangs up."""
+    start(lambda: client.entail("1.", "2."))  # So that downloads begin now. The first real call reports any failure.
+    make_server(client).run("stdio")
+
+
+def make_server(client: Client, patience_s: float = PATIENCE_S) -> MCPServer:
+    """Return a server whose tools call `client`, and answer within `patience_s` even if only to ask for more time."""
+    # At its usual level the SDK logs why a call was refused, which may quote the caller's text.
+    server = MCPServer("lexmesh", instructions=INSTRUCTIONS, version=VERSION, log_level="ERROR")
+    tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False))
+    jobs = BackgroundJobs(patience_s)
+
+    async def run(key: Hashable, work: Callable[[], T]) -> T:
+        try:
+            result = await jobs.run(key, work)
+        except LexmeshError as error:
+            raise ToolError(for_program(str(error))) from None
+        if result is None:
+            raise ToolError(STILL_WORKING)
+        return result
+
+    @tool
+    async def check(
+        answer: Annotated[str, Field(description="It may cite sources as [1] or [their-id].")],
+        sources: Annotated[list[str | Source], Field(description="Their texts, not paths or URLs. Numbered from 1.")],
+        question: Annotated[str, Field(description='What was asked. An answer like "40" needs it.')] = "",
+        lang: Language = None,
+    ) -> CheckResult:
+        """Check each claim and citation of an answer against its sources, and list those that do not hold."""
+        return await run(
+            ("check", answer, repr(sources), question, lang),
+            lambda: CheckResult.of(client.check(answer, sources, question, lang=lang)),
+        )
+
+    @tool
+    async def entail(
+        text: Annotated[str, Field(description="What is taken to be true.")],
+        hypothesis: Annotated[str, Field(description="What may follow from it.")],
+        lang: Language = None,
+    ) -> EntailResult:
+        """Judge whether a text entails a hypothesis, contradicts it or leaves it unknown, and say why."""
+        return await run(
+            ("entail", text, hypothesis, lang), lambda: EntailResult.of(client.entail(text, hypothesis, lang=lang))
+        )
+
+    @tool
+    async def lookup(
+        kind: Annotated[LookupKind, Field(description="`background` has places and names.")],
+        term: Annotated[str, Field(description="A word, a phrase or a name.")],
+        lang: Language = None,
+    ) -> LookupResult:
+        """Look a term up in the lexical resources and imported terminologies, with the source of each fact."""
+        return await run(("lookup", kind, term, lang), lambda: LookupResult.of(client.lookup(kind, term, lang=lang)))
+
+    return server

@@ -1,0 +1,71 @@
+import asyncio
+import json
+import os
+import threading
+
+import mcp
+from mcp.client.stdio import stdio_client
+
+from lexmesh import Client
+from lexmesh.mcp.server import STILL_WORKING, make_server
+from support import COMMAND
+
+PAIR = {"text": "Mira owns a beagle.", "hypothesis": "Mira owns a dog."}
+SOURCES = ["The ferry has 40 seats.", {"id": "fares", "text": "A ticket costs $12."}]
+
+
+async def call(session, tool, **arguments):
+    """Call as an agent does, again for as long as it is told to."""
+    while STILL_WORKING in (result := await session.call_tool(tool, arguments)).content[0].text:
+        pass
+    return result
+
+
+def test_the_sdks_client_lists_the_tools_and_gets_a_verdict_a_check_and_facts(tmp_path):
+    async def main(log):
+        arguments = [*COMMAND[1:], "mcp", "--judge", "rules"]
+        server = mcp.StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ))
+        async with mcp.Client(stdio_client(server, errlog=log)) as session:
+            tools = (await session.list_tools()).tools
+            assert [tool.name for tool in tools if tool.output_schema] == ["check", "entail", "lookup"]
+
+            verdict = (await call(session, "entail", **PAIR)).structured_content
+            assert (verdict["label"], verdict["evidence"]) == ("ENTAILMENT", [PAIR["text"]])
+
+            answer = "The ferry has 40 seats [1]. A ticket costs $15 [fares]. A ticket costs $12 [1]."
+            checked = (await call(session, "check", answer=answer, sources=SOURCES)).structured_content
+            wrong, miscited = checked["problems"]
+            assert (wrong["doubtful"], wrong["evidence"]) == (["$15"], ["[fares] A ticket costs $12."])
+            assert (miscited["status"], "cites [1]" in miscited["reason"]) == ("SUPPORTED", True)
+
+            facts = (await call(session, "lookup", kind="synonyms", term="run")).structured_content
+            assert facts["more_facts"] > 0
+            assert len(json.dumps(facts)) < 3_000
+
+            blank = await call(session, "entail", text="Zanzibar is far.", hypothesis=" ")
+            assert (blank.is_error, "hypothesis is blank" in blank.content[0].text) == (True, True)
+            assert (await call(session, "entail", text=["Zanzibar"])).is_error
+
+    with (tmp_path / "log").open("w") as log:
+        asyncio.run(main(log))
+    assert "Zanzibar" not in (tmp_path / "log").read_text()
+
+
+def test_slow_work_goes_on_between_calls_and_holds_up_no_other(client):
+    downloaded, runs = threading.Event(), []
+
+    class Downloading(Client):
+        def entail(self, *pair, **options):
+            runs.append(downloaded.wait(60))
+            return super().entail(*pair, **options)
+
+    async def main():
+        async with mcp.Client(make_server(Downloading(judge="rules"), patience_s=0.1)) as session:
+            for _ in range(2):
+                assert STILL_WORKING in (await session.call_tool("entail", PAIR)).content[0].text
+            assert (await call(session, "lookup", kind="acronym", term="EU")).structured_content["facts"]
+            downloaded.set()
+            assert (await call(session, "entail", **PAIR)).structured_content["label"] == "ENTAILMENT"
+
+    asyncio.run(main())
+    assert runs == [True]
