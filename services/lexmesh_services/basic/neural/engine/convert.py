@@ -1,5 +1,6 @@
-"""Converts a checkpoint to ONNX. The store runs this as a program: CHECKPOINT FOLDER PRECISION."""
+"""Converts a checkpoint to ONNX. The store runs this as a program: CHECKPOINT FOLDER PRECISION PRECAUTIONS."""
 
+import json
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,17 +11,18 @@ from lexmesh_services.basic.neural.engine.calibration import sample_outputs
 from lexmesh_services.basic.neural.engine.deberta import Deberta
 from lexmesh_services.basic.neural.engine.dense import Dense, FloatDense, Int8Dense
 from lexmesh_services.basic.neural.engine.graph import INPUT, Array, GraphBuilder
+from lexmesh_services.basic.neural.engine.presets import Precautions
 from lexmesh_services.basic.neural.engine.roberta import Roberta, write_tokenizer
 from lexmesh_services.basic.neural.engine.tokens import load_tokenizer
 
 
-def convert(checkpoint: Path, folder: Path, *, int8: bool) -> None:
+def convert(checkpoint: Path, folder: Path, *, int8: bool, precautions: Precautions | None = None) -> None:
     """Write the graph into `folder`, which already holds the model's config and tokenizer."""
     if not (folder / layout.TOKENIZER).exists():
         write_tokenizer(folder)
     samples = _calibrate(checkpoint, folder) if int8 else None
     with GraphBuilder(folder / layout.GRAPH) as graph:
-        dense = Int8Dense(graph, samples) if samples else FloatDense(graph)
+        dense = Int8Dense(graph, samples, precautions or Precautions()) if samples else FloatDense(graph)
         model = _model(graph, dense, checkpoint, folder)
         graph.save({"logits": model.logits(INPUT, "Converting")})
 
@@ -43,9 +45,14 @@ def _calibrate(checkpoint: Path, folder: Path) -> Mapping[str, Array]:
 
 
 if __name__ == "__main__":
-    checkpoint_path, folder_path, precision = sys.argv[1:]
+    checkpoint_path, folder_path, precision, fields = sys.argv[1:]
     try:
-        convert(Path(checkpoint_path), Path(folder_path), int8=precision == "int8")
+        convert(
+            Path(checkpoint_path),
+            Path(folder_path),
+            int8=precision == "int8",
+            precautions=Precautions(**json.loads(fields)),
+        )
     except KeyboardInterrupt:  # The parent was interrupted too, and speaks for both.
         sys.exit(1)
     except Exception as error:  # The parent makes one message of it.

@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
+from lexmesh_services.basic.neural.engine.presets import Precautions
 from lexmesh_services.basic.neural.engine.quantise import quantise, smoothing
 
 GELU_DEPTH = 0.17  # GELU never falls further below zero.
@@ -51,15 +52,19 @@ class FloatDense:
 class Int8Dense:
     """Products in eight bits. `samples` holds typical inputs of each, one token to a row."""
 
-    def __init__(self, graph: GraphBuilder, samples: Mapping[str, Array]) -> None:
+    def __init__(self, graph: GraphBuilder, samples: Mapping[str, Array], precautions: Precautions) -> None:
         self._op = graph.op
         self._samples = samples
+        self._precautions = precautions
+        self._float_dense = FloatDense(graph)
 
     def __call__(self, name: str, inputs: Value, origin: Origin, weight: Array, bias: Array) -> Value:
+        if name in self._precautions.float_layers:
+            return self._float_dense(name, inputs, origin, weight, bias)
         sample = self._samples[name]
         # Normalised tokens are alike in size and can share a step, which saves passes over the outputs.
         # Elsewhere some are a hundred times the rest, and would leave them hardly any levels.
-        by_token = origin is not Origin.NORM
+        by_token = origin is not Origin.NORM or self._precautions.step_by_token
         factors = smoothing(sample, by_token=by_token)
         inputs, weight = self._op("Mul", inputs, 1 / factors), weight * factors[:, None]
         integers, scales = quantise(weight)

@@ -1,6 +1,15 @@
 """The models that have a short name. docs/models.md has the measurements behind these choices."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Precautions:
+    """What a model needs, beyond the usual, to keep its labels in int8. Each costs some speed."""
+
+    step_by_token: bool = False  # For the inputs of every product, where normalised tokens differ much in size.
+    float_layers: Sequence[str] = ()  # The dense layers that stay in float32.
 
 
 @dataclass(frozen=True)
@@ -13,6 +22,7 @@ class Preset:
     int8: bool  # Only where the labels were measured to agree with float32 on 98% of pairs.
     english_only: bool = True
     non_commercial_data: str = ""  # What it was trained on that has non-commercial terms.
+    precautions: Precautions = Precautions()
     files: tuple[str, ...] = ()  # What to download, if not the usual files.
 
 
@@ -41,9 +51,13 @@ PRESETS = {
         "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
         "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
         "MIT",
-        int8=False,
+        int8=True,
         english_only=False,
         non_commercial_data="XNLI and translations of ANLI",
+        precautions=Precautions(
+            step_by_token=True,
+            float_layers=tuple(f"deberta.encoder.layer.{layer}.output.dense" for layer in range(3, 9)),
+        ),
     ),
 }
 

@@ -1,7 +1,10 @@
 """Runs a graph on ONNX Runtime."""
 
 import os
+import threading
+from concurrent.futures import Future
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -13,14 +16,17 @@ from lexmesh_core.errors import InputError
 onnxruntime.disable_telemetry_events()
 
 FATAL_ONLY = 4  # Errors reach us as exceptions, and would otherwise be printed as well.
+MAX_HELPERS = 3  # Operations are cut into a part for each even under load, and a pair's are too small for many.
 INPUT_FIELDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
 INPUT_TYPES = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
 
 
-def open_session(graph: Path) -> onnxruntime.InferenceSession:
-    """Load `graph` to run on the thread that calls it. A pair to a core is faster than cores to a pair."""
+def open_session(graph: Path, helpers: int = 0) -> onnxruntime.InferenceSession:
+    """Load `graph` to run on the thread that calls it, with so many `helpers` to share each large operation."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = 1 + helpers
+    # Helpers that spin between operations double the CPU time on a machine that has other work.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.log_severity_level = FATAL_ONLY
     options.enable_mem_pattern = False  # It would keep a plan for every length of pair.
     try:
@@ -30,12 +36,20 @@ def open_session(graph: Path) -> onnxruntime.InferenceSession:
 
 
 class Network:
-    """A classifier of token sequences. Any number of threads may run it at once."""
+    """A classifier of token sequences, for up to `cores` threads to run at once.
+
+    Idle helper threads speed up whichever sequences are running. Once those are enough to fill the cores, the helpers
+    are given whole sequences instead, since a core to each is faster in all. An operation is cut into the same parts
+    whoever computes them, so the load never changes a result.
+    """
 
     def __init__(self, graph: Path, classes: int) -> None:
         share = os.environ.get("LEXMESH_CORES", "")  # For a process that has the machine in common with others.
         self.cores: int = max(int(share), 1) if share.isdecimal() else cpu_count()  # That heeds a container's quota.
-        self._session = open_session(graph)
+        helpers = min(self.cores - 1, MAX_HELPERS)
+        self._session = open_session(graph, helpers)
+        self._has_helpers = helpers > 0
+        self._cores_for_callers = threading.Semaphore(self.cores - helpers)
         self._inputs = self._session.get_inputs()
         outputs = self._session.get_outputs()
         self._output = next((output for output in outputs if output.name == "logits"), outputs[0])
@@ -63,6 +77,23 @@ class Network:
             )
             for graph_input in self._inputs
         }
-        (batch,) = self._session.run([self._output.name], feed)
+        (batch,) = self._run(feed)
         logits: list[float] = batch[0].tolist()
         return logits
+
+    def _run(self, feed: dict[str, Any]) -> Any:
+        if self._cores_for_callers.acquire(blocking=not self._has_helpers):
+            try:
+                return self._session.run([self._output.name], feed)
+            finally:
+                self._cores_for_callers.release()
+        outputs: Future[Any] = Future()
+        self._session.run_async([self._output.name], feed, _deliver, outputs)
+        return outputs.result()
+
+
+def _deliver(results: Any, outputs: Future[Any], error: str) -> None:
+    if error:
+        outputs.set_exception(RuntimeError(error))
+    else:
+        outputs.set_result(results)

@@ -10,14 +10,14 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_core.paths import cache_dir, make_once
 from lexmesh_core.progress import say
 from lexmesh_services.basic.neural.engine import layout
-from lexmesh_services.basic.neural.engine.presets import PRESETS, Preset
+from lexmesh_services.basic.neural.engine.presets import PRESETS, Precautions, Preset
 
 CONVERSION = 2  # Raise it with any change to what the converter writes, so that caches are made again.
 MANIFEST = "lexmesh.json"
@@ -36,6 +36,11 @@ class Prepared:
     size_bytes: int
 
 
+def is_converted_preset(name: str) -> bool:
+    """Tell whether `name` is a preset that needs no download and no conversion."""
+    return name in PRESETS and _hub_folder(PRESETS[name].repository, PRESETS[name]).exists()
+
+
 def prepare(name: str) -> Prepared:
     """Make ready the model `name`: a preset, a folder or a repository on the hub, in that order."""
     if preset := PRESETS.get(name):
@@ -52,22 +57,26 @@ def prepare(name: str) -> Prepared:
 
 def from_hub(repository: str, preset: Preset | None) -> Prepared:
     """Make ready a repository on the hub. A preset pins its revision, and vouches for its kind."""
-    int8 = preset is not None and preset.int8
 
     def make(target: Path) -> None:
         from lexmesh_services.basic.neural.engine.hub import fetch
 
         # The download lies in scratch space, so a checkpoint is gone as soon as it has been converted.
         download = fetch(repository, preset, target.with_name("download"))
-        _install(download.files, target, download.revision[:12], download.licence, int8=int8)
+        _install(download.files, target, download.revision[:12], download.licence, preset)
 
-    revision = preset.revision[:12] if preset else "main"
-    current = cache_dir() / "models" / repository.replace("/", "--") / _edition(revision, int8=int8)
+    current = _hub_folder(repository, preset)
+    revision = current.name.partition("-")[0]
     earlier = max(current.parent.glob(f"{revision}-*"), key=os.path.getmtime, default=None)
     if current.exists() or not earlier:
         return _read(make_once(current, make))
     # Without a preset's pin, a second download might bring other weights.
     return _read(_renew(earlier, current, make) if preset else earlier)
+
+
+def _hub_folder(repository: str, preset: Preset | None) -> Path:
+    edition = _edition(preset.revision[:12], int8=preset.int8) if preset else _edition("main", int8=False)
+    return cache_dir() / "models" / repository.replace("/", "--") / edition
 
 
 def _renew(earlier: Path, current: Path, make: Callable[[Path], None]) -> Path:
@@ -100,7 +109,7 @@ def _from_folder(folder: Path) -> Prepared:
     editions = cache_dir() / "models" / f"folder-{_digest(str(folder))}"
 
     def make(target: Path) -> None:
-        _install(files, target, revision, "unknown", int8=False)
+        _install(files, target, revision, "unknown", None)
         # A folder that is trained again and again must not fill the disk with its past.
         for outdated in editions.glob("[!.]*"):
             shutil.rmtree(outdated, ignore_errors=True)
@@ -108,24 +117,26 @@ def _from_folder(folder: Path) -> Prepared:
     return _read(make_once(editions / _edition(revision, int8=False), make))
 
 
-def _install(files: Mapping[str, Path], target: Path, revision: str, licence: str, *, int8: bool) -> None:
+def _install(files: Mapping[str, Path], target: Path, revision: str, licence: str, preset: Preset | None) -> None:
+    int8 = preset is not None and preset.int8
     for name, path in files.items():
         if name != layout.CHECKPOINT:
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, target / name)
     version = f"{revision}-onnx"
     if layout.CHECKPOINT in files:
-        _convert(files[layout.CHECKPOINT], target, int8=int8)
+        _convert(files[layout.CHECKPOINT], target, preset.precautions if preset else Precautions(), int8=int8)
         version = _edition(revision, int8=int8)
     (target / MANIFEST).write_text(json.dumps({"version": version, "licence": licence}), encoding="utf-8")
 
 
-def _convert(checkpoint: Path, target: Path, *, int8: bool) -> None:
+def _convert(checkpoint: Path, target: Path, precautions: Precautions, *, int8: bool) -> None:
     """Convert in a process of its own, so that all the memory it takes goes back to the system."""
     precision = "int8" if int8 else "float32"
     say(f"Converting the model to ONNX in {precision}, once")
     # With -P, no file in the working directory can stand in for a module.
-    command = [sys.executable, "-P", "-m", f"{__package__}.convert", str(checkpoint), str(target), precision]
+    arguments = [str(checkpoint), str(target), precision, json.dumps(asdict(precautions))]
+    command = [sys.executable, "-P", "-m", f"{__package__}.convert", *arguments]
     # Its products are small, and on a busy machine BLAS threads spend longer waiting than working.
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     child = subprocess.run(

@@ -1,12 +1,12 @@
 """A tokenizer that loses nothing, and that takes whatever a user writes as plain text."""
 
-import json
 import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import ijson
 from tokenizers import Encoding, Regex, Tokenizer, pre_tokenizers
 
 from lexmesh_core.errors import InputError
@@ -17,9 +17,8 @@ PairTokenizer: TypeAlias = Callable[[tuple[str, str]], Encoding]
 def load_tokenizer(path: Path) -> PairTokenizer:
     """Read a tokenizer.json, leaving out the truncation and padding that it may ask for."""
     try:
-        source = path.read_text(encoding="utf-8")
-        tokenizer = Tokenizer.from_str(source)
-        _break_up(tokenizer, _control_pieces(source))
+        tokenizer = Tokenizer.from_file(str(path))
+        _break_up(tokenizer, _control_pieces(path))
         return _pair_encoder(tokenizer)
     except Exception as error:  # Before version 1, the library raises nothing narrower.
         raise InputError(f"its {path.name} cannot be read: {error}.") from error
@@ -35,12 +34,17 @@ def _pair_encoder(tokenizer: Any) -> PairTokenizer:
     return lambda pair: tokenizer.encode(*pair)
 
 
-def _control_pieces(source: str) -> list[str]:
+def _control_pieces(path: Path) -> list[str]:
     """List the control tokens that text could match. A unigram vocabulary has "[SEP]" as a piece like any other."""
-    settings = json.loads(source)
-    if settings["model"].get("type") != "Unigram":
+    if _setting(path, "model.type") != "Unigram":
         return []
-    return [token["content"] for token in settings.get("added_tokens", ()) if token.get("special")]
+    return [token["content"] for token in _setting(path, "added_tokens") or () if token.get("special")]
+
+
+def _setting(path: Path, key: str) -> Any:
+    """Read no further than `key`, since megabytes of vocabulary come last."""
+    with path.open("rb") as file:
+        return next(ijson.items(file, key), None)
 
 
 def _break_up(tokenizer: Tokenizer, pieces: list[str]) -> None:
