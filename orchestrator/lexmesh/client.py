@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from lexmesh import nodes
 from lexmesh.analysis.calls import AnalysisClient
@@ -41,11 +41,11 @@ from lexmesh_dbs.importers.files import import_file
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.tables import Source
 from lexmesh_protos.v1 import lookup_pb2, parser_pb2, transformation_pb2
-from lexmesh_services.mesh.discovery.forgetting import announce_removal
-from lexmesh_services.mesh.discovery.listing import ServiceStatus, list_services
-from lexmesh_services.mesh.resources.pull import pull
 from lexmesh_services.runtime.cache_stores import clear_disk
 from lexmesh_services.runtime.node import Node
+
+if TYPE_CHECKING:
+    from lexmesh_services.mesh.discovery.listing import ServiceStatus
 
 LOOKUP_KINDS = {
     "lemma": contracts.LEMMATIZER,
@@ -281,16 +281,20 @@ class Client:
             workers=workers,
         )
 
-    def services(self) -> list[ServiceStatus]:
+    def services(self) -> list["ServiceStatus"]:
         """List the services on the client's mesh, or on the mesh "local".
 
         Those of a server that died are listed too.
         """
+        from lexmesh_services.mesh.discovery.listing import list_services
+
         with nodes.mesh_peers(self.settings, self._node) as peers:
             return list_services(peers)
 
     def pull_resource(self, name: str, *, bytes_per_second: float = 0, replace: bool = False) -> inventory.ResourceInfo:
         """Copy the resource `name` from a member that shares it. Only with `replace` may it overwrite an import."""
+        from lexmesh_services.mesh.resources.pull import pull
+
         require_full_install("Keeping a resource on this machine")
         with nodes.mesh_peers(self.settings, self._node) as peers:
             return inventory.of_import(pull(peers, self.settings.lang, name, bytes_per_second, replace=replace))
@@ -323,6 +327,8 @@ class Client:
 
     def remove_resource(self, name: str) -> None:
         """Remove the import `name`, also from the meshes that use it. The file that it was read from is not touched."""
+        from lexmesh_services.mesh.discovery.forgetting import announce_removal
+
         importers.remove(self.settings.lang, name)
         announce_removal(self.settings.lang, name)
 

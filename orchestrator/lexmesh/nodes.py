@@ -1,4 +1,4 @@
-"""Putting a node together from settings."""
+"""Putting a node together from settings. The mesh's code is imported only by a node that joins one."""
 
 import dataclasses
 from collections.abc import Collection, Iterator, Sequence
@@ -12,15 +12,13 @@ from lexmesh_core.errors import InputError
 from lexmesh_core.limits import check_language
 from lexmesh_services.judges import DEFAULT_JUDGE, uses_model
 from lexmesh_services.mesh.addresses import LOOPBACK
-from lexmesh_services.mesh.discovery.peers import Peers
-from lexmesh_services.mesh.remote import Remote
-from lexmesh_services.mesh.resources.client_remote import ClientRemote
-from lexmesh_services.mesh.security.membership import DEFAULT_MESH, Membership
 from lexmesh_services.runtime.cache import Cache
 from lexmesh_services.runtime.node import Node
 from lexmesh_services.runtime.registry import CONTRACTS, contract_named
 
 if TYPE_CHECKING:
+    from lexmesh_services.mesh.discovery.peers import Peers
+    from lexmesh_services.mesh.remote import Remote
     from lexmesh_services.mesh.server import Server
 
 
@@ -28,7 +26,10 @@ def _is_on_mesh(settings: Settings) -> bool:
     return bool(settings.mesh or settings.peer)
 
 
-def _peers(settings: Settings, *, explore: bool = True) -> Peers:
+def _peers(settings: Settings, *, explore: bool = True) -> "Peers":
+    from lexmesh_services.mesh.discovery.peers import Peers
+    from lexmesh_services.mesh.security.membership import DEFAULT_MESH, Membership
+
     membership = Membership.of(settings.mesh or DEFAULT_MESH)
     membership.check(membership.id)
     seeds = [*settings.peer, *settings.use.values()]
@@ -36,7 +37,12 @@ def _peers(settings: Settings, *, explore: bool = True) -> Peers:
 
 
 def _node(
-    settings: Settings, local: Sequence[AnyContract], remote: Remote | None, *, federated: bool = False, **options: Any
+    settings: Settings,
+    local: Sequence[AnyContract],
+    remote: "Remote | None",
+    *,
+    federated: bool = False,
+    **options: Any,
 ) -> Node:
     if remote and federated:
         from lexmesh_services.mesh.resources.federation import FederatedStores
@@ -62,13 +68,17 @@ def client_node(settings: Settings) -> Iterator[Node]:
     if not is_on_mesh and not settings.use:
         yield _node(settings, local, None)
         return
+    from lexmesh_services.mesh.resources.client_remote import ClientRemote
+
     with closing(_peers(settings, explore=is_on_mesh)) as peers:
         yield _node(settings, local, ClientRemote(peers, settings.use, settings.timeout))
 
 
 @contextmanager
-def mesh_peers(settings: Settings, node: Node | None = None) -> Iterator[Peers]:
+def mesh_peers(settings: Settings, node: Node | None = None) -> Iterator["Peers"]:
     """Yield the peers of the mesh in `settings`, or of "local". Those of `node` are reused if it is on that mesh."""
+    from lexmesh_services.mesh.remote import Remote
+
     if node and isinstance(node.remote, Remote) and _is_on_mesh(settings):
         yield node.remote.peers
         return
@@ -88,7 +98,9 @@ def serving(
     more_languages: Sequence[str] = (),
 ) -> Iterator["Server"]:
     """Run a server of the named services, or of all, during the block. Those that it lacks, it finds on its mesh."""
-    from lexmesh_services.mesh.server import Server  # A mere client imports faster without it.
+    from lexmesh_services.mesh.remote import Remote
+    from lexmesh_services.mesh.security.membership import DEFAULT_MESH, Membership
+    from lexmesh_services.mesh.server import Server
 
     left_out = {*settings.use, *(() if uses_model(settings.judge or DEFAULT_JUDGE) else ("neural",))}
     names = services or [name for name in CONTRACTS if name not in left_out]

@@ -1,11 +1,12 @@
 """Where lexmesh keeps its files, and helpers that write them atomically."""
 
+import hashlib
 import os
 import shutil
 import stat
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -83,3 +84,19 @@ def make_once(target: Path, make: Callable[[Path], object], *, again: bool = Fal
         shutil.rmtree(scratch, ignore_errors=True)
         lock.release()
     return target
+
+
+@contextmanager
+def derived(name: str, sources: object, make: Callable[[Path], object]) -> Iterator[Path]:
+    """Yield a file or folder that `make` writes, kept in the cache for as long as `repr(sources)` stays the same.
+
+    It only saves time, so where the cache cannot be written it is made for this block alone.
+    """
+    digest = hashlib.sha256(repr(sources).encode()).hexdigest()[:12]
+    with ExitStack() as stack:
+        try:
+            path = make_once(cache_dir() / "derived" / f"{name}-{digest}", make)
+        except OSError:
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)), name)
+            make(path)
+        yield path

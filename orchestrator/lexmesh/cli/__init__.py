@@ -1,66 +1,31 @@
 """The `lexmesh` command."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
 
 import typer
 
-from lexmesh.cli import (
-    analysis,
-    answers,
-    batch,
-    cache,
-    entail,
-    evaluate,
-    lookup,
-    mcp,
-    mesh,
-    mine,
-    pull,
-    resources,
-    serve,
-    services,
-    train,
-)
-from lexmesh.cli.check import CheckCommand, check
+from lexmesh.cli.commands import LazyGroup
 from lexmesh.cli.output import printable
 from lexmesh_core.distribution import VERSION
 from lexmesh_core.errors import InputError, LexmeshError
 
 INTERRUPTED = 130  # What shells expect after Ctrl-C.
+# Starting makes a million objects that live to the end. At Python's 700, looking for garbage among them takes longer
+# than judging a pair.
+ALLOCATIONS_PER_COLLECTION = 50_000
 
 app = typer.Typer(
+    cls=LazyGroup,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"max_content_width": 120},
 )
-app.command(cls=CheckCommand)(check)
-for command in (
-    entail.entail,
-    batch.batch,
-    evaluate.evaluate,
-    train.train,
-    answers.validate,
-    answers.index,
-    answers.ask,
-    answers.relations,
-    analysis.parse,
-    analysis.transform,
-    analysis.fitness,
-    lookup.lookup,
-    mcp.mcp,
-    serve.serve,
-    services.services,
-):
-    app.command()(command)
-resources.app.command()(mine.mine)
-resources.app.command()(pull.pull)
-app.add_typer(resources.app, name="resources")
-app.add_typer(cache.app, name="cache")
-app.add_typer(mesh.app, name="mesh")
 
 
 def _print_version(is_requested: bool) -> None:
@@ -80,6 +45,8 @@ def _lexmesh(
 
 
 def main() -> None:
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)  # The system frees memory faster than a last collection would.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A legacy encoding lacks some of what users' texts hold.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

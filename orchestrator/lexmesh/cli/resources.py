@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
+from lexmesh.cli.mine import mine
 from lexmesh.cli.options import Json, Overrides, with_settings
 from lexmesh.cli.output import print_json, print_table, printable
+from lexmesh.cli.pull import pull
 from lexmesh.client import Client
 from lexmesh_core.progress import say
 from lexmesh_dbs.importers.files import KINDS
@@ -91,3 +93,7 @@ def remove(overrides: Overrides, name: Annotated[str, typer.Argument(help="As `r
     with Client(**overrides) as client:
         client.remove_resource(name)
     say(f"Removed {name}.")
+
+
+app.command()(mine)
+app.command()(pull)

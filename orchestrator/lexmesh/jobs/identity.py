@@ -12,8 +12,6 @@ from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_core.paths import home_dir
 from lexmesh_dbs.store_set import OpenImports, imports_dir
 from lexmesh_services.judges import DEFAULT_JUDGE
-from lexmesh_services.mesh.discovery.replicas import Wanted
-from lexmesh_services.mesh.resources.client_remote import ClientRemote
 from lexmesh_services.runtime.registry import CONTRACTS
 from lexmesh_services.runtime.traits import training_of
 
@@ -25,6 +23,8 @@ class Grounds:
         self, client: EntailmentClient, contract: AnyContract, pairs: Iterable[Pair], *, is_on_cluster: bool
     ) -> None:
         """Download and build what `pairs` need, or find their servers. A cluster's workers do that for themselves."""
+        from lexmesh_services.mesh.resources.client_remote import ClientRemote
+
         self._client, self._contract, self._is_on_cluster = client, contract, is_on_cluster
         self._remote = client.node.remote if isinstance(client.node.remote, ClientRemote) else None
         self._languages = client.languages_of(pairs)
@@ -71,6 +71,8 @@ class Grounds:
         return " ".join(versions) if all(versions) else ""
 
     def _on_mesh(self, language: str) -> Collection[str]:
+        from lexmesh_services.mesh.discovery.replicas import Wanted
+
         if not self._remote:
             return ()
         settings = self._client.settings

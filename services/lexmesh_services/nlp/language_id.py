@@ -12,6 +12,7 @@ from functools import cache
 import regex
 
 from lexmesh_protos.v1.transformation_pb2 import Pair
+from lexmesh_services.nlp.ngram_model import identifier
 
 SAMPLE_CHARACTERS = 1_000
 MIN_LETTERS = 16
@@ -116,15 +117,11 @@ def _is_known(word: str, code: str) -> bool:
 
 
 def _likeliest(sample: str) -> str:
-    import py3langid
-
-    return str(py3langid.classify(sample)[0])
+    return str(identifier().classify(sample)[0])
 
 
 def _scores(sample: str) -> dict[str, float]:
-    import py3langid
-
-    return dict(py3langid.rank(sample))
+    return dict(identifier().rank(sample))
 
 
 @cache

@@ -4,17 +4,20 @@ import dataclasses
 import threading
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any, cast
 
-from lexmesh_core.contracts import LOOKUPS, AnyContract, Caller, Contract, Request, Response, language_holder
+from lexmesh_core.contracts import LOOKUPS, NEURAL, AnyContract, Caller, Contract, Request, Response, language_holder
 from lexmesh_core.deadlines import check_deadline
 from lexmesh_core.distribution import IS_CLIENT_ONLY, VERSION, require_full_install
-from lexmesh_core.errors import InputError
+from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_core.limits import LIMITS
 from lexmesh_core.paths import home_dir
+from lexmesh_dbs import packs
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest
 from lexmesh_protos.v1.lookup_pb2 import LookupResponse
 from lexmesh_protos.v1.node_pb2 import DescribeResponse
+from lexmesh_services.judges import uses_model
 from lexmesh_services.nlp.language_id import is_all_foreign
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.cache import Cache, bypassing
@@ -81,6 +84,8 @@ class Node:
             )
 
         def work(request: Request) -> Any:
+            if contract.takes_judge:
+                self._start_model_early(language, getattr(request, "judge", "") or self.config.judge)
             service = self.service(contract, language)
             return _look_up(service, request) if contract in LOOKUPS else service.handle(request)
 
@@ -125,6 +130,20 @@ class Node:
                 default_judge=self.config.judge if contract.takes_judge else "",
             )
         return description
+
+    def _start_model_early(self, language: str, judge: str) -> None:
+        """Load the model on another core while the parser loads. A download is left to the call that needs it."""
+        if (NEURAL, language) in self._services or not self._serves(NEURAL, language) or not uses_model(judge):
+            return
+        from lexmesh_services.basic.neural.engine.presets import model_for
+        from lexmesh_services.basic.neural.engine.store import is_converted_preset
+
+        def start() -> None:
+            with suppress(LexmeshError):  # That call will meet the error again, and report it.
+                self.service(NEURAL, language)
+
+        if language in packs.languages() and is_converted_preset(model_for(language, self.config.model)):
+            threading.Thread(target=start, name="start-model").start()
 
     def _serves(self, contract: AnyContract, language: str) -> bool:
         is_foreign = contract.is_basic and self.languages and language not in self.languages

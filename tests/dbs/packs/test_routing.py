@@ -32,7 +32,8 @@ def servers():
 @pytest.fixture
 def no_data(tmp_path):
     yield {**os.environ, "LEXMESH_CACHE": str(tmp_path / "cache")}
-    assert not (tmp_path / "cache").exists()
+    made = [path.name for path in (tmp_path / "cache").glob("*/[!.]*")]
+    assert all(name.startswith("py3langid") for name in made)  # That is of no one language, and needs no download.
 
 
 def test_a_command_with_no_data_changes_language_by_pointing_at_another_server(servers, no_data):

@@ -1,12 +1,16 @@
 import itertools
 
 import pytest
+import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lexmesh_core.contracts import PARSER
+from lexmesh_dbs.downloads.spacy_models import spacy_model
+from lexmesh_dbs.packs import load_pack
 from lexmesh_protos.v1.parser_pb2 import ParseRequest
 from lexmesh_services.basic.parser.cleaning import MAX_PIECE_CHARACTERS
+from lexmesh_services.basic.parser.loading import load_pipeline
 from lexmesh_services.nlp.claims import claims, stated_claims
 from lexmesh_services.nlp.tree import Tree
 
@@ -110,3 +114,12 @@ def test_offsets_in_any_markdown_are_those_of_the_text_as_given(node, parts):
     assert all(before.end <= after.start for before, after in itertools.pairwise(tree.words))
     assert all(text[word.start : word.end] == word.form for word in tree.words if word.form in ("ferry", "Oslo"))
     assert all(claim.tokens.stop <= len(tree.words) for claim in claims(tree))
+
+
+def test_a_pipeline_without_its_strings_annotates_as_the_whole_one_does():
+    settings = load_pack("en").parser
+    light, whole = load_pipeline(settings), spacy.load(spacy_model(settings.model, settings.package))
+    assert len(light.vocab.strings) < len(whole.vocab.strings) / 10
+    for text in ("The geese weren't sold to NNP Ltd. for $3 in May.", "Who did she say had flown to Oslo?") * 2:
+        with light.memory_zone():
+            assert light(text).to_json() == whole(text).to_json()

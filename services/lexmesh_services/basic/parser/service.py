@@ -6,17 +6,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-import spacy
 from spacy.tokens import Doc
 
 from lexmesh_core import limits
 from lexmesh_core.deadlines import check_deadline
-from lexmesh_dbs.downloads.spacy_models import spacy_model
 from lexmesh_dbs.packs import load_pack
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.node_pb2 import ResourceDescription
 from lexmesh_services.basic.parser import markdown
 from lexmesh_services.basic.parser.cleaning import Cleaner, Piece
+from lexmesh_services.basic.parser.loading import load_pipeline
 from lexmesh_services.basic.parser.spelling import Speller
 from lexmesh_services.basic.parser.trees import TreeBuilder
 from lexmesh_services.service import Service, ServiceConfig
@@ -36,7 +35,7 @@ class Parser(Service):
         super().__init__(config)
         self._pack = pack = load_pack(config.language)
         try:
-            self._nlp = spacy.load(spacy_model(pack.parser.model, pack.parser.package))
+            self._nlp = load_pipeline(pack.parser)
         except (OSError, ImportError, AttributeError) as error:
             raise pack.error("pack", "parser.model", f"spaCy cannot load it ({error})") from error
         self._lock = threading.Lock()  # A memory zone belongs to the whole pipeline.

@@ -3,14 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
 # Where a word may start and end. Chinese has no spaces, so between its characters anywhere will do.
-LETTER = r"[^\W\u2e80-\u9fff]"
-START = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
-END = rf"(?:(?!{LETTER})|(?<!{LETTER}))"
+# `re` walks through that range wherever it compiles it, and far more slowly if it must fold case.
+LETTER = r"(?-i:[^\W\u2e80-\u9fff])"
+START = END = rf"(?!\w(?<={LETTER}{{2}}))"  # Not between two letters.
 
 
 class Hit(NamedTuple, Generic[T]):
@@ -37,9 +38,16 @@ class Phrases(Generic[T]):
         for phrase, meaning in meanings.items():
             self._spellings[_key(phrase)][phrase] = meaning
         self.pattern = any_of(meanings)
-        self._ahead = re.compile(f"[ -]?({self.pattern}){'' if glued else END}", re.IGNORECASE)
-        self._behind = re.compile(f"{START}({self.pattern}) ?$", re.IGNORECASE)
+        self._end = "" if glued else END
         self._longest = max(map(len, meanings), default=0) + 1
+
+    @cached_property
+    def _ahead(self) -> re.Pattern[str]:
+        return re.compile(f"[ -]?({self.pattern}){self._end}", re.IGNORECASE)
+
+    @cached_property
+    def _behind(self) -> re.Pattern[str]:
+        return re.compile(f"{START}({self.pattern}) ?$", re.IGNORECASE)
 
     def get(self, phrase: str) -> T | None:
         """Return the meaning of `phrase`, or None if it is unknown or its case leaves the meaning open."""

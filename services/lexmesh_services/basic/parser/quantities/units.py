@@ -1,9 +1,13 @@
 """Units and currencies: their names in a language, and their sizes, which come from Pint."""
 
+import json
 from collections import defaultdict
 from functools import cache
+from importlib import metadata
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from lexmesh_core.paths import derived
 from lexmesh_dbs.packs.schema import QuantitySettings
 from lexmesh_services.basic.parser.quantities.phrases import Hit, Phrases
 
@@ -22,9 +26,27 @@ class Conversion(NamedTuple):
     offset: float = 0
 
 
-@cache
+_conversions: dict[str, Conversion] = {}
+
+
 def conversion(unit: str) -> Conversion:
     """Return the dimension and the size of `unit`, which is one of ours or an expression that Pint knows."""
+    if unit not in _conversions:
+        _conversions[unit] = _convert(unit)
+    return _conversions[unit]
+
+
+def _recall(units: list[str]) -> None:
+    """Take the conversions of `units` from the cache, since Pint needs half a second to start."""
+
+    def write(path: Path) -> None:
+        path.write_text(json.dumps({unit: _convert(unit) for unit in units}), encoding="utf-8")
+
+    with derived("units", (metadata.version("pint"), Path(__file__).read_bytes(), units), write) as path:
+        _conversions.update({unit: Conversion(*fields) for unit, fields in json.loads(path.read_bytes()).items()})
+
+
+def _convert(unit: str) -> Conversion:
     if unit in (COUNT, ORDINAL, PERCENT) or unit.startswith(MONEY):
         return Conversion(unit)
     single = _registry().Quantity(1, unit) if unit.isalpha() else _registry().Quantity(unit)
@@ -45,6 +67,7 @@ class UnitReader:
     """Finds the units and currencies of one language."""
 
     def __init__(self, settings: QuantitySettings) -> None:
+        _recall(sorted(settings.units))
         currencies = {MONEY + code: words for code, words in settings.currencies.items()}
         self.currencies = Phrases(_by_word(currencies))
         self._listed = _by_word(currencies | settings.units)
