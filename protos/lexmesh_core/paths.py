@@ -7,6 +7,7 @@ import stat
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -27,11 +28,17 @@ def home_dir() -> Path:
 
     It is created if need be, and closed to other accounts.
     """
-    home = Path(os.environ.get("LEXMESH_HOME") or platformdirs.user_data_dir("lexmesh")).expanduser()
+    home = _home_path(os.environ.get("LEXMESH_HOME"), os.environ.get("XDG_DATA_HOME"), os.environ.get("HOME"))
     if not _make_private(home):  # Such as /tmp, or a volume that belongs to root.
         for name in _HOME_FOLDERS:
             _make_private(home / name)
     return home
+
+
+@cache
+def _home_path(chosen: str | None, *_: str | None) -> Path:
+    """Find the home, which every lookup asks for. The other arguments are the variables that the default depends on."""
+    return Path(chosen or platformdirs.user_data_dir("lexmesh")).expanduser()
 
 
 def _make_private(folder: Path) -> bool:

@@ -17,7 +17,7 @@ def imports_dir(language: str, home: Path | None = None) -> Path:
 
     It is not in the cache, so no rebuild touches it.
     """
-    return (home or home_dir()) / "imports" / language
+    return (home or home_dir()).joinpath("imports", language)
 
 
 def _open_import(path: Path) -> Store:

@@ -73,6 +73,7 @@ class ServiceVersions:
         self._config, self._is_local = config, is_local
         self._code = code_version()  # Now, while the files are still those that were imported.
         # A node loads each of these once, and keeps it.
+        self._pack = cache(load_pack)
         self._parser = cache(_parser_version)
         self._model = cache(self._model_version)
         self._stores = cache(self._open_stores)
@@ -82,16 +83,13 @@ class ServiceVersions:
         judge = judge or self._config.judge
         if judge not in BUILT_IN_JUDGES:  # A plug-in's code is no part of the version.
             return None
-        needed = reachable([contract], judge_class(judge).needs)
+        needed = _dependencies(contract, judge)
         if not all(self._is_local(dependency, language) for dependency in needed):
             return None
-        parts = [
-            self._service_version(dependency, language, judge)
-            for dependency in sorted(needed, key=lambda dependency: dependency.name)
-        ]
+        parts = [self._service_version(dependency, language, judge) for dependency in needed]
         if None in parts:
             return None
-        return hashlib.sha256(repr([self._code, load_pack(language).version, parts]).encode()).hexdigest()
+        return hashlib.sha256(repr([self._code, self._pack(language).version, parts]).encode()).hexdigest()
 
     def _service_version(self, contract: AnyContract, language: str, judge: str) -> object:
         """Return what one service's answers depend on besides the services that it calls, or None if unknown."""
@@ -124,6 +122,11 @@ class ServiceVersions:
     def _open_stores(self, service: str, language: str) -> StoreProvider:
         stores: StoreProvider = self._config.federate(StoreSet(load_pack(language), service))
         return stores
+
+
+@cache
+def _dependencies(contract: AnyContract, judge: str) -> list[AnyContract]:
+    return sorted(reachable([contract], judge_class(judge).needs), key=lambda dependency: dependency.name)
 
 
 def _parser_version(language: str) -> str:

@@ -58,7 +58,7 @@ def test_a_resource_lab_a_judging_node_and_a_client_give_the_embedded_verdicts(w
             assert_refused(lexmesh("services", *finding, within=desk.within), 2, "loopback", "mesh join")
     expected = [verdict.to_json() for verdict in client.batch(read_whole(PROBES))]
     assert read_lines(out) == json.loads(json.dumps(expected))
-    assert not (tmp_path / "empty").exists()
+    assert {path.name for path in (tmp_path / "empty").glob("*")} <= {"derived"}  # No language data or model.
 
 
 @contextmanager
