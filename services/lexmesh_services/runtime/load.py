@@ -32,6 +32,11 @@ class LoadMeter:
             object, tuple[float, Callable[[], bool]]
         ] = {}  # Each call's start, and test of its deadline.
 
+    @property
+    def running(self) -> int:
+        """The number of calls that are being answered."""
+        return len(self._running)
+
     @contextmanager
     def admission(self) -> Iterator[None]:
         """Hold a slot for a call from another process.

@@ -4,16 +4,16 @@ import dataclasses
 import threading
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from contextlib import suppress
-from typing import Any, cast
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
 from lexmesh_core.contracts import LOOKUPS, NEURAL, AnyContract, Caller, Contract, Request, Response, language_holder
 from lexmesh_core.deadlines import check_deadline
 from lexmesh_core.distribution import IS_CLIENT_ONLY, VERSION, require_full_install
-from lexmesh_core.errors import InputError, LexmeshError
+from lexmesh_core.errors import InputError
 from lexmesh_core.limits import LIMITS
 from lexmesh_core.paths import home_dir
-from lexmesh_dbs import packs
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest
 from lexmesh_protos.v1.lookup_pb2 import LookupResponse
 from lexmesh_protos.v1.node_pb2 import DescribeResponse
@@ -21,12 +21,16 @@ from lexmesh_services.judges import uses_model
 from lexmesh_services.nlp.language_id import is_all_foreign
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.cache import Cache, bypassing
+from lexmesh_services.runtime.head_start import is_lone_pair, load_early
 from lexmesh_services.runtime.load import LoadMeter
 from lexmesh_services.runtime.losses import recording_losses
 from lexmesh_services.runtime.registry import start_service
 from lexmesh_services.runtime.traits import describe_judges, traits_of
 from lexmesh_services.runtime.versions import ServiceVersions
 from lexmesh_services.service import Federate, Service, ServiceConfig
+
+if TYPE_CHECKING:
+    from lexmesh_services.basic.neural.service import Neural
 
 
 class Node:
@@ -84,10 +88,9 @@ class Node:
             )
 
         def work(request: Request) -> Any:
-            if contract.takes_judge:
-                self._start_model_early(language, getattr(request, "judge", "") or self.config.judge)
-            service = self.service(contract, language)
-            return _look_up(service, request) if contract in LOOKUPS else service.handle(request)
+            with self._model_ahead(contract, request, language):
+                service = self.service(contract, language)
+                return _look_up(service, request) if contract in LOOKUPS else service.handle(request)
 
         def version() -> str | None:
             if isinstance(request, EntailRequest) and is_all_foreign(request.pairs, language):
@@ -131,19 +134,16 @@ class Node:
             )
         return description
 
-    def _start_model_early(self, language: str, judge: str) -> None:
-        """Load the model on another core while the parser loads. A download is left to the call that needs it."""
-        if (NEURAL, language) in self._services or not self._serves(NEURAL, language) or not uses_model(judge):
-            return
-        from lexmesh_services.basic.neural.engine.presets import model_for
-        from lexmesh_services.basic.neural.engine.store import is_converted_preset
-
-        def start() -> None:
-            with suppress(LexmeshError):  # That call will meet the error again, and report it.
-                self.service(NEURAL, language)
-
-        if language in packs.languages() and is_converted_preset(model_for(language, self.config.model)):
-            threading.Thread(target=start, name="start-model").start()
+    def _model_ahead(self, contract: AnyContract, request: Any, language: str) -> AbstractContextManager[None]:
+        """Return a context for a call, in which the model loads or reads on another core while the parser works."""
+        needs_model = contract.takes_judge and uses_model(request.judge or self.config.judge)
+        if not needs_model or not self._serves(NEURAL, language):
+            return nullcontext()
+        if (neural := self._services.get((NEURAL, language))) is None:
+            load_early(language, self.config.model, partial(self.service, NEURAL, language))
+        elif is_lone_pair(request) and self.meters[contract].running + self.meters[NEURAL].running == 1:
+            return cast("Neural", neural).anticipating(request.pairs[0])
+        return nullcontext()
 
     def _serves(self, contract: AnyContract, language: str) -> bool:
         is_foreign = contract.is_basic and self.languages and language not in self.languages

@@ -1,10 +1,13 @@
 """The neural service."""
 
+from contextlib import AbstractContextManager
+
 from lexmesh_core import limits
 from lexmesh_core.deadlines import check_deadline
 from lexmesh_core.errors import InputError
 from lexmesh_protos.v1.neural_pb2 import ScoreRequest, ScoreResponse, Scores
 from lexmesh_protos.v1.node_pb2 import ResourceDescription
+from lexmesh_protos.v1.transformation_pb2 import Pair
 from lexmesh_services.basic.neural.engine import load_model
 from lexmesh_services.basic.neural.engine.presets import model_for
 from lexmesh_services.basic.neural.reading import read
@@ -31,6 +34,10 @@ class Neural(Service):
         for scores in self._model.score([(pair.text, pair.hypothesis) for pair in request.pairs], check_deadline):
             response.scores.append(Scores(**scores._asdict()) if scores else Scores(too_long=True))
         return response
+
+    def anticipating(self, pair: Pair) -> AbstractContextManager[None]:
+        """Return a context in which `pair` is already being scored, if a core is free for that."""
+        return self._model.anticipating((pair.text, pair.hypothesis))
 
     def resources(self) -> list[ResourceDescription]:
         model = self._model

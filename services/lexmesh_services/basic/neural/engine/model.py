@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextvars
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,10 @@ from lexmesh_services.basic.neural.engine.scores import Labels, Scores
 if TYPE_CHECKING:
     from lexmesh_services.basic.neural.engine.runtime import Network
     from lexmesh_services.basic.neural.engine.tokens import PairTokenizer
+
+_anticipated: contextvars.ContextVar[dict[tuple[NliModel, tuple[str, str]], Future[Scores | None]]] = (
+    contextvars.ContextVar("anticipated")
+)
 
 
 class NliModel:
@@ -48,27 +53,40 @@ class NliModel:
         """
         results: list[Scores | None] = [None] * len(pairs)
 
-        def work(index: int) -> None:
+        def work(pair: tuple[str, str]) -> Scores | None:
             check()
-            results[index] = self._score(pairs[index])
+            return self._score(pair)
+
+        def submit(pair: tuple[str, str]) -> Future[Scores | None]:
+            under_way = _anticipated.get({}).pop((self, pair), None)
+            return under_way or self._workers.submit(contextvars.copy_context().run, work, pair)
 
         # Longest first, so that the cores finish together.
         waiting = iter(sorted(range(len(pairs)), key=lambda index: -sum(map(len, pairs[index]))))
         # Just enough is queued to keep the cores busy, so a small call never waits out a large one.
         window = self._network.cores + 1
-        queued: set[Future[None]] = set()
+        queued: dict[Future[Scores | None], int] = {}
         try:
             while True:
                 for index in islice(waiting, window - len(queued)):
-                    queued.add(self._workers.submit(contextvars.copy_context().run, work, index))
+                    queued[submit(pairs[index])] = index
                 if not queued:
                     return results
-                done, queued = wait(queued, return_when=FIRST_COMPLETED)
-                for future in done:
-                    future.result()
+                for future in wait(queued, return_when=FIRST_COMPLETED).done:
+                    results[queued.pop(future)] = future.result()
         finally:
             for future in queued:
                 future.cancel()
+
+    @contextmanager
+    def anticipating(self, pair: tuple[str, str]) -> Iterator[None]:
+        """Start on `pair` now if there is a second core, for a `score` in the block that is likely to ask for it."""
+        has_spare_core = self._network.cores > 1
+        token = _anticipated.set({(self, pair): self._workers.submit(self._score, pair)} if has_spare_core else {})
+        try:
+            yield
+        finally:
+            _anticipated.reset(token)
 
     def _score(self, pair: tuple[str, str]) -> Scores | None:
         encoding = self._tokenizer(pair)
