@@ -1,10 +1,11 @@
-"""Speed and agreement of lexmesh beside transformers in float32, on the same model, pairs and cores.
+"""Speed and agreement of lexmesh beside transformers, on the same model, pairs and cores.
 
     python -m venv ../venv-torch
     ../venv-torch/bin/pip install -r benchmarks/requirements-transformers.txt
     python benchmarks/neural.py dev.xml ../venv-torch/bin/python
 
-The other interpreter runs this same file for the baseline, so each side imports its libraries late.
+transformers runs in float32, and in bfloat16 where the processor has that. Speed-ups are over its fastest setting,
+and agreement is with float32. The other interpreter runs this same file, so each side imports its libraries late.
 """
 
 import argparse
@@ -20,6 +21,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TypeAlias
+
+import processor
 
 Pair: TypeAlias = tuple[str, str]
 Labeller: TypeAlias = Callable[[Sequence[Pair]], list[str]]
@@ -53,15 +56,15 @@ def judge_labeller(judge: str, model: str) -> Labeller:
     return lambda pairs: [result.to_json().get("label", "ERROR") for result in client.batch(pairs)]
 
 
-def transformers_labeller(repository: str, revision: str, batch_size: int, cores: int) -> Labeller:
-    """transformers at its best in float32: batches sorted by length, so that little is padding."""
+def transformers_labeller(repository: str, revision: str, dtype: str, batch_size: int, cores: int) -> Labeller:
+    """transformers at its best: batches sorted by length, so that little is padding."""
     import torch
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
     torch.set_num_threads(cores)
     tokenizer = AutoTokenizer.from_pretrained(repository, revision=revision)
     model = AutoModelForSequenceClassification.from_pretrained(
-        repository, revision=revision, dtype=torch.float32, use_safetensors=True
+        repository, revision=revision, dtype=getattr(torch, dtype), use_safetensors=True
     ).eval()
 
     def label(pairs: Sequence[Pair]) -> list[str]:
@@ -97,13 +100,14 @@ def serve_baseline() -> None:
     print(json.dumps(asdict(measure(transformers_labeller(**job), pairs))))
 
 
-def run_baseline(python: Path, model: str, pairs: Sequence[Pair], batch_size: int, cores: int) -> Run:
+def run_baseline(python: Path, model: str, pairs: Sequence[Pair], dtype: str, batch_size: int, cores: int) -> Run:
     from lexmesh_services.basic.neural.engine import PRESETS
 
     preset = PRESETS.get(model)
     job = {
         "repository": preset.repository if preset else model,
         "revision": preset.revision if preset else "main",
+        "dtype": dtype,
         "batch_size": batch_size,
         "cores": cores,
         "pairs": pairs,
@@ -121,7 +125,7 @@ def read_rte(path: Path) -> tuple[list[Pair], list[str]]:
     return pairs, [canonical(each.get("entailment", "")) for each in elements]
 
 
-def print_row(name: str, run: Run, baseline: Run, gold: Sequence[str]) -> None:
+def print_row(name: str, run: Run, fastest: Run, exact: Run, gold: Sequence[str]) -> None:
     def percent_same(others: Sequence[str], view: Callable[[str], object] = str) -> str:
         same = sum(view(ours) == view(theirs) for ours, theirs in zip(run.labels, others, strict=True))
         return f"{100 * same / len(others):.2f}"
@@ -129,9 +133,9 @@ def print_row(name: str, run: Run, baseline: Run, gold: Sequence[str]) -> None:
     cells = (
         name,
         f"{len(gold) / run.seconds:.2f}",
-        f"{baseline.seconds / run.seconds:.2f}",
-        f"{baseline.cpu_seconds / run.cpu_seconds:.2f}",
-        percent_same(baseline.labels),
+        f"{fastest.seconds / run.seconds:.2f}",
+        f"{fastest.cpu_seconds / run.cpu_seconds:.2f}",
+        percent_same(exact.labels),
         percent_same(gold, lambda label: label == "ENTAILMENT"),
         percent_same(gold),
     )
@@ -146,18 +150,29 @@ def main() -> None:
     parser.add_argument("python", type=Path, help="the interpreter that has PyTorch and transformers")
     parser.add_argument("--model", default="large", help="as for lexmesh (default: %(default)s)")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth pair")
-    parser.add_argument("--batch-size", type=int, default=16, help="for transformers (default: %(default)s)")
+    parser.add_argument(
+        "--batch-sizes", type=int, nargs="+", default=[16], metavar="N", help="for transformers (default: 16)"
+    )
     options = parser.parse_args()
 
     pairs, gold = read_rte(options.file)
     pairs, gold = pairs[:: options.every], gold[:: options.every]
-    baseline = run_baseline(options.python, options.model, pairs, options.batch_size, cpu_count())
-    print(f"{options.model}, {len(pairs)} pairs, {cpu_count()} cores\n")
+    dtypes = ["float32", "bfloat16"] if "bfloat16" in processor.features() else ["float32"]
+    settings = [("float32", options.batch_sizes[0]), *((dtypes[-1], size) for size in options.batch_sizes)]
+    baselines = {
+        f"transformers, {dtype}, batches of {size}": run_baseline(
+            options.python, options.model, pairs, dtype, size, cpu_count()
+        )
+        for dtype, size in dict.fromkeys(settings)
+    }
+    fastest, exact = min(baselines.values(), key=lambda run: run.seconds), next(iter(baselines.values()))
+    print(f"{options.model}, {len(pairs)} pairs, {processor.describe()}\n")
     print("| System | Pairs/s | Speed-up | By CPU time | Agreement % | Two-way % | Three-way % |")
     print("|---|---|---|---|---|---|---|")
-    print_row("transformers", baseline, baseline, gold)
+    for name, run in baselines.items():
+        print_row(name, run, fastest, exact, gold)
     for judge in ("neural", "hybrid"):
-        print_row(judge, measure(judge_labeller(judge, options.model), pairs), baseline, gold)
+        print_row(judge, measure(judge_labeller(judge, options.model), pairs), fastest, exact, gold)
 
 
 if __name__ == "__main__":
