@@ -46,6 +46,24 @@ class Cue(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CUE_PERIOD: _ClassVar[Cue]
     CUE_INDEFINITE: _ClassVar[Cue]
     CUE_EXCLUDES: _ClassVar[Cue]
+
+class Operator(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    OPERATOR_UNSPECIFIED: _ClassVar[Operator]
+    OPERATOR_SOME: _ClassVar[Operator]
+    OPERATOR_MANY: _ClassVar[Operator]
+    OPERATOR_MOST: _ClassVar[Operator]
+    OPERATOR_FEW: _ClassVar[Operator]
+    OPERATOR_ANY: _ClassVar[Operator]
+    OPERATOR_EXACT: _ClassVar[Operator]
+    OPERATOR_EXCEPT: _ClassVar[Operator]
+    OPERATOR_COMPARATIVE: _ClassVar[Operator]
+    OPERATOR_DEFINITE: _ClassVar[Operator]
+    OPERATOR_REVERSING: _ClassVar[Operator]
+    OPERATOR_OPAQUE: _ClassVar[Operator]
+    OPERATOR_INDEPENDENT: _ClassVar[Operator]
+    OPERATOR_EMPHASIS: _ClassVar[Operator]
+    OPERATOR_ARTICLE: _ClassVar[Operator]
 BLOCK_PARAGRAPH: BlockKind
 BLOCK_HEADING: BlockKind
 BLOCK_ITEM: BlockKind
@@ -81,6 +99,21 @@ CUE_EXAMPLE: Cue
 CUE_PERIOD: Cue
 CUE_INDEFINITE: Cue
 CUE_EXCLUDES: Cue
+OPERATOR_UNSPECIFIED: Operator
+OPERATOR_SOME: Operator
+OPERATOR_MANY: Operator
+OPERATOR_MOST: Operator
+OPERATOR_FEW: Operator
+OPERATOR_ANY: Operator
+OPERATOR_EXACT: Operator
+OPERATOR_EXCEPT: Operator
+OPERATOR_COMPARATIVE: Operator
+OPERATOR_DEFINITE: Operator
+OPERATOR_REVERSING: Operator
+OPERATOR_OPAQUE: Operator
+OPERATOR_INDEPENDENT: Operator
+OPERATOR_EMPHASIS: Operator
+OPERATOR_ARTICLE: Operator
 
 class ParseRequest(_message.Message):
     __slots__ = ("language", "texts", "with_phrasebook")
@@ -101,7 +134,7 @@ class ParseResponse(_message.Message):
     def __init__(self, trees: _Optional[_Iterable[_Union[Tree, _Mapping]]] = ..., phrasebook: _Optional[_Union[Phrasebook, _Mapping]] = ...) -> None: ...
 
 class Phrasebook(_message.Message):
-    __slots__ = ("facts", "questions")
+    __slots__ = ("facts", "questions", "example")
     class FactsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -111,9 +144,11 @@ class Phrasebook(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     FACTS_FIELD_NUMBER: _ClassVar[int]
     QUESTIONS_FIELD_NUMBER: _ClassVar[int]
+    EXAMPLE_FIELD_NUMBER: _ClassVar[int]
     facts: _containers.ScalarMap[str, str]
     questions: QuestionGrammar
-    def __init__(self, facts: _Optional[_Mapping[str, str]] = ..., questions: _Optional[_Union[QuestionGrammar, _Mapping]] = ...) -> None: ...
+    example: str
+    def __init__(self, facts: _Optional[_Mapping[str, str]] = ..., questions: _Optional[_Union[QuestionGrammar, _Mapping]] = ..., example: _Optional[str] = ...) -> None: ...
 
 class QuestionGrammar(_message.Message):
     __slots__ = ("patterns", "fallback", "denial", "yes", "no", "full_stop", "unspaced", "types", "transparent", "inversion", "verb_first")
@@ -248,7 +283,7 @@ class Block(_message.Message):
     def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., kind: _Optional[_Union[BlockKind, str]] = ..., lead: _Optional[int] = ...) -> None: ...
 
 class Token(_message.Message):
-    __slots__ = ("start", "end", "lemma", "pos", "head", "relation", "stop", "cue", "plural", "negated", "uncertain", "participle", "form", "joined", "aside", "lexicalised", "past")
+    __slots__ = ("start", "end", "lemma", "pos", "head", "relation", "stop", "cue", "plural", "negated", "uncertain", "participle", "form", "joined", "aside", "lexicalised", "past", "operator")
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     LEMMA_FIELD_NUMBER: _ClassVar[int]
@@ -266,6 +301,7 @@ class Token(_message.Message):
     ASIDE_FIELD_NUMBER: _ClassVar[int]
     LEXICALISED_FIELD_NUMBER: _ClassVar[int]
     PAST_FIELD_NUMBER: _ClassVar[int]
+    OPERATOR_FIELD_NUMBER: _ClassVar[int]
     start: int
     end: int
     lemma: str
@@ -283,7 +319,8 @@ class Token(_message.Message):
     aside: bool
     lexicalised: bool
     past: bool
-    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., lemma: _Optional[str] = ..., pos: _Optional[str] = ..., head: _Optional[int] = ..., relation: _Optional[str] = ..., stop: bool = ..., cue: _Optional[_Union[Cue, str]] = ..., plural: bool = ..., negated: bool = ..., uncertain: bool = ..., participle: bool = ..., form: _Optional[str] = ..., joined: bool = ..., aside: bool = ..., lexicalised: bool = ..., past: bool = ...) -> None: ...
+    operator: Operator
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., lemma: _Optional[str] = ..., pos: _Optional[str] = ..., head: _Optional[int] = ..., relation: _Optional[str] = ..., stop: bool = ..., cue: _Optional[_Union[Cue, str]] = ..., plural: bool = ..., negated: bool = ..., uncertain: bool = ..., participle: bool = ..., form: _Optional[str] = ..., joined: bool = ..., aside: bool = ..., lexicalised: bool = ..., past: bool = ..., operator: _Optional[_Union[Operator, str]] = ...) -> None: ...
 
 class Entity(_message.Message):
     __slots__ = ("start", "end", "kind")

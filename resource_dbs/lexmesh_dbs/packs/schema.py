@@ -114,7 +114,9 @@ class WordLists(Table):
     opposites: Annotated[str, _matching(r"^\s*([^\s:]+:[^\s:]+(\s+|$))*$")] = ""
     lemmas: dict[str, Phrase] = {}
     denials: dict[str, Phrase] = {}
-    cues: dict[str, str] = {}  # The parser checks their names against its contract.
+    # The parser checks the names in these two against its contract.
+    cues: dict[str, str] = {}
+    operators: dict[str, str] = {}
 
 
 class QuantitySettings(Table):

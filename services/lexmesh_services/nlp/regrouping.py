@@ -13,7 +13,7 @@ from lexmesh_services.nlp.tree import Tree, only
 PLACEHOLDER = "Quorvex"  # No word of any language, so that a parser goes by its surroundings.
 MAX_STRETCH_TOKENS = 300  # A longer sentence keeps its parse.
 
-_PARSED = ("lemma", "pos", "relation", "stop", "cue", "plural", "negated", "uncertain", "participle", "past")
+_PARSED = ("lemma", "pos", "relation", "stop", "cue", "operator", "plural", "negated", "uncertain", "participle", "past")
 
 
 class Regrouping:
@@ -104,6 +104,8 @@ def _depth(message: pb.Tree, token: int) -> int:
 def _collapse(message: pb.Tree, term: range, head: int, tree: Tree) -> None:
     """Hang the words of `term`, and their dependents, on its `head`, which alone counts from now on."""
     message.tokens[head].stop, message.tokens[head].cue = False, pb.CUE_UNSPECIFIED
+    for index in term:
+        message.tokens[index].operator = pb.OPERATOR_UNSPECIFIED
     if len(term) == 1:
         return
     message.tokens[head].lemma = tree.wording(term)

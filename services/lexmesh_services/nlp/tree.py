@@ -49,6 +49,7 @@ class Word(NamedTuple):
     aside: bool
     lexicalised: bool
     past: bool
+    operator: pb.Operator
 
 
 class Entity(NamedTuple):
@@ -123,6 +124,7 @@ class Tree:
                 token.aside,
                 token.lexicalised,
                 token.past,
+                token.operator,
             )
             for token in message.tokens
         )

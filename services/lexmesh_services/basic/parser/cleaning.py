@@ -30,6 +30,8 @@ _DASH_AS_HYPHEN = re.compile(r"[–‒](?=[\d$€£¥₹]|\.\d)|(?<=\d)–(?=\w)
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))")
 _SPAN = re.compile(r"(\d+)-(\d+)")
 _SUPERSCRIPT = r"<sup>[\[\d, \]]{1,20}</sup>"
+# What a language model ends its turn with, where a pipeline has not removed it.
+_END_OF_TURN = re.compile(r"</s>|<\|[a-z_]{3,20}\|>|<(?:eos|end_of_turn)>")
 _PAGE = r"(?:, ?pp?\. ?\d{1,4})?"
 _BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]{1,30})([-‐\u00ad])[ \t]*\r?\n[ \t]*(?=([^\W\d_]{1,30}))")
 # What a citation mark holds: [1], [1, 2], [3-5], [Source 2], [kb-2].
@@ -76,6 +78,7 @@ class Cleaner:
         if tick := self._ticks.get(raw.text.strip().rstrip("\ufe0f")):
             yield Piece(tick, [raw.starts[0]] * len(tick), [raw.ends[-1]] * len(tick))
             return
+        raw = raw.without(mark.span() for mark in _END_OF_TURN.finditer(raw.text))
         raw = raw.without(space.span() for space in _GROUPING_SPACE.finditer(raw.text))
         whole = _normalised(raw.without(self._hyphenation(raw.text)))
         whole = whole.without(self._citations(whole.text))

@@ -71,7 +71,7 @@ class TreeBuilder:
         for start, end, kind in names:
             tree.entities.add(start=base + start, end=base + end, kind=kind)
 
-        overrides = dict(words.cues_of_phrases(forms))
+        overrides, operators = dict(words.cues.of_phrases(forms)), dict(words.operators.of_phrases(forms))
         for span, readings in self._read_quantities(text, tokens, tags, heads, relations):
             # "Apollo 11" counts nothing, but "5 GB" is a size even if it was taken for a name.
             if readings[0].unit not in ("", "count", "ordinal") or not in_names.issuperset(span):
@@ -85,7 +85,7 @@ class TreeBuilder:
         for index, token in enumerate(tokens):
             denied = words.denied_lemma(lemmas[index], relations[index])
             lemma, tag = denied or lemmas[index], tags[index]
-            cue = pb.CUE_UNSPECIFIED if tag == "PROPN" else words.cue(lemma, tag)
+            cue = pb.CUE_UNSPECIFIED if tag == "PROPN" else words.cues.of_word(lemma, tag)
             if cue == pb.CUE_FUTURE and relations[index] == "aux:pass":  # German has one verb for both.
                 cue = pb.CUE_UNSPECIFIED
             if not cue and tag in ("ADJ", "ADV") and "Degree=Sup" in token.morph:
@@ -105,6 +105,7 @@ class TreeBuilder:
                 stop=words.is_stop(lemma, tag, relations[index], overrides.get(index) or cue),
                 aside=index in asides,
                 cue=overrides.get(index, cue),
+                operator=operators.get(index) or self._operator(forms[index], lemma, tag),
                 negated=bool(denied),
                 plural=tag in ("NOUN", "PROPN") and "Number=Plur" in token.morph,
                 past="Tense=Past" in token.morph and "VerbForm=Part" not in token.morph,
@@ -132,6 +133,11 @@ class TreeBuilder:
         """Return the lemma, in which "non-toxic" is "nontoxic", as dictionaries list it."""
         lemma = self._words.lemma(form, lemma, tag)
         return lemma.replace("-", "") if "-" in lemma and self._affixed.fullmatch(form) else lemma
+
+    def _operator(self, form: str, lemma: str, tag: str) -> pb.Operator:
+        """Return the word's operator. Its form goes first, since "fewer" is no kind of "few"."""
+        operators = self._words.operators
+        return pb.OPERATOR_UNSPECIFIED if tag == "PROPN" else operators.of_word(form, tag) or operators.of_word(lemma, tag)
 
     def _asides(self, text: str, starts: Sequence[int], sentence: range) -> Iterator[int]:
         """Yield the tokens of a sentence that are about the text itself: all of a remark, or a phrase at an edge."""

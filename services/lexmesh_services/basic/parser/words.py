@@ -1,6 +1,8 @@
-"""Marking stop words and cues from a language pack's lists."""
+"""Marking stop words, cues and operators from a language pack's lists."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Generic, TypeVar
 
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import Pack
@@ -11,10 +13,48 @@ _FUNCTION_RELATIONS = {"aux", "aux:pass", "case", "cop", "expl", "mark", "punct"
 # Polarity accounts for these, so fitness must not count them a second time.
 _STOP_CUES = {pb.CUE_NEGATION, pb.CUE_MODAL, pb.CUE_ABILITY, pb.CUE_CONDITION}
 
+Class = TypeVar("Class", pb.Cue, pb.Operator)
+
 
 def _key(entry: str) -> tuple[str, str]:
     word, _, tag = entry.partition("/")
     return fold(word), tag
+
+
+class Lexicon(Generic[Class]):
+    """The words and phrases that a pack lists under each of some classes."""
+
+    def __init__(self, lists: Mapping[Class, str], default: Class) -> None:
+        self._default: Class = default
+        self._words: dict[tuple[str, str], Class] = {
+            _key(entry): kind for kind, entries in lists.items() for entry in entries.split()
+        }
+        self._phrases: defaultdict[str, list[tuple[list[str], Class]]] = defaultdict(list)  # By their first word.
+        for (words, _), kind in self._words.items():
+            if " " in words:
+                self._phrases[words.split()[0]].append((words.split(), kind))
+
+    def of_word(self, lemma: str, tag: str) -> Class:
+        """Return the class that the word is listed under, or the default."""
+        key = fold(lemma)
+        return self._words.get((key, tag)) or self._words.get((key, ""), self._default)
+
+    def of_phrases(self, forms: Sequence[str]) -> Iterator[tuple[int, Class]]:
+        """Yield each token whose class comes from a phrase, with it: "no longer" negates, and "not only" does not."""
+        keys = list(map(fold, forms))
+        for start, key in enumerate(keys):
+            for phrase, kind in self._phrases.get(key, ()):
+                if keys[start : start + len(phrase)] == phrase:
+                    yield from ((token, kind) for token in range(start, start + len(phrase)))
+
+
+def _by_class(pack: Pack, table: str, enum: str) -> dict[Any, str]:
+    """Return the lists of a table in words.toml, by the values of that enum in parser.proto."""
+    values, lists = dict(getattr(pb, enum).items()), getattr(pack.words, table)
+    for name in lists:
+        if f"{enum}_{name}".upper() not in values:
+            raise pack.error("words", f"{table}.{name}", f"parser.proto has no such {enum}")
+    return {values[f"{enum}_{name}".upper()]: entries for name, entries in lists.items()}
 
 
 class WordClasses:
@@ -22,22 +62,13 @@ class WordClasses:
 
     def __init__(self, pack: Pack) -> None:
         lists = pack.words
-        for name in lists.cues:
-            if f"CUE_{name.upper()}" not in pb.Cue.DESCRIPTOR.values_by_name:
-                raise pack.error("words", f"cues.{name}", "parser.proto has no such Cue")
         self._denials: dict[str, str] = lists.denials
         self._lemmas: dict[tuple[str, str], str] = {_key(entry): lemma for entry, lemma in lists.lemmas.items()}
         self._respelt = {key for key, _ in self._lemmas}
         self._stop = set(map(_key, lists.stop.split()))
         self._content = set(map(_key, lists.content.split()))
-        self._cues: dict[tuple[str, str], pb.Cue] = {
-            _key(entry): getattr(pb, f"CUE_{name.upper()}")
-            for name, entries in lists.cues.items()
-            for entry in entries.split()
-        }
-        plain = {_key(phrase): pb.CUE_UNSPECIFIED for phrase in lists.plain.split()}
-        self._phrases = {tuple(words.split()): cue for (words, _), cue in (self._cues | plain).items() if " " in words}
-        self._phrase_starts = {phrase[0] for phrase in self._phrases}
+        self.cues = Lexicon(_by_class(pack, "cues", "Cue") | {pb.CUE_UNSPECIFIED: lists.plain}, pb.CUE_UNSPECIFIED)
+        self.operators = Lexicon(_by_class(pack, "operators", "Operator"), pb.OPERATOR_UNSPECIFIED)
 
     def lemma(self, form: str, lemma: str, tag: str) -> str:
         """Return the pack's lemma for the word if it lists one, or else the model's `lemma` if that is usable."""
@@ -50,11 +81,6 @@ class WordClasses:
     def denied_lemma(self, lemma: str, relation: str) -> str | None:
         """Return the lemma that a word such as 没有 ("have not") denies, or None if it only negates its head."""
         return None if relation in _FUNCTION_RELATIONS or relation == "advmod" else self._denials.get(lemma)
-
-    def cue(self, lemma: str, tag: str) -> pb.Cue:
-        """Return the cue that the pack lists for the word, or `CUE_UNSPECIFIED`."""
-        key = fold(lemma)
-        return self._cues.get((key, tag)) or self._cues.get((key, ""), pb.CUE_UNSPECIFIED)
 
     def is_stop(self, lemma: str, tag: str, relation: str, cue: pb.Cue) -> bool:
         """Return True if the word is a stop word, which fitness does not count."""
@@ -69,12 +95,3 @@ class WordClasses:
             or (key, tag) in self._stop
             or not any(map(str.isalnum, key))
         )
-
-    def cues_of_phrases(self, forms: Sequence[str]) -> Iterator[tuple[int, pb.Cue]]:
-        """Yield (token, cue) where the cue comes from a phrase: "no longer" negates, and "not only" does not."""
-        keys = list(map(fold, forms))
-        for start, key in enumerate(keys):
-            if key in self._phrase_starts:
-                for phrase, cue in self._phrases.items():
-                    if tuple(keys[start : start + len(phrase)]) == phrase:
-                        yield from ((token, cue) for token in range(start, start + len(phrase)))

@@ -14,6 +14,7 @@ from lexmesh_services.judges.by_claim import combined
 from lexmesh_services.judges.hybrid.proofs import QUANTITY
 from lexmesh_services.judges.hybrid.reader import ClaimReader
 from lexmesh_services.judges.hybrid.reading import Reading
+from lexmesh_services.judges.logic.prover import LOGIC
 from lexmesh_services.judges.models import load_model
 from lexmesh_services.judges.nli import NliScores
 
@@ -29,7 +30,7 @@ class HybridJudge(base.Judge):
 
     name = "hybrid"
     needs = (*base.Judge.needs, PARSER, NEURAL)
-    components = (ACRONYMS.name, BACKGROUND.name, QUANTITY)
+    components = (ACRONYMS.name, BACKGROUND.name, QUANTITY, LOGIC)
 
     def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
         verdicts = self.judge_by_claim(pairs, options)

@@ -16,6 +16,8 @@ from lexmesh_services.judges.hybrid.facts import state, useful_facts
 from lexmesh_services.judges.hybrid.passages import NARROW_TOKENS, WIDE_TOKENS, WIDEST_TOKENS, Outline, Search
 from lexmesh_services.judges.hybrid.proofs import find_proof
 from lexmesh_services.judges.hybrid.reading import Reading
+from lexmesh_services.judges.hybrid.logic import logic_proofs
+from lexmesh_services.judges.logic.prover import LOGIC
 from lexmesh_services.judges.nli import NliScorer, NliScores
 from lexmesh_services.nlp.claims import claims, model_names, topic
 from lexmesh_services.nlp.verbatim import Quotations
@@ -35,7 +37,8 @@ class ClaimReader:
         self._mesh, self._options, self._temperatures = mesh, options, temperatures
         self._scorer = NliScorer(mesh, options)
         phrasebook = mesh.call(PARSER, ParseRequest(language=options.language, with_phrasebook=True)).phrasebook
-        self._templates, self._denial = dict(phrasebook.facts), phrasebook.questions.denial
+        self._templates, self._example = dict(phrasebook.facts), phrasebook.example
+        self._denial = phrasebook.questions.denial
 
     @property
     def model(self) -> str:
@@ -141,7 +144,10 @@ class ClaimReader:
             reading.facts = []
         self._score(spoilt)
 
-    def _prove(self, readings: Iterable[Reading]) -> None:
+    def _entailment(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        return [self._calibrated(scores)[ENTAILMENT] for scores in self._scorer.score(pairs)]
+
+    def _prove(self, readings: Sequence[Reading]) -> None:
         """Give each reading its proof, if it has one whose remaining step the model confirms."""
         proposed = [
             (reading, proof)
@@ -149,12 +155,14 @@ class ClaimReader:
             if (proof := find_proof(reading.case, reading.objections, reading.passage, reading.probabilities))
             and proof.rule not in self._options.without
         ]
+        if LOGIC not in self._options.without:
+            proposed[:0] = logic_proofs(readings, self._example, self._entailment)
         steps = [
             (reading.outline.wording(reading.passage), reading.hypothesis(proof.replacements))
             for reading, proof in proposed
         ]
-        for (reading, proof), (premise, step), scores in zip(proposed, steps, self._scorer.score(steps), strict=True):
-            if premise == step or self._calibrated(scores)[ENTAILMENT] >= MIN_CONFIRMATION:
+        for (reading, proof), (premise, step), chance in zip(proposed, steps, self._entailment(steps), strict=True):
+            if premise == step or chance >= MIN_CONFIRMATION:
                 reading.proof = proof
 
     def _question_contradictions(self, readings: Iterable[Reading]) -> None:
@@ -167,13 +175,13 @@ class ClaimReader:
             if reading.is_unrelated and not is_chance and self._denial and relevance.may_be_related(case, passage):
                 doubted.append(reading)
         steps = [(self._premise(reading), reading.hypothesis(frame=self._denial)) for reading in doubted]
-        for reading, scores in zip(doubted, self._scorer.score(steps), strict=True):
-            reading.is_unrelated = self._calibrated(scores)[ENTAILMENT] < MIN_DENIAL
+        for reading, chance in zip(doubted, self._entailment(steps), strict=True):
+            reading.is_unrelated = chance < MIN_DENIAL
         # A contradiction holds both ways, and a model may see only one: "A crowd came", so the room was not empty.
         doubted = [reading for reading in doubted if reading.is_unrelated and not reading.quoted]
         steps = [(reading.hypothesis(), reading.refutation(self._denial)) for reading in doubted]
-        for reading, scores in zip(doubted, self._scorer.score(steps), strict=True):
-            reading.is_unrelated = self._calibrated(scores)[ENTAILMENT] < MIN_REVERSE_DENIAL
+        for reading, chance in zip(doubted, self._entailment(steps), strict=True):
+            reading.is_unrelated = chance < MIN_REVERSE_DENIAL
 
 
 def _detach(reading: Reading) -> bool:

@@ -1,0 +1,97 @@
+"""Natural logic for the hybrid judge. The model knows the words, and the prover what "no" and "every" do to them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT
+from lexmesh_services.judges.hybrid.proofs import Proof
+from lexmesh_services.judges.hybrid.reading import Reading
+from lexmesh_services.judges.logic import wording
+from lexmesh_services.judges.logic.edits import Edit, Kind
+from lexmesh_services.judges.logic.lexical import Change
+from lexmesh_services.judges.logic.prover import LOGIC, Derivation, derive
+from lexmesh_services.nlp.tree import NOUNS, Tree
+
+# The model's probability that one phrase entails the other.
+MIN_ENTAILED, MAX_NOT_ENTAILED = 0.7, 0.35
+PHRASE = "{phrase}"
+
+_BEFORE_A_NOUN = ("amod", "compound")
+
+Entailment = Callable[[Sequence[tuple[str, str]]], list[float]]
+
+
+def logic_proofs(readings: Sequence[Reading], example: str, entailment: Entailment) -> Iterator[tuple[Reading, Proof]]:
+    """Yield the readings where natural logic proves the model wrong, each with that proof.
+
+    The model is asked how two noun phrases relate by putting each into the sentence `example`, where nothing reverses
+    them. So it supplies the links that no resource has, and vetoes "no lions, so no sea lions".
+    """
+    found = [(reading, derivation) for reading in readings if (derivation := _derivation(reading))]
+    compared = {
+        phrases
+        for reading, derivation in found
+        for edit in derivation.edits
+        if example and (edit.change is None or _disagrees(reading, derivation))
+        if (phrases := _noun_phrases(derivation, edit))
+    }
+    both_ways = sorted({pair for phrases in compared for pair in (phrases, phrases[::-1])})
+    sentences = [(example.replace(PHRASE, first), example.replace(PHRASE, second)) for first, second in both_ways]
+    chances = dict(zip(both_ways, entailment(sentences), strict=True))
+
+    def checked(derivation: Derivation, edit: Edit) -> Edit:
+        phrases = _noun_phrases(derivation, edit)
+        if phrases is None or phrases not in compared:
+            return edit
+        change = _change(chances[phrases], chances[phrases[::-1]])
+        return edit._replace(change=change if edit.change in (None, change) else None)
+
+    for reading, proposed in found:
+        derivation = replace(proposed, edits=[checked(proposed, edit) for edit in proposed.edits])
+        if _disagrees(reading, derivation) and derivation.label:
+            clause = wording.sentence(reading.case.text, derivation.clause)
+            reason, replacements = wording.explain(derivation), {reading.claim.tokens: clause}
+            yield reading, Proof(LOGIC, derivation.label, reason, replacements, derivation.facts)
+
+
+def _derivation(reading: Reading) -> Derivation | None:
+    """Return a derivation whose edits stand under an operator. Elsewhere the model is the better reader."""
+    claim, text = reading.claim, reading.case.text
+    is_whole = claim.parts == (claim.tokens,) and not claim.context
+    derivation = derive(reading.case, claim.tokens) if is_whole and not reading.quoted else None
+    if derivation is None or derivation.is_plain or text.sentence_of(derivation.clause[0]) not in reading.passage:
+        return None
+    return derivation if all(edit.is_sure for edit in derivation.edits) else None
+
+
+def _disagrees(reading: Reading, derivation: Derivation) -> bool:
+    return derivation.label is not None and (derivation.label == ENTAILMENT) != (reading.model_label == ENTAILMENT)
+
+
+def _change(wider: float, narrower: float) -> Change | None:
+    """Return what the claim's phrase is, given how surely the text's entails it and it entails the text's."""
+    if max(wider, narrower) < MIN_ENTAILED or min(wider, narrower) > MAX_NOT_ENTAILED:
+        return None
+    return Change.WIDER if wider > narrower else Change.NARROWER
+
+
+def _noun_phrases(derivation: Derivation, edit: Edit) -> tuple[str, str] | None:
+    """Return the text's and the claim's noun phrase, if `edit` changes a noun or a word before one, and is no lab's."""
+    text, hypothesis = derivation.case.text, derivation.case.hypothesis
+    if edit.kind != Kind.SUBSTITUTION:
+        tree, tokens = (hypothesis, edit.claimed) if edit.kind == Kind.INSERTION else (text, edit.stated)
+        if tree.words[edit.head].pos not in NOUNS or tree.words[tokens[-1]].relation not in _BEFORE_A_NOUN:
+            return None
+        phrases = (tree.words[edit.head].form, wording.phrase(tree, [*tokens, edit.head]))
+        return phrases if edit.kind == Kind.INSERTION else (phrases[1], phrases[0])
+    if edit.fact and (edit.fact.imported or edit.change == Change.SAME) or text.is_name(edit.head):
+        return None
+    stated, claimed = _with_noun(text, edit.stated), _with_noun(hypothesis, edit.claimed)
+    return (stated, claimed) if stated and claimed and edit.head not in text.quantity_at else None
+
+
+def _with_noun(tree: Tree, tokens: Sequence[int]) -> str:
+    """Return a noun phrase, with its noun if `tokens` only stand before one, or "" for any other phrase."""
+    last = tree.words[tokens[-1]]
+    whole = [*tokens, last.head] if last.relation in _BEFORE_A_NOUN else tokens
+    return wording.phrase(tree, whole) if tree.words[whole[-1]].pos in NOUNS else ""

@@ -1,0 +1,1 @@
+"""Natural logic: proofs made of small edits to a clause of the text."""

@@ -1,0 +1,90 @@
+"""Proving a claim from one clause of the text by natural logic (MacCartney and Manning 2009).
+
+Each edit makes a phrase wider or narrower, and is safe if the context of that phrase runs the same way. The claim
+follows if every edit is safe.
+"""
+
+import difflib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT, UNKNOWN, Label
+from lexmesh_protos.v1.lookup_pb2 import Fact
+from lexmesh_services.judges.case import Case
+from lexmesh_services.judges.logic.edits import Edit, Kind, content_words, find_edits, keys
+from lexmesh_services.judges.logic.lexical import Change
+from lexmesh_services.nlp.clauses import core, enclosing_clause, stands_alone
+
+LOGIC = "natural-logic"  # The name of its findings.
+MAX_SENTENCES = 3  # Of the text, to try.
+MAX_TOKENS = 120  # Parses of longer sentences cannot be trusted.
+MAX_EDITS = 6
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """The edits that lead from a clause of the text to the claim."""
+
+    case: Case
+    clause: Sequence[int]
+    edits: Sequence[Edit]
+
+    @property
+    def label(self) -> Label | None:
+        """ENTAILMENT if every edit is safe, UNKNOWN if none is and nothing else could help, and otherwise None."""
+        steps = [edit for edit in self.edits if edit.change != Change.SAME]
+        if not all(edit.is_sure and edit.change for edit in steps):
+            return None
+        if all(map(is_safe, steps)):
+            return ENTAILMENT
+        return None if any(map(is_safe, steps)) or self._may_be_said_elsewhere(steps) else UNKNOWN
+
+    @property
+    def is_plain(self) -> bool:
+        """True if no edit stands under a word that reverses or blocks inferences."""
+        return all(edit.context.is_plain for edit in self.edits)
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [edit.fact for edit in self.edits if edit.fact]
+
+    def _may_be_said_elsewhere(self, edits: Sequence[Edit]) -> bool:
+        """Tell whether the rest of the text speaks of what the `edits` change: "He has no beagle, and no other dog"."""
+        text, hypothesis = self.case.text, self.case.hypothesis
+        wanted = {hypothesis.words[token].key for edit in edits for token in edit.claimed if not hypothesis.words[token].stop}
+        wanted |= {text.words[edit.head].key for edit in edits if edit.kind == Kind.DELETION}
+        inside = set(self.clause)
+        targets = (self.case.target_of.get(token) for edit in edits for token in edit.claimed)
+        is_aligned = any(target is not None and target not in inside for target in targets)
+        return is_aligned or any(text.words[node].key in wanted for node in text.nodes if node not in inside)
+
+
+def is_safe(edit: Edit) -> bool:
+    """Tell whether what the text says still holds after `edit`."""
+    return edit.change == Change.SAME or edit.change == edit.context.direction != 0
+
+
+def derive(case: Case, claim: Sequence[int]) -> Derivation | None:
+    """Return the best derivation of the hypothesis's tokens `claim`: a proof, or else one that settles anything."""
+    found = list(_derivations(case, claim))
+    return min(found, key=lambda found: [ENTAILMENT, UNKNOWN, None].index(found.label), default=None)
+
+
+def _derivations(case: Case, claim: Sequence[int]) -> Iterator[Derivation]:
+    text, hypothesis = case.text, case.hypothesis
+    if not claim or len(claim) > MAX_TOKENS or hypothesis.sentence_of(claim[0]) != hypothesis.sentence_of(claim[-1]):
+        return
+    wanted = keys(hypothesis, content_words(hypothesis, claim))
+    for number, _ in case.sentences.most_common(MAX_SENTENCES):
+        sentence = text.sentences[number]
+        if len(sentence) > MAX_TOKENS or text.words[sentence[-1]].form in ("?", "？"):
+            continue
+        words = content_words(text, sentence)
+        blocks = difflib.SequenceMatcher(None, keys(text, words), wanted, autojunk=False).get_matching_blocks()
+        shared = [token for start, _, size in blocks for token in words[start : start + size]]
+        if not shared or not stands_alone(text, head := enclosing_clause(text, shared)):
+            continue
+        clause = core(text, head, shared)
+        edits = find_edits(case.analysis, clause, claim)
+        if edits is not None and len(edits) <= MAX_EDITS:
+            yield Derivation(case, clause, edits)
