@@ -22,7 +22,7 @@ from lexmesh_services.align.quantities import QuantityIndex
 from lexmesh_services.align.terminology import HAS_WORD
 from lexmesh_services.nlp import intervals, spelling
 from lexmesh_services.nlp.paths import RuleMatch, apply_rule, is_directed
-from lexmesh_services.nlp.polarity import reverses_kinds
+from lexmesh_services.nlp.monotonicity import is_downward
 from lexmesh_services.nlp.terms import Places, TermIndex, joined_words, terms
 from lexmesh_services.nlp.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, Quantity, Tree, only
 
@@ -262,13 +262,13 @@ class Aligner:
             else:
                 yield candidate._replace(match=pb.MATCH_OPPOSITE, local_fitness=OPPOSITE_FITNESS)
         elif expansion.text_end and fact.relation in (Relation.HYPERNYM, HAS_WORD):
-            if fact.relation == HAS_WORD or expansion.inverse == reverses_kinds(self.text, candidate.target):
+            if fact.relation == HAS_WORD or expansion.inverse == is_downward(self.text, candidate.target):
                 yield candidate._replace(match=pb.MATCH_WEAKER, local_fitness=0)
             else:
                 yield candidate._replace(match=pb.MATCH_IMPLIES, local_fitness=fact.score)
         elif fact.relation == Relation.HYPERNYM and self._is_part_of_a_name(node):
             return  # Cambridge is a university, and that does not make "Cambridge" the name "Cambridge University".
-        elif fact.relation in _DIRECTED and expansion.inverse == self.text.is_downward(candidate.target):
+        elif fact.relation in _DIRECTED and expansion.inverse == is_downward(self.text, candidate.target):
             yield candidate._replace(match=pb.MATCH_WEAKER, local_fitness=0)
         else:
             yield candidate._replace(

@@ -7,6 +7,7 @@ from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.align.expansion import AMBIGUOUS_SCORE, MAX_PLACES_TRIED
+from lexmesh_services.nlp.monotonicity import is_downward
 from lexmesh_services.nlp.paths import DependencyPath, RuleMatch, apply_rule
 from lexmesh_services.nlp.terms import TermIndex
 from lexmesh_services.nlp.tree import Tree
@@ -46,7 +47,7 @@ def rewrite(hypothesis: Tree, expansions: Sequence[Expansion], text: Tree, index
             or fact.relation in _KEEP_THE_MEANING
             or (fact.relation, fact.score) == (Relation.SIMILAR, 1)
         ):
-            if not spans or (expansion.inverse and text.is_downward(text.head_of(spans[0]))):
+            if not spans or (expansion.inverse and is_downward(text, text.head_of(spans[0]))):
                 continue
             pieces[tokens.start : tokens.stop] = [""] * (len(tokens) - 1) + [text.quote(spans[0])]
             gaps[tokens.start : tokens.stop - 1] = [""] * (len(tokens) - 1)

@@ -13,7 +13,7 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.align.expansion import MAX_PLACES_TRIED, MIN_SCORE, ExpansionJob
-from lexmesh_services.nlp.polarity import reverses_kinds
+from lexmesh_services.nlp.monotonicity import is_downward
 from lexmesh_services.nlp.regrouping import Regrouping
 from lexmesh_services.nlp.terms import is_bare
 from lexmesh_services.nlp.tree import Tree
@@ -94,7 +94,7 @@ def _links(job: ExpansionJob, term: range, expansions: Iterable[Expansion]) -> l
             if _is_something_else(text, place) or _is_something_else(job.hypothesis, term):
                 continue
             if is_written_as(fact.value, written[1][: len(fact.value)] if is_plural else written[1]):
-                supports = fact.relation in _NAMING or expansion.inverse != reverses_kinds(text, text.head_of(place))
+                supports = fact.relation in _NAMING or expansion.inverse != is_downward(text, text.head_of(place))
                 links.append(((fold(fact.term) != fold(written[0])) + is_plural, _Link(expansion, place, supports)))
     linked = {link.place for _, link in links}
     longest = (link for _, link in sorted(links, key=lambda item: item[0]))
@@ -186,7 +186,7 @@ def _own_words(job: ExpansionJob, term: range) -> Iterator[_Link]:
     part = range(found[0], found[-1] + 1)
     for place in _places(job, hypothesis.words[part.start].key if len(part) == 1 else fold(hypothesis.wording(part))):
         # A name is often shortened, and what is denied of forts is denied of hill forts.
-        if is_bare(text, place) and not all(map(text.is_name, place)) and not reverses_kinds(text, text.head_of(place)):
+        if is_bare(text, place) and not all(map(text.is_name, place)) and not is_downward(text, text.head_of(place)):
             term_wording, value = hypothesis.wording(term), text.wording(place)
             fact = Fact(term=term_wording, relation=HAS_WORD, value=value, score=1, source=KNOWN_TERM, imported=True)
             yield _Link(Expansion(start=term.start, end=term.stop, fact=fact, service=SYNONYMS.name), place, False)

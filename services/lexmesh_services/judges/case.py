@@ -1,5 +1,6 @@
 """One aligned pair, in the form that every judge reads."""
 
+import itertools
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
@@ -9,10 +10,11 @@ from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_services.align.alignment import OTHER_GRAMMAR
 from lexmesh_services.align.candidates import SUPPORTING
 from lexmesh_services.align.pipeline import Analysis
+from lexmesh_services.nlp.clauses import core, enclosing_clause
 from lexmesh_services.nlp.intervals import TIMES, counted, has_uncounted_company
 from lexmesh_services.nlp.tree import Quantity, Word
 
-# A pair is close if the hypothesis leaves little of its sentence unused, and either both are short or they
+# A pair is close if the hypothesis leaves little of its clause unused, and either both are short or they
 # differ in one place only. With more differences it is a rewording, which the rules cannot follow.
 MAX_SPARE_WORDS = 4
 SHORT_WORDS = 8
@@ -78,12 +80,18 @@ class Case:
         return [token for number in chosen for token in sentences[number]]
 
     @cached_property
+    def clauses(self) -> list[int]:
+        """The tokens of the clauses that the hypothesis went to, without whatever is only said beside them."""
+        by_sentence = itertools.groupby(sorted(self.target_of.values()), self.text.sentence_of)
+        groups = (list(targets) for _, targets in by_sentence)
+        return [token for group in groups for token in core(self.text, enclosing_clause(self.text, group), group)]
+
+    @cached_property
     def spare(self) -> set[int]:
-        """The nodes of the aligned sentences that nothing in the hypothesis went to."""
+        """The nodes of those clauses that nothing in the hypothesis went to."""
         spans = {(mapped.message.text.start, mapped.message.text.end) for mapped in self.mapped}
         used = {token for span in spans for token in self.text.tokens_between(*span)} | {*self.target_of.values()}
-        tokens = (token for sentence in self.sentences for token in self.text.sentences[sentence])
-        return {token for token in tokens if self.text.node_of[token] == token and token not in used}
+        return {token for token in self.clauses if self.text.node_of[token] == token and token not in used}
 
     def has_spare_quantity(self, clashing: Mapped, sentences: Iterable[int]) -> bool:
         """Tell whether `sentences` have another quantity, from which that of `clashing` might be worked out."""
@@ -118,7 +126,7 @@ class Case:
 
     @cached_property
     def is_close(self) -> bool:
-        """True if the hypothesis is nearly a sentence of the text. Parses of such pairs can be trusted."""
+        """True if the hypothesis is nearly a clause of the text. Parses of such pairs can be trusted."""
         if len(self.spare) > MAX_SPARE_WORDS:
             return False
         missing = sum(not mapped.is_supported for mapped in self.mapped)

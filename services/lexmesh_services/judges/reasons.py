@@ -8,6 +8,7 @@ from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, Label
 from lexmesh_protos.v1.parser_pb2 import CUE_NEGATION
 from lexmesh_services.judges.case import Case, Mapped
+from lexmesh_services.nlp.monotonicity import is_downward
 from lexmesh_services.nlp.tree import Tree, only
 
 MAX_QUOTE_CHARACTERS = 240
@@ -37,7 +38,7 @@ def _unmatched_negations(case: Case) -> Iterator[int]:
     """Yield each "not" or "no" of the claim whose word the text does not negate too."""
     tree = case.hypothesis
     for mapped in case.mapped:
-        if mapped.target is None or not case.text.is_downward(mapped.target):
+        if mapped.target is None or not is_downward(case.text, mapped.target):
             yield from (token for token in tree.children[mapped.node] if tree.words[token].cue == CUE_NEGATION)
 
 

@@ -7,7 +7,7 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.align.terminology import HAS_WORD
 from lexmesh_services.judges.case import Case
-from lexmesh_services.nlp.polarity import reverses_kinds
+from lexmesh_services.nlp.monotonicity import is_downward
 
 
 class Shortfall(NamedTuple):
@@ -35,7 +35,7 @@ def shortfalls(case: Case) -> Iterator[Shortfall]:
         wanted, given = f"“{hypothesis.wording(claimed)}”", f"“{text.wording(stated)}”"
         if fact.relation == HAS_WORD:
             reason = f"The text has only {given}, which is a part of the term {wanted}."
-        elif expansion.inverse != reverses_kinds(text, text.head_of(stated)):
+        elif expansion.inverse != is_downward(text, text.head_of(stated)):
             continue
         elif expansion.inverse:
             reason = f"The text speaks only of {given}, which is one kind of {wanted}."

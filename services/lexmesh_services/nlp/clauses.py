@@ -33,8 +33,9 @@ def is_past(tree: Tree, predicate: int) -> bool:
 def enclosing_clause(tree: Tree, tokens: Collection[int]) -> int:
     """Return the head of the smallest clause with a subject that holds all `tokens`, which are of one sentence."""
     shared = set.intersection(*(set(ancestors(tree, token)) for token in tokens))
-    above = [token for token in ancestors(tree, min(tokens)) if token in shared]
-    return next((token for token in above if has_subject(tree, token)), above[-1])
+    chain = list(ancestors(tree, min(tokens)))
+    clauses = (token for token in chain if token in shared and has_subject(tree, token))
+    return next((clause for clause in clauses if tree.words[clause].relation != "acl:relcl"), chain[-1])
 
 
 def is_detached(tree: Tree, token: int) -> bool:

@@ -11,7 +11,15 @@ from typing import NamedTuple
 
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_services.nlp import intervals
-from lexmesh_services.nlp.clauses import COMPLEMENTS, SUBJECTS, ancestors, has_subject, is_condition, is_detached, is_past
+from lexmesh_services.nlp.clauses import (
+    COMPLEMENTS,
+    SUBJECTS,
+    ancestors,
+    has_subject,
+    is_condition,
+    is_detached,
+    is_past,
+)
 from lexmesh_services.nlp.tree import NOUNS, Tree, only
 
 
@@ -110,6 +118,10 @@ def is_nominal(tree: Tree, token: int) -> bool:
     return word.pos in _NOMINAL or (word.relation in _ARGUMENTS and word.pos != "VERB")
 
 
+def _is_predicate(tree: Tree, token: int) -> bool:
+    return not is_nominal(tree, token) or bool(tree.dependents(token, "cop", "aux", "aux:pass"))
+
+
 def _of_determiners(tree: Tree, noun: int, child: int, outside: Context) -> Iterator[Effect]:
     """Yield what the determiners of `noun` do to it and to the words that restrict it."""
     quantifiers = [quantifier for quantifier in _quantifiers(tree, noun, outside) if child not in quantifier.tokens]
@@ -135,7 +147,7 @@ class _Quantifier(NamedTuple):
 def _quantifiers(tree: Tree, noun: int, outside: Context) -> Iterator[_Quantifier]:
     """Yield the determiners of `noun`, or the noun itself if it is one, as "nobody" is."""
     words = [noun, *tree.dependents(noun, *_DETERMINERS)]
-    if tree.dependents(noun, "cop"):  # The "not" of "is not a dog" is the clause's.
+    if _is_predicate(tree, noun):  # The "not" of "is not a dog" is the clause's.
         words = [word for word in words if tree.words[word].relation != "advmod" or word == noun]
     words += [below for word in words[1:] for below in tree.dependents(word, "advmod") if word != noun]
     counts = [tree.quantity_at[w] for w in words if w in tree.quantity_at]
@@ -225,14 +237,14 @@ def _of_clause(tree: Tree, head: int, child: int, outside: Context) -> list[Effe
 
     Each has scope over the predicate and over what follows it, which leaves out the subject of "a dog did not bark".
     """
-    is_predicate = not is_nominal(tree, head) or bool(tree.dependents(head, "cop"))
     is_subject = child != head and tree.words[child].relation in SUBJECTS
     is_conjunct = child != head and tree.words[child].relation == "conj" and not is_nominal(tree, head)
     effects: list[Effect] = []
-    for token in tree.children[head] if is_predicate else ():
+    for token in tree.children[head] if _is_predicate(tree, head) else ():
         word = tree.words[token]
         is_reached = child == head or token < child or (is_subject and tree.dependents(head, "expl"))
-        if token == child or not is_reached or is_detached(tree, token):
+        is_bound = token in tree.quantity_at and tree.node_of[token] != token  # The "at" of "at most ten".
+        if token == child or is_bound or not is_reached or is_detached(tree, token):
             continue
         if is_conjunct and word.relation not in SUBJECTS:
             # "Did not sign or ratify" shares its "not", and "did not sign and left" may not.
@@ -265,14 +277,14 @@ def _of_link(tree: Tree, head: int) -> Iterator[Effect]:
         word = tree.words[token]
         if word.cue == pb.CUE_NEGATION:
             yield Effect(only(token), DOWNWARD)
-        elif word.operator == pb.OPERATOR_EXCEPT:
+        elif word.operator == pb.OPERATOR_EXCEPT and not tree.has_cue(head, pb.CUE_UNIVERSAL):  # "than any dog"
             yield Effect(only(token), UPWARD, is_sure=False)
         elif word.cue == pb.CUE_CONDITION:
             is_plain = tree.words[head].relation == "advcl" and not tree.dependents(token, "advmod")
             yield Effect(only(token), DOWNWARD, is_sure=is_plain and word.operator != pb.OPERATOR_OPAQUE)
-    if tree.words[head].relation == "advcl" and has_subject(tree, head):
-        if not (is_condition(tree, head) or is_detached(tree, head) or is_past(tree, head)):
-            yield Effect(only(head), UPWARD, is_sure=False)  # "When" may be "whenever".
+    is_subordinate = tree.words[head].relation == "advcl" and has_subject(tree, head)
+    if is_subordinate and not (is_condition(tree, head) or is_detached(tree, head) or is_past(tree, head)):
+        yield Effect(only(head), UPWARD, is_sure=False)  # "When" may be "whenever".
 
 
 def _of_governor(tree: Tree, head: int, child: int) -> Iterator[Effect]:

@@ -7,7 +7,6 @@ from lexmesh_services.nlp.tree import NOUNS, Tree
 
 _ARGUMENTS = {"nsubj", "nsubj:pass", "obj", "iobj", "obl", "obl:agent"}
 _COMPLEMENTS = {"xcomp", "ccomp", "csubj", "csubj:pass"}
-_IN_A_PHRASE = {"nmod", "compound", "amod", "conj"}
 _OPENING = {pb.CUE_MODAL, pb.CUE_CONDITION}
 
 
@@ -31,43 +30,6 @@ def polarities(tree: Tree) -> list[Polarity]:
         if local != ASSERTED or outer != ASSERTED:
             result[token] = Polarity(local.negated != outer.negated, local.uncertain or outer.uncertain)
     return result
-
-
-def reverses_kinds(tree: Tree, token: int) -> bool:
-    """Tell whether what `tree` says of the term at `token` holds of its narrower terms, and not of its broader ones.
-
-    That is so in "no signs of cancer", "free of cancer", "if she has cancer" and "cancers spread".
-    """
-    while not tree.is_downward(token):
-        word = tree.words[token]
-        if tree.has_cue(token, pb.CUE_CONDITION) or tree.has_cue(word.head, pb.CUE_CONDITION):
-            return True
-        is_generic = word.relation in ("nsubj", "nsubj:pass") and not tree.dependents(token, "det", "nmod:poss")
-        if is_generic and word.pos != "PROPN" and (tree.words[word.head].negated or _is_a_rule(tree, token)):
-            return True
-        if _is_excluded(tree, token):
-            return True
-        if word.head == token or word.relation not in _IN_A_PHRASE:
-            return False
-        if word.relation == "conj" and _is_contrast(tree, token):
-            return False
-        token = word.head
-    return True
-
-
-def _is_a_rule(tree: Tree, subject: int) -> bool:
-    """Tell whether a bare plural is said something of in general, and not in a past event."""
-    predicate = tree.words[subject].head
-    verbs = (predicate, *tree.dependents(predicate, "cop", "aux", "aux:pass"))
-    is_bare_plural = tree.words[subject].plural and not tree.dependents(subject, "nummod")
-    return is_bare_plural and not any(tree.words[verb].past for verb in verbs)
-
-
-def _is_excluded(tree: Tree, token: int) -> bool:
-    word = tree.words[token]
-    governor = tree.words[word.head]
-    is_complement = word.relation in ("obj", "obl", "nmod", "nsubj:pass")
-    return is_complement and governor.cue in (pb.CUE_EXCLUDES, pb.CUE_DENIES) and not governor.negated
 
 
 def _local_polarity(tree: Tree, token: int) -> Polarity:

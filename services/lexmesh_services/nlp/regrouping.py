@@ -13,7 +13,19 @@ from lexmesh_services.nlp.tree import Tree, only
 PLACEHOLDER = "Quorvex"  # No word of any language, so that a parser goes by its surroundings.
 MAX_STRETCH_TOKENS = 300  # A longer sentence keeps its parse.
 
-_PARSED = ("lemma", "pos", "relation", "stop", "cue", "operator", "plural", "negated", "uncertain", "participle", "past")
+_PARSED = (
+    "lemma",
+    "pos",
+    "relation",
+    "stop",
+    "cue",
+    "operator",
+    "plural",
+    "negated",
+    "uncertain",
+    "participle",
+    "past",
+)
 
 
 class Regrouping:

@@ -1,7 +1,6 @@
 """A parsed text as an immutable value, with the views of it that alignment and the rules need."""
 
 import bisect
-import math
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -316,19 +315,6 @@ class Tree:
         word = self.words[token]
         is_capitalised = word.form != word.form.lower() or word.form == word.form.upper()
         return token not in self.quantity_at and is_capitalised and (word.pos == "PROPN" or token in self.entity_at)
-
-    def is_downward(self, token: int) -> bool:
-        """Tell whether `token` is in a downward-entailing context, such as "owns no dog" or "every dog".
-
-        There, what is said of a kind holds of its subkinds.
-        """
-        word = self.words[token]
-        if word.negated or self.has_cue(token, pb.CUE_NEGATION) or self.has_cue(token, pb.CUE_UNIVERSAL):
-            return True
-        counts = (self.quantity_at.get(child) for child in self.dependents(token, "nummod"))
-        if any(count and count.readings[0].low == -math.inf for count in counts):  # "fewer than ten dogs"
-            return True
-        return word.relation in ("obj", "obl") and self.words[word.head].negated
 
     def quote(self, tokens: range) -> str:
         """Return the part of the text that `tokens` cover."""

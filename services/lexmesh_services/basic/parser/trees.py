@@ -137,7 +137,9 @@ class TreeBuilder:
     def _operator(self, form: str, lemma: str, tag: str) -> pb.Operator:
         """Return the word's operator. Its form goes first, since "fewer" is no kind of "few"."""
         operators = self._words.operators
-        return pb.OPERATOR_UNSPECIFIED if tag == "PROPN" else operators.of_word(form, tag) or operators.of_word(lemma, tag)
+        return (
+            pb.OPERATOR_UNSPECIFIED if tag == "PROPN" else operators.of_word(form, tag) or operators.of_word(lemma, tag)
+        )
 
     def _asides(self, text: str, starts: Sequence[int], sentence: range) -> Iterator[int]:
         """Yield the tokens of a sentence that are about the text itself: all of a remark, or a phrase at an edge."""

@@ -11,7 +11,7 @@ from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.align.alignment import OTHER_LABEL
 from lexmesh_services.align.expansion import DEFINED_HERE
 from lexmesh_services.judges.case import Case, Mapped
-from lexmesh_services.judges.rules.findings import Objections
+from lexmesh_services.judges.rules.objection import Objections
 
 MAX_FACTS = 4
 MIN_SCORE = 0.5

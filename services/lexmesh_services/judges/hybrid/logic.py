@@ -12,8 +12,9 @@ from lexmesh_services.judges.logic.lexical import Change
 from lexmesh_services.judges.logic.prover import LOGIC, Derivation, derive
 from lexmesh_services.nlp.tree import NOUNS, Tree
 
-# The model's probability that one phrase entails the other.
-MIN_ENTAILED, MAX_NOT_ENTAILED = 0.7, 0.35
+# The model's probability that one phrase entails the other, and its lead over that of the reverse.
+MIN_ENTAILED, MIN_LEAD = 0.7, 0.25
+MIN_CONFIRMED = 0.3  # For a link that the parse or a resource has given.
 PHRASE = "{phrase}"
 
 _BEFORE_A_NOUN = ("amod", "compound")
@@ -43,8 +44,11 @@ def logic_proofs(readings: Sequence[Reading], example: str, entailment: Entailme
         phrases = _noun_phrases(derivation, edit)
         if phrases is None or phrases not in compared:
             return edit
-        change = _change(chances[phrases], chances[phrases[::-1]])
-        return edit._replace(change=change if edit.change in (None, change) else None)
+        wider, narrower = chances[phrases], chances[phrases[::-1]]
+        if edit.change is None:
+            return edit._replace(change=_change(wider, narrower))
+        is_vetoed = (wider if edit.change == Change.WIDER else narrower) < MIN_CONFIRMED
+        return edit._replace(change=None) if is_vetoed else edit
 
     for reading, proposed in found:
         derivation = replace(proposed, edits=[checked(proposed, edit) for edit in proposed.edits])
@@ -55,13 +59,20 @@ def logic_proofs(readings: Sequence[Reading], example: str, entailment: Entailme
 
 
 def _derivation(reading: Reading) -> Derivation | None:
-    """Return a derivation whose edits stand under an operator. Elsewhere the model is the better reader."""
+    """Return a derivation that may know better than the model."""
     claim, text = reading.claim, reading.case.text
     is_whole = claim.parts == (claim.tokens,) and not claim.context
     derivation = derive(reading.case, claim.tokens) if is_whole and not reading.quoted else None
-    if derivation is None or derivation.is_plain or text.sentence_of(derivation.clause[0]) not in reading.passage:
+    if derivation is None or text.sentence_of(derivation.clause[0]) not in reading.passage:
         return None
-    return derivation if all(edit.is_sure for edit in derivation.edits) else None
+    is_sure = all(edit.is_sure for edit in derivation.edits)
+    return derivation if is_sure and any(map(_misleads_models, derivation.edits)) else None
+
+
+def _misleads_models(edit: Edit) -> bool:
+    """Tell whether an edit is under an operator or is one of "or". Any other the model reads better than a rule."""
+    is_disjunct = (edit.kind, edit.change) in ((Kind.DELETION, Change.NARROWER), (Kind.INSERTION, Change.WIDER))
+    return is_disjunct or not edit.context.is_plain
 
 
 def _disagrees(reading: Reading, derivation: Derivation) -> bool:
@@ -70,7 +81,7 @@ def _disagrees(reading: Reading, derivation: Derivation) -> bool:
 
 def _change(wider: float, narrower: float) -> Change | None:
     """Return what the claim's phrase is, given how surely the text's entails it and it entails the text's."""
-    if max(wider, narrower) < MIN_ENTAILED or min(wider, narrower) > MAX_NOT_ENTAILED:
+    if max(wider, narrower) < MIN_ENTAILED or abs(wider - narrower) < MIN_LEAD:
         return None
     return Change.WIDER if wider > narrower else Change.NARROWER
 
@@ -84,7 +95,7 @@ def _noun_phrases(derivation: Derivation, edit: Edit) -> tuple[str, str] | None:
             return None
         phrases = (tree.words[edit.head].form, wording.phrase(tree, [*tokens, edit.head]))
         return phrases if edit.kind == Kind.INSERTION else (phrases[1], phrases[0])
-    if edit.fact and (edit.fact.imported or edit.change == Change.SAME) or text.is_name(edit.head):
+    if (edit.fact and (edit.fact.imported or edit.change == Change.SAME)) or text.words[edit.head].pos == "PROPN":
         return None
     stated, claimed = _with_noun(text, edit.stated), _with_noun(hypothesis, edit.claimed)
     return (stated, claimed) if stated and claimed and edit.head not in text.quantity_at else None

@@ -1,8 +1,8 @@
 """Where a rule may overrule the model: it must have a proof.
 
 A proof has two steps. A rule settles how some words of the claim stand to the text's: by arithmetic, by a lab's own
-table, by the text's own definition, or by a kind under negation. The model then confirms that the claim, with the
-text's words in their place, follows from the text. So the rule never judges the context, and the model does no sums.
+table or by the text's own definition. The model then confirms that the claim, with the text's words in their place,
+follows from the text. So the rule never judges the context, and the model does no sums.
 """
 
 import math
@@ -15,16 +15,15 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN, Label
 from lexmesh_protos.v1.lookup_pb2 import Fact
-from lexmesh_protos.v1.parser_pb2 import CUE_LOCATIVE, CUE_NEGATION, CUE_UNIVERSAL
+from lexmesh_protos.v1.parser_pb2 import CUE_LOCATIVE
 from lexmesh_services.judges.case import Case, Mapped
-from lexmesh_services.judges.rules.findings import Objections
 from lexmesh_services.judges.terms import shortfalls
 from lexmesh_services.nlp import intervals, spelling
-from lexmesh_services.nlp.polarity import reverses_kinds
+from lexmesh_services.nlp.monotonicity import is_downward
 from lexmesh_services.nlp.terms import is_bare
-from lexmesh_services.nlp.tree import NOUNS, Quantity, only
+from lexmesh_services.nlp.tree import Quantity, only
 
-QUANTITY, DIRECTION, TERM, SPELLING, DEFINITION = "quantity", "direction", "term", "spelling", "definition"
+QUANTITY, TERM, SPELLING, DEFINITION = "quantity", "term", "spelling", "definition"
 AMOUNTS_TO, ARITHMETIC = "amounts_to", "arithmetic"  # The relation and the source of a sum or a conversion.
 MIN_SURE_SCORE = 0.7
 MIN_TERM_SCORE = 0.82  # Of an imported synonym or kind. It allows one label that two concepts share, and no more.
@@ -45,9 +44,7 @@ class Proof(NamedTuple):
     facts: Sequence[Fact] = ()
 
 
-def find_proof(
-    case: Case, objections: Objections, passage: Collection[int], probabilities: Mapping[Label, float]
-) -> Proof | None:
+def find_proof(case: Case, passage: Collection[int], probabilities: Mapping[Label, float]) -> Proof | None:
     """Return a proof of another label than the model's most probable, if the sentences of `passage` give one."""
     model_label = max(probabilities, key=probabilities.__getitem__)
     mappings = [_with_rival(case, mapped) for mapped in case.mapped]
@@ -62,8 +59,7 @@ def find_proof(
     elif model_label == ENTAILMENT:
         is_in_doubt = probabilities[ENTAILMENT] < MAX_DOUBT
         proof = (
-            _wrong_direction(case, objections)
-            or _other_meaning(case)
+            _other_meaning(case)
             or _lookalike(case, passage)
             or _other_index(case)
             or (_other_number(case) if is_in_doubt else None)
@@ -95,16 +91,14 @@ def _is_restated(case: Case, mapped: Mapped) -> bool:
         return False
     if mapped.node in case.hypothesis.quantity_at:
         return _is_restated_quantity(case, mapped)
-    fact, is_claim_downward = mapped.message.fact, case.hypothesis.is_downward(mapped.node)
+    fact, is_claim_downward = mapped.message.fact, is_downward(case.hypothesis, mapped.node)
     if fact.pattern or not mapped.message.service or mapped.message.swapped:
         return False
     if fact.imported and fact.relation == Relation.SYNONYM:
         return fact.score >= MIN_TERM_SCORE
     if fact.imported and fact.relation == Relation.HYPERNYM:
-        is_text_downward = reverses_kinds(case.text, case.target_of[mapped.node])
-        return fact.score >= MIN_TERM_SCORE and is_text_downward == reverses_kinds(case.hypothesis, mapped.node)
-    if fact.relation in (Relation.HYPERNYM, Relation.IN) and case.text.is_downward(case.target_of[mapped.node]):
-        return fact.score >= MIN_SURE_SCORE and case.is_close and is_claim_downward and _is_denied_once(case, mapped)
+        is_text_downward = is_downward(case.text, case.target_of[mapped.node])
+        return fact.score >= MIN_TERM_SCORE and is_text_downward == is_downward(case.hypothesis, mapped.node)
     is_reversed = fact.relation in _DIRECTED and is_claim_downward
     return fact.imported and fact.score == 1 and not is_reversed and (fact.relation != Relation.IN or case.is_close)
 
@@ -202,29 +196,6 @@ def _other_label(case: Case, mapped: Mapped, passage: Collection[int]) -> Proof 
         return None
     reason = f"{mapped.text_quote} in the text is not {mapped.hypothesis_quote}."
     return Proof(QUANTITY, UNKNOWN, reason, dict([_replacement(case, mapped)]))
-
-
-def _wrong_direction(case: Case, objections: Objections) -> Proof | None:
-    """Prove that the claim only widens a kind under negation, where models take "no beagle" to mean "no dog"."""
-    if objections.keys() != {DIRECTION} or not case.is_close:
-        return None
-    objection = objections[DIRECTION][0]
-    mapped = case.at[objection.node]
-    is_denied = case.text.is_downward(case.target_of[mapped.node]) and case.hypothesis.is_downward(mapped.node)
-    if (
-        not (is_denied and _is_denied_once(case, mapped))
-        or case.support_apart_from(mapped.node) < 1
-        or mapped.message.fact.score < MIN_SURE_SCORE
-    ):
-        return None
-    return Proof(DIRECTION, UNKNOWN, objection.reason, dict([_replacement(case, mapped)]))
-
-
-def _is_denied_once(case: Case, mapped: Mapped) -> bool:
-    """Tell whether a noun's sentence has just one word that reverses kinds. A second turns them round again."""
-    tree = case.hypothesis
-    cues = [tree.words[token].cue for token in tree.sentences[tree.sentence_of(mapped.node)]]
-    return mapped.word.pos in NOUNS and sum(cue in (CUE_NEGATION, CUE_UNIVERSAL) for cue in cues) <= 1
 
 
 def _term_shortfall(case: Case, passage: Collection[int]) -> Proof | None:

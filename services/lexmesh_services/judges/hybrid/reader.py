@@ -13,10 +13,10 @@ from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.hybrid import relevance
 from lexmesh_services.judges.hybrid.calibration import MAX_SHORT_CLAIM_WORDS, shifted
 from lexmesh_services.judges.hybrid.facts import state, useful_facts
+from lexmesh_services.judges.hybrid.logic import logic_proofs
 from lexmesh_services.judges.hybrid.passages import NARROW_TOKENS, WIDE_TOKENS, WIDEST_TOKENS, Outline, Search
 from lexmesh_services.judges.hybrid.proofs import find_proof
 from lexmesh_services.judges.hybrid.reading import Reading
-from lexmesh_services.judges.hybrid.logic import logic_proofs
 from lexmesh_services.judges.logic.prover import LOGIC
 from lexmesh_services.judges.nli import NliScorer, NliScores
 from lexmesh_services.nlp.claims import claims, model_names, topic
@@ -152,7 +152,7 @@ class ClaimReader:
         proposed = [
             (reading, proof)
             for reading in readings
-            if (proof := find_proof(reading.case, reading.objections, reading.passage, reading.probabilities))
+            if (proof := find_proof(reading.case, reading.passage, reading.probabilities))
             and proof.rule not in self._options.without
         ]
         if LOGIC not in self._options.without:

@@ -11,7 +11,8 @@ from lexmesh_services.judges.hybrid.calibration import MAX_SHORT_CLAIM_WORDS, su
 from lexmesh_services.judges.hybrid.passages import Outline, Search
 from lexmesh_services.judges.hybrid.proofs import Proof
 from lexmesh_services.judges.nli import NliScores
-from lexmesh_services.judges.rules.findings import Objections, find_objections
+from lexmesh_services.judges.rules.findings import find_objections
+from lexmesh_services.judges.rules.objection import Objections
 from lexmesh_services.nlp.claims import Claim
 from lexmesh_services.nlp.tree import Tree
 

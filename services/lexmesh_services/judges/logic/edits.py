@@ -10,6 +10,8 @@ from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.align.pipeline import Analysis
 from lexmesh_services.judges.logic.lexical import Change, Link, links
+from lexmesh_services.nlp import intervals
+from lexmesh_services.nlp.clauses import SUBJECTS, enclosing_clause
 from lexmesh_services.nlp.monotonicity import UPWARD, Context, context, determiner_context, is_definite, outer_context
 from lexmesh_services.nlp.tree import NOUNS, Tree
 
@@ -17,6 +19,7 @@ _FUNCTIONS = ("det", "case", "mark", "cc", "aux", "aux:pass", "cop", "expl", "pu
 _BEFORE_A_NOUN = ("amod", "compound", "advmod", "nmod")
 _MODIFIERS = (*_BEFORE_A_NOUN, "obl", "obl:npmod", "obl:tmod", "iobj", "acl", "acl:relcl", "advcl", "appos", "nummod")
 _NEVER_DROPPED = (pb.CUE_NEGATION, pb.CUE_MODAL, pb.CUE_CONDITION, pb.CUE_PRIVATIVE, pb.CUE_SUPERLATIVE)
+_AMOUNTS = (pb.OPERATOR_SOME, pb.OPERATOR_MANY, pb.OPERATOR_MOST)
 _HARMLESS = (pb.OPERATOR_UNSPECIFIED, pb.OPERATOR_INDEPENDENT)
 
 
@@ -65,7 +68,8 @@ def find_edits(analysis: Analysis, clause: Sequence[int], claim: Sequence[int]) 
     rest = _skeleton(text, clause, [edit.stated for edit in edits], dropped)
     if rest is None or rest != _skeleton(hypothesis, claim, [edit.claimed for edit in edits], added):
         return None
-    agree = (context(text, old).direction == context(hypothesis, new).direction for old, new in same)
+    kept = ((old, new) for old, new in same if not text.words[old].stop)
+    agree = (context(text, old).direction == context(hypothesis, new).direction for old, new in kept)
     return edits if all(agree) else None
 
 
@@ -121,11 +125,9 @@ def _skeleton(
         """An "and" or an "although" may be left over from a phrase that has gone."""
         word = tree.words[token]
         if word.relation == "cc" and word.cue != pb.CUE_NEGATION:
-            pairs = ((tree.words[conjunct].head, conjunct) for conjunct in tokens if conjunct > token)
-            return not any(
-                tree.words[second].relation == "conj" and word.head in (first, second) and first in present and second in present
-                for first, second in pairs
-            )
+            seconds = (second for second in present if second > token and tree.words[second].relation == "conj")
+            pairs = ((tree.words[second].head, second) for second in seconds)
+            return not any(word.head in pair and pair[0] in present for pair in pairs)
         return word.operator == pb.OPERATOR_INDEPENDENT and tree.words[word.head].head not in present
 
     present = set(tokens).difference(token for phrase in edited for token in phrase if token in extra)
@@ -134,9 +136,14 @@ def _skeleton(
 
 def _substitution(analysis: Analysis, link: Link) -> Edit:
     text, hypothesis = analysis.text, analysis.hypothesis
-    head, claimed_head = text.head_of(link.stated), hypothesis.head_of(link.claimed)
-    of_word = determiner_context if link.is_whole_phrase else context
-    before, after = of_word(text, head), of_word(hypothesis, claimed_head)
+
+    def around(tree: Tree, tokens: range) -> Context:
+        quantity = tree.quantity_at.get(tokens.start)
+        if quantity and intervals.is_restrictive(tree, quantity):  # "Children under 5", however it was parsed.
+            return context(tree, tokens.start - 1)
+        return (determiner_context if link.is_whole_phrase else context)(tree, tree.head_of(tokens))
+
+    head, before, after = text.head_of(link.stated), around(text, link.stated), around(hypothesis, link.claimed)
     is_sure = before.direction == after.direction and before.is_sure and after.is_sure
     return Edit(Kind.SUBSTITUTION, link.stated, link.claimed, link.change, head, before, is_sure, link.fact)
 
@@ -155,10 +162,11 @@ def _phrases(tree: Tree, tokens: Sequence[int], extra: Collection[int], kind: Ki
             yield _conjunct(tree, _first_conjunct(tree, top, second, staying), second, kind)
         elif word.relation == "conj" and not kept:
             yield _conjunct(tree, phrase, top, kind)
-        elif word.relation in (_BEFORE_A_NOUN if kept else _MODIFIERS) and _is_modifier(tree, top):
-            if all(token < word.head for token in kept):  # Parsers nest "clean drinking water" in any way.
-                own = [token for token in phrase if token in extra or not kept]
-                yield _modifier(tree, own, top, kind)
+        elif not kept and word.relation in _MODIFIERS and _is_modifier(tree, top):
+            yield _modifier(tree, phrase, top, kind)
+        elif word.relation in _BEFORE_A_NOUN and phrase[-1] < word.head and _is_modifier(tree, top):
+            # Parsers nest "clean drinking water" in any way.
+            yield _modifier(tree, [token for token in phrase if token in extra], top, kind)
 
 
 def _hangs_on(tree: Tree, token: int, extra: Collection[int]) -> bool:
@@ -182,8 +190,9 @@ def _is_modifier(tree: Tree, top: int) -> bool:
     """Tell whether a phrase only narrows its head, unlike "fake", "almost", "except Ann" or "if it rains"."""
     word = tree.words[top]
     links = [tree.words[token] for token in tree.dependents(top, "case", "mark")]
-    is_operator = word.cue in _NEVER_DROPPED or word.operator not in _HARMLESS
-    is_operator |= word.cue == pb.CUE_DOUBTS and word.pos not in NOUNS
+    is_idle_predicate = word.operator in (pb.OPERATOR_OPAQUE, pb.OPERATOR_REVERSING) and word.relation != "advmod"
+    is_operator = word.cue in _NEVER_DROPPED or not (word.operator in _HARMLESS or is_idle_predicate)
+    is_operator |= word.cue in (pb.CUE_DOUBTS, pb.CUE_DENIES) and word.pos not in NOUNS
     is_count = word.relation == "nummod"
     return not (is_operator or is_count) and all(
         link.operator in _HARMLESS and link.cue != pb.CUE_CONDITION for link in links
@@ -218,11 +227,20 @@ def _conjunct(tree: Tree, phrase: Sequence[int], later: int, kind: Kind) -> Edit
     chain = [token for token in tree.subtree(first) if tree.words[token].relation == "conj"]
     is_choice = any(tree.has_cue(token, pb.CUE_ALTERNATIVE) for token in (first, *chain))
     around = outer_context(tree, later)
-    # "Not A and B" may deny each, and "may take A or B" may allow each.
-    is_sure = around.is_sure and (not tree.words[first].uncertain if is_choice else around.direction >= 0)
-    is_sure &= around.direction != UPWARD or not is_choice or kind == Kind.DELETION
+    # "Not A and B" may deny each, and "we take cash or cards" offers each, though "five chose tea or milk" does not.
+    is_ambiguous = around.direction == UPWARD and not _is_counted(tree, first) if is_choice else around.direction < 0
+    is_sure = around.is_sure and not is_ambiguous
     change = Change.WIDER if is_choice else Change.NARROWER
     return _edit(kind, phrase, change, later if first in phrase else first, around, is_sure=is_sure)
+
+
+def _is_counted(tree: Tree, token: int) -> bool:
+    """Tell whether `token` stands in a clause that says of how many something is true."""
+    clause = enclosing_clause(tree, [token])
+    subjects = [part for subject in tree.dependents(clause, *SUBJECTS) for part in (subject, *tree.children[subject])]
+    return not tree.words[clause].uncertain and any(
+        part in tree.quantity_at or tree.words[part].operator in _AMOUNTS for part in subjects
+    )
 
 
 def _edit(kind: Kind, phrase: Sequence[int], if_added: Change, head: int, around: Context, *, is_sure: bool) -> Edit:

@@ -130,4 +130,6 @@ def _is_ordinary(tree: Tree, tokens: range) -> bool:
     words = [tree.words[token] for token in tokens if tree.words[token].pos != "PUNCT"]
     has_operator = any(word.operator or word.cue in (pb.CUE_NEGATION, pb.CUE_UNIVERSAL) for word in words)
     is_open_class = all(word.pos in (*NOUNS, "ADJ", "VERB", "ADV") for word in words)
-    return len(words) <= MAX_UNLINKED_WORDS and is_open_class and not has_operator and not tree.quantity_at.keys() & tokens
+    return (
+        len(words) <= MAX_UNLINKED_WORDS and is_open_class and not has_operator and not tree.quantity_at.keys() & tokens
+    )

@@ -51,7 +51,9 @@ class Derivation:
     def _may_be_said_elsewhere(self, edits: Sequence[Edit]) -> bool:
         """Tell whether the rest of the text speaks of what the `edits` change: "He has no beagle, and no other dog"."""
         text, hypothesis = self.case.text, self.case.hypothesis
-        wanted = {hypothesis.words[token].key for edit in edits for token in edit.claimed if not hypothesis.words[token].stop}
+        wanted = {
+            hypothesis.words[token].key for edit in edits for token in edit.claimed if not hypothesis.words[token].stop
+        }
         wanted |= {text.words[edit.head].key for edit in edits if edit.kind == Kind.DELETION}
         inside = set(self.clause)
         targets = (self.case.target_of.get(token) for edit in edits for token in edit.claimed)
@@ -64,9 +66,9 @@ def is_safe(edit: Edit) -> bool:
     return edit.change == Change.SAME or edit.change == edit.context.direction != 0
 
 
-def derive(case: Case, claim: Sequence[int]) -> Derivation | None:
-    """Return the best derivation of the hypothesis's tokens `claim`: a proof, or else one that settles anything."""
-    found = list(_derivations(case, claim))
+def derive(case: Case, claim: range | None = None) -> Derivation | None:
+    """Return the best derivation of the hypothesis, or of its tokens `claim`: a proof, or else a failed one."""
+    found = _derivations(case, range(len(case.hypothesis.words)) if claim is None else claim)
     return min(found, key=lambda found: [ENTAILMENT, UNKNOWN, None].index(found.label), default=None)
 
 

@@ -8,8 +8,11 @@ from lexmesh_services.align.alignment import OTHER_GRAMMAR
 from lexmesh_services.judges.base import LABELS
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.linear import log_odds, logistic
+from lexmesh_services.judges.logic import wording
+from lexmesh_services.judges.logic.prover import LOGIC, Derivation
 from lexmesh_services.judges.rules.features import features
-from lexmesh_services.judges.rules.findings import SCATTERED, TERM, Objection, Objections
+from lexmesh_services.judges.rules.findings import SCATTERED, TERM
+from lexmesh_services.judges.rules.objection import Objection, Objections
 
 # The names under which these two ways of deciding are listed among the rules.
 THRESHOLD = "threshold"
@@ -52,12 +55,18 @@ class Parameters:
 
 
 def find_ruling(
-    case: Case, objections: Objections, trusted: list[str], contradiction_threshold: float
+    case: Case,
+    objections: Objections,
+    derivation: Derivation | None,
+    trusted: list[str],
+    contradiction_threshold: float,
 ) -> Ruling | None:
     """Return the finding that settles the pair, or None if the classifier must decide.
 
     A clash is a contradiction only if nothing else sets the two apart: another ferry may have other seats.
     """
+    if derivation and derivation.label and not derivation.is_plain:
+        return _by_logic(derivation, derivation.label)
     edges = [mapped.message.edge_fitness for mapped in case.mapped if mapped.target is not None]
     if not objections and edges and case.is_close and all(edge >= OTHER_GRAMMAR for edge in edges):
         reason = "The text has every word of the hypothesis, or one that implies it, in the same relation."
@@ -78,13 +87,17 @@ def find_ruling(
     for rule, objection in sorted(sure, key=lambda item: item[1].label == CONTRADICTION):
         if case.is_close or rule in trusted or rule in (SCATTERED, TERM):
             return Ruling(rule, objection, UNKNOWN, case.is_close)
-    return None
+    return _by_logic(derivation, ENTAILMENT) if derivation and derivation.label == ENTAILMENT else None
 
 
-def decide(case: Case, objections: Objections, parameters: Parameters) -> RulesDecision:
+def _by_logic(derivation: Derivation, label: Label) -> Ruling:
+    return Ruling(LOGIC, Objection(label, wording.explain(derivation), 0), label, True)
+
+
+def decide(case: Case, objections: Objections, derivation: Derivation | None, parameters: Parameters) -> RulesDecision:
     """Decide the pair by a ruling if there is one, and otherwise by the classifier's score."""
     score = logistic(log_odds(parameters.weights, parameters.bias, features(case, objections)))
-    if ruling := find_ruling(case, objections, parameters.trusted, parameters.contradiction_threshold):
+    if ruling := find_ruling(case, objections, derivation, parameters.trusted, parameters.contradiction_threshold):
         shares = parameters.outcomes.get(ruling.kind) or prior(ruling.label)
         return RulesDecision(ruling.label, dict(zip(LABELS, shares, strict=True)), ruling, score)
     contradiction = (1 - score) * parameters.contradiction_share

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from lexmesh_services.align.alignment import OTHER_GRAMMAR
 from lexmesh_services.judges.case import Case, Mapped
-from lexmesh_services.judges.rules.findings import RULES, Objections
+from lexmesh_services.judges.rules.findings import RULES
+from lexmesh_services.judges.rules.objection import Objections
 
 
 def features(case: Case, objections: Objections) -> dict[str, float]:

@@ -11,6 +11,7 @@ from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.align.pipeline import Analysis, analyse
 from lexmesh_services.judges import base, reasons
 from lexmesh_services.judges.case import Case
+from lexmesh_services.judges.logic.prover import LOGIC, derive
 from lexmesh_services.judges.models import load_model, model_path
 from lexmesh_services.judges.rules.decision import THRESHOLD, Parameters, decide
 from lexmesh_services.judges.rules.findings import RULES, find_objections
@@ -21,7 +22,7 @@ class RulesJudge(base.Judge):
     """Decides by Iftene's rules, and by a classifier over the alignment where no rule settles the pair."""
 
     name = "rules"
-    components = (*(lookup.name for lookup in WORD_LOOKUPS if lookup is not LEMMATIZER), *RULES)
+    components = (*(lookup.name for lookup in WORD_LOOKUPS if lookup is not LEMMATIZER), *RULES, LOGIC)
 
     def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
         parameters = load_parameters(options.language)
@@ -33,7 +34,7 @@ class RulesJudge(base.Judge):
         analyses = analyse(self.mesh, options, [example.pair for example in examples])
         cases = map(Case, track(analyses, "Aligning", unit="pairs", total=len(examples)))
         labelled = [
-            LabelledCase(case, find_objections(case), example.labels)
+            LabelledCase(case, find_objections(case), derive(case), example.labels)
             for case, example in zip(cases, examples, strict=True)
         ]
         return dataclasses.asdict(fit(labelled))
@@ -56,7 +57,10 @@ def _verdict(analysis: Analysis, parameters: Parameters, options: Options) -> pb
         verdict.MergeFrom(base.verbatim_verdict(analysis, quoted))
         return verdict
     objections = find_objections(case, options.without)
-    label, probabilities, ruling, score = decide(case, objections, parameters)
+    derivation = None if LOGIC in options.without else derive(case)
+    label, probabilities, ruling, score = decide(case, objections, derivation, parameters)
+    if ruling and ruling.rule == LOGIC and label == pb.ENTAILMENT:
+        objections = {}  # The proof has answered them.
 
     base.decide(verdict, label, probabilities)
     verdict.evidence.extend(base.sentence_spans(analysis, case.sentences))

@@ -13,9 +13,11 @@ from lexmesh_services.judges.base import LABELS
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.fitting import logistic_regression
 from lexmesh_services.judges.linear import log_odds, logistic
+from lexmesh_services.judges.logic.prover import Derivation
 from lexmesh_services.judges.rules.decision import Parameters, Ruling, find_ruling, prior
 from lexmesh_services.judges.rules.features import features
-from lexmesh_services.judges.rules.findings import RULES, Objections
+from lexmesh_services.judges.rules.findings import RULES
+from lexmesh_services.judges.rules.objection import Objections
 
 MIN_OF_EACH_KIND = 5
 REGULARISATION = 0.02  # Chosen by cross-validation on the RTE development sets.
@@ -29,6 +31,7 @@ class LabelledCase(NamedTuple):
 
     case: Case
     objections: Objections
+    derivation: Derivation | None
     labels: frozenset[Label]
 
     @property
@@ -41,7 +44,7 @@ def fit(examples: Sequence[LabelledCase]) -> Parameters:
     trusted = [rule for rule in RULES if _precision(rule, examples) >= MIN_PRECISION]
 
     def rulings(threshold: float) -> list[Ruling | None]:
-        return [find_ruling(example.case, example.objections, trusted, threshold) for example in examples]
+        return [find_ruling(case, objections, proof, trusted, threshold) for case, objections, proof, _ in examples]
 
     def right_rulings(threshold: float) -> int:
         pairs = zip(rulings(threshold), examples, strict=True)
