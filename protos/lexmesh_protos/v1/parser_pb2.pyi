@@ -46,6 +46,7 @@ class Cue(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CUE_PERIOD: _ClassVar[Cue]
     CUE_INDEFINITE: _ClassVar[Cue]
     CUE_EXCLUDES: _ClassVar[Cue]
+    CUE_TRUTH: _ClassVar[Cue]
 
 class Operator(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -99,6 +100,7 @@ CUE_EXAMPLE: Cue
 CUE_PERIOD: Cue
 CUE_INDEFINITE: Cue
 CUE_EXCLUDES: Cue
+CUE_TRUTH: Cue
 OPERATOR_UNSPECIFIED: Operator
 OPERATOR_SOME: Operator
 OPERATOR_MANY: Operator

@@ -141,6 +141,8 @@ class _EdgeScorer:
         name = self._hypothesis.entity_at.get(node)
         if name and parent in name.tokens and choice.target - parent_choice.target == node - parent:
             return 1  # Parsers disagree about the inside of a name, and nothing hangs on it.
+        if self._is_quoted(parent, node, parent_choice.target, choice.target):
+            return 1
         direct = self._text.edges_between(choice.target, parent_choice.target)
         if not direct:
             distance = self._text.distance(parent_choice.target, choice.target)
@@ -162,6 +164,18 @@ class _EdgeScorer:
                 if not (are_verbs and {edge.role, wanted.role} == _CORE):
                     best = max(best, OTHER_LABEL if are_verbs else OTHER_GRAMMAR)
         return best
+
+    def _is_quoted(self, parent: int, node: int, parent_target: int, target: int) -> bool:
+        """Tell whether the text has the same words from a parent on to its dependent, and ends the phrase there too.
+
+        If the two parses then differ, it is the parser that has changed its mind.
+        """
+        text, hypothesis = self._text.words, self._hypothesis.words
+        if not 0 < node - parent == target - parent_target or text[target].head > target:
+            return False
+        stated, claimed = text[parent_target : target + 1], hypothesis[parent : node + 1]
+        is_same = all(first.form == second.form for first, second in zip(stated, claimed, strict=True))
+        return is_same and text[parent_target].pos == hypothesis[parent].pos
 
     def _is_same_measure(self, wanted: Edge, stated: Edge) -> bool:
         """Tell whether two edges with different roles attach a quantity in the same sense.

@@ -34,6 +34,7 @@ MAX_RULE_FITNESS = 0.9  # Of a directed rule. A model vouches for it, so a dicti
 MIN_SURE_SCORE = 0.5  # A paraphrase with no path and a lower score says only that two verbs are alike.
 MIN_LETTERS_TO_MISSPELL = 7  # Shorter names one letter apart are other names: Iran and Iraq.
 MIN_INITIALS = 3
+SIMILAR_MERIT = 0.1
 COMPARABLE_QUANTITY_WEIGHT = 0.75  # How surely a sentence speaks of a quantity when it gives another of the same kind.
 
 # These keep the work in proportion to the length of the pair, however repetitive it is.
@@ -63,6 +64,8 @@ class CandidateMapping(NamedTuple):
         """How much the mapping is wanted. One that does not support the word must earn its place by its edges."""
         if self.expansion and self.expansion.fact.pattern:  # DIRT's scores are low even for its best rules.
             return 0.4 + 0.6 * max(self.local_fitness, MIN_SURE_SCORE)
+        if self.expansion and self.match == pb.MATCH_SIMILAR:  # Some verb of a long text is like any other.
+            return SIMILAR_MERIT
         return 0.4 + 0.6 * self.local_fitness if self.match in SUPPORTING else -0.15
 
 

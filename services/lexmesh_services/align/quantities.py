@@ -61,7 +61,7 @@ class QuantityIndex:
                     match = pb.MATCH_OPPOSITE if match == pb.MATCH_OPPOSITE else pb.MATCH_IMPLIES
                     yield QuantityMatch(tokens, text.head_of(addends[0].tokens), match)
             for stated in self._rivals(claimed, sentence):
-                if nouns and intervals.counted(text, stated) not in (*nouns, None):
+                if nouns and not self._may_count(stated, claimed, nouns):
                     continue
                 is_reversed = intervals.is_denied(text, stated)
                 sides = (claimed, stated) if is_reversed else (stated, claimed)
@@ -72,6 +72,14 @@ class QuantityIndex:
                     match = pb.MATCH_WEAKER
                 if match:
                     yield QuantityMatch(stated.tokens, text.head_of(stated.tokens), match)
+
+    def _may_count(self, stated: Quantity, claimed: Quantity, nouns: Collection[int]) -> bool:
+        """Tell whether `stated` may count one of `nouns`, as the "six" of "six Jesuit priests" does Jesuits."""
+        noun = intervals.counted(self._text, stated)
+        if noun is None or noun in nouns:
+            return True
+        is_same = intervals.compare(stated.readings, claimed.readings) == pb.MATCH_SAME
+        return is_same and any(word in nouns for word in self._text.dependents(noun, "compound", "amod", "appos"))
 
     def _is_binding(self, stated: Quantity) -> bool:
         """Tell whether a bound cannot be widened: "up to 5 users", "children under 12"."""

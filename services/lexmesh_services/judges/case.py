@@ -81,10 +81,16 @@ class Case:
 
     @cached_property
     def clauses(self) -> list[int]:
-        """The tokens of the clauses that the hypothesis went to, without whatever is only said beside them."""
-        by_sentence = itertools.groupby(sorted(self.target_of.values()), self.text.sentence_of)
-        groups = (list(targets) for _, targets in by_sentence)
-        return [token for group in groups for token in core(self.text, enclosing_clause(self.text, group), group)]
+        """The tokens of the clauses that the hypothesis went to, without the other clauses of their sentences.
+
+        A remark on an aligned word stays, since it may say in other words what the hypothesis does.
+        """
+        text, tokens = self.text, list[int]()
+        for _, group in itertools.groupby(sorted(self.target_of.values()), text.sentence_of):
+            targets = list(group)
+            remarks = [remark for target in targets for remark in text.dependents(target, "appos", "acl", "acl:relcl")]
+            tokens += core(text, enclosing_clause(text, targets), targets + remarks)
+        return tokens
 
     @cached_property
     def spare(self) -> set[int]:

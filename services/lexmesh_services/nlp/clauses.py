@@ -26,8 +26,10 @@ def has_subject(tree: Tree, token: int) -> bool:
 
 
 def is_past(tree: Tree, predicate: int) -> bool:
-    """Tell whether a clause is in a past tense."""
-    return any(tree.words[verb].past for verb in (predicate, *tree.dependents(predicate, "cop", "aux", "aux:pass")))
+    """Tell whether a clause is in a past tense. Taggers may take its only verb for a participle."""
+    word, auxiliaries = tree.words[predicate], tree.dependents(predicate, "cop", "aux", "aux:pass")
+    is_mistagged = word.participle and not auxiliaries and has_subject(tree, predicate)
+    return is_mistagged or any(tree.words[verb].past for verb in (predicate, *auxiliaries))
 
 
 def enclosing_clause(tree: Tree, tokens: Collection[int]) -> int:
@@ -57,8 +59,8 @@ def is_detached(tree: Tree, token: int) -> bool:
     phrase = [part for part in tree.subtree(token) if tree.words[part].pos != "PUNCT"] or [token]
     if token > word.head:
         return word.relation in _AFTERTHOUGHTS and tree.words[phrase[0] - 1].form in _COMMAS
-    # An opening phrase sets the scene of an event. In a rule it is a limit: "On Sundays, nobody works".
-    is_scene = word.relation == "ccomp" or is_past(tree, word.head)
+    # An opening phrase sets the scene. Before a general denial it is a limit: "On Sundays, nobody works".
+    is_scene = word.relation == "ccomp" or is_past(tree, word.head) or not tree.words[word.head].negated
     return is_scene and tree.words[phrase[-1] + 1].form in _COMMAS and word.cue != pb.CUE_MODAL
 
 

@@ -64,6 +64,8 @@ def _inherited_polarity(tree: Tree, token: int, governor: Polarity) -> Polarity:
     is_clause |= word.relation == "advcl" and _has_preposition(tree, token)
     if is_clause and head.cue in (pb.CUE_DENIES, pb.CUE_DOUBTS):
         return Polarity(negated=True) if head.cue == pb.CUE_DENIES and governor == ASSERTED else OPEN
+    if is_clause and head.cue == pb.CUE_TRUTH:
+        return governor
     is_infinitive = tree.has_cue(token, pb.CUE_INFINITIVE)
     if word.relation == "xcomp" and (head.cue == pb.CUE_AFFIRMS or not is_infinitive):
         return governor

@@ -12,8 +12,6 @@ from support import DATA
 PAIRS = read_whole(DATA / "probes-en.jsonl") + read_whole(DATA / "inferences-en.jsonl")
 KNOWN_MISSES = {
     "The crash killed 30 people.": "the number is aligned with the injured, which gives UNKNOWN",
-    "It is not true that the dean resigned.": "a negated governor only leaves its clause open",
-    "Ann bought apples and Tom bought pears.": "the parser joins the apples with Tom",
 }
 
 

@@ -1,13 +1,15 @@
 """Reshaping a model's dependency trees into those of Universal Dependencies."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from spacy.tokens import Token
 
 from lexmesh_dbs.packs.schema import ParserSettings
 
 _NOMINAL = {"NOUN", "PROPN", "PRON", "NUM"}
+_SUBJECTS = {"nsubj", "nsubj:pass", "csubj", "csubj:pass", "expl"}
+_LISTED = ("conj", "appos")
 
 
 class LabelScheme:
@@ -81,6 +83,24 @@ class LabelScheme:
     def _relation(self, label: str, head_tag: str) -> str:
         relation = self._relations.get(label, label.lower())
         return "nmod" if relation == "obl" and head_tag in _NOMINAL else relation
+
+
+def restore_subjects(finite_verbs: Iterable[int], heads: list[int], relations: list[str]) -> None:
+    """Give a finite verb with no subject the noun just before it, if that was taken for a conjunct or an apposition.
+
+    Parsers read "bought apples and Tom bought pears" with Tom among the purchases. The tree is changed in place.
+    """
+    has_subject = {head for head, relation in zip(heads, relations, strict=True) if relation in _SUBJECTS}
+    for verb in finite_verbs:
+        if verb and verb not in has_subject and relations[verb] in ("root", "conj") and relations[verb - 1] in _LISTED:
+            noun = verb - 1
+            while relations[heads[noun]] in _LISTED and heads[noun] < noun:
+                noun = heads[noun]
+            above = [verb]
+            while heads[above[-1]] != above[-1]:
+                above.append(heads[above[-1]])
+            if noun not in above:
+                heads[noun], relations[noun] = verb, "nsubj"
 
 
 class _Tree:

@@ -11,7 +11,7 @@ from lexmesh_dbs.acronyms import is_caseless
 from lexmesh_dbs.packs import Pack
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_services.basic.parser.cleaning import Piece
-from lexmesh_services.basic.parser.dependencies import LabelScheme
+from lexmesh_services.basic.parser.dependencies import LabelScheme, restore_subjects
 from lexmesh_services.basic.parser.quantities import labels
 from lexmesh_services.basic.parser.quantities.phrases import LETTER, any_of
 from lexmesh_services.basic.parser.quantities.reader import Found, QuantityReader, Usage
@@ -61,6 +61,8 @@ class TreeBuilder:
         lemmas = list(map(self._lemma, forms, (token.lemma_ for token in tokens), tags))
         refined = self._scheme.refine_labels(tokens, tags)
         heads, relations = self._scheme.convert([token.head.i for token in tokens], refined, lemmas, tags)
+        after_nouns = (i for i in range(1, len(tags)) if tags[i] == "VERB" and tags[i - 1] in ("NOUN", "PROPN"))
+        restore_subjects((verb for verb in after_nouns if "VerbForm=Fin" in tokens[verb].morph), heads, relations)
         if self._settings.particles_are_prefixes:
             for particle in (index for index, relation in enumerate(relations) if relation == "compound:prt"):
                 lemmas[heads[particle]] = lemmas[particle] + lemmas[heads[particle]]

@@ -2,12 +2,18 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from lexmesh_services.align.alignment import OTHER_GRAMMAR
 from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.rules.findings import RULES
 from lexmesh_services.judges.rules.objection import Objections
+from lexmesh_services.nlp.clauses import enclosing_clause
+from lexmesh_services.nlp.tree import Tree
+
+MAX_STEP_EDGES = 2  # Between neighbours in a cluster.
+
+_DETAILS = ("amod", "compound", "nmod", "obl", "conj")  # A text seldom implies these without using them.
 
 
 def features(case: Case, objections: Objections) -> dict[str, float]:
@@ -20,6 +26,7 @@ def features(case: Case, objections: Objections) -> dict[str, float]:
         if not hypothesis.is_name(mapping.node) and mapping.node not in hypothesis.quantity_at
     ]
     edges = [mapping.message.edge_fitness for mapping in mapped if mapping.is_supported]
+    targets = {case.target_of[mapping.node] for mapping in mapped if mapping.is_supported}
     count = max(len(mapped), 1)
     return {
         "global_fitness": case.analysis.fitness.global_fitness,
@@ -39,6 +46,10 @@ def features(case: Case, objections: Objections) -> dict[str, float]:
         "sentences": math.log(max(len(case.sentences), 1)),
         "best_sentence": max(case.sentences.values(), default=0) / count,
         "spare_words": math.log1p(min(len(case.spare), 40)),
+        "clauses": math.log(max(len({enclosing_clause(case.text, [target]) for target in targets}), 1)),
+        "connected": _largest_cluster(case.text, targets) / count,
+        "left_open": sum(case.text.words[target].uncertain for target in targets) / count,
+        "missing_details": math.sqrt(sum(not m.is_supported and m.word.relation in _DETAILS for m in mapped)),
         **{name: float(name in objections) for name in RULES},
     }
 
@@ -50,6 +61,15 @@ def _stretches(case: Case, mapped: Sequence[Mapped]) -> list[int]:
         - case.hypothesis.distance(first.node, second.node)
         for first, second in itertools.pairwise(mapped)
     ]
+
+
+def _largest_cluster(text: Tree, targets: Collection[int]) -> int:
+    """Count the words of the largest group of `targets` that hangs together in the text."""
+    clusters: list[set[int]] = []
+    for target in targets:
+        near = [group for group in clusters if any(text.distance(target, word) <= MAX_STEP_EDGES for word in group)]
+        clusters = [*(group for group in clusters if group not in near), {target}.union(*near)]
+    return max(map(len, clusters), default=0)
 
 
 def _supported_share(mapped: Sequence[Mapped]) -> float:

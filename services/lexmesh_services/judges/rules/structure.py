@@ -9,6 +9,8 @@ from lexmesh_protos.v1.entailment_pb2 import UNKNOWN
 from lexmesh_services.align.alignment import OTHER_GRAMMAR
 from lexmesh_services.judges.case import MAX_PASSAGE_SENTENCES, Case, Mapped
 from lexmesh_services.judges.rules.objection import Objection
+from lexmesh_services.nlp.clauses import SUBJECTS
+from lexmesh_services.nlp.pronouns import PRONOUNS
 from lexmesh_services.nlp.paths import slots_agree
 from lexmesh_services.nlp.tree import (
     AND,
@@ -134,22 +136,33 @@ def scattered(case: Case) -> Iterator[Objection]:
         is_mentioned = any(text.words[token].key == text.words[second].key for token in text.sentences[here])
         if is_mentioned or text.distance(first, second) < FAR:
             continue
-        is_taken = role == IN_ROW or any(
-            _is_another(text, rival, second)
-            for rival_role in (_OF if role in _OF else (role,))
-            for rival in text.fillers(first, rival_role)
-        )
-        if is_taken or abs(here - there) > MAX_SENTENCES_APART:
+        rivals = [rival for other in (_OF if role in _OF else (role,)) for rival in text.fillers(first, other)]
+        is_taken = role == IN_ROW or (bool(rivals) and all(_is_another(text, rival, second) for rival in rivals))
+        if is_taken or not _are_tied(text, *sorted((here, there))):
             reason = f"The text speaks of {governor.text_quote} and of {argument.text_quote} only apart."
             yield Objection(UNKNOWN, reason, head)
 
 
+def _are_tied(text: Tree, earlier: int, later: int) -> bool:
+    """Tell whether the later of two sentences goes on about the earlier: by a name, a pronoun or a definite noun."""
+    names = {text.words[token].key for token in text.sentences[earlier] if text.is_name(token)}
+    tokens = text.sentences[later]
+    if any(text.is_name(token) and text.words[token].key in names for token in tokens):
+        return True
+    subjects = (token for token in tokens if text.words[token].relation in SUBJECTS)
+    points_back = any(text.words[token].cue in PRONOUNS for token in tokens) or not any(
+        text.has_cue(subject, parser_pb2.CUE_INDEFINITE) or text.is_name(subject) for subject in subjects
+    )
+    return points_back and later - earlier <= MAX_SENTENCES_APART
+
+
 def _nowhere_together(case: Case) -> Iterator[Objection]:
-    """Object to each sentence of which no two neighbours in a long text surely have more than half the words."""
-    is_long = len(case.text.sentences) > MAX_PASSAGE_SENTENCES
-    by_sentence = itertools.groupby(case.mapped if is_long else (), lambda m: case.hypothesis.sentence_of(m.node))
-    for _, group in by_sentence:
+    """Object to each sentence whose words lie far apart, if no two neighbours surely have more than half of them."""
+    for _, group in itertools.groupby(case.mapped, lambda mapped: case.hypothesis.sentence_of(mapped.node)):
         words = list(group)
+        places = [case.text.sentence_of(mapped.target) for mapped in words if mapped.target is not None]
+        if max(places, default=0) - min(places, default=0) <= MAX_SENTENCES_APART:
+            continue
         sure = (
             m for m in words if m.is_supported and (m.message.local_fitness >= SURE_FITNESS or m.message.fact.imported)
         )
@@ -161,6 +174,7 @@ def _nowhere_together(case: Case) -> Iterator[Objection]:
 def _is_another(text: Tree, rival: int, token: int) -> bool:
     """Tell whether `rival` cannot be a way to refer to `token`, as "the bank" or "it" can."""
     if text.is_name(rival):
-        return text.is_name(token)
+        name = text.entity_at.get(token)
+        return text.is_name(token) and not (name and text.words[rival].key in (text.words[t].key for t in name.tokens))
     is_bare = text.words[rival].pos == "NOUN" and not text.dependents(rival, "det", "nmod:poss")
     return is_bare or text.has_cue(rival, parser_pb2.CUE_INDEFINITE)
