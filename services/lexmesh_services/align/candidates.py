@@ -21,8 +21,8 @@ from lexmesh_services.align.expansion import AMBIGUOUS_SCORE
 from lexmesh_services.align.quantities import QuantityIndex
 from lexmesh_services.align.terminology import HAS_WORD
 from lexmesh_services.nlp import intervals, spelling
-from lexmesh_services.nlp.paths import RuleMatch, apply_rule, is_directed
 from lexmesh_services.nlp.monotonicity import is_downward
+from lexmesh_services.nlp.paths import RuleMatch, apply_rule, is_directed
 from lexmesh_services.nlp.terms import Places, TermIndex, joined_words, terms
 from lexmesh_services.nlp.tree import AND, CLAUSE, IS, MODIFIER, OBJECT, SUBJECT, Quantity, Tree, only
 

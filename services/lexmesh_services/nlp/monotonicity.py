@@ -133,6 +133,8 @@ def _of_determiners(tree: Tree, noun: int, child: int, outside: Context) -> Iter
         yield Effect(only(noun), UPWARD, is_sure=False)
     if not quantifiers and _is_generic(tree, noun):
         yield Effect(only(noun), DOWNWARD, is_sure=_is_a_rule(tree, noun))
+    elif not quantifiers and outside.is_plain and _is_whom_a_rule_is_for(tree, noun):
+        yield Effect(only(noun), DOWNWARD)
 
 
 class _Quantifier(NamedTuple):
@@ -206,14 +208,13 @@ def _is_a_quantifier(tree: Tree, token: int) -> bool:
 
 
 def _is_generic(tree: Tree, noun: int) -> bool:
-    """Tell whether a bare plural is said something of in general, and not in one event."""
+    """Tell whether a bare noun may stand for all of its kind, and not for some that take part in one event."""
     word = tree.words[noun]
     if word.relation not in ("nsubj", "nsubj:pass", "root") or word.pos != "NOUN" or is_definite(tree, noun):
         return False
     if tree.dependents(noun, "cop", "det") or (word.relation == "root" and not _has_bound(tree, noun)):
         return False
-    predicate = tree.words[word.head]
-    if predicate.negated and not is_past(tree, word.head):
+    if tree.words[word.head].negated:  # "Cancer was not found"
         return True
     has_auxiliary = any(not tree.words[token].cue for token in tree.dependents(word.head, "aux"))  # "are running"
     return word.plural and not (is_past(tree, word.head) or has_auxiliary or tree.dependents(word.head, "expl"))
@@ -223,8 +224,18 @@ def _is_a_rule(tree: Tree, subject: int) -> bool:
     """Tell whether a generic subject cannot also be read as "some", as that of "Dogs run on the beach" can."""
     predicate = tree.words[subject].head
     is_modal = any(tree.has_cue(predicate, cue) for cue in (pb.CUE_MODAL, pb.CUE_ABILITY))
-    is_forbidden = tree.words[predicate].negated and (is_modal or tree.words[subject].relation == "nsubj:pass")
+    is_passive = tree.words[subject].relation == "nsubj:pass" and not is_past(tree, predicate)
+    is_forbidden = tree.words[predicate].negated and (is_modal or is_passive)
     return is_forbidden or _has_bound(tree, subject)
+
+
+def _is_whom_a_rule_is_for(tree: Tree, noun: int) -> bool:
+    """Tell whether a bare plural with a bound completes a standing property: "is free for children under 5"."""
+    word, predicate = tree.words[noun], tree.words[tree.words[noun].head]
+    is_property = (predicate.pos == "ADJ" or predicate.participle) and not is_past(tree, word.head)
+    is_bare = word.plural and word.relation == "obl" and not tree.dependents(noun, "det", "nmod:poss")
+    quantity = tree.quantity_at.get(noun + 1)
+    return is_property and is_bare and quantity is not None and intervals.is_restrictive(tree, quantity)
 
 
 def _has_bound(tree: Tree, noun: int) -> bool:

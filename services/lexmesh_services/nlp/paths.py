@@ -8,6 +8,7 @@ from lexmesh_dbs.patterns import Pattern, read_pattern, swaps_arguments
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.parser_pb2 import CUE_CONDITION, CUE_MUTUAL
+from lexmesh_services.nlp.monotonicity import is_downward
 from lexmesh_services.nlp.tree import (
     AND,
     CLAUSE,
@@ -138,7 +139,7 @@ def _reverses_rules(text: Tree, predicate: int) -> bool:
     That is so in "did not get it", "if she got it" and "everyone who got it", which all go for "bought" too.
     """
     word = text.words[predicate]
-    is_restriction = word.relation in ("acl", "acl:relcl") and text.is_downward(word.head)
+    is_restriction = word.relation in ("acl", "acl:relcl") and is_downward(text, word.head)
     return word.negated != (is_restriction or text.has_cue(predicate, CUE_CONDITION))
 
 

@@ -57,8 +57,6 @@ def test_what_can_be_worked_out_is(hybrid, text, hypothesis, label):
 @pytest.mark.parametrize(
     ("text", "hypothesis"),
     [
-        ("Tickets are free for children under 5.", "Tickets are free for children under 10."),
-        ("If Ann scores 90 points, she passes.", "If Ann scores more than 50 points, she passes."),
         ("The price rose to 9 dollars.", "The price rose by more than 5 dollars."),
         ("Room 12 has a window.", "Room 14 has a window."),
     ],
@@ -198,7 +196,7 @@ def test_evaluation_counts_how_often_a_rule_overruled_the_model_and_was_right(hy
     apples = ("The shop sells no apples.", "The shop sells no fruit.")
     pairs = [Pair(*apples, label="UNKNOWN"), Pair(*apples, label="YES"), Pair(DENIAL, FACT, label="CONTRADICTION")]
     assert [row.to_json() for row in hybrid.evaluate(pairs).overrulings] == [
-        {"rule": "direction", "count": 2, "right": 1}
+        {"rule": "natural-logic", "count": 2, "right": 1}
     ]
 
 

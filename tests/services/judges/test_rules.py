@@ -63,11 +63,11 @@ def test_a_fact_deep_in_a_long_text_is_found(client):
 
 
 def test_training_changes_the_verdicts_of_a_running_client_and_stores_plain_data(client, home):
-    text = "On a cold morning, after weeks of talks with the unions and the banks, {} opened the old mill by the river."
+    text = "{} opened the old mill by the river on a cold morning after weeks of talks with the unions and the banks."
     pairs = [
         Pair(text.format(name), hypothesis.format(name), label=label)
         for name in ("Ann", "Tom", "Mia", "Ben", "Eva", "Leo") * 5
-        for hypothesis, label in (("{} opened the mill.", "NO"), ("{} painted a green tractor.", "YES"))
+        for hypothesis, label in (("The mill was opened by {}.", "NO"), ("{} painted a green tractor.", "YES"))
     ]  # The wrong way round, so that only training can explain the result.
     assert client.evaluate(pairs).two_way_accuracy == 0
     path = client.train(pairs)

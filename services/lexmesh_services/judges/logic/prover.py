@@ -14,11 +14,14 @@ from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.logic.edits import Edit, Kind, content_words, find_edits, keys
 from lexmesh_services.judges.logic.lexical import Change
 from lexmesh_services.nlp.clauses import core, enclosing_clause, stands_alone
+from lexmesh_services.nlp.monotonicity import DOWNWARD, UPWARD
 
 LOGIC = "natural-logic"  # The name of its findings.
 MAX_SENTENCES = 3  # Of the text, to try.
 MAX_TOKENS = 120  # Parses of longer sentences cannot be trusted.
 MAX_EDITS = 6
+
+_SAFE_CHANGES = {UPWARD: Change.WIDER, DOWNWARD: Change.NARROWER}
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Derivation:
 
 def is_safe(edit: Edit) -> bool:
     """Tell whether what the text says still holds after `edit`."""
-    return edit.change == Change.SAME or edit.change == edit.context.direction != 0
+    return edit.change in (Change.SAME, _SAFE_CHANGES.get(edit.context.direction, Change.SAME))
 
 
 def derive(case: Case, claim: range | None = None) -> Derivation | None:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from lexmesh_protos.v1 import fitness_pb2, parser_pb2
 from lexmesh_protos.v1.entailment_pb2 import UNKNOWN
 from lexmesh_services.align.alignment import OTHER_GRAMMAR
-from lexmesh_services.judges.case import MAX_PASSAGE_SENTENCES, Case, Mapped
+from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.rules.objection import Objection
 from lexmesh_services.nlp.clauses import SUBJECTS
-from lexmesh_services.nlp.pronouns import PRONOUNS
 from lexmesh_services.nlp.paths import slots_agree
+from lexmesh_services.nlp.pronouns import PRONOUNS
 from lexmesh_services.nlp.tree import (
     AND,
     CLAUSE,
