@@ -26,7 +26,7 @@ ONE_WAY = [
     ("Rex runs faster than any dog.", "Rex runs faster than any beagle."),
     # Two reversals cancel, and a third brings the first back.
     ("No guest left without eating an apple.", "No guest left without eating a fruit."),
-    ("Every farmer who owns no animals was paid.", "Every farmer who owns no animals and rents a barn was paid."),
+    ("Every farmer who kept no animals was paid.", "Every farmer who kept no animals and grew wheat was paid."),
     ("Every farmer who owns no horses was paid.", "Every farmer who owns no animals was paid."),
     ("Nobody who came without a red ticket got a seat.", "Nobody who came without a ticket got a seat."),
 ]
