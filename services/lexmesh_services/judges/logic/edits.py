@@ -12,7 +12,16 @@ from lexmesh_services.align.pipeline import Analysis
 from lexmesh_services.judges.logic.lexical import Change, Link, links
 from lexmesh_services.nlp import intervals
 from lexmesh_services.nlp.clauses import SUBJECTS, enclosing_clause
-from lexmesh_services.nlp.monotonicity import UPWARD, Context, context, determiner_context, is_definite, outer_context
+from lexmesh_services.nlp.monotonicity import (
+    DOWNWARD,
+    UPWARD,
+    Context,
+    context,
+    determiner_context,
+    is_definite,
+    is_nominal,
+    outer_context,
+)
 from lexmesh_services.nlp.tree import NOUNS, Tree
 
 _FUNCTIONS = ("det", "case", "mark", "cc", "aux", "aux:pass", "cop", "expl", "punct")
@@ -203,7 +212,7 @@ def _modifier(tree: Tree, phrase: Sequence[int], top: int, kind: Kind) -> Edit:
     head = tree.words[top].head
     around, at_head = outer_context(tree, top), context(tree, head)
     is_sure = at_head.is_sure and around.is_sure and around.direction == at_head.direction
-    if not at_head.is_plain:
+    if _is_denied(tree, at_head) or (kind == Kind.INSERTION and not at_head.is_plain):
         is_sure &= tree.words[top].relation != "appos" and not _points_to_something(tree, phrase, kind)
     return _edit(kind, phrase, Change.NARROWER, head, at_head, is_sure=is_sure)
 
@@ -228,10 +237,17 @@ def _conjunct(tree: Tree, phrase: Sequence[int], later: int, kind: Kind) -> Edit
     is_choice = any(tree.has_cue(token, pb.CUE_ALTERNATIVE) for token in (first, *chain))
     around = outer_context(tree, later)
     # "Not A and B" may deny each, and "we take cash or cards" offers each, though "five chose tea or milk" does not.
-    is_ambiguous = around.direction == UPWARD and not _is_counted(tree, first) if is_choice else around.direction < 0
+    if is_choice:
+        is_ambiguous = around.direction == UPWARD and not _is_counted(tree, first)
+    else:
+        is_ambiguous = around.direction == DOWNWARD and (is_nominal(tree, first) or _is_denied(tree, around))
     is_sure = around.is_sure and not is_ambiguous
     change = Change.WIDER if is_choice else Change.NARROWER
     return _edit(kind, phrase, change, later if first in phrase else first, around, is_sure=is_sure)
+
+
+def _is_denied(tree: Tree, around: Context) -> bool:
+    return any(tree.words[effect.tokens.start].cue == pb.CUE_NEGATION for effect in around.effects)
 
 
 def _is_counted(tree: Tree, token: int) -> bool:

@@ -11,7 +11,7 @@ from lexmesh_services.judges.linear import log_odds, logistic
 from lexmesh_services.judges.logic import wording
 from lexmesh_services.judges.logic.prover import LOGIC, Derivation
 from lexmesh_services.judges.rules.features import features
-from lexmesh_services.judges.rules.findings import SCATTERED, TERM
+from lexmesh_services.judges.rules.findings import ATTACHMENT, SCATTERED, TERM
 from lexmesh_services.judges.rules.objection import Objection, Objections
 
 # The names under which these two ways of deciding are listed among the rules.
@@ -73,11 +73,13 @@ def find_ruling(
         if len(edges) < len(case.mapped):
             reason += " Only a first name is missing."
         return Ruling(FULL_MATCH, Objection(ENTAILMENT, reason, 0), ENTAILMENT, True)
+    is_proved = derivation is not None and derivation.label == ENTAILMENT
     sure = [
         (rule, objection)
         for rule, rule_objections in objections.items()
         for objection in rule_objections
-        if objection.is_sure
+        # Where the words are in the same order, it is only the two parses that attach them differently.
+        if objection.is_sure and not (is_proved and rule == ATTACHMENT)
     ]
     clashes = [(rule, objection) for rule, objection in sure if objection.label == CONTRADICTION]
     if len(sure) == len(clashes):
@@ -87,7 +89,7 @@ def find_ruling(
     for rule, objection in sorted(sure, key=lambda item: item[1].label == CONTRADICTION):
         if case.is_close or rule in trusted or rule in (SCATTERED, TERM):
             return Ruling(rule, objection, UNKNOWN, case.is_close)
-    return _by_logic(derivation, ENTAILMENT) if derivation and derivation.label == ENTAILMENT else None
+    return _by_logic(derivation, ENTAILMENT) if derivation and is_proved else None
 
 
 def _by_logic(derivation: Derivation, label: Label) -> Ruling:

@@ -6,7 +6,7 @@ from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.rules import assertion, specifics, structure, vocabulary
 from lexmesh_services.judges.rules.objection import Objection, Objections
 
-SCATTERED, TERM = "scattered", "term"
+ATTACHMENT, SCATTERED, TERM = "attachment", "scattered", "term"
 
 Rule = Callable[[Case], Iterator[Objection]]
 
@@ -18,7 +18,7 @@ RULES: dict[str, Rule] = {
     "contradiction": assertion.contradiction,
     "modality": assertion.modality,
     "roles": structure.roles,
-    "attachment": structure.attachment,
+    ATTACHMENT: structure.attachment,
     SCATTERED: structure.scattered,
     "direction": vocabulary.direction,
     "restriction": assertion.restriction,
