@@ -1,7 +1,9 @@
 """Converts a checkpoint to ONNX. The store runs this as a program: CHECKPOINT FOLDER PRECISION PRECAUTIONS."""
 
 import json
+import os
 import sys
+import threading
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,7 +46,14 @@ def _calibrate(checkpoint: Path, folder: Path) -> Mapping[str, Array]:
         return sample_outputs(path, load_tokenizer(folder / layout.TOKENIZER))
 
 
+def _exit_with_parent() -> None:
+    """Wait for standard input to close. An orphan would write into the scratch folder of the next attempt."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
 if __name__ == "__main__":
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     checkpoint_path, folder_path, precision, fields = sys.argv[1:]
     try:
         convert(

@@ -139,9 +139,9 @@ def _convert(checkpoint: Path, target: Path, precautions: Precautions, *, int8: 
     command = [sys.executable, "-P", "-m", f"{__package__}.convert", *arguments]
     # Its products are small, and on a busy machine BLAS threads spend longer waiting than working.
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    child = subprocess.run(
-        command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=False
-    )
+    reading, writing = os.pipe()  # The child ends when this closes, however this process does.
+    with os.fdopen(reading) as lifeline, os.fdopen(writing, "w"):
+        child = subprocess.run(command, env=environment, stdin=lifeline, stdout=subprocess.PIPE, text=True, check=False)
     if child.returncode:
         cause = child.stdout.strip() or f"exit status {child.returncode}"
         raise LexmeshError(
