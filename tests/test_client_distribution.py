@@ -10,7 +10,7 @@ import pytest
 
 from lexmesh.nodes import serving
 from lexmesh.settings import Settings
-from support import ROOT, assert_refused, lexmesh
+from support import EXAMPLES, ROOT, assert_refused, lexmesh
 
 PAIR = ("Mira owns a beagle.", "Mira owns a dog.")
 
@@ -41,6 +41,10 @@ def test_both_distributions_have_one_version_and_the_same_floors():
     assert set(client["dependencies"]) < set(full["dependencies"])
 
 
+def test_the_mcp_server_names_the_extra_that_it_needs(venv):
+    assert_refused(run(venv, "lexmesh", "mcp"), 2, "MCP SDK", "[mcp]")
+
+
 def test_it_is_small_and_has_no_data(venv):
     files = [path for path in (venv / "lib").rglob("*") if path.is_file()]
     assert sum(path.stat().st_size for path in files) < 100e6
@@ -67,6 +71,9 @@ print(asyncio.run(AsyncClient(**settings).entail(*{PAIR})).label)
         on_mesh = ("--mesh", "lab", "--peer", server.address, "--no-mdns")
         result = run(venv, "lexmesh", "batch", tmp_path / "pairs.csv", *on_mesh, **south)
         assert json.loads(result.stdout)["label"] == "ENTAILMENT"
+        assert "Rewritten" in run(venv, "lexmesh", "transform", *PAIR, *on_mesh, **south).stdout
+        result = run(venv, "lexmesh", "index", EXAMPLES / "data" / "notes", *on_mesh, **south)
+        assert ("1 added" in result.stdout, "fleet.html needs the full lexmesh" in result.stderr) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -81,6 +88,7 @@ print(asyncio.run(AsyncClient(**settings).entail(*{PAIR})).label)
         ("lookup", "acronym", "EU"),
         ("index", ROOT / "README.md"),
         ("relations", PAIR[0], "{PERSON} owns {NAME}"),
+        ("parse", PAIR[0]),
         ("serve",),
         ("resources", "list"),
         ("resources", "import", "acronyms", ROOT / "README.md"),

@@ -179,6 +179,8 @@ class DocumentIndex:
             self._db.execute("BEGIN IMMEDIATE")
             if _format_of(self._db) == 1:
                 self._db.execute("ALTER TABLE passages ADD COLUMN page INTEGER")
+                # Web pages went in as text, tags and all, so they count as changed.
+                self._db.execute("UPDATE files SET digest = x'' WHERE path LIKE '%.htm' OR path LIKE '%html'")
                 self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def _index_file(self, path: Path, old_digest: bytes | None) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from lexmesh.io.documents import DOCUMENT_SUFFIXES, UnreadableDocumentError, is_document, read_document
 from lexmesh.io.documents.places import PAGE_BREAK, Places
 from lexmesh_core.distribution import require_full_install
+from lexmesh_core.errors import InputError
 from lexmesh_dbs.dirt.corpus import TEXT_SUFFIXES, is_dump, is_text, paragraphs
 from lexmesh_dbs.packs import load_pack
 
@@ -59,7 +60,10 @@ def _blocks(path: Path, language: str) -> Iterator[IndexedPassage]:
         pages = articles(path, load_pack(language))
         return (IndexedPassage(source, title, line) for title, prose in pages for line in prose.splitlines())
     if is_document(path):
-        return _markdown_blocks(source, read_document(path, language, MAX_DOCUMENT_CHARACTERS))
+        try:
+            return _markdown_blocks(source, read_document(path, language, MAX_DOCUMENT_CHARACTERS))
+        except InputError as error:  # Whatever the cause, the other files of its folder can still go in.
+            raise UnreadableDocumentError(str(error)) from error
     if not is_text(path):
         raise UnreadableDocumentError(f"{path} is not plain UTF-8 text. Save it as UTF-8.")
     if path.suffix.lower() == ".md" and path.stat().st_size <= MAX_DOCUMENT_CHARACTERS:

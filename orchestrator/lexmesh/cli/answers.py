@@ -126,7 +126,7 @@ def relations(
 ) -> None:
     """List the pairs of entities in a text for which a relation holds.
 
-    Example: lexmesh relations "Curie, a native of Warsaw, died in Passy." "{PERSON} was born in {PLACE}"
+    Example: lexmesh relations "Curie was born in Warsaw and died in Passy." "{PERSON} was born in {PLACE}"
     """
     text = or_stdin(text, TEXT_CHARACTERS)
     with Client(**overrides) as client:

@@ -4,6 +4,7 @@ from importlib.util import find_spec
 
 from lexmesh.cli.options import JUDGE_OPTIONS, Overrides, with_settings
 from lexmesh.client import Client
+from lexmesh_core.distribution import IS_CLIENT_ONLY
 from lexmesh_core.errors import InputError
 
 
@@ -16,7 +17,8 @@ def mcp(overrides: Overrides) -> None:
     Example: lexmesh mcp --model base
     """
     if not find_spec("mcp"):
-        raise InputError("This needs the MCP SDK. Run `pip install '.[mcp]'` in the root of lexmesh's repository.")
+        package = "./client" if IS_CLIENT_ONLY else "."
+        raise InputError(f"This needs the MCP SDK. Run `pip install '{package}[mcp]'` in lexmesh's repository.")
     from lexmesh.mcp.server import serve
 
     with Client(**overrides) as client:

@@ -67,7 +67,7 @@ class Backend:
             languages = [code for code in self.monitor.languages() if all((name, code) in served for name in basic)]
             if languages and judge.name in JUDGES:
                 runnable[judge.name] = languages
-        return runnable
+        return runnable or {self.judge: self.monitor.languages()}  # Trying that one will say what is missing.
 
     def for_console(self, message: str) -> str:
         """Return `message` with remedies that someone at the console can follow."""
