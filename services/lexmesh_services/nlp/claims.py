@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lexmesh_protos.v1 import parser_pb2 as pb
+from lexmesh_services.nlp.clauses import SUBJECTS
 from lexmesh_services.nlp.pronouns import leaning_pronouns, sure_antecedent
 from lexmesh_services.nlp.tree import NOUNS, Tree, only
 
@@ -18,9 +19,8 @@ MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands fo
 
 STOPS = frozenset(".!?。！？…")
 COLONS = frozenset(":：")
-_MODEL_NAME = re.compile(r"[A-Z][A-Za-z]*-?\d\w*|v?\d+\.\d+\.\d+")
+_MODEL_NAME = re.compile(r"[A-Z][A-Za-z]*-?\d[A-Z\d]*[a-z]?|v?\d+\.\d+\.\d+")
 _IN_A_NAME = ("det", "amod", "compound", "flat", "nummod", "nmod:poss")
-_SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "expl")
 
 Part = range | str  # Tokens of the hypothesis, or punctuation to put between them.
 
@@ -73,7 +73,7 @@ def stated_claims(tree: Tree) -> list[Claim]:
             row_name = tokens
         elif kind == pb.BLOCK_HEADING:
             heading = sentences[number][-1] if sentences[number] else range(0)
-            if heading and _states_a_figure(tree, heading):
+            if heading and (_states_a_figure(tree, heading) or _is_a_statement(tree, heading)):
                 found.append(Claim(heading, (heading,)))
                 heading = range(0)
         is_lone_cell = kind == pb.BLOCK_FIRST_CELL and not any(
@@ -98,7 +98,7 @@ def stated_claims(tree: Tree) -> list[Claim]:
 def topic(tree: Tree, claim: Claim) -> str:
     """Return the name or the noun phrase that is the subject of `claim`, or "" if it has none."""
     roots = (token for token in claim.tokens if tree.words[token].head == token)
-    subjects = (subject for root in roots for subject in tree.dependents(root, *_SUBJECTS))
+    subjects = (subject for root in roots for subject in tree.dependents(root, *SUBJECTS))
     return next((tree.wording(_name(tree, noun)) for noun in subjects if tree.words[noun].pos in NOUNS), "")
 
 
@@ -162,17 +162,29 @@ def _states_a_figure(tree: Tree, heading: range) -> bool:
     return bool(figures) and not _is_question(tree, heading) and (has_value or is_sentence)
 
 
+def _is_a_statement(tree: Tree, heading: range) -> bool:
+    """Tell whether a heading is a whole sentence: "The plan includes backups", and not "What the plan includes"."""
+    root = tree.head_of(heading)
+    subjects = [subject for subject in tree.dependents(root, *SUBJECTS) if tree.words[subject].pos in NOUNS]
+    opens_with_subject = any(heading.start in tree.subtree(subject) for subject in subjects)
+    is_complete = tree.words[root].form.islower() and bool(tree.dependents(root, "obj", "cop", "aux", "aux:pass"))
+    return opens_with_subject and is_complete and not _is_question(tree, heading)
+
+
 def _is_question(tree: Tree, tokens: range) -> bool:
-    """Tell whether a sentence only asks, unlike "It has 90 seats, shall I book one?"."""
+    """Tell whether a sentence only asks, unlike "It has 90 seats, shall I book?" or "Did you know that…?"."""
     commas = [token for token in tokens if tree.words[token].form in (",", "，")]
     states_a_figure = any(token in tree.quantity_at for token in range(tokens.start, max(commas, default=0)))
-    return tree.words[tokens[-1]].form.endswith(("?", "？")) and not states_a_figure
+    is_rhetorical = (
+        tokens.start > 0 and tree.words[tokens.start - 1].aside and tree.words[tokens.start - 1].pos == "SCONJ"
+    )
+    return tree.words[tokens[-1]].form.endswith(("?", "？")) and not (states_a_figure or is_rhetorical)
 
 
 def is_clause(tree: Tree, tokens: range) -> bool:
     """Tell whether `tokens` have a subject and a verb of their own, unlike "Backups" or "A torch that floats"."""
     roots = (token for token in tokens if tree.words[token].head == token)
-    return any(subject in tokens for root in roots for subject in tree.dependents(root, *_SUBJECTS))
+    return any(subject in tokens for root in roots for subject in tree.dependents(root, *SUBJECTS))
 
 
 def _lead_ins(tree: Tree, sentences: Sequence[Sequence[range]], number: int) -> list[range]:

@@ -200,3 +200,23 @@ def test_chunks_lose_nothing_and_fit(text, size):
     parts = list(chunks(text, size))
     assert all(len(part) <= size and text[start:].startswith(part) for start, part in parts)
     assert "".join("".join(part for _, part in parts).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["Did you know that the ferry has 90 seats?", "## The Nordvik ferry has 90 seats", "The ferry has 90 seats.</s>"],
+)
+def test_a_claim_is_checked_as_a_heading_in_a_rhetorical_question_and_before_an_end_mark(checker, answer):
+    assert statuses(checker.check(answer, SOURCES)) == ["CONTRADICTED"]
+    assert statuses(checker.check(answer.replace("90", "40"), SOURCES)) == ["SUPPORTED"]
+
+
+def test_a_heading_is_a_claim_only_if_it_is_a_whole_sentence(checker):
+    answer = "## What the ferry offers\n\n## Ticket Prices Explained\n\n## The ferry has a cinema"
+    assert [claim.statement for claim in checker.check(answer, SOURCES).claims] == ["The ferry has a cinema"]
+
+
+def test_a_raised_digit_cites_a_source_unless_it_is_an_exponent(checker):
+    result = checker.check("The ferry has 40 seats.¹ A single ticket costs $12². The deck has 90 m².", SOURCES)
+    assert statuses(result)[:2] == ["SUPPORTED", "SUPPORTED"]
+    assert [claim.cited for claim in result.claims] == [["kb-1"], ["Price list.pdf"], []]

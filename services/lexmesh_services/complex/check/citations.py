@@ -1,6 +1,7 @@
 """Finding the citation marks of an answer, and the sources that they name."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ _MARK = re.compile(
 )
 # A model's reasoning before its answer, and a fence around the whole of it.
 _WRAPPING = re.compile(r"\A\s*<think>.*?</think>|\A\s*```(?:markdown|md|text)\b", re.DOTALL)
+# Raised digits, where they can be no exponent.
+_RAISED = re.compile(r"(?P<before>[.,;:!?。]|[$€£¥]\d[\d,.]{0,15})(?P<digits>[¹²³⁴-⁹][⁰¹²³⁴-⁹]?)(?![⁰¹²³⁴-⁹])")
 _PAGE = re.compile(r",\s*pp?\.\s*\d+$")
 _FOOTNOTE = re.compile(r"^[ \t]*\[[^\]\n]{1,100}\]:[ \t].*", re.MULTILINE)
 _SEPARATOR = re.compile(r"\s*[,;，、]\s*|\s+and\s+")
@@ -52,6 +55,7 @@ class Citations:
 
         for pattern in (_FOOTNOTE, _WRAPPING):
             answer = pattern.sub(lambda match: " " * len(match[0]), answer)
+        answer = _RAISED.sub(lambda mark: mark["before"].ljust(len(mark[0])), answer)
         return _MARK.sub(plain, answer).rstrip()
 
     def find(self, answer: str, tree: Tree) -> Iterator[Citation]:
@@ -63,6 +67,9 @@ class Citations:
             is_content = any(not tree.words[token].aside for token in tokens)
             if not is_content and not any(mark.start() in note for note in notes) and not mark[0].startswith("(http"):
                 yield Citation(mark.start(), list(self._named(mark)))
+        for mark in _RAISED.finditer(answer):
+            number = unicodedata.normalize("NFKC", mark["digits"])
+            yield Citation(mark.start("digits"), [self._by_place.get(number, number)])
 
     def _named(self, mark: re.Match[str]) -> Iterator[str]:
         """Yield the id of each source that `mark` names, or the name itself where no source has it."""
