@@ -13,7 +13,8 @@ from lexmesh_services.nlp.tree import Tree
 
 # In tokens of the parser. Models read 512 of their own, but overlook more the more they are given.
 WHOLE_TEXT_TOKENS = 200
-NARROW_TOKENS, WIDE_TOKENS, WIDEST_TOKENS = 90, 150, 300  # Of the readings of a longer one, in turn.
+NARROW_TOKENS, WIDE_TOKENS = 90, 300  # Of the first reading of a longer one, and of the second.
+AROUND_TOKENS = 150  # Of a quotation with its surroundings.
 MIN_LATER_COVERAGE = 0.6  # Of a claim, for a sentence to tell of what an earlier one denied.
 MAX_TITLE_TOKENS = 10
 NEARBY_SENTENCES = 3
@@ -66,7 +67,7 @@ class Outline:
         for sentence in sorted(near, key=lambda sentence: abs(sentence - inside.start)):
             if (
                 self._document_start(sentence) == self._document_start(inside.start)
-                and self.size({*chosen, sentence}) <= WIDE_TOKENS
+                and self.size({*chosen, sentence}) <= AROUND_TOKENS
             ):
                 chosen.add(sentence)
         return sorted(chosen)

@@ -11,10 +11,9 @@ from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.align.pipeline import Analysis, analyse
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.hybrid import relevance
-from lexmesh_services.judges.hybrid.calibration import MAX_SHORT_CLAIM_WORDS, shifted
 from lexmesh_services.judges.hybrid.facts import state, useful_facts
 from lexmesh_services.judges.hybrid.logic import logic_proofs
-from lexmesh_services.judges.hybrid.passages import NARROW_TOKENS, WIDE_TOKENS, WIDEST_TOKENS, Outline, Search
+from lexmesh_services.judges.hybrid.passages import NARROW_TOKENS, WIDE_TOKENS, Outline, Search
 from lexmesh_services.judges.hybrid.proofs import find_proof
 from lexmesh_services.judges.hybrid.reading import Reading
 from lexmesh_services.judges.logic.prover import LOGIC
@@ -26,8 +25,8 @@ MIN_CONFIRMATION = 0.6  # The model's probability for the step that a proof leav
 MIN_DENIAL = 0.35  # Its probability that a passage entails the denial of a claim with which it shares few words.
 MIN_REVERSE_DENIAL = 0.7  # The same, that the claim entails the denial of the passage.
 MIN_SCATTERED_CONTRADICTION = 0.9
-PROMISING_SHIFT = -1.5
-HOPELESS_SHIFT = -3.0  # The text lacks so much of such a claim that no second reading could support it.
+DOUBTFUL_PROBABILITIES = (0.18, 0.72)  # Of entailment.
+PROMISING_SHIFT = 0.0
 
 
 class ClaimReader:
@@ -54,8 +53,8 @@ class ClaimReader:
             around = reading.outline.around(reading.quoted) if reading.quoted else None
             self._choose(reading, around or reading.search.passage(NARROW_TOKENS))
         self._score(open_claims)
-        self._read_again([(reading, self._with_other_passage(reading)) for reading in open_claims])
-        self._read_again([(reading, self._with_widest_passage(reading)) for reading in open_claims])
+        self._read_wider(open_claims)
+        self._read_past_denials(open_claims)
         self._conclude(open_claims)
         # One false sentence must not take with it the next, which only needs it to say who "she" is.
         detached = [reading for reading in open_claims if reading.label != ENTAILMENT and _detach(reading)]
@@ -99,34 +98,28 @@ class ClaimReader:
     def _score(self, readings: Sequence[Reading]) -> None:
         results = self._scorer.score([(self._premise(reading), reading.hypothesis()) for reading in readings])
         for reading, scores in zip(readings, results, strict=True):
-            reading.scores, reading.probabilities = scores, shifted(self._calibrated(scores), reading.shift)
+            reading.take(scores, self._calibrated(scores))
 
-    def _with_other_passage(self, reading: Reading) -> Reading | None:
-        """Return a second reading of a claim that is in doubt, if the text has more or other things to show."""
-        passage = None
-        if reading.label == UNKNOWN and reading.shift > HOPELESS_SHIFT:
-            passage = reading.search.passage(WIDE_TOKENS)
-        elif reading.label == CONTRADICTION and not reading.quoted:
-            passage = reading.search.after_denials(reading.passage)
-        return self._with_passage(reading, passage) if passage else None
+    def _read_wider(self, readings: Iterable[Reading]) -> None:
+        """Read the claims that are in doubt again, with more of the text."""
+        wider = []
+        for reading in filter(_is_in_doubt, readings):
+            narrow = reading.passage
+            self._choose(reading, reading.search.passage(WIDE_TOKENS))
+            if reading.passage != narrow:
+                wider.append(reading)
+        self._score(wider)
 
-    def _with_widest_passage(self, reading: Reading) -> Reading | None:
-        """Return a last reading of a long claim that is still open, though the text has most of its words."""
-        is_long = len(reading.case.mapped) > MAX_SHORT_CLAIM_WORDS
-        is_in_doubt = reading.label == UNKNOWN and is_long and reading.shift > PROMISING_SHIFT
-        return self._with_passage(reading, reading.search.passage(WIDEST_TOKENS)) if is_in_doubt else None
-
-    def _with_passage(self, reading: Reading, passage: list[int]) -> Reading | None:
-        second = replace(reading)
-        self._choose(second, passage)
-        return None if second.passage == reading.passage else second
-
-    def _read_again(self, candidates: Iterable[tuple[Reading, Reading | None]]) -> None:
-        """Let each second reading take the place of the first, if it settles what that left open or denied."""
-        both = [(first, second) for first, second in candidates if second]
+    def _read_past_denials(self, readings: Iterable[Reading]) -> None:
+        """Let a later sentence that tells of an event outweigh an earlier one that denies it."""
+        both = []
+        for first in (reading for reading in readings if reading.label == CONTRADICTION and not reading.quoted):
+            if passage := first.search.after_denials(first.passage):
+                self._choose(second := replace(first), passage)
+                both.append((first, second))
         self._score([second for _, second in both])
         for first, second in both:
-            if second.label == ENTAILMENT or (first.label, second.label) == (UNKNOWN, CONTRADICTION):
+            if second.label == ENTAILMENT:
                 vars(first).update(vars(second))
 
     def _conclude(self, readings: Sequence[Reading]) -> None:
@@ -182,6 +175,15 @@ class ClaimReader:
         steps = [(reading.hypothesis(), reading.refutation(self._denial)) for reading in doubted]
         for reading, chance in zip(doubted, self._entailment(steps), strict=True):
             reading.is_unrelated = chance < MIN_REVERSE_DENIAL
+
+
+def _is_in_doubt(reading: Reading) -> bool:
+    """Tell whether the model is unsure, or finds no support though the text has the claim's words."""
+    if reading.quoted or reading.label == CONTRADICTION:
+        return False
+    low, high = DOUBTFUL_PROBABILITIES
+    is_promising = reading.label == UNKNOWN and reading.shift >= PROMISING_SHIFT
+    return is_promising or low < reading.probabilities[ENTAILMENT] < high
 
 
 def _detach(reading: Reading) -> bool:

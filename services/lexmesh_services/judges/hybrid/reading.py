@@ -7,7 +7,7 @@ from functools import cached_property
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN, Label
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.judges.case import Case
-from lexmesh_services.judges.hybrid.calibration import MAX_SHORT_CLAIM_WORDS, support_shift
+from lexmesh_services.judges.hybrid.calibration import MAX_SHORT_CLAIM_WORDS, shifted, support_shift
 from lexmesh_services.judges.hybrid.passages import Outline, Search
 from lexmesh_services.judges.hybrid.proofs import Proof
 from lexmesh_services.judges.nli import NliScores
@@ -35,6 +35,7 @@ class Reading:
     passage: list[int] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     scores: NliScores | None = None
+    shift: float = 0.0  # What calibration has added to the log-odds of entailment.
     probabilities: dict[Label, float] = field(default_factory=dict)  # The model's, calibrated.
     proof: Proof | None = None  # Set if it overrules the model.
     is_unrelated: bool = False  # True if the model's contradiction is about something else.
@@ -49,9 +50,10 @@ class Reading:
         is_short = len(self.case.mapped) <= MAX_SHORT_CLAIM_WORDS
         return is_short and not self.outline.is_short and not self.search.is_spoken_of_in_one_place(self.passage)
 
-    @property
-    def shift(self) -> float:
-        return support_shift(self.case, is_scattered=self.is_scattered)
+    def take(self, scores: NliScores, probabilities: Mapping[Label, float]) -> None:
+        """Record the model's `scores`, and calibrate the `probabilities` that they give."""
+        self.shift = support_shift(self.case, probabilities[CONTRADICTION], is_scattered=self.is_scattered)
+        self.scores, self.probabilities = scores, shifted(probabilities, self.shift)
 
     @property
     def model_label(self) -> Label:
