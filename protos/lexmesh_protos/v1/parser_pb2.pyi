@@ -65,6 +65,7 @@ class Operator(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     OPERATOR_INDEPENDENT: _ClassVar[Operator]
     OPERATOR_EMPHASIS: _ClassVar[Operator]
     OPERATOR_ARTICLE: _ClassVar[Operator]
+    OPERATOR_RESTRICTIVE: _ClassVar[Operator]
 BLOCK_PARAGRAPH: BlockKind
 BLOCK_HEADING: BlockKind
 BLOCK_ITEM: BlockKind
@@ -116,6 +117,7 @@ OPERATOR_OPAQUE: Operator
 OPERATOR_INDEPENDENT: Operator
 OPERATOR_EMPHASIS: Operator
 OPERATOR_ARTICLE: Operator
+OPERATOR_RESTRICTIVE: Operator
 
 class ParseRequest(_message.Message):
     __slots__ = ("language", "texts", "with_phrasebook")

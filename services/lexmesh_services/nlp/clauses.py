@@ -8,6 +8,7 @@ from lexmesh_services.nlp.tree import Tree
 SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass", "expl")
 COMPLEMENTS = ("xcomp", "ccomp")
 
+_COLONS = frozenset(":：")
 _COMMAS = frozenset(",;:—–-(，；：（")
 _ADJUNCTS = ("advcl", "obl", "advmod", "nmod", "dep")
 _AFTERTHOUGHTS = ("acl", "acl:relcl", "appos", "advcl")
@@ -79,6 +80,12 @@ def core(tree: Tree, head: int, kept: Collection[int] = ()) -> list[int]:
 
 
 def stands_alone(tree: Tree, clause: int) -> bool:
-    """Tell whether the sentence asserts `clause` as it is, and neither reports, supposes nor offers it."""
+    """Tell whether the sentence asserts `clause` as it is, unlike one after "she said", "if" or "Myth:"."""
     chain = list(ancestors(tree, clause))[:-1]
-    return not is_condition(tree, clause) and all(is_detached(tree, token) for token in chain)
+    sentence = tree.sentence_of(clause)
+    block = tree.blocks[tree.block_of[sentence]]
+    before = tree.words[max(tree.sentences[sentence].start - 1, 0) : clause]
+    is_introduced = (block.kind == pb.BLOCK_ITEM and block.lead >= 0) or any(word.form in _COLONS for word in before)
+    follows_an_order = tree.words[clause].relation == "conj" and not has_subject(tree, tree.words[clause].head)
+    is_apart = all(is_detached(tree, token) for token in chain)
+    return is_apart and not (is_introduced or follows_an_order or is_condition(tree, clause))

@@ -44,6 +44,8 @@ class Effect(NamedTuple):
     tokens: range  # The operator's.
     direction: Direction
     is_sure: bool = True  # False if people also read it in another way.
+    # True for a cause or a judgement. Who is fined for having no insurance is not fined for having no travel insurance.
+    is_barrier: bool = False
 
 
 class Context(NamedTuple):
@@ -57,7 +59,9 @@ class Context(NamedTuple):
 
     @property
     def is_sure(self) -> bool:
-        return all(effect.is_sure for effect in self.effects)
+        barriers = (place for place, effect in enumerate(self.effects) if effect.is_barrier)
+        inside = Context(self.effects[: max(barriers, default=0)])
+        return inside.is_plain and all(effect.is_sure for effect in self.effects)
 
     @property
     def is_plain(self) -> bool:
@@ -86,12 +90,31 @@ def outer_context(tree: Tree, token: int) -> Context:
             outside = Context((*_effects(tree, head, child, outside), *outside.effects))
         elif not outside.is_plain:
             outside = Context((Effect(only(child), UPWARD, is_sure=False), *outside.effects))
+        if _is_barrier(tree, child, outside):
+            outside = Context((Effect(only(child), UPWARD, is_barrier=True), *outside.effects))
     return outside
 
 
 def is_downward(tree: Tree, token: int) -> bool:
     """Tell whether what `tree` says of the word at `token` holds of its narrower kinds, and not of its wider ones."""
     return context(tree, token).direction == DOWNWARD
+
+
+def _is_barrier(tree: Tree, token: int, outside: Context) -> bool:
+    """Tell whether the phrase at `token` gives a cause, a circumstance or what is judged, and not simply what holds."""
+    word = tree.words[token]
+    if any(tree.words[link].cue == pb.CUE_NEGATION for link in tree.dependents(token, *_LINKS)):
+        # "Without water, plants die" is a condition, and "she ran without water" is not.
+        is_event = is_past(tree, word.head) or is_nominal(tree, word.head)
+        return token < word.head or (outside.is_plain and not is_event)
+    if word.relation in COMPLEMENTS:
+        return tree.words[word.head].pos == "ADJ"
+    is_cause = word.relation in SUBJECTS and (word.operator == pb.OPERATOR_REVERSING or word.pos == "VERB")
+    return is_cause or (word.relation == "advcl" and not is_condition(tree, token) and _is_linked(tree, token))
+
+
+def _is_linked(tree: Tree, clause: int) -> bool:
+    return any(tree.words[link].cue != pb.CUE_INFINITIVE for link in tree.dependents(clause, *_LINKS))
 
 
 def _effects(tree: Tree, head: int, child: int, outside: Context) -> list[Effect]:
@@ -160,22 +183,23 @@ def _quantifiers(tree: Tree, noun: int, outside: Context) -> Iterator[_Quantifie
             yield _Quantifier(tokens, NEITHER, NEITHER, is_sure=bool(counts))
         elif token in tree.quantity_at:
             continue
+        elif word.operator == pb.OPERATOR_ANY:
+            yield _Quantifier(tokens, DOWNWARD if outside.is_plain else UPWARD, UPWARD)
+        elif word.cue == pb.CUE_MODAL or word.operator == pb.OPERATOR_MANY:  # "Almost all" and "many" may be shares.
+            yield _Quantifier(tokens, UPWARD, UPWARD, is_sure=False)
         elif word.cue == pb.CUE_NEGATION:
             if not (is_denied and word.relation.startswith("cc")):  # "Neither … nor" is one denial.
                 yield _Quantifier(tokens, DOWNWARD, DOWNWARD)
             is_denied = True
         elif word.operator == pb.OPERATOR_FEW:
             yield _Quantifier(tokens, DOWNWARD, DOWNWARD)
-        elif word.operator == pb.OPERATOR_ANY:
-            yield _Quantifier(tokens, DOWNWARD if outside.is_plain else UPWARD, UPWARD)
+            yield _Quantifier(tokens, UPWARD, UPWARD, is_sure=False)  # So may "few".
         elif word.cue == pb.CUE_UNIVERSAL and word.operator != pb.OPERATOR_EMPHASIS:
             yield _Quantifier(tokens, DOWNWARD, UPWARD)
         elif word.operator == pb.OPERATOR_MOST or (word.cue == pb.CUE_SUPERLATIVE and token != noun):
             yield _Quantifier(tokens, NEITHER, UPWARD, is_sure=word.operator == pb.OPERATOR_MOST)
         elif word.operator == pb.OPERATOR_COMPARATIVE:
             yield _Quantifier(tokens, NEITHER, NEITHER, is_sure=False)
-        elif word.operator == pb.OPERATOR_MANY:
-            yield _Quantifier(tokens, UPWARD, UPWARD)
         elif word.operator == pb.OPERATOR_SOME:  # "Did not read some books" has read others.
             yield _Quantifier(tokens, UPWARD, UPWARD, is_sure=outside.direction != DOWNWARD)
     for count in counts[:1]:
@@ -276,8 +300,10 @@ def _of_clause(tree: Tree, head: int, child: int, outside: Context) -> list[Effe
 def _of_adverb(tree: Tree, adverb: int) -> Iterator[Effect]:
     word = tree.words[adverb]
     denials = [token for token in (adverb, *tree.children[adverb]) if tree.words[token].cue == pb.CUE_NEGATION]
-    if denials or word.operator == pb.OPERATOR_FEW:
-        yield Effect(only(min(denials, default=adverb)), DOWNWARD)
+    if denials and word.operator != pb.OPERATOR_ANY:
+        yield Effect(only(min(denials)), DOWNWARD)
+    elif word.operator == pb.OPERATOR_FEW:  # It rarely snows, and in winter it may snow often.
+        yield Effect(only(adverb), DOWNWARD, is_sure=False)
     elif word.operator in (pb.OPERATOR_EXACT, pb.OPERATOR_OPAQUE):
         yield Effect(only(adverb), UPWARD, is_sure=False)
 

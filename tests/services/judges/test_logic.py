@@ -22,6 +22,7 @@ ONE_WAY = [
     ("Tickets are free for children under 10.", "Tickets are free for children under 5."),
     ("If Ann scores more than 50 points, she passes.", "If Ann scores 90 points, she passes."),
     ("Orders over $50 are shipped for free.", "Orders over $100 are shipped for free."),
+    ("Neither judge spends time at home.", "Neither judge spends a lot of time at home."),
     ("Nobody ordered tea or coffee.", "Nobody ordered coffee."),
     ("Rex runs faster than any dog.", "Rex runs faster than any beagle."),
     # Two reversals cancel, and a third brings the first back.
@@ -46,6 +47,22 @@ NO_PROOF = [
     ("She hopes that no dog barks.", "No beagle barks."),
     ("Does the clinic treat no dogs?", "The clinic treats no beagles."),
     ("The clinic treats no dogs except guide dogs.", "The clinic treats no small dogs."),
+    ("No trains are running.", "No trains are running due to a strike."),
+    ("The app does not store passwords for security reasons.", "The app does not store passwords."),
+    ("We do not sell your data under any circumstances.", "We do not sell your data."),
+    ("He did not answer letters.", "He did not answer letters about his criminal record."),
+    ("The bank has not repaid a loan.", "The bank has not repaid a loan again."),
+    ("Every seat costs $20. Premium seats cost $50.", "Every premium seat costs $20."),
+    ("All staff get a pension, with the exception of temporary staff.", "All temporary staff get a pension."),
+    ("All orders are shipped within two days.", "All cancelled orders are shipped within two days."),
+    ("Few Americans own a second home.", "Few rich Americans own a second home."),
+    ("The drug rarely causes bleeding.", "The drug rarely causes bleeding in haemophiliacs."),
+    ("Do not take more than 8 tablets.", "Do not take more than 8 tablets in a year."),
+    ("Without insurance, you will pay the full cost.", "Without dental insurance, you will pay the full cost."),
+    ("She was fired because she did not attend classes.", "She was fired because she did not attend yoga classes."),
+    ("If you pay the invoice, you get a discount.", "If you pay the invoice late, you get a discount."),
+    ("Check that:\n1. No cables are damaged.\n2. The lid is closed.", "No power cables are damaged."),
+    ("Myth: no snakes are dangerous.", "No small snakes are dangerous."),
     ("On Sundays, no trains run.", "No fast trains run."),
 ]
 OPENINGS = [
@@ -56,7 +73,7 @@ OPENINGS = [
 ]
 ENDINGS = [".", ", and the orchestra later tuned its violins.", ", although the harvest had been poor."]
 SENTENCES = ["Bread was baked at dawn.", "A comet was visible.", "Tulips bloomed early.", "Waves battered the pier."]
-COMMON_FIRST_WORDS = "The A An It He She They There Each Every All No Nobody Few At If Children Orders Tickets"
+COMMON_FIRST_WORDS = "The A An It He She They There Each Every All No Nobody Neither Few At If Children Orders Tickets"
 PROBES = [
     pair
     for pair in read_whole(DATA / "probes-en.jsonl") + read_whole(DATA / "inferences-en.jsonl")
@@ -105,6 +122,16 @@ def test_an_exact_number_or_a_share_allows_no_edit(client, hybrid, text, hypothe
 def test_the_prover_stays_out_where_people_read_more_than_the_words(client, hybrid, text, hypothesis):
     for judge in (client, hybrid):
         assert decisive(judge.entail(text, hypothesis)).rule != "natural-logic"
+
+
+def test_negative_words_that_only_agree_are_one_negation(client):
+    wide, narrow = "Banca nu percepe niciun comision.", "Banca nu percepe niciun comision lunar."
+    assert client.entail(wide, narrow, lang="ro").label == "ENTAILMENT"
+    assert client.entail(narrow, wide, lang="ro").label == "UNKNOWN"
+
+
+def test_the_model_vetoes_a_modifier_that_names_another_thing(hybrid):
+    assert hybrid.entail("The zoo has no lions.", "The zoo has no sea lions.").label != "ENTAILMENT"
 
 
 def test_a_proof_is_given_step_by_step(client):

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT
+from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT, UNKNOWN
 from lexmesh_services.judges.hybrid.proofs import Proof
 from lexmesh_services.judges.hybrid.reading import Reading
 from lexmesh_services.judges.logic import wording
 from lexmesh_services.judges.logic.edits import Edit, Kind
 from lexmesh_services.judges.logic.lexical import Change
-from lexmesh_services.judges.logic.prover import LOGIC, Derivation, derive
+from lexmesh_services.judges.logic.prover import LOGIC, Derivation, derive, is_safe
 from lexmesh_services.nlp.tree import NOUNS, Tree
 
 # The model's probability that one phrase entails the other, and its lead over that of the reverse.
 MIN_ENTAILED, MIN_LEAD = 0.7, 0.25
-MIN_CONFIRMED = 0.3  # For a link that the parse or a resource has given.
+# For a link that a resource has given, and for a modifier. Models are only fairly sure that peanut butter is butter.
+MIN_CONFIRMED_FACT, MIN_CONFIRMED_MODIFIER = 0.3, 0.88
 PHRASE = "{phrase}"
 
 _BEFORE_A_NOUN = ("amod", "compound")
@@ -42,12 +43,15 @@ def logic_proofs(readings: Sequence[Reading], example: str, entailment: Entailme
 
     def checked(derivation: Derivation, edit: Edit) -> Edit:
         phrases = _noun_phrases(derivation, edit)
-        if phrases is None or phrases not in compared:
+        if phrases is None or (edit.kind != Kind.SUBSTITUTION and not is_safe(edit)):
             return edit
+        if phrases not in compared:
+            return edit._replace(change=None) if edit.kind == Kind.INSERTION and not example else edit
         wider, narrower = chances[phrases], chances[phrases[::-1]]
         if edit.change is None:
             return edit._replace(change=_change(wider, narrower))
-        is_vetoed = (wider if edit.change == Change.WIDER else narrower) < MIN_CONFIRMED
+        needed = MIN_CONFIRMED_FACT if edit.kind == Kind.SUBSTITUTION else MIN_CONFIRMED_MODIFIER
+        is_vetoed = (wider if edit.change == Change.WIDER else narrower) < needed
         return edit._replace(change=None) if is_vetoed else edit
 
     for reading, proposed in found:
@@ -71,12 +75,14 @@ def _derivation(reading: Reading) -> Derivation | None:
 
 def _misleads_models(edit: Edit) -> bool:
     """Tell whether an edit is under an operator or is one of "or". Any other the model reads better than a rule."""
-    is_disjunct = (edit.kind, edit.change) in ((Kind.DELETION, Change.NARROWER), (Kind.INSERTION, Change.WIDER))
-    return is_disjunct or not edit.context.is_plain
+    if (edit.kind, edit.change) == (Kind.INSERTION, Change.WIDER):
+        return is_safe(edit)  # If a model accepts "no clue or idea" for "no clue", it has seen a synonym.
+    return (edit.kind, edit.change) == (Kind.DELETION, Change.NARROWER) or not edit.context.is_plain
 
 
 def _disagrees(reading: Reading, derivation: Derivation) -> bool:
-    return derivation.label is not None and (derivation.label == ENTAILMENT) != (reading.model_label == ENTAILMENT)
+    """Tell whether the proof would change the label. A contradiction stands: the model has seen an exception."""
+    return {derivation.label, reading.model_label} == {ENTAILMENT, UNKNOWN}
 
 
 def _change(wider: float, narrower: float) -> Change | None:

@@ -11,7 +11,7 @@ from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.align.pipeline import Analysis
 from lexmesh_services.judges.logic.lexical import Change, Link, links
 from lexmesh_services.nlp import intervals
-from lexmesh_services.nlp.clauses import SUBJECTS, enclosing_clause
+from lexmesh_services.nlp.clauses import SUBJECTS, enclosing_clause, is_past
 from lexmesh_services.nlp.monotonicity import (
     DOWNWARD,
     UPWARD,
@@ -29,7 +29,7 @@ _BEFORE_A_NOUN = ("amod", "compound", "advmod", "nmod")
 _MODIFIERS = (*_BEFORE_A_NOUN, "obl", "obl:npmod", "obl:tmod", "iobj", "acl", "acl:relcl", "advcl", "appos", "nummod")
 _NEVER_DROPPED = (pb.CUE_NEGATION, pb.CUE_MODAL, pb.CUE_CONDITION, pb.CUE_PRIVATIVE, pb.CUE_SUPERLATIVE)
 _AMOUNTS = (pb.OPERATOR_SOME, pb.OPERATOR_MANY, pb.OPERATOR_MOST)
-_HARMLESS = (pb.OPERATOR_UNSPECIFIED, pb.OPERATOR_INDEPENDENT)
+_HARMLESS = (pb.OPERATOR_UNSPECIFIED, pb.OPERATOR_RESTRICTIVE, pb.OPERATOR_INDEPENDENT)
 
 
 class Kind(Enum):
@@ -167,7 +167,9 @@ def _phrases(tree: Tree, tokens: Sequence[int], extra: Collection[int], kind: Ki
             continue
         phrase = [token for token in tree.subtree(top) if token in tokens]
         kept = [token for token in phrase if token in staying]
-        if second := next((token for token in kept if tree.words[token].relation == "conj"), None):
+        if word.operator == pb.OPERATOR_MANY:
+            yield _amount(tree, phrase, top, kind)
+        elif second := next((token for token in kept if tree.words[token].relation == "conj"), None):
             yield _conjunct(tree, _first_conjunct(tree, top, second, staying), second, kind)
         elif word.relation == "conj" and not kept:
             yield _conjunct(tree, phrase, top, kind)
@@ -181,6 +183,14 @@ def _phrases(tree: Tree, tokens: Sequence[int], extra: Collection[int], kind: Ki
 def _hangs_on(tree: Tree, token: int, extra: Collection[int]) -> bool:
     head = tree.words[token].head
     return head in extra or tree.node_of[head] in extra
+
+
+def _amount(tree: Tree, phrase: Sequence[int], top: int, kind: Kind) -> Edit:
+    """Return the edit of "much" or "a lot of", which narrows its noun even where the parse makes it the head."""
+    own = [token for token in phrase if tree.words[token].operator == pb.OPERATOR_MANY]
+    noun = next(iter(tree.dependents(top, "nmod")), tree.words[top].head)
+    around = determiner_context(tree, top if noun > top and tree.words[noun].head == top else noun)
+    return _edit(kind, own, Change.NARROWER, noun, around, is_sure=around.is_sure)
 
 
 def _first_conjunct(tree: Tree, first: int, second: int, staying: Collection[int]) -> list[int]:
@@ -212,22 +222,55 @@ def _modifier(tree: Tree, phrase: Sequence[int], top: int, kind: Kind) -> Edit:
     head = tree.words[top].head
     around, at_head = outer_context(tree, top), context(tree, head)
     is_sure = at_head.is_sure and around.is_sure and around.direction == at_head.direction
-    if _is_denied(tree, at_head) or (kind == Kind.INSERTION and not at_head.is_plain):
-        is_sure &= tree.words[top].relation != "appos" and not _points_to_something(tree, phrase, kind)
+    if not at_head.is_plain:
+        is_sure &= _restricts(tree, top, phrase) and not _takes_for_granted(tree, phrase, kind, at_head)
+    if kind == Kind.INSERTION and not at_head.is_plain:
+        is_sure &= not _may_change_the_subject(tree, top, at_head)
     return _edit(kind, phrase, Change.NARROWER, head, at_head, is_sure=is_sure)
 
 
-def _points_to_something(tree: Tree, phrase: Sequence[int], kind: Kind) -> bool:
-    """Tell whether a phrase takes something for granted, which a negation does not cancel.
+def _restricts(tree: Tree, top: int, phrase: Sequence[int]) -> bool:
+    """Tell whether a phrase stays under a negation, as a reason, a source or "of any kind" does not."""
+    word, first = tree.words[top], tree.words[phrase[0]]
+    is_idiom = any(tree.words[token].operator in (pb.OPERATOR_ANY, pb.OPERATOR_EXCEPT) for token in phrase)
+    if is_idiom or word.relation in ("appos", "advcl"):
+        return False
+    if tree.dependents(top, "case", "mark") or word.relation in ("obl", "advmod"):
+        is_one_word = len(phrase) == 1 and word.relation == "advmod"
+        return is_one_word or (first.operator == pb.OPERATOR_RESTRICTIVE and word.pos != "VERB")
+    return True
+
+
+def _takes_for_granted(tree: Tree, phrase: Sequence[int], kind: Kind, around: Context) -> bool:
+    """Tell whether a phrase points to something, which a negation leaves standing.
 
     "No deaths" does not give "no deaths in the 2019 trial", and "no weapons at the scene" is how people say "none".
     """
+    if kind == Kind.DELETION:
+        is_event = _is_denied(tree, around) and is_past(tree, enclosing_clause(tree, [tree.words[phrase[-1]].head]))
+        is_known = any(token in tree.quantity_at or is_definite(tree, token) for token in phrase)
+        return is_event and is_known and tree.words[phrase[0]].pos == "ADP"
     if any(token in tree.quantity_at or tree.words[token].past for token in phrase):
         return True
     nouns = [token for token in phrase if tree.words[token].relation not in ("amod", "compound", "punct")]
-    is_given = is_definite if kind == Kind.DELETION else Tree.is_name
-    has_modifying_name = any(map(tree.is_name, phrase)) and any(is_definite(tree, noun) for noun in nouns)
-    return has_modifying_name or any(is_given(tree, noun) for noun in nouns)
+    definites = [noun for noun in nouns if is_definite(tree, noun)]
+    is_described = any(tree.dependents(noun, "nmod:poss", "amod", "compound", "acl:relcl") for noun in definites)
+    is_an_event = is_past(tree, enclosing_clause(tree, phrase[:1])) and not tree.words[phrase[0]].cue  # "for the theft"
+    return bool(definites) and (is_described or is_an_event or any(map(tree.is_name, phrase)))
+
+
+def _may_change_the_subject(tree: Tree, top: int, around: Context) -> bool:
+    """Tell whether a modifier may bring in a case that the speaker never meant to cover.
+
+    "All tickets" are not expired ones, "if you pay" is not paying late, and "at most 8 tablets" is not 8 in a year.
+    """
+    word = tree.words[top]
+    if word.relation in _BEFORE_A_NOUN and top < word.head and is_nominal(tree, word.head):
+        return word.pos == "VERB" or (word.pos == "ADJ" and "-" in tree.wording(tree.subtree(top)))
+    measured = (word.head, *tree.dependents(word.head, "obj"))
+    is_rate = any(token in tree.quantity_at or tree.dependents(token, "nummod") for token in measured)
+    is_manner = word.relation == "advmod" and not is_nominal(tree, word.head)
+    return is_rate or (is_manner and not _is_denied(tree, around))
 
 
 def _conjunct(tree: Tree, phrase: Sequence[int], later: int, kind: Kind) -> Edit:

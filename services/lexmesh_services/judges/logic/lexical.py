@@ -14,7 +14,7 @@ from lexmesh_services.align.pipeline import Analysis
 from lexmesh_services.nlp import intervals
 from lexmesh_services.nlp.tree import NOUNS, Tree, only
 
-MIN_SCORE = 0.5
+MIN_SCORE = 0.5  # Of a synonym. A kind in the same place of the same sentence is seldom an accident.
 MAX_TERM_TOKENS = 4
 MAX_UNLINKED_WORDS = 3
 
@@ -90,16 +90,16 @@ def _facts(analysis: Analysis, old: int, new: int) -> Iterator[Link]:
     spans = _terms_ending_at(text, old)
     for expansion in analysis.expanded.expansions:
         fact, claimed = expansion.fact, range(expansion.start, expansion.end)
-        if new not in claimed or hypothesis.head_of(claimed) != new or fact.score < MIN_SCORE or fact.pattern:
+        if new not in claimed or hypothesis.head_of(claimed) != new or fact.pattern:
             continue
         pinned = range(expansion.text_start, expansion.text_end)
         stated = pinned or spans.get(fold(fact.term if expansion.inverse else fact.value))
         if not stated or old not in stated or text.words[old].past != hypothesis.words[new].past:
             continue
         change = Change.WIDER if expansion.inverse else Change.NARROWER
-        if fact.relation in _EQUIVALENCES:
+        if fact.relation in _EQUIVALENCES and fact.score >= MIN_SCORE:
             yield Link(stated, claimed, Change.SAME, fact)
-        elif fact.relation == Relation.IN and text.has_cue(old, pb.CUE_LOCATIVE):
+        elif fact.relation == Relation.IN and fact.score >= MIN_SCORE and text.has_cue(old, pb.CUE_LOCATIVE):
             yield Link(stated, claimed, change, fact, is_whole_phrase=True)
         elif fact.relation == Relation.HYPERNYM and not hypothesis.is_name(new):
             yield Link(stated, claimed, change, fact)

@@ -20,6 +20,7 @@ LOGIC = "natural-logic"  # The name of its findings.
 MAX_SENTENCES = 3  # Of the text, to try.
 MAX_TOKENS = 120  # Parses of longer sentences cannot be trusted.
 MAX_EDITS = 6
+NEAR = 3  # In sentences.
 
 _SAFE_CHANGES = {UPWARD: Change.WIDER, DOWNWARD: Change.NARROWER}
 
@@ -39,7 +40,8 @@ class Derivation:
         if not all(edit.is_sure and edit.change for edit in steps):
             return None
         if all(map(is_safe, steps)):
-            return ENTAILMENT
+            narrowing = [edit for edit in steps if edit.change == Change.NARROWER]
+            return None if self._may_be_said_elsewhere(narrowing) else ENTAILMENT
         return None if any(map(is_safe, steps)) or self._may_be_said_elsewhere(steps) else UNKNOWN
 
     @property
@@ -52,16 +54,24 @@ class Derivation:
         return [edit.fact for edit in self.edits if edit.fact]
 
     def _may_be_said_elsewhere(self, edits: Sequence[Edit]) -> bool:
-        """Tell whether the rest of the text speaks of what the `edits` change: "He has no beagle, and no other dog"."""
+        """Tell whether the rest of the text speaks of what the `edits` change, and so may add to it or take from it.
+
+        "He has no beagle, and no other dog". "All seats cost $20. Premium seats cost more".
+        """
         text, hypothesis = self.case.text, self.case.hypothesis
-        wanted = {
-            hypothesis.words[token].key for edit in edits for token in edit.claimed if not hypothesis.words[token].stop
-        }
-        wanted |= {text.words[edit.head].key for edit in edits if edit.kind == Kind.DELETION}
+        added = [token for edit in edits for token in edit.claimed if not hypothesis.words[token].stop]
+        heads = {(hypothesis if edit.kind == Kind.INSERTION else text).words[edit.head].key for edit in edits}
+        wanted = {hypothesis.words[token].key for token in added}
         inside = set(self.clause)
-        targets = (self.case.target_of.get(token) for edit in edits for token in edit.claimed)
-        is_aligned = any(target is not None and target not in inside for target in targets)
-        return is_aligned or any(text.words[node].key in wanted for node in text.nodes if node not in inside)
+        replaced = {token for edit in edits for token in edit.stated}
+        kept = inside.difference(token for edit in self.edits for token in edit.stated)
+        sentence = text.sentence_of(self.clause[0])
+        return any(self.case.target_of.get(token, self.clause[0]) not in inside for token in added) or any(
+            (text.words[node].key in wanted and node not in replaced)
+            or (text.words[node].key in heads and node not in inside and abs(text.sentence_of(node) - sentence) <= NEAR)
+            for node in text.nodes
+            if node not in kept
+        )
 
 
 def is_safe(edit: Edit) -> bool:
@@ -82,7 +92,7 @@ def _derivations(case: Case, claim: Sequence[int]) -> Iterator[Derivation]:
     wanted = keys(hypothesis, content_words(hypothesis, claim))
     for number, _ in case.sentences.most_common(MAX_SENTENCES):
         sentence = text.sentences[number]
-        if len(sentence) > MAX_TOKENS or text.words[sentence[-1]].form in ("?", "？"):
+        if len(sentence) > MAX_TOKENS or any(text.words[token].form in ("?", "？") for token in sentence[-3:]):
             continue
         words = content_words(text, sentence)
         blocks = difflib.SequenceMatcher(None, keys(text, words), wanted, autojunk=False).get_matching_blocks()

@@ -9,7 +9,7 @@ from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, UNKNOWN
 from lexmesh_services.align.alignment import OTHER_GRAMMAR
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.rules.objection import Objection
-from lexmesh_services.nlp.monotonicity import is_downward
+from lexmesh_services.nlp.monotonicity import UPWARD, context, is_downward
 from lexmesh_services.nlp.tree import (
     AND,
     CLAUSE,
@@ -122,6 +122,12 @@ def restriction(case: Case) -> Iterator[Objection]:
             if text.words[modifier].cue == parser_pb2.CUE_PRIVATIVE and modifier in case.spare:
                 reason = f"The text qualifies {mapped.text_quote} with “{text.words[modifier].form}”."
                 yield Objection(UNKNOWN, reason, mapped.node, case.is_close)
+        around = context(text, mapped.target)
+        if around.is_sure and around.direction != UPWARD and mapped.word.pos == "NOUN" and not mapped.word.negated:
+            for edge in text.arguments.get(mapped.target, ()):
+                if edge.dependent in case.spare and edge.role not in (AND, IS, SUBJECT):
+                    reason = f"The text says this of {mapped.text_quote} only with “{text.words[edge.dependent].form}”."
+                    yield Objection(UNKNOWN, reason, mapped.node, case.is_close)
         text_word, rank = case.counterpart(mapped), text.quantity_at.get(mapped.target)
         is_rank = text_word.cue == parser_pb2.CUE_SUPERLATIVE or (rank and rank.readings[0].dimension == "ordinal")
         if is_rank and text_word.relation == "amod" and (limit := _unshared_limit(case, text_word.head)) is not None:

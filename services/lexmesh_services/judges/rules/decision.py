@@ -11,7 +11,7 @@ from lexmesh_services.judges.linear import log_odds, logistic
 from lexmesh_services.judges.logic import wording
 from lexmesh_services.judges.logic.prover import LOGIC, Derivation
 from lexmesh_services.judges.rules.features import features
-from lexmesh_services.judges.rules.findings import ATTACHMENT, SCATTERED, TERM
+from lexmesh_services.judges.rules.findings import ATTACHMENT, SCATTERED, TERM, UNSUPPORTED
 from lexmesh_services.judges.rules.objection import Objection, Objections
 
 # The names under which these two ways of deciding are listed among the rules.
@@ -78,8 +78,8 @@ def find_ruling(
         (rule, objection)
         for rule, rule_objections in objections.items()
         for objection in rule_objections
-        # Where the words are in the same order, it is only the two parses that attach them differently.
-        if objection.is_sure and not (is_proved and rule == ATTACHMENT)
+        # A proof has accounted for every word and its place, whatever the two parses make of them.
+        if objection.is_sure and not (is_proved and rule in (ATTACHMENT, UNSUPPORTED))
     ]
     clashes = [(rule, objection) for rule, objection in sure if objection.label == CONTRADICTION]
     if len(sure) == len(clashes):

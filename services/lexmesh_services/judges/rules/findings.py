@@ -6,7 +6,7 @@ from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.rules import assertion, specifics, structure, vocabulary
 from lexmesh_services.judges.rules.objection import Objection, Objections
 
-ATTACHMENT, SCATTERED, TERM = "attachment", "scattered", "term"
+ATTACHMENT, SCATTERED, TERM, UNSUPPORTED = "attachment", "scattered", "term", "unsupported"
 
 Rule = Callable[[Case], Iterator[Objection]]
 
@@ -22,7 +22,7 @@ RULES: dict[str, Rule] = {
     SCATTERED: structure.scattered,
     "direction": vocabulary.direction,
     "restriction": assertion.restriction,
-    "unsupported": vocabulary.unsupported,
+    UNSUPPORTED: vocabulary.unsupported,
 }
 
 
