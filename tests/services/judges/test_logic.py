@@ -11,7 +11,7 @@ from support import DATA
 # Each text entails its hypothesis, and the hypothesis does not entail the text.
 ONE_WAY = [
     ("The clinic treats no dogs.", "The clinic treats no beagles."),
-    ("The shop does not sell knives.", "The shop does not sell folding knives."),
+    ("The shop does not sell knives.", "The shop does not sell sharp knives."),
     ("Every guest got a map.", "Every foreign guest got a map."),
     ("Few tenants own a vehicle.", "Few tenants own a bicycle."),
     ("At most ten members keep dogs.", "At most ten female members keep dogs."),
@@ -27,7 +27,7 @@ ONE_WAY = [
     ("Rex runs faster than any dog.", "Rex runs faster than any beagle."),
     # Two reversals cancel, and a third brings the first back.
     ("No guest left without eating an apple.", "No guest left without eating a fruit."),
-    ("Every farmer who kept no animals was paid.", "Every farmer who kept no animals and grew wheat was paid."),
+    ("Every farmer who kept no animals was paid.", "Every farmer who kept no animals and owned a tractor was paid."),
     ("Every farmer who owns no horses was paid.", "Every farmer who owns no animals was paid."),
     ("Nobody who came without a red ticket got a seat.", "Nobody who came without a ticket got a seat."),
 ]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT, UNKNOWN
+from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION
 from lexmesh_services.judges.hybrid.proofs import Proof
 from lexmesh_services.judges.hybrid.reading import Reading
 from lexmesh_services.judges.logic import wording
@@ -14,8 +14,8 @@ from lexmesh_services.nlp.tree import NOUNS, Tree
 
 # The model's probability that one phrase entails the other, and its lead over that of the reverse.
 MIN_ENTAILED, MIN_LEAD = 0.7, 0.25
-# For a link that a resource has given, and for a modifier. Models are only fairly sure that peanut butter is butter.
-MIN_CONFIRMED_FACT, MIN_CONFIRMED_MODIFIER = 0.3, 0.88
+# To confirm a resource's link, and a noun that modifies another. Models are fairly sure that peanut butter is butter.
+MIN_CONFIRMED_FACT, MIN_CONFIRMED_COMPOUND = 0.3, 0.88
 PHRASE = "{phrase}"
 
 _BEFORE_A_NOUN = ("amod", "compound")
@@ -50,8 +50,7 @@ def logic_proofs(readings: Sequence[Reading], example: str, entailment: Entailme
         wider, narrower = chances[phrases], chances[phrases[::-1]]
         if edit.change is None:
             return edit._replace(change=_change(wider, narrower))
-        needed = MIN_CONFIRMED_FACT if edit.kind == Kind.SUBSTITUTION else MIN_CONFIRMED_MODIFIER
-        is_vetoed = (wider if edit.change == Change.WIDER else narrower) < needed
+        is_vetoed = (wider if edit.change == Change.WIDER else narrower) < _needed(derivation, edit)
         return edit._replace(change=None) if is_vetoed else edit
 
     for reading, proposed in found:
@@ -81,8 +80,23 @@ def _misleads_models(edit: Edit) -> bool:
 
 
 def _disagrees(reading: Reading, derivation: Derivation) -> bool:
-    """Tell whether the proof would change the label. A contradiction stands: the model has seen an exception."""
-    return {derivation.label, reading.model_label} == {ENTAILMENT, UNKNOWN}
+    """Tell whether the proof would change the label.
+
+    A contradiction stands, since the model may have seen an exception. But models take any two numbers to clash.
+    """
+    quantities = reading.case.text.quantity_at
+    is_arithmetic = all(edit.kind == Kind.SUBSTITUTION and edit.head in quantities for edit in derivation.edits)
+    return derivation.label not in (None, reading.model_label) and (
+        is_arithmetic or reading.model_label != CONTRADICTION
+    )
+
+
+def _needed(derivation: Derivation, edit: Edit) -> float:
+    """Return how surely the model must find that the narrower phrase of `edit` entails the wider."""
+    if edit.kind == Kind.SUBSTITUTION:
+        return MIN_CONFIRMED_FACT
+    is_compound = any(derivation.case.hypothesis.words[token].relation == "compound" for token in edit.claimed)
+    return MIN_CONFIRMED_COMPOUND if is_compound else MIN_ENTAILED
 
 
 def _change(wider: float, narrower: float) -> Change | None:

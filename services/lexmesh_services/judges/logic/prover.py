@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT, UNKNOWN, Label
+from lexmesh_protos.v1.fitness_pb2 import MATCH_SIMILAR
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.logic.edits import Edit, Kind, content_words, find_edits, keys
@@ -66,7 +67,8 @@ class Derivation:
         replaced = {token for edit in edits for token in edit.stated}
         kept = inside.difference(token for edit in self.edits for token in edit.stated)
         sentence = text.sentence_of(self.clause[0])
-        return any(self.case.target_of.get(token, self.clause[0]) not in inside for token in added) or any(
+        mappings = (self.case.at[token] for token in added if token in self.case.supported)
+        return any(mapped.match != MATCH_SIMILAR and mapped.target not in inside for mapped in mappings) or any(
             (text.words[node].key in wanted and node not in replaced)
             or (text.words[node].key in heads and node not in inside and abs(text.sentence_of(node) - sentence) <= NEAR)
             for node in text.nodes
