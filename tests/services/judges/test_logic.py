@@ -27,7 +27,7 @@ ONE_WAY = [
     ("Rex runs faster than any dog.", "Rex runs faster than any beagle."),
     # Two reversals cancel, and a third brings the first back.
     ("No guest left without eating an apple.", "No guest left without eating a fruit."),
-    ("Every farmer who kept no animals was paid.", "Every farmer who kept no animals and owned a tractor was paid."),
+    ("We paid every farmer who kept no pigs.", "We paid every farmer who kept no pigs and owned a tractor."),
     ("Every farmer who owns no horses was paid.", "Every farmer who owns no animals was paid."),
     ("Nobody who came without a red ticket got a seat.", "Nobody who came without a ticket got a seat."),
 ]
@@ -73,7 +73,9 @@ OPENINGS = [
 ]
 ENDINGS = [".", ", and the orchestra later tuned its violins.", ", although the harvest had been poor."]
 SENTENCES = ["Bread was baked at dawn.", "A comet was visible.", "Tulips bloomed early.", "Waves battered the pier."]
-COMMON_FIRST_WORDS = "The A An It He She They There Each Every All No Nobody Neither Few At If Children Orders Tickets"
+COMMON_FIRST_WORDS = (
+    "The A An It He She We They There Each Every All No Nobody Neither Few At If Children Orders Tickets"
+)
 PROBES = [
     pair
     for pair in read_whole(DATA / "probes-en.jsonl") + read_whole(DATA / "inferences-en.jsonl")
