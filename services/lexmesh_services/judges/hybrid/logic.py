@@ -7,8 +7,7 @@ from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION
 from lexmesh_services.judges.hybrid.proofs import Proof
 from lexmesh_services.judges.hybrid.reading import Reading
 from lexmesh_services.judges.logic import wording
-from lexmesh_services.judges.logic.edits import Edit, Kind
-from lexmesh_services.judges.logic.lexical import Change
+from lexmesh_services.judges.logic.edit import Change, Edit, Kind
 from lexmesh_services.judges.logic.prover import LOGIC, Derivation, derive, is_safe
 from lexmesh_services.nlp.tree import NOUNS, Tree
 
@@ -18,7 +17,7 @@ MIN_ENTAILED, MIN_LEAD = 0.7, 0.25
 MIN_CONFIRMED_FACT, MIN_CONFIRMED_COMPOUND = 0.3, 0.88
 PHRASE = "{phrase}"
 
-_BEFORE_A_NOUN = ("amod", "compound")
+_PRENOMINAL = ("amod", "compound")
 
 Entailment = Callable[[Sequence[tuple[str, str]]], list[float]]
 
@@ -29,15 +28,14 @@ def logic_proofs(readings: Sequence[Reading], example: str, entailment: Entailme
     The model is asked how two noun phrases relate by putting each into the sentence `example`, where nothing reverses
     them. So it supplies the links that no resource has, and vetoes "no lions, so no sea lions".
     """
-    found = [(reading, derivation) for reading in readings if (derivation := _derivation(reading))]
-    compared = {
-        phrases
-        for reading, derivation in found
-        for edit in derivation.edits
-        if example and (edit.change is None or _disagrees(reading, derivation))
-        if (phrases := _noun_phrases(derivation, edit))
-    }
-    both_ways = sorted({pair for phrases in compared for pair in (phrases, phrases[::-1])})
+    found = [
+        (reading, derivation)
+        for reading in readings
+        if (derivation := _derivation(reading))
+        and (_disagrees(reading, derivation) or any(edit.change is None for edit in derivation.edits))
+    ]
+    compared = (_noun_phrases(derivation, edit) for _, derivation in found for edit in derivation.edits if example)
+    both_ways = sorted({pair for phrases in compared if phrases for pair in (phrases, phrases[::-1])})
     sentences = [(example.replace(PHRASE, first), example.replace(PHRASE, second)) for first, second in both_ways]
     chances = dict(zip(both_ways, entailment(sentences), strict=True))
 
@@ -45,8 +43,8 @@ def logic_proofs(readings: Sequence[Reading], example: str, entailment: Entailme
         phrases = _noun_phrases(derivation, edit)
         if phrases is None or (edit.kind != Kind.SUBSTITUTION and not is_safe(edit)):
             return edit
-        if phrases not in compared:
-            return edit._replace(change=None) if edit.kind == Kind.INSERTION and not example else edit
+        if not example:
+            return edit._replace(change=None) if edit.kind == Kind.INSERTION else edit
         wider, narrower = chances[phrases], chances[phrases[::-1]]
         if edit.change is None:
             return edit._replace(change=_change(wider, narrower))
@@ -111,7 +109,7 @@ def _noun_phrases(derivation: Derivation, edit: Edit) -> tuple[str, str] | None:
     text, hypothesis = derivation.case.text, derivation.case.hypothesis
     if edit.kind != Kind.SUBSTITUTION:
         tree, tokens = (hypothesis, edit.claimed) if edit.kind == Kind.INSERTION else (text, edit.stated)
-        if tree.words[edit.head].pos not in NOUNS or tree.words[tokens[-1]].relation not in _BEFORE_A_NOUN:
+        if tree.words[edit.head].pos not in NOUNS or tree.words[tokens[-1]].relation not in _PRENOMINAL:
             return None
         phrases = (tree.words[edit.head].form, wording.phrase(tree, [*tokens, edit.head]))
         return phrases if edit.kind == Kind.INSERTION else (phrases[1], phrases[0])
@@ -124,5 +122,5 @@ def _noun_phrases(derivation: Derivation, edit: Edit) -> tuple[str, str] | None:
 def _with_noun(tree: Tree, tokens: Sequence[int]) -> str:
     """Return a noun phrase, with its noun if `tokens` only stand before one, or "" for any other phrase."""
     last = tree.words[tokens[-1]]
-    whole = [*tokens, last.head] if last.relation in _BEFORE_A_NOUN else tokens
+    whole = [*tokens, last.head] if last.relation in _PRENOMINAL else tokens
     return wording.phrase(tree, whole) if tree.words[whole[-1]].pos in NOUNS else ""

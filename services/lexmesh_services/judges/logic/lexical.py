@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
 from typing import NamedTuple
 
 from lexmesh_dbs.normalize import fold
@@ -11,6 +10,7 @@ from lexmesh_protos.v1 import fitness_pb2
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.align.pipeline import Analysis
+from lexmesh_services.judges.logic.edit import Change
 from lexmesh_services.nlp import intervals
 from lexmesh_services.nlp.tree import NOUNS, Tree, only
 
@@ -20,12 +20,6 @@ MAX_UNLINKED_WORDS = 3
 
 _EQUIVALENCES = (Relation.SYNONYM, Relation.STANDS_FOR, Relation.ABBREVIATED_AS)
 _IMPLYING = (fitness_pb2.MATCH_SAME, fitness_pb2.MATCH_IMPLIES)
-
-
-class Change(IntEnum):
-    """What the claim's phrase is, against the text's."""
-
-    WIDER, NARROWER, SAME = 1, -1, 0
 
 
 class Link(NamedTuple):

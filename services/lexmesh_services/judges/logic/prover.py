@@ -12,10 +12,11 @@ from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT, UNKNOWN, Label
 from lexmesh_protos.v1.fitness_pb2 import MATCH_SIMILAR
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.judges.case import Case
-from lexmesh_services.judges.logic.edits import Edit, Kind, content_words, find_edits, keys
-from lexmesh_services.judges.logic.lexical import Change
+from lexmesh_services.judges.logic.diff import find_edits
+from lexmesh_services.judges.logic.edit import Change, Edit, Kind
+from lexmesh_services.judges.logic.tokens import content_words, keys
 from lexmesh_services.nlp.clauses import core, enclosing_clause, stands_alone
-from lexmesh_services.nlp.monotonicity import DOWNWARD, UPWARD
+from lexmesh_services.nlp.monotonicity.effects import DOWNWARD, UPWARD
 
 LOGIC = "natural-logic"  # The name of its findings.
 MAX_SENTENCES = 3  # Of the text, to try.

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT
 from lexmesh_protos.v1.parser_pb2 import CUE_NEGATION, OPERATOR_INDEPENDENT
 from lexmesh_services.judges.case import Case
-from lexmesh_services.judges.logic.edits import Edit, Kind
-from lexmesh_services.judges.logic.lexical import Change
+from lexmesh_services.judges.logic.edit import Change, Edit, Kind
 from lexmesh_services.judges.logic.prover import Derivation, is_safe
 from lexmesh_services.nlp.claims import STOPS
-from lexmesh_services.nlp.monotonicity import DOWNWARD, UPWARD, Effect
+from lexmesh_services.nlp.monotonicity.effects import DOWNWARD, UPWARD, Effect
 from lexmesh_services.nlp.tree import NOUNS, Tree
 
 

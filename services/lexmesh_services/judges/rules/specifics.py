@@ -10,9 +10,7 @@ from lexmesh_services.align.alignment import OTHER_GRAMMAR
 from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.rules.objection import Objection
 from lexmesh_services.nlp import intervals
-from lexmesh_services.nlp.tree import (
-    only,
-)
+from lexmesh_services.nlp.tree import only
 
 
 def named_entity(case: Case) -> Iterator[Objection]:

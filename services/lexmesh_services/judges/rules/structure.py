@@ -12,19 +12,7 @@ from lexmesh_services.judges.rules.objection import Objection
 from lexmesh_services.nlp.clauses import SUBJECTS
 from lexmesh_services.nlp.paths import slots_agree
 from lexmesh_services.nlp.pronouns import PRONOUNS
-from lexmesh_services.nlp.tree import (
-    AND,
-    CLAUSE,
-    FAR,
-    IN_ROW,
-    IS,
-    MODIFIER,
-    OBJECT,
-    POSSESSOR,
-    SUBJECT,
-    Edge,
-    Tree,
-)
+from lexmesh_services.nlp.tree import AND, CLAUSE, FAR, IN_ROW, IS, MODIFIER, OBJECT, POSSESSOR, SUBJECT, Edge, Tree
 
 MAX_SENTENCES_APART = 3
 SURE_FITNESS = 0.95

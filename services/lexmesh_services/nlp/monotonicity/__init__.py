@@ -1,0 +1,50 @@
+"""Whether a word may give way to a wider one, to a narrower one, or to neither (MacCartney and Manning 2009).
+
+A beagle barked, so a dog did: "beagle" is in an upward context. No dog barked, so no beagle did: "dog" is in a downward
+one. Each operator above a word keeps, reverses or blocks the direction, to any depth.
+"""
+
+from lexmesh_services.nlp.clauses import ancestors, is_detached
+from lexmesh_services.nlp.monotonicity.effects import DOWNWARD, UPWARD, Context, Effect
+from lexmesh_services.nlp.monotonicity.noun_phrases import is_in_noun_phrase, of_determiners
+from lexmesh_services.nlp.monotonicity.predicates import is_cause_or_judgement, of_clause, of_governor, of_link
+from lexmesh_services.nlp.tree import Tree, only
+
+
+def context(tree: Tree, token: int) -> Context:
+    """Return the context of the word at `token`, which is also that of a modifier added to it."""
+    outside = outer_context(tree, token)
+    return Context((*_effects(tree, token, token, outside), *outside.effects))
+
+
+def determiner_context(tree: Tree, noun: int) -> Context:
+    """Return the context of the determiner of `noun`, which is under its preposition and outside its own scope."""
+    outside = outer_context(tree, noun)
+    return Context((*of_clause(tree, noun, noun, outside), *of_link(tree, noun), *outside.effects))
+
+
+def outer_context(tree: Tree, token: int) -> Context:
+    """Return the context of the whole phrase at `token`, outside its own determiner, preposition and negation."""
+    path = list(ancestors(tree, token))
+    outside = Context()
+    for head, child in zip(path[:0:-1], path[-2::-1], strict=True):
+        if not is_detached(tree, child):
+            outside = Context((*_effects(tree, head, child, outside), *outside.effects))
+        elif not outside.is_plain:
+            outside = Context((Effect(only(child), UPWARD, is_sure=False), *outside.effects))
+        if is_cause_or_judgement(tree, child, outside):
+            outside = Context((Effect(only(child), UPWARD, is_barrier=True), *outside.effects))
+    return outside
+
+
+def is_downward(tree: Tree, token: int) -> bool:
+    """Tell whether what `tree` says of the word at `token` holds of its narrower kinds, and not of its wider ones."""
+    return context(tree, token).direction == DOWNWARD
+
+
+def _effects(tree: Tree, head: int, child: int, outside: Context) -> list[Effect]:
+    """Return what the operators at `head` do to `child`, which is `head` itself or one of its dependents."""
+    effects = [*of_governor(tree, head, child), *of_clause(tree, head, child, outside), *of_link(tree, head)]
+    if is_in_noun_phrase(tree, head, child):
+        effects[:0] = of_determiners(tree, head, child, Context((*effects, *outside.effects)))
+    return effects
