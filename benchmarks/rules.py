@@ -13,10 +13,11 @@ import spacy
 
 from lexmesh import Client
 from lexmesh.io.reader import read_whole
+from lexmesh_core.garbage import collect_rarely
 from lexmesh_dbs.downloads.spacy_models import spacy_model
 from lexmesh_dbs.packs import load_pack
 
-ROUNDS = 3
+ROUNDS = 2
 
 
 def seconds(work: Callable[[], Iterable[object]]) -> float:
@@ -40,10 +41,13 @@ def main() -> None:
             return client.batch(pairs)
 
         client.entail("It is 3 km long.", "It is long.")
-        rounds = [(seconds(lambda: nlp.pipe(texts)), seconds(judge)) for _ in range(ROUNDS)]
-    parsing, judging = map(min, zip(*rounds, strict=True))
-    print(f"spaCy alone  {len(pairs) / parsing:6.1f} pairs/s")
-    print(f"rules judge  {len(pairs) / judging:6.1f} pairs/s, {parsing / judging:.2f} of spaCy's speed")
+        for setting in ("With Python's garbage collection", "With that of the lexmesh command"):
+            rounds = [(seconds(lambda: nlp.pipe(texts)), seconds(judge)) for _ in range(ROUNDS)]
+            parsing, judging = (len(pairs) / min(times) for times in zip(*rounds, strict=True))
+            print(
+                f"{setting}: spaCy {parsing:.1f} pairs/s, rules {judging:.1f}, which is {judging / parsing:.2f} of it"
+            )
+            collect_rarely()
 
 
 if __name__ == "__main__":

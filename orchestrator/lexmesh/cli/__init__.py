@@ -1,7 +1,5 @@
 """The `lexmesh` command."""
 
-import atexit
-import gc
 import io
 import sys
 from typing import Annotated
@@ -12,11 +10,9 @@ from lexmesh.cli.commands import LazyGroup
 from lexmesh.cli.output import printable
 from lexmesh_core.distribution import VERSION
 from lexmesh_core.errors import InputError, LexmeshError
+from lexmesh_core.garbage import collect_rarely
 
 INTERRUPTED = 130  # What shells expect after Ctrl-C.
-# Starting makes a million objects that live to the end. At Python's 700, looking for garbage among them takes longer
-# than judging a pair.
-ALLOCATIONS_PER_COLLECTION = 50_000
 
 app = typer.Typer(
     cls=LazyGroup,
@@ -45,8 +41,7 @@ def _lexmesh(
 
 
 def main() -> None:
-    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
-    atexit.register(gc.freeze)  # The system frees memory faster than a last collection would.
+    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):  # A legacy encoding lacks some of what users' texts hold.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

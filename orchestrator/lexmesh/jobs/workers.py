@@ -19,6 +19,7 @@ from lexmesh.jobs.kinds import AnyJobKind
 from lexmesh.nodes import client_node
 from lexmesh.settings import Settings
 from lexmesh_core.errors import LexmeshError
+from lexmesh_core.garbage import collect_rarely
 
 # Results are written in order, so this is how far the others can run ahead of a slow worker.
 BATCHES_AHEAD_PER_WORKER = 32
@@ -88,6 +89,7 @@ def _start_worker(workers: int, parent_pipe: Connection) -> None:
             parent_pipe.recv()
         os._exit(0)
 
+    collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C.
     threading.Thread(target=exit_when_pipe_closes, daemon=True).start()  # Even if the parent is killed.
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))  # spaCy's products are too small to gain from more.

@@ -11,6 +11,7 @@ from lexmesh_dbs.packs import load_pack
 from lexmesh_protos.v1.parser_pb2 import ParseRequest
 from lexmesh_services.basic.parser.cleaning import MAX_PIECE_CHARACTERS
 from lexmesh_services.basic.parser.loading import load_pipeline
+from lexmesh_services.basic.parser.matching import RuleMatcher
 from lexmesh_services.nlp.claims import claims, stated_claims
 from lexmesh_services.nlp.tree import Tree
 
@@ -116,10 +117,15 @@ def test_offsets_in_any_markdown_are_those_of_the_text_as_given(node, parts):
     assert all(claim.tokens.stop <= len(tree.words) for claim in claims(tree))
 
 
-def test_a_pipeline_without_its_strings_annotates_as_the_whole_one_does():
+def test_the_tuned_pipeline_annotates_as_spacys_own_does():
     settings = load_pack("en").parser
     light, whole = load_pipeline(settings), spacy.load(spacy_model(settings.model, settings.package))
+    assert isinstance(light.get_pipe("attribute_ruler").matcher, RuleMatcher)
     assert len(light.vocab.strings) < len(whole.vocab.strings) / 10
-    for text in ("The geese weren't sold to NNP Ltd. for $3 in May.", "Who did she say had flown to Oslo?") * 2:
+    for text in (
+        "The geese weren't sold to NNP Ltd. for $3 in May.",
+        "Who did she say had flown to Oslo?",
+        "Y'all ain't gonna see nothin'  if there's it, so let's gon",
+    ) * 2:
         with light.memory_zone():
             assert light(text).to_json() == whole(text).to_json()

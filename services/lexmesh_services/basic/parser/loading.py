@@ -1,17 +1,49 @@
-"""Loading a spaCy pipeline, without the parts that the parser never reads."""
+"""Loading a spaCy pipeline so that it starts and runs faster, and gives the same parses."""
+
+from typing import Any, cast
 
 import spacy
 from spacy.language import Language
+from spacy.pipeline import AttributeRuler, Lemmatizer
 
 from lexmesh_dbs.downloads.spacy_models import spacy_model, spacy_model_folder
 from lexmesh_dbs.packs.schema import ParserSettings
+from lexmesh_services.basic.parser.matching import RuleMatcher, is_supported
 
 # These store their labels and tables as text. Others, such as a trained lemmatizer, need the model's strings.
 _SELF_CONTAINED = {"tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "ner"}
 
 
 def load_pipeline(settings: ParserSettings) -> Language:
-    """Load the pack's model. Vectors are found by hash, so the spellings of their words are left out if possible."""
+    """Load the pack's model."""
+    nlp = _load(settings)
+    for _, component in nlp.pipeline:
+        if isinstance(component, AttributeRuler):
+            _replace_matcher(component)
+        elif isinstance(component, Lemmatizer) and type(component).rule_lemmatize is Lemmatizer.rule_lemmatize:
+            _index_lemmas(component)
+    return nlp
+
+
+def _replace_matcher(ruler: AttributeRuler) -> None:
+    patterns: list[tuple[int, Any]] = [
+        (ruler.vocab.strings[str(number)], pattern)  # The ruler's key for a rule.
+        for number, rule in enumerate(ruler.patterns)
+        for pattern in cast(list[Any], rule["patterns"])
+    ]
+    if all(is_supported(pattern) for _, pattern in patterns):
+        ruler.matcher = cast(Any, RuleMatcher(patterns))
+
+
+def _index_lemmas(lemmatizer: Lemmatizer) -> None:
+    """Turn the lists of known lemmas into sets. spaCy would search up to 55,000 of them for each new word."""
+    table = lemmatizer.lookups.get_table("lemma_index", {})
+    for pos, lemmas in list(table.items()):
+        table[pos] = frozenset(lemmas)
+
+
+def _load(settings: ParserSettings) -> Language:
+    """Load the model. Vectors are found by hash, so the spellings of their words are left out if possible."""
     model = spacy_model(settings.model, settings.package)
     config = spacy_model_folder(settings.model, settings.package) / "config.cfg"
     if settings.restore_diacritics or not config.is_file():
