@@ -19,7 +19,7 @@ PER_MISSING_THINGS = 1.0  # Nouns, names and quantities. Times the square root o
 PER_REWORDED_SHARE = 5.8
 PER_CONTRADICTION = 2.4  # Times the model's probability of one, which a slightly altered claim raises.
 PRIOR_WORDS = 2  # Taken to be in the text, so that a short claim may be all paraphrase.
-# That a long text has the words of a short claim says little. If they are scattered, the model must be sure.
+# That a long text has the words of a short claim says little. If any claim's are scattered, the model must be sure.
 MAX_SHORT_CLAIM_WORDS, SCATTERED_SHIFT = 5, -2.0
 MIN_PROBABILITY = 1e-6
 
@@ -32,9 +32,8 @@ def support_shift(case: Case, contradiction: float, *, is_scattered: bool) -> fl
     reworded = sum(not _is_the_same(case, mapped) for mapped in case.mapped) / (len(case.mapped) + PRIOR_WORDS)
     shift = BIAS - PER_MISSING_THINGS * math.sqrt(missing) - PER_REWORDED_SHARE * reworded
     shift -= PER_CONTRADICTION * contradiction
-    if len(case.mapped) <= MAX_SHORT_CLAIM_WORDS:
-        return min(shift, SCATTERED_SHIFT if is_scattered else 0)
-    return min(shift, MAX_SHIFT)
+    is_short = len(case.mapped) <= MAX_SHORT_CLAIM_WORDS
+    return min(shift, SCATTERED_SHIFT if is_scattered else 0 if is_short else MAX_SHIFT)
 
 
 def shifted(probabilities: Mapping[Label, float], shift: float) -> dict[Label, float]:

@@ -18,7 +18,7 @@ AROUND_TOKENS = 150  # Of a quotation with its surroundings.
 MIN_LATER_COVERAGE = 0.6  # Of a claim, for a sentence to tell of what an earlier one denied.
 MAX_TITLE_TOKENS = 10
 NEARBY_SENTENCES = 3
-MIN_SURE_WEIGHT, MIN_SHARE_IN_ONE_PLACE = 0.95, 0.6
+MIN_SURE_WEIGHT = 0.95
 MIN_GAIN = 0.75  # In words that are surely the same, for a sentence to count as evidence.
 MIN_FIRST_GAIN = 0.8  # For the first. That it has some number of the same kind is not enough.
 REPEAT_FACTOR = 0.3  # What a word of the claim is still worth after a chosen sentence has covered it.
@@ -207,11 +207,11 @@ class Search:
         best = max(groups, key=self.coverage, default=set())
         return sorted(best) if self.coverage(best) >= MIN_LATER_COVERAGE else []
 
-    def is_spoken_of_in_one_place(self, passage: Collection[int]) -> bool:
-        """Tell whether some sentence of `passage`, with its context, surely has most of the claim's words."""
+    def most_in_one_place(self, passage: Collection[int]) -> int:
+        """Count the most words of the claim that one sentence of `passage`, with its context, surely has."""
         groups = ({sentence, *self._outline.context(sentence)} for sentence in passage if sentence in self._weights)
         sure = (sum(weight >= MIN_SURE_WEIGHT for weight in self._covered(group)) for group in groups)
-        return max(sure, default=0) > MIN_SHARE_IN_ONE_PLACE * len(self._rarity)
+        return max(sure, default=0)
 
     def evidence(self, passage: Collection[int], *, refutes: bool) -> list[int]:
         """Return the fewest sentences of `passage` that speak of all that it has of the claim."""

@@ -178,8 +178,11 @@ class ClaimReader:
 
 
 def _is_in_doubt(reading: Reading) -> bool:
-    """Tell whether the model is unsure, or finds no support though the text has the claim's words."""
-    if reading.quoted or reading.label == CONTRADICTION:
+    """Tell whether the model is unsure, or finds no support though the text has the claim's words.
+
+    A short or a scattered claim gains nothing by more text: given a heap of loose sentences, a model only guesses.
+    """
+    if reading.quoted or reading.is_short or reading.is_scattered or reading.label == CONTRADICTION:
         return False
     low, high = DOUBTFUL_PROBABILITIES
     is_promising = reading.label == UNKNOWN and reading.shift >= PROMISING_SHIFT

@@ -17,6 +17,8 @@ from lexmesh_services.nlp.claims import Claim
 from lexmesh_services.nlp.tree import Tree
 
 AS_IT_IS = "{statement}"
+# What one place of an unrelated text may have of a short claim, and of a longer one.
+MAX_CHANCE_SHARE, MAX_CHANCE_WORDS = 0.6, 2
 
 
 @dataclass
@@ -45,10 +47,14 @@ class Reading:
         return find_objections(self.case, self.without)
 
     @property
+    def is_short(self) -> bool:
+        return len(self.case.mapped) <= MAX_SHORT_CLAIM_WORDS
+
+    @property
     def is_scattered(self) -> bool:
-        """True for a short claim whose words a long text has only here and there, as any long text would."""
-        is_short = len(self.case.mapped) <= MAX_SHORT_CLAIM_WORDS
-        return is_short and not self.outline.is_short and not self.search.is_spoken_of_in_one_place(self.passage)
+        """True if a long text has the claim's words only here and there, as any long text would."""
+        by_chance = MAX_CHANCE_SHARE * len(self.case.mapped) if self.is_short else MAX_CHANCE_WORDS
+        return not self.outline.is_short and self.search.most_in_one_place(self.passage) <= by_chance
 
     def take(self, scores: NliScores, probabilities: Mapping[Label, float]) -> None:
         """Record the model's `scores`, and calibrate the `probabilities` that they give."""
