@@ -56,7 +56,10 @@ PRESETS = {
         non_commercial_data="XNLI and translations of ANLI",
         precautions=Precautions(
             step_by_token=True,
-            float_layers=tuple(f"deberta.encoder.layer.{layer}.output.dense" for layer in range(3, 9)),
+            float_layers=(
+                *(f"deberta.encoder.layer.{layer}.output.dense" for layer in range(3, 9)),
+                *(f"deberta.encoder.layer.{layer}.attention.self" for layer in range(4, 12)),  # For long passages.
+            ),
         ),
     ),
 }
