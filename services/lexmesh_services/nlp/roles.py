@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lexmesh_protos.v1 import parser_pb2 as pb
+from lexmesh_services.nlp.monotonicity.noun_phrases import is_definite
 from lexmesh_services.nlp.pronouns import PRONOUNS, antecedents
 from lexmesh_services.nlp.tree import (
     AND,
@@ -103,6 +104,8 @@ def _implicit_subjects(tree: Tree, token: int, subjects: dict[int, list[int]]) -
 
 
 def _predication(tree: Tree, predicate: int, subject: int) -> Edge:
+    if tree.words[subject].relation == "nsubj:pass" and tree.dependents(predicate, "obj"):
+        return Edge(predicate, INDIRECT_OBJECT, subject)  # "Ann was given a medal"
     if tree.words[predicate].pos == "VERB":
         return Edge(predicate, OBJECT if _is_passive(tree, predicate, subject) else SUBJECT, subject)
     if preposition := _preposition(tree, predicate):  # "The depot is in Velmora" is "the depot in Velmora".
@@ -142,7 +145,7 @@ def _sharers(tree: Tree) -> dict[int, list[int]]:
     for token, word in enumerate(tree.words):
         if word.relation == "appos" or (word.relation == "conj" and not tree.dependents(token, "cop", *_SUBJECTS)):
             sharers[word.head].append(token)
-        elif word.relation == "nmod" and word.pos in NOUNS and word.head in tree.quantity_at:
+        elif word.relation == "nmod" and word.pos in NOUNS and _is_a_measure_of(tree, word.head, token):
             sharers[word.head].append(token)  # "80 percent of voters took part", so voters did.
         elif word.relation == "nmod" and tree.has_cue(token, pb.CUE_EXAMPLE):
             sharers[word.head].append(token)
@@ -154,6 +157,14 @@ def _sharers(tree: Tree) -> dict[int, list[int]]:
     for pronoun, antecedent in antecedents(tree):
         sharers[pronoun].append(antecedent)
     return sharers
+
+
+def _is_a_measure_of(tree: Tree, measure: int, noun: int) -> bool:
+    """Tell whether `measure` only says how much of `noun` there is: "80 percent" or "tons", but not "the range"."""
+    word = tree.words[measure]
+    is_portion = (word.cue == pb.CUE_PORTION and not is_definite(tree, measure)) or word.pos == "NUM"
+    is_next = min(tree.subtree(noun)) == measure + 1 and not tree.has_cue(noun, pb.CUE_LOCATIVE)
+    return measure in tree.quantity_at or (is_portion and is_next)
 
 
 def _with_sharers(token: int, sharers: dict[int, list[int]]) -> list[int]:
