@@ -5,7 +5,7 @@ INSTALLED := $(VENV)/.installed
 # Generated messages refuse an older protobuf than their generator's, so this sets the floor in pyproject.toml.
 PROTOC := grpcio-tools==1.68.0
 
-.PHONY: demo test lint protos install
+.PHONY: demo test lint protos dirt install
 
 demo: $(INSTALLED)  ## Start a mesh on loopback, judge a few pairs and stop it.
 	$(BIN)/python examples/demo.py
@@ -25,6 +25,12 @@ protos:  ## Regenerate the messages after changing a contract.
 	$(VENV)-protoc/bin/python -m pip install --quiet '$(PROTOC)'
 	$(VENV)-protoc/bin/python -m grpc_tools.protoc -Iprotos --python_out=protos --pyi_out=protos \
 		protos/lexmesh_protos/v1/*.proto
+
+dirt:  ## Remake the shipped table of path rules, with no imports in the way. See docs/dirt.md.
+	$(if $(WIKIPEDIA),,$(error Name the excerpt of Wikipedia, as in `make dirt WIKIPEDIA=FILE`))
+	work=$$(mktemp -d) && trap 'rm -r "$$work"' EXIT && $(BIN)/python scripts/dirt_corpus.py "$$work/corpus" && \
+		LEXMESH_HOME="$$work/home" $(BIN)/lexmesh resources mine "$$work/corpus" '$(WIKIPEDIA)' \
+		--output resource_dbs/lexmesh_dbs/languages/en/dirt.tsv --replace
 
 install: $(INSTALLED)
 

@@ -29,6 +29,7 @@ from lexmesh.jobs.run import Summary, run_job
 from lexmesh.jobs.workers import Cluster
 from lexmesh.pairs import Pair, Row, checked_row
 from lexmesh.resources import mining
+from lexmesh.resources.proposals import Thresholds
 from lexmesh.results import Fact, Failure, Id, Verdict
 from lexmesh.settings import Settings
 from lexmesh_core import contracts, limits
@@ -36,7 +37,6 @@ from lexmesh_core.distribution import require_full_install
 from lexmesh_core.errors import InputError
 from lexmesh_core.progress import say
 from lexmesh_dbs import importers, inventory
-from lexmesh_dbs.dirt.rules import Thresholds
 from lexmesh_dbs.importers.files import import_file
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.tables import Source
@@ -269,12 +269,14 @@ class Client:
         workers: int | None = None,
         least_score: float = Thresholds.least_score,
         least_pairs: int = Thresholds.least_pairs,
+        max_proposals: int = Thresholds.max_proposals,
+        least_probability: float = Thresholds.least_probability,
     ) -> mining.Mined:
         """Learn path rules and acronyms from text, on this machine. Without `output`, they become an import."""
         return mining.mine(
-            load_pack(self.settings.lang),
+            self.settings,
             list(map(Path, corpus)),
-            Thresholds(least_score, least_pairs),
+            Thresholds(least_score, least_pairs, max_proposals, least_probability),
             name=name,
             output=Path(output) if output else None,
             replace=replace,

@@ -8,6 +8,7 @@ the predicate, and the role of the second slot. The last role hangs on that word
 import re
 from typing import NamedTuple
 
+OBJECT = "obj"
 IS = "is"  # The role of what a noun or an adjective is said of.
 
 _WRITTEN = re.compile(r"[^ ]+:([XY]) [^ ]+(?: [^ :]+:[^ ]*)? [^ ]+:(?!\1)[XY]")

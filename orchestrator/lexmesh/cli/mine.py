@@ -8,10 +8,10 @@ import typer
 from lexmesh.cli.options import Json, Overrides, with_settings
 from lexmesh.cli.output import print_json, printable
 from lexmesh.client import Client
-from lexmesh_dbs.dirt.rules import Thresholds
+from lexmesh.resources.proposals import Thresholds
 
 
-@with_settings("lang")
+@with_settings("lang", "model", "cache")
 def mine(
     overrides: Overrides,
     corpus: Annotated[list[Path], typer.Argument(help="UTF-8 text files, folders of them, or Wikipedia dumps.")],
@@ -22,14 +22,20 @@ def mine(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite that import or table.")] = False,
     workers: Annotated[int | None, typer.Option(metavar="N", help="Parsing processes. Default: one a core.")] = None,
     least_score: Annotated[
-        float, typer.Option(metavar="SCORE", help="The similarity needed by a rule that no synonym supports.")
+        float, typer.Option(metavar="SCORE", help="The similarity at which the corpus alone proposes a rule.")
     ] = Thresholds.least_score,
     least_pairs: Annotated[
         int, typer.Option(metavar="N", help="The pairs of nouns that both paths of such a rule must join.")
     ] = Thresholds.least_pairs,
+    max_proposals: Annotated[
+        int, typer.Option(metavar="N", help="How many of the likeliest rules the model tries.")
+    ] = Thresholds.max_proposals,
+    least_probability: Annotated[
+        float, typer.Option(metavar="P", help="How sure the model must be of a rule, under each filling.")
+    ] = Thresholds.least_probability,
     json: Json = False,
 ) -> None:
-    """Learn paraphrase rules (DIRT) and acronyms from text, and use them from now on.
+    """Learn entailment rules (DIRT) and acronyms from text, and use them from now on.
 
     Example: lexmesh resources mine reports/ --name reports
     """
@@ -42,6 +48,8 @@ def mine(
             workers=workers,
             least_score=least_score,
             least_pairs=least_pairs,
+            max_proposals=max_proposals,
+            least_probability=least_probability,
         )
     if json:
         print_json(mined._asdict())

@@ -13,10 +13,12 @@ from typing import NamedTuple
 from lexmesh_dbs.patterns import Pattern, read_pattern
 
 X, Y = 0, 1  # The slots.
+PAST, PARTICIPLE = "past", "participle"
 
 # Two nouns that more paths than this join say nothing about any of them, and would cost their square.
 MAX_PATHS_PER_PAIR = 200
-SLOTS_IN_MEMORY = 256
+MAX_EXAMPLES = 50  # Of one path.
+SLOTS_IN_MEMORY = 2_048
 
 
 class Triple(NamedTuple):
@@ -26,6 +28,18 @@ class Triple(NamedTuple):
     x: str
     y: str
     sentence: int  # A hash, by which a sentence is kept from being its own second witness.
+    # The words with which to write the path out again. A pronoun has none.
+    x_phrase: str = ""
+    y_phrase: str = ""
+    head_phrase: str = ""  # For a head that is no verb: "a solution", "bigger".
+
+
+class VerbForm(NamedTuple):
+    """One occurrence of a verb, as it is written."""
+
+    verb: str
+    tense: str  # PAST, PARTICIPLE or empty.
+    form: str
 
 
 class Similarity(NamedTuple):
@@ -44,25 +58,28 @@ class Counts:
             PRAGMA journal_mode = OFF;
             PRAGMA synchronous = OFF;
             PRAGMA cache_size = -4000;  -- Each sort and window in a query takes this much again.
-            CREATE TABLE triples (path TEXT, head TEXT, x TEXT, y TEXT, sentence INTEGER);
+            CREATE TABLE triples (path, head, x, y, sentence, x_phrase, y_phrase, head_phrase);
+            CREATE TABLE forms (verb, tense, form, n, PRIMARY KEY (verb, tense, form)) WITHOUT ROWID;
             CREATE TABLE acronyms (acronym TEXT, meaning TEXT, PRIMARY KEY (acronym, meaning)) WITHOUT ROWID;
         """)
         self._db.create_function("ln", 1, math.log, deterministic=True)  # Not every SQLite has its own.
         self.mutual_information = lru_cache(SLOTS_IN_MEMORY)(self._mutual_information)
         self.total = 0  # |*, Slot, *|, which is the same for both slots.
 
-    def add(self, triples: Iterable[Triple], acronyms: Iterable[tuple[str, str]] = ()) -> None:
-        """Record occurrences of paths, and (acronym, meaning) pairs."""
+    def add(
+        self, triples: Iterable[Triple], forms: Iterable[VerbForm] = (), acronyms: Iterable[tuple[str, str]] = ()
+    ) -> None:
+        """Record occurrences of paths and of verbs, and (acronym, meaning) pairs."""
         rows = ((pattern.write(), pattern.head, *rest) for pattern, *rest in triples)
-        self.total += self._db.executemany("INSERT INTO triples VALUES (?, ?, ?, ?, ?)", rows).rowcount
+        self.total += self._db.executemany("INSERT INTO triples VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows).rowcount
+        self._db.executemany("INSERT INTO forms VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET n = n + 1", forms)
         self._db.executemany("INSERT OR IGNORE INTO acronyms VALUES (?, ?)", acronyms)
 
     def finish(self) -> None:
         """Aggregate the triples into the tables that the queries read. Nothing can be added afterwards."""
         self._db.executescript(f"""
             CREATE TABLE paths AS
-                SELECT path, head, count(*) AS n, 1.0 * count(*) / sum(count(*)) OVER (PARTITION BY head) AS share
-                FROM triples GROUP BY path;
+                SELECT path, head, count(DISTINCT sentence) AS n FROM triples GROUP BY path;
             CREATE INDEX paths_by_head ON paths (head);
 
             CREATE TABLE fillers (path, slot, word, mi, PRIMARY KEY (path, slot, word)) WITHOUT ROWID;
@@ -84,6 +101,22 @@ class Counts:
                 )
             ) WHERE paths BETWEEN 2 AND {MAX_PATHS_PER_PAIR};
             CREATE INDEX pairs_by_nouns ON pairs (one, other);
+
+            -- The pairs of a path, those of its commonest fillers first.
+            CREATE TABLE examples AS SELECT * FROM (
+                SELECT path, x_phrase, y_phrase, row_number() OVER (
+                    PARTITION BY path ORDER BY weight DESC, length(x_phrase || y_phrase), x_phrase, y_phrase
+                ) AS rank FROM (
+                    SELECT path, x_phrase, y_phrase,
+                           count(*) OVER (PARTITION BY path, x_phrase) * count(*) OVER (PARTITION BY path, y_phrase)
+                           AS weight
+                    FROM triples WHERE x_phrase != '' AND y_phrase != '' AND x != y GROUP BY 1, 2, 3
+                )
+            ) WHERE rank <= {MAX_EXAMPLES};
+            CREATE INDEX examples_by_path ON examples (path, rank);
+            CREATE TABLE head_phrases (path, phrase, n, PRIMARY KEY (path, phrase)) WITHOUT ROWID;
+            INSERT INTO head_phrases
+                SELECT path, head_phrase, count(*) FROM triples WHERE head_phrase != '' GROUP BY 1, 2;
             DROP TABLE triples;
         """)
 
@@ -121,10 +154,27 @@ class Counts:
         """Yield the head words of the paths that occur at least `min_count` times."""
         return (head for (head,) in self._db.execute("SELECT DISTINCT head FROM paths WHERE n >= ?", (min_count,)))
 
-    def paths_of(self, head: str, min_count: int) -> dict[Pattern, float]:
-        """Return the paths around the word `head`, each with its share of that word's occurrences."""
-        rows = self._db.execute("SELECT path, share FROM paths WHERE head = ? AND n >= ?", (head, min_count))
-        return {read_pattern(path)[0]: share for path, share in rows}
+    def paths_of(self, head: str, min_count: int) -> dict[Pattern, int]:
+        """Return the paths around the word `head`, the commonest first, with the number of sentences that have each."""
+        rows = self._db.execute(
+            "SELECT path, n FROM paths WHERE head = ? AND n >= ? ORDER BY n DESC, path", (head, min_count)
+        )
+        return {read_pattern(path)[0]: count for path, count in rows}
+
+    def examples(self, pattern: Pattern) -> list[tuple[str, str]]:
+        """Return phrases that fill the two slots of `pattern` together, the most typical first."""
+        query = "SELECT x_phrase, y_phrase FROM examples WHERE path = ? ORDER BY rank"
+        return self._db.execute(query, (pattern.write(),)).fetchall()
+
+    def head_phrase(self, pattern: Pattern) -> str:
+        """Return the commonest wording of the head of `pattern`, which is no verb."""
+        query = "SELECT phrase FROM head_phrases WHERE path = ? ORDER BY n DESC, phrase"
+        return str(next(self._db.execute(query, (pattern.write(),)), [pattern.head])[0])
+
+    def verb_form(self, verb: str, tense: str) -> str:
+        """Return the commonest form of `verb` in `tense`, or else the nearest that the corpus has."""
+        query = "SELECT form FROM forms WHERE verb = ? ORDER BY tense = ? DESC, tense != '' DESC, n DESC, form"
+        return str(next(self._db.execute(query, (verb, tense)), [verb])[0])
 
     def acronyms(self) -> Iterator[tuple[str, str]]:
         """Return the distinct (acronym, meaning) pairs that were added."""

@@ -40,6 +40,7 @@ class Pack:
     quantities: schema.QuantitySettings
     sources: schema.Sources
     inflections: schema.Inflections
+    paths: schema.PathWording
     wikipedia: schema.WikipediaSettings | None
     phrasebook: Phrasebook
 
@@ -84,8 +85,9 @@ def read_pack(folder: Path, *, is_trusted: bool = False) -> Pack:
     if not (folder / "pack.toml").is_file():
         raise InputError(f"{folder} has no pack.toml. Write one as in docs/adding-a-language.md.")
     manifest = read("pack", schema.Manifest)
-    # No store or cached result is made from the question patterns, so editing them rebuilds nothing.
-    files = [path for path in sorted(folder.iterdir()) if path.is_file() and path.name != "questions.toml"]
+    # No store or cached result is made from these files, so editing them rebuilds nothing.
+    unused = ("questions.toml", "paths.toml")
+    files = [path for path in sorted(folder.iterdir()) if path.is_file() and path.name not in unused]
     return Pack(
         language=folder.name,
         name=manifest.name,
@@ -98,6 +100,7 @@ def read_pack(folder: Path, *, is_trusted: bool = False) -> Pack:
         quantities=read("quantities", schema.QuantitySettings),
         sources=read("sources", schema.Sources),
         inflections=read("inflections", schema.Inflections),
+        paths=read("paths", schema.PathWording),
         wikipedia=read("wikipedia", schema.WikipediaSettings) if (folder / "wikipedia.toml").exists() else None,
         phrasebook=_read_phrasebook(folder),
     )

@@ -51,6 +51,7 @@ VerboseRegex = Annotated[str, _regex(re.VERBOSE)]
 Character = Annotated[str, Field(min_length=1, max_length=1)]
 Phrase = Annotated[str, Field(min_length=1)]
 Choices = Annotated[str, _matching(r"^[^|]+(\|[^|]+)*$")]
+Clause = Annotated[str, _template("x", "y", "past", "participle", "object", "head", "role")]
 Lookup = Literal["lemmatizer", "synonyms", "antonyms", "paraphrases", "acronyms", "background", "verbnet"]
 Bound = Literal["above", "at_least", "below", "at_most", "about", "exactly", "after", "before"]
 
@@ -117,6 +118,18 @@ class WordLists(Table):
     # The parser checks the names in these two against its contract.
     cues: dict[str, str] = {}
     operators: dict[str, str] = {}
+
+
+class PathWording(Table):
+    """paths.toml: how to write a dependency path as a sentence, for a model to read."""
+
+    transitive: Clause = "{x} {past} {y}."
+    active: Clause = "{x} {past} {object} {role} {y}."
+    passive: Clause = "{x} {participle} {role} {y}."
+    copular: Clause = "{x} {head} {role} {y}."
+    noun: Annotated[str, _template("noun")] = "{noun}"
+    possessive: str = ""
+    names: Annotated[list[Phrase], Field(min_length=2, max_length=2)] = ["Anna", "Peter"]
 
 
 class QuantitySettings(Table):

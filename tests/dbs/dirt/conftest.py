@@ -1,19 +1,26 @@
 """A client's services keep the home that they started in, so tests that install rules need their own."""
 
+import shutil
+
 import pytest
 
 from lexmesh import Client
 from lexmesh_dbs import importers
+from lexmesh_dbs.dirt.table import write_table
+from lexmesh_dbs.packs import BUILT_IN
 
 
 @pytest.fixture(scope="package")
 def _dirt_home(tmp_path_factory):
-    return tmp_path_factory.mktemp("dirt-home")
+    """A home whose English pack has no rules, so that a verdict rests on the test's own."""
+    home = tmp_path_factory.mktemp("dirt-home")
+    write_table(shutil.copytree(BUILT_IN / "en", home / "languages" / "en") / "dirt.tsv", [])
+    return home
 
 
 @pytest.fixture(scope="package")
 def _dirt_client():
-    with Client(judge="rules") as client:
+    with Client(judge="rules", model="xsmall") as client:
         yield client
 
 

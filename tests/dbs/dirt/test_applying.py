@@ -78,3 +78,9 @@ def test_a_rule_neither_drops_nor_adds_a_denial_a_doubt_or_a_detail(client, text
     verdict = client.entail(text, hypothesis)
     assert verdict.label != "ENTAILMENT"
     assert verdict.rewritten == hypothesis
+
+
+def test_a_rule_between_opposites_is_not_served(client, tmp_path):
+    write_table(tmp_path / "wrong.tsv", [MinedEntry(RULE, "subj:X love obj:Y", "subj:X hate obj:Y", 0.5)])
+    client.import_resource("dirt", tmp_path / "wrong.tsv")
+    assert client.entail("Maria loves Peter.", "Maria hates Peter.").label == "CONTRADICTION"

@@ -4,54 +4,75 @@ import pytest
 
 from lexmesh_core.errors import InputError
 from lexmesh_dbs import importers
+from lexmesh_dbs.dirt.table import ENTAILS, read_table
+from lexmesh_services.basic.neural.service import Neural
 from support import assert_refused, lexmesh
 
-JOBS = [("bank", "lawyer"), ("hospital", "nurse"), ("school", "teacher"), ("airline", "pilot")]
+MATCHES = [("Spain", "Italy"), ("Brazil", "Chile"), ("Japan", "Korea")]
+MOVES = [("Anna", "Canada"), ("Peter", "Australia"), ("Maria", "France")]
 CORPUS = "\n\n".join(
     [
-        *(f"The {firm} pays the {worker}.\n\nThe {worker} works\nfor the {firm}." for firm, worker in JOBS),
+        *(f"{x} defeated {y}.\n\n{y} lost\nto {x}.\n\n{x} invited {y}." for x, y in MATCHES),
+        *(f"{x} emigrated to {y}. {x} moved to {y}." for x, y in MOVES),
         "The cat ate the fish. The storm damaged the roof.",
         "The Northern Ethics Board (NEB) met. So did the Southern Review Panel (KVB).",
     ]
 )
-TEXT, HYPOTHESIS, BACKWARDS = "Maria works for Peter.", "Peter pays Maria.", "Maria pays Peter."
+TEXT, HYPOTHESIS, BACKWARDS = "Maria defeated Peter.", "Peter lost to Maria.", "Maria lost to Peter."
 
 
 @pytest.fixture
 def corpus(tmp_path):
-    (tmp_path / "jobs" / "inner").mkdir(parents=True)
-    (tmp_path / "jobs" / "inner" / "a.txt").write_text(CORPUS)
-    (tmp_path / "jobs" / "logo.png").write_bytes(b"\x89PNG\0")
-    return tmp_path / "jobs"
+    (tmp_path / "news" / "inner").mkdir(parents=True)
+    (tmp_path / "news" / "inner" / "a.txt").write_text(CORPUS)
+    (tmp_path / "news" / "logo.png").write_bytes(b"\x89PNG\0")
+    return tmp_path / "news"
 
 
 def test_a_mined_rule_that_swaps_arguments_changes_a_verdict_until_it_is_removed(client, corpus):
     assert client.entail(TEXT, HYPOTHESIS).label == "UNKNOWN"
     mined = client.mine(corpus)
-    assert (mined.name, mined.rules, mined.acronyms) == ("mined-jobs", 1, 1)
+    assert (mined.name, mined.acronyms) == ("mined-news", 1)
     verdict = client.entail(TEXT, HYPOTHESIS)
     assert verdict.label == "ENTAILMENT"
-    assert "DIRT on mined-jobs" in json.dumps(verdict.to_json())
-    assert client.entail(TEXT, BACKWARDS).label == "UNKNOWN"
+    assert "DIRT on mined-news" in json.dumps(verdict.to_json())
+    assert client.entail(TEXT, BACKWARDS).label != "ENTAILMENT"
     assert [fact.value for fact in client.lookup("acronym", "NEB")] == ["Northern Ethics Board"]
     client.remove_resource(mined.name)
     assert client.entail(TEXT, HYPOTHESIS).label == "UNKNOWN"
 
 
 def test_two_workers_write_the_same_table_as_one_and_install_nothing(client, corpus, tmp_path):
-    client.mine(corpus, output=tmp_path / "one.tsv", workers=1)
-    result = lexmesh("resources", "mine", corpus, "-o", tmp_path / "two.tsv", "--workers", 2, "--json")
-    assert json.loads(result.stdout)["rules"] == 1, result.stderr
+    mined = client.mine(corpus, output=tmp_path / "one.tsv", workers=1)
+    result = lexmesh(
+        "resources", "mine", corpus, "-o", tmp_path / "two.tsv", "--workers", 2, "--model", "xsmall", "--json"
+    )
+    assert json.loads(result.stdout)["rules"] == mined.rules, result.stderr
     assert (tmp_path / "two.tsv").read_text() == (tmp_path / "one.tsv").read_text()
-    assert "subj:X pay obj:Y\tsubj:Y work for:X" in (tmp_path / "two.tsv").read_text()
     assert not importers.installed("en")
 
 
-def test_opposites_that_share_all_their_fillers_are_not_served(client, corpus):
-    sentences = (f"The {firm} {verb} the {worker}." for firm, worker in JOBS for verb in ("loves", "hates"))
-    (corpus / "inner" / "a.txt").write_text(" ".join(sentences) + " The cat ate the fish.")
-    assert client.mine(corpus).rules == 1
-    assert client.entail("Maria loves Peter.", "Maria hates Peter.").label == "CONTRADICTION"
+def test_only_the_directions_that_the_model_verifies_are_kept(client, corpus, tmp_path):
+    client.mine(corpus, output=tmp_path / "rules.tsv")
+    rules = {(first, second) for kind, first, second, _ in read_table(tmp_path / "rules.tsv") if kind == ENTAILS}
+    assert rules >= {("subj:X emigrate to:Y", "subj:X move to:Y"), ("subj:X defeat obj:Y", "subj:Y lose to:X")}
+    assert ("subj:X move to:Y", "subj:X emigrate to:Y") not in rules
+    assert "invite" not in str(rules)  # It joins the very nouns that "defeat" does.
+
+
+def test_a_rule_that_the_model_accepts_with_the_parties_either_way_round_is_dropped(client, corpus):
+    """The small model takes "X worked for Y" to entail both "Y employed X" and "X employed Y"."""
+    (corpus / "inner" / "a.txt").write_text(
+        CORPUS + "".join(f" {x} worked for {y}. {y} employed {x}." for x, y in MOVES)
+    )
+    client.mine(corpus)
+    assert not [fact for fact in client.lookup("paraphrases", "employ") if fact.pattern]
+
+
+def test_a_second_run_asks_the_model_nothing(client, corpus, tmp_path, monkeypatch):
+    first = client.mine(corpus, output=tmp_path / "one.tsv")
+    monkeypatch.setattr(Neural, "handle", lambda *_: pytest.fail("A pair was scored twice."))
+    assert client.mine(corpus, output=tmp_path / "two.tsv") == first
 
 
 @pytest.mark.parametrize(

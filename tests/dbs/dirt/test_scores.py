@@ -8,10 +8,8 @@ from hypothesis import strategies as st
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.dirt import corpus, table
 from lexmesh_dbs.dirt.counts import Counts, Triple, X, Y
-from lexmesh_dbs.dirt.rules import Thresholds, find_rules
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.patterns import Pattern, is_rule, read_pattern
-from lexmesh_dbs.store_set import StoreSet
 
 
 def path(written):
@@ -22,9 +20,9 @@ SOLVE, FIX = path("subj:X solve obj:Y"), path("subj:X fix obj:Y")
 YIELD, EAT = path("subj:X yield to:Y"), path("subj:X eat obj:Y")
 
 
-def counted(occurrences, sentence=None):
+def counted(occurrences):
     counts = Counts(":memory:")
-    counts.add(Triple(*one, number if sentence is None else sentence) for number, one in enumerate(occurrences))
+    counts.add(Triple(*one, number) for number, one in enumerate(occurrences))
     counts.finish()
     return closing(counts)
 
@@ -69,32 +67,6 @@ def test_similarity_is_symmetric_and_between_0_and_1(occurrences, swapped):
         assert 0 <= there.score <= 1
 
 
-def rules_between(one, other, pairs, sentence=None, synonyms=()):
-    occurrences = [(EAT, "cat", "fish")] * 5 + [(one, f"x{n}", f"y{n}") for n in range(3)]
-    with counted(occurrences + [(other, f"x{x}", f"y{y}") for x, y in pairs], sentence) as counts:
-        return find_rules(counts, synonyms, Thresholds())
-
-
-SAME_PAIRS, OTHER_PAIRS = [(0, 0), (1, 1), (2, 2)], [(0, 1), (1, 2), (2, 0)]
-
-
-def test_a_rule_needs_the_same_pairs_of_nouns_in_separate_sentences():
-    assert len(rules_between(SOLVE, FIX, SAME_PAIRS)) == 1
-    assert not rules_between(SOLVE, FIX, SAME_PAIRS[:2])
-    assert not rules_between(SOLVE, FIX, OTHER_PAIRS)
-    assert not rules_between(SOLVE, FIX, SAME_PAIRS, sentence=7)
-
-
-def test_two_roles_of_one_verb_make_no_rule():
-    assert not rules_between(path("subj:X fly to:Y"), path("subj:X fly from:Y"), SAME_PAIRS)
-
-
-def test_shared_fillers_are_enough_only_where_the_wordnet_agrees():
-    synonyms = StoreSet(load_pack("en"), "synonyms").stores()
-    assert rules_between(path("subj:X inhabit obj:Y"), path("subj:X live in:Y"), OTHER_PAIRS, synonyms=synonyms)
-    assert not rules_between(path("subj:X arrest obj:Y"), path("subj:X kill obj:Y"), OTHER_PAIRS, synonyms=synonyms)
-
-
 words = st.sampled_from(["take over", "收购", "înființa", "e:mail"])
 
 
@@ -120,10 +92,3 @@ def test_a_bad_line_of_a_table_is_reported_by_number(tmp_path, line):
     (tmp_path / "t.tsv").write_text("\t".join(table.HEADER) + f"\n{line}\n")
     with pytest.raises(InputError, match="line 2"):
         list(table.read_table(tmp_path / "t.tsv"))
-
-
-def test_the_shipped_table_is_small_and_served(client):
-    shipped = load_pack("en").folder / "dirt.tsv"
-    assert shipped.stat().st_size < 1e6
-    assert any(fact.rewrite == "subj:X live in:Y" for fact in client.lookup("paraphrases", "inhabit"))
-    assert "DIRT" in [fact.source for fact in client.lookup("acronym", "UNHCR")]

@@ -44,12 +44,17 @@ class _Reader(WordNetCorpusReader):  # type: ignore[misc]
         """Skip the mapping between versions, for which NLTK would look for a second copy of WordNet."""
 
 
+def open_wordnet(folder: Path) -> Any:
+    """Return NLTK's reader of the WordNet in `folder`."""
+    if (root := str(folder.parent.parent)) not in nltk.data.path:
+        nltk.data.path.append(root)  # NLTK reads nothing outside its path.
+    with warnings.catch_warnings(action="ignore"):
+        return _Reader(str(folder), None)
+
+
 class Senses:
     def __init__(self, folder: Path) -> None:
-        if (root := str(folder.parent.parent)) not in nltk.data.path:
-            nltk.data.path.append(root)  # NLTK reads nothing outside its path.
-        with warnings.catch_warnings(action="ignore"):
-            self.synsets: list[Synset] = list(_Reader(str(folder), None).all_synsets())
+        self.synsets: list[Synset] = list(open_wordnet(folder).all_synsets())
         self._folder = folder
         self.frequency: Counter[tuple[str, str]] = Counter()  # Of a word and a tag, in tagged text.
         numbers = {}
