@@ -270,7 +270,7 @@ class Client:
         least_score: float = Thresholds.least_score,
         least_pairs: int = Thresholds.least_pairs,
         max_proposals: int = Thresholds.max_proposals,
-        least_probability: float = Thresholds.least_probability,
+        least_probability: float | None = None,
     ) -> mining.Mined:
         """Learn path rules and acronyms from text, on this machine. Without `output`, they become an import."""
         return mining.mine(

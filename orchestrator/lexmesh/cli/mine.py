@@ -31,8 +31,8 @@ def mine(
         int, typer.Option(metavar="N", help="How many of the likeliest rules the model tries.")
     ] = Thresholds.max_proposals,
     least_probability: Annotated[
-        float, typer.Option(metavar="P", help="How sure the model must be of a rule, under each filling.")
-    ] = Thresholds.least_probability,
+        float | None, typer.Option(metavar="P", help="How sure the model must be of a rule. Default: by the model.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Learn entailment rules (DIRT) and acronyms from text, and use them from now on.

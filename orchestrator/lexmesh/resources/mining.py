@@ -32,6 +32,8 @@ from lexmesh_services.runtime.registry import CONTRACTS
 BATCH_CHARACTERS = 50_000  # A few seconds of parsing, which is also about what starting a worker costs.
 ACRONYM_SCORE = 0.9  # Short of sure, since another text may mean something else by the same letters.
 SCREEN_MODEL = "xsmall"
+LEAST_PROBABILITY = 0.985
+LEAST_PROBABILITY_BY_MODEL = {"multilingual": 0.8}  # It gives plain synonyms only 0.8 to 0.95.
 
 
 class NodeSetup(NamedTuple):
@@ -119,13 +121,15 @@ def _rules(counts: Counts, pack: Pack, thresholds: Thresholds, setup: NodeSetup)
     """Propose rules and verify them, and return those that hold as rows of a table."""
     from lexmesh_services.basic.neural.engine.presets import model_for
 
-    is_screened = model_for(pack.language, SCREEN_MODEL) != model_for(pack.language, setup.model)
+    model = model_for(pack.language, setup.model)
+    least_probability = thresholds.least_probability or LEAST_PROBABILITY_BY_MODEL.get(model, LEAST_PROBABILITY)
+    is_screened = model_for(pack.language, SCREEN_MODEL) != model
     screen = setup._replace(model=SCREEN_MODEL).start() if is_screened else None
     verifier = Verifier(pack, Writer(counts, pack.paths), setup.start(), screen)
     proposer = Proposer(counts, pack, thresholds)
     proposed = proposer.propose()
-    verified = dict(verifier.verify(proposed, thresholds.least_probability))
-    verified.update(verifier.verify(proposer.follow_up(verified, set(proposed)), thresholds.least_probability))
+    verified = dict(verifier.verify(proposed, least_probability))
+    verified.update(verifier.verify(proposer.follow_up(verified, set(proposed)), least_probability))
     return sorted(
         table.MinedEntry(table.ENTAILS, premise.write(), conclusion.write(swapped=swapped), round(probability, 3))
         for (premise, conclusion, swapped), probability in verified.items()

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lexmesh.resources.related import Ground, inert_nouns, related_words
+from lexmesh.resources.related import Ground, inert_nouns, related_words, vague_verbs
 from lexmesh_core.errors import InputError
 from lexmesh_core.progress import track
 from lexmesh_dbs.dirt.counts import Counts, Similarity, X, Y
@@ -47,11 +47,11 @@ class Thresholds:
 
     least_score: float = 0.04
     least_pairs: int = 1
-    max_proposals: int = 15_000
-    least_probability: float = 0.97
+    max_proposals: int = 26_000
+    least_probability: float | None = None  # None leaves it to the model.
 
     def __post_init__(self) -> None:
-        if not (0 < self.least_score <= 1 and 0 < self.least_probability <= 1):
+        if not (0 < self.least_score <= 1 and (self.least_probability is None or 0 < self.least_probability <= 1)):
             raise InputError("Give a --least-score and a --least-probability above 0 and at most 1.")
         if self.least_pairs < 1 or self.max_proposals < 1:
             raise InputError("Give a --least-pairs and a --max-proposals of 1 or more.")
@@ -95,6 +95,7 @@ class Proposer:
         self._counts, self._pack, self._thresholds = counts, pack, thresholds
         self._uses = _uses(counts)
         self._inert = inert_nouns(pack, self._uses.keys())
+        self._vague = vague_verbs(pack, self._uses.keys())
 
     def propose(self) -> list[Rule]:
         """Return the rules that are most worth verifying, the best first."""
@@ -177,8 +178,10 @@ class Proposer:
         is_same_part = (first.left == IS) == (second.left == IS)
         if is_same_part and (first.predicate, first.via) == (second.predicate, second.via):
             return False
-        if rule.keeps_preposition:
-            return True
+        if rule.keeps_preposition:  # No role says which sense of "hold" is meant, and a model accepts any that fits.
+            return self._vague.isdisjoint((first.head, second.head))
+        if rule.swapped and first.is_verbal and second.is_verbal and {first.left, second.left} == {SUBJECT, OBJECT}:
+            return False  # A model reads the preposition of any passive as "by": "Y is put in X" for "X places Y".
         uses = self._use(first), self._use(second)
         if len({first.right, second.right, OBJECT}) == 3 and not rule.swapped:  # One preposition for another.
             return all(use.share >= GOVERNED_SHARE and use.sentences > MIN_SENTENCES for use in uses)

@@ -14,6 +14,7 @@ from lexmesh_dbs.store_set import StoreSet
 MIN_LINK_SCORE = 0.5  # Of a wordnet's link. Lin's similarities are on a scale of their own, and all count.
 MAX_SENSES = 2  # Of one word and part of speech, whose definitions are read.
 MAX_GLOSS_WORDS = 3
+VAGUE_SENSES = 16
 
 _INERT_FILES = ("noun.act", "noun.process", "noun.cognition", "noun.location")  # WordNet's lexicographer files.
 _ASIDE = re.compile(r"\(.*?\)")
@@ -101,6 +102,14 @@ def inert_nouns(pack: Pack, terms: Collection[str]) -> set[str]:
     wordnet = _wordnet()
     first_senses = ((term, lemma) for term in terms for lemma in wordnet.lemmas(term.replace(" ", "_"), "n")[:1])
     return {term for term, lemma in first_senses if lemma.synset().lexname() in _INERT_FILES}
+
+
+def vague_verbs(pack: Pack, terms: Collection[str]) -> set[str]:
+    """Return those of `terms` that have very many senses as a verb, as "set" and "hold" do."""
+    if not _has_wordnet(pack):
+        return set()
+    wordnet = _wordnet()
+    return {term for term in terms if len(wordnet.lemmas(term.replace(" ", "_"), "v")) >= VAGUE_SENSES}
 
 
 def _has_wordnet(pack: Pack) -> bool:

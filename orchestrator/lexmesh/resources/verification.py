@@ -16,14 +16,14 @@ from lexmesh_protos.v1.transformation_pb2 import Pair
 RULES_PER_ROUND = 250
 CORPUS_FILLINGS = 2
 BLANKS = ("X", "Y")  # The filling that leaves the model only the two paths to go by.
-MIN_SCREENED = 0.95  # Of 1,644 proposals the small model passed 33% at this, with 87% of those that the large one kept.
+MIN_SCREENED = 0.992  # So high that the small model is a second opinion too. Half of what only it rejects is wrong.
 MAX_BACKWARDS = 0.5
 
 
 class Verifier:
     """Keeps the rules whose premise entails their conclusion under every filling.
 
-    `screen` is a cheaper model, if there is one, which spares `model` the hopeless rules.
+    `screen` is a cheaper model, if there is one, which must agree, and so spares `model` most of the work.
     """
 
     def __init__(self, pack: Pack, writer: Writer, model: Caller, screen: Caller | None) -> None:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from lexmesh_dbs.patterns import Pattern, read_pattern, swaps_arguments
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
-from lexmesh_protos.v1.parser_pb2 import CUE_CONDITION, CUE_MUTUAL
-from lexmesh_services.nlp.monotonicity import is_downward
+from lexmesh_protos.v1.parser_pb2 import CUE_MUTUAL
+from lexmesh_services.nlp.monotonicity import context
+from lexmesh_services.nlp.monotonicity.effects import DOWNWARD, NEITHER
 from lexmesh_services.nlp.tree import (
     AND,
     CLAUSE,
@@ -133,19 +134,12 @@ def _fitting(tree: Tree, predicate: int, written: str) -> list[DependencyPath]:
     return [path for path in paths_from(tree, predicate) if path.pattern in forms]
 
 
-def _reverses_rules(text: Tree, predicate: int) -> bool:
-    """Tell whether what the text says with `predicate` holds of the predicates that entail it.
-
-    That is so in "did not get it", "if she got it" and "everyone who got it", which all go for "bought" too.
-    """
-    word = text.words[predicate]
-    is_restriction = word.relation in ("acl", "acl:relcl") and is_downward(text, word.head)
-    return word.negated != (is_restriction or text.has_cue(predicate, CUE_CONDITION))
-
-
 def _rule_matches(rule: Fact, hypothesis: Tree, predicate: int, text: Tree, target: int) -> list[RuleMatch]:
-    is_from_text = is_directed(rule) and not _reverses_rules(text, target)
-    claimed, stated = (rule.rewrite, rule.pattern) if is_from_text else (rule.pattern, rule.rewrite)
+    # "Bought it" gives "got it". But "did not get it" and "everyone who got it" give the same with "bought".
+    direction = context(text, target).direction if is_directed(rule) else DOWNWARD
+    if direction == NEITHER:
+        return []
+    claimed, stated = (rule.pattern, rule.rewrite) if direction == DOWNWARD else (rule.rewrite, rule.pattern)
     sources = _fitting(hypothesis, predicate, claimed)
     targets = _fitting(text, target, stated) if sources else []
     return [RuleMatch(source, path, swaps_arguments(claimed, stated)) for source in sources for path in targets]

@@ -76,12 +76,23 @@ def test_an_apposition_or_a_possessive_has_the_path_of_its_clause(client, text):
 
 
 @pytest.mark.parametrize(
-    "frame", ["Maria did not {} Peter.", "If they {} Peter, the school wins.", "All teachers who {} Peter won."]
+    "frame",
+    [
+        "Maria did not {} Peter.",
+        "If they {} Peter, the school wins.",
+        "All teachers who {} Peter won.",
+        "Few teachers can {} Peter.",
+    ],
 )
 def test_a_denial_a_condition_or_a_restriction_turns_a_rule_round(client, frame):
     narrow, broad = frame.format("coach"), frame.format("work with")
     assert rules_used(client, broad, narrow)
     assert not rules_used(client, narrow, broad)
+
+
+def test_no_rule_holds_under_an_exact_count(client):
+    narrow, broad = "Exactly three teachers coached Peter.", "Exactly three teachers worked with Peter."
+    assert not rules_used(client, narrow, broad) | rules_used(client, broad, narrow)
 
 
 def test_only_the_denial_of_what_follows_is_a_contradiction(client):

@@ -13,11 +13,12 @@ MOVES = [("Anna", "Canada"), ("Peter", "Australia"), ("Maria", "France")]
 CORPUS = "\n\n".join(
     [
         *(f"{x} defeated {y}.\n\n{y} lost\nto {x}.\n\n{x} invited {y}." for x, y in MATCHES),
-        *(f"{x} emigrated to {y}. {x} moved to {y}." for x, y in MOVES),
+        *(f"{x} flew to {y}. {x} traveled to {y}." for x, y in MOVES),
         "The cat ate the fish. The storm damaged the roof.",
         "The Northern Ethics Board (NEB) met. So did the Southern Review Panel (KVB).",
     ]
 )
+SURE = 0.95  # For the small model that these tests run.
 TEXT, HYPOTHESIS, BACKWARDS = "Maria defeated Peter.", "Peter lost to Maria.", "Maria lost to Peter."
 
 
@@ -31,7 +32,7 @@ def corpus(tmp_path):
 
 def test_a_mined_rule_that_swaps_arguments_changes_a_verdict_until_it_is_removed(client, corpus):
     assert client.entail(TEXT, HYPOTHESIS).label == "UNKNOWN"
-    mined = client.mine(corpus)
+    mined = client.mine(corpus, least_probability=SURE)
     assert (mined.name, mined.acronyms) == ("mined-news", 1)
     verdict = client.entail(TEXT, HYPOTHESIS)
     assert verdict.label == "ENTAILMENT"
@@ -53,10 +54,10 @@ def test_two_workers_write_the_same_table_as_one_and_install_nothing(client, cor
 
 
 def test_only_the_directions_that_the_model_verifies_are_kept(client, corpus, tmp_path):
-    client.mine(corpus, output=tmp_path / "rules.tsv")
+    client.mine(corpus, output=tmp_path / "rules.tsv", least_probability=SURE)
     rules = {(first, second) for kind, first, second, _ in read_table(tmp_path / "rules.tsv") if kind == ENTAILS}
-    assert rules >= {("subj:X emigrate to:Y", "subj:X move to:Y"), ("subj:X defeat obj:Y", "subj:Y lose to:X")}
-    assert ("subj:X move to:Y", "subj:X emigrate to:Y") not in rules
+    assert rules >= {("subj:X fly to:Y", "subj:X travel to:Y"), ("subj:X defeat obj:Y", "subj:Y lose to:X")}
+    assert ("subj:X travel to:Y", "subj:X fly to:Y") not in rules
     assert "invite" not in str(rules)  # It joins the very nouns that "defeat" does.
 
 
@@ -65,7 +66,7 @@ def test_a_rule_that_the_model_accepts_with_the_parties_either_way_round_is_drop
     (corpus / "inner" / "a.txt").write_text(
         CORPUS + "".join(f" {x} worked for {y}. {y} employed {x}." for x, y in MOVES)
     )
-    client.mine(corpus)
+    client.mine(corpus, least_probability=SURE)
     assert not [fact for fact in client.lookup("paraphrases", "employ") if fact.pattern]
 
 
