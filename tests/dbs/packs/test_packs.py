@@ -115,15 +115,15 @@ def test_wikipedia_definitions_are_read(lang, title, text, claims):
     [
         (
             "ro",
-            "{0} plătește {1}.",
-            "{1} lucrează pentru {0}.",
+            "{0} a răsplătit {1}.",
+            "{0} a premiat {1}.",
             [("banca", "avocatul"), ("spitalul", "medicul"), ("școala", "profesorul"), ("compania", "pilotul")],
             ("primăria", "inginerul"),
         ),
         (
             "zh",
-            "{0}聘请了{1}。",
-            "{1}加入了{0}。",
+            "{0}帮助了{1}。",
+            "{0}资助了{1}。",
             [("银行", "律师"), ("医院", "护士"), ("学校", "教师"), ("公司", "工程师")],
             ("工厂", "会计"),
         ),
