@@ -12,6 +12,7 @@ from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.align.pipeline import Analysis
 from lexmesh_services.judges.logic.edit import Change
 from lexmesh_services.nlp import intervals
+from lexmesh_services.nlp.spelling import marked
 from lexmesh_services.nlp.tree import NOUNS, Tree, only
 
 MIN_SCORE = 0.5  # Of a synonym. A kind in the same place of the same sentence is seldom an accident.
@@ -64,7 +65,7 @@ def _quantities(analysis: Analysis, old: int, new: int) -> Link | None:
 def _inflection(analysis: Analysis, old: int, new: int) -> Link | None:
     """Link the singular and the plural of a noun: who has dogs has a dog, and who has no dog has no dogs."""
     stated, claimed = analysis.text.words[old], analysis.hypothesis.words[new]
-    is_one_noun = (stated.key, stated.relation) == (claimed.key, claimed.relation) and stated.pos in NOUNS
+    is_one_noun = (marked(stated.lemma), stated.relation) == (marked(claimed.lemma), claimed.relation)
     if not is_one_noun or stated.plural == claimed.plural or stated.lexicalised or claimed.lexicalised:
         return None
     return Link(only(old), only(new), Change.WIDER if stated.plural else Change.NARROWER)

@@ -107,7 +107,7 @@ def _is_one_alternative(case: Case, target: int) -> bool:
 def restriction(case: Case) -> Iterator[Objection]:
     """Object where the hypothesis drops a restrictive modifier.
 
-    Most modifiers may be left out, but not those of "a fake diamond" or "the tallest tower in town".
+    Most modifiers may be left out, but not those of "a fake diamond", "every old car" or "the tallest tower in town".
     """
     text = case.text
     for mapped in case.mapped:
@@ -120,7 +120,8 @@ def restriction(case: Case) -> Iterator[Objection]:
         around = context(text, mapped.target)
         if around.is_sure and around.direction != UPWARD and mapped.word.pos == "NOUN" and not mapped.word.negated:
             for edge in text.arguments.get(mapped.target, ()):
-                if edge.dependent in case.spare and edge.role not in (AND, IS, SUBJECT):
+                is_operator = any(edge.dependent in effect.tokens for effect in around.effects)
+                if edge.dependent in case.spare and edge.role not in (AND, IS, SUBJECT) and not is_operator:
                     reason = f"The text says this of {mapped.text_quote} only with “{text.words[edge.dependent].form}”."
                     yield Objection(UNKNOWN, reason, mapped.node, case.is_close)
         text_word, rank = case.counterpart(mapped), text.quantity_at.get(mapped.target)
