@@ -96,6 +96,25 @@ def test_a_word_file_keeps_its_headings_and_tables(tmp_path):
     assert Places(text).heading(text.index("Aurora")) == "Fleet"
 
 
+def test_a_footnote_stands_under_the_heading_of_the_paragraph_that_cites_it(tmp_path):
+    marks = b'ferries.</w:t><w:footnoteReference w:id="1"/><w:footnoteReference w:id="2"/>'
+    notes = "".join(
+        f'<w:footnote w:id="{number}"><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:footnote>'
+        for number, text in enumerate(["One is leased.", "Both are red."], 1)
+    )
+    with zipfile.ZipFile(write_word(tmp_path / "a.docx")) as word, zipfile.ZipFile(tmp_path / "b.docx", "w") as noted:
+        for name in word.namelist():
+            noted.writestr(name, word.read(name).replace(b"ferries.</w:t>", marks))
+        namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+        noted.writestr("word/footnotes.xml", f'<w:footnotes xmlns:w="{namespace}">{notes}</w:footnotes>')
+    expected = read(tmp_path / "a.docx").replace("ferries.", "ferries.\n\nOne is leased.\n\nBoth are red.")
+    assert read(tmp_path / "b.docx") == expected
+
+
+def test_an_empty_main_element_does_not_hide_the_page():
+    assert html_markdown("<main> </main><article>The shop opens at nine.</article>") == "The shop opens at nine."
+
+
 def test_a_comment_in_fenced_code_is_no_heading():
     text = "# Setup ##\r\n```sh\n# a comment\n```\nThen run it."
     assert (Places(text).heading(len(text)), Places(text).page(0)) == ("Setup", None)

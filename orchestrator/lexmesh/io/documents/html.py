@@ -38,7 +38,8 @@ def html_markdown(page: str | bytes, encoding: str = "") -> str:
         raise InputError(f"is not {encoding or 'UTF-8'} text. Save it as UTF-8, or name its encoding.") from error
     for node in reversed(tree.css(_NOT_CONTENT)):  # Each before the elements that hold it.
         node.decompose()
-    if not (root := tree.css_first("main, [role=main]") or tree.body):
+    mains = (main for main in tree.css("main, [role=main]") if main.text().strip())
+    if not (root := next(mains, tree.body)):
         return ""
     blocks = list(_blocks(root, 0))
     if blocks and not root.css_first("h1") and (title := tree.css_first("head > title")) and _one_line(title.text()):

@@ -4,6 +4,7 @@ import zipfile
 from typing import IO
 
 import mammoth
+from selectolax.lexbor import LexborHTMLParser
 
 from lexmesh_core.errors import InputError
 
@@ -27,4 +28,19 @@ def word_html(file: IO[bytes], max_bytes: int) -> str:
         raise
     except Exception as error:  # A damaged file may fail anywhere in the archive, its XML or its structure.
         raise InputError("is damaged, or is not a Word file. Open it in Word, and save it again as .docx.") from error
-    return f"<main>{html}</main>"
+    return _with_notes_in_place(f"<main>{html}</main>")
+
+
+def _with_notes_in_place(html: str) -> str:
+    """Move each note from the end to after the block that cites it, so that it stands under that block's heading."""
+    tree = LexborHTMLParser(html)
+    for backlink in tree.css('a[href^="#footnote-ref-"], a[href^="#endnote-ref-"]'):
+        backlink.decompose()
+    notes = {f"#{note.id}": note for note in tree.css('li[id^="footnote-"], li[id^="endnote-"]')}
+    for block in tree.css("main > *"):
+        marks = (mark.attributes["href"] or "" for mark in block.css("sup > a[href]"))
+        for note in reversed([notes.pop(mark) for mark in marks if mark in notes]):
+            block.insert_after(note)  # This inserts a copy.
+            for part in list(note.iter(include_text=True)):
+                part.decompose()
+    return tree.html or ""
