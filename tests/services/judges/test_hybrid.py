@@ -213,3 +213,10 @@ def test_a_word_has_no_links_of_one_that_differs_in_its_diacritics(client):
 
     assert label("Pictorul a desenat o față.") == label("Pictorul a desenat o fata.") == "ENTAILMENT"
     assert label("Pictorul a desenat o fată.") != "ENTAILMENT"
+
+
+def test_a_table_in_a_long_text_is_read_in_whole_rows(hybrid):
+    table = "| City | Hotel limit | Meal allowance |\n|---|---|---|\n| Paris | 180 euros | 45 euros |\n"
+    text = f"{table}| Lisbon | 120 euros | 30 euros |\n\n# Other\n\n" + "The committee reviewed the schedules. " * 100
+    assert hybrid.entail(text, "The meal allowance in Paris is 45 euros.").label == "ENTAILMENT"
+    assert hybrid.entail(text, "The hotel limit in Lisbon is 180 euros.").label != "ENTAILMENT"

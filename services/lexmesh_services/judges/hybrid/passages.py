@@ -17,6 +17,7 @@ NARROW_TOKENS, WIDE_TOKENS = 90, 300  # Of the first reading of a longer one, an
 AROUND_TOKENS = 150  # Of a quotation with its surroundings.
 MIN_LATER_COVERAGE = 0.6  # Of a claim, for a sentence to tell of what an earlier one denied.
 MAX_TITLE_TOKENS = 10
+MAX_COLUMNS, MAX_ROW_TOKENS = 50, 60
 NEARBY_SENTENCES = 3
 MIN_SURE_WEIGHT = 0.95
 MIN_GAIN = 0.75  # In words that are surely the same, for a sentence to count as evidence.
@@ -36,7 +37,7 @@ class Outline:
         self.is_short = len(text.words) <= WHOLE_TEXT_TOKENS
 
     def context(self, sentence: int) -> set[int]:
-        """Return its headings, its lead-in or the name of its row, and the sentences that its pronouns lean on."""
+        """Return its headings, its lead-in or its row, and the sentences that its pronouns lean on."""
         text = self.text
         number = text.block_of[sentence]
         block = text.blocks[number]
@@ -44,18 +45,30 @@ class Outline:
         title = text.block_of[min(context)] if context else -1
         while title >= 0 and text.blocks[title].kind == pb.BLOCK_HEADING and (title := text.blocks[title].lead) >= 0:
             context.update(text.sentences_in(text.blocks[title].tokens))
-        if block.kind == pb.BLOCK_CELL:
-            first = next(
-                (cell for cell in reversed(text.blocks[max(number - 50, 0) : number]) if cell.kind != pb.BLOCK_CELL),
-                block,
-            )
-            context.update(text.sentences_in(first.tokens))
-        elif block.kind == pb.BLOCK_ITEM and block.lead >= 0:
+        context.update(self.row(sentence))
+        if block.kind == pb.BLOCK_ITEM and block.lead >= 0:
             context.update(text.sentences_in(text.blocks[block.lead].tokens)[-1:])
         anchor, earliest = sentence, max(sentence - MAX_SENTENCES_BACK, self._document_start(sentence))
         while anchor > earliest and leaning_pronouns(text, text.sentences[anchor]):
             anchor -= 1
         return (context | {anchor, max(anchor, sentence - 1)}) - {sentence}
+
+    def row(self, sentence: int) -> set[int]:
+        """Return `sentence` with, if it is in a table, its row and the headers. Of a long row, the first cell will do.
+
+        Given loose cells, a model takes one row's price for another's.
+        """
+        text, number = self.text, self.text.block_of[sentence]
+        if text.blocks[number].kind not in _CELLS[1:]:
+            return {sentence}
+        before = reversed(text.blocks[max(number - MAX_COLUMNS, 0) : number + 1])
+        first = number - sum(1 for _ in itertools.takewhile(lambda cell: cell.kind == pb.BLOCK_CELL, before))
+        rest = text.blocks[first + 1 : number + MAX_COLUMNS]
+        cells = [text.blocks[first], *itertools.takewhile(lambda cell: cell.kind == pb.BLOCK_CELL, rest)]
+        if sum(len(cell.tokens) for cell in cells) > MAX_ROW_TOKENS:
+            cells = [text.blocks[first], text.blocks[number]]
+        blocks = (*cells, *(text.blocks[cell.lead] for cell in cells))
+        return {sentence, *(part for block in blocks for part in text.sentences_in(block.tokens))}
 
     def around(self, tokens: range) -> list[int]:
         """Return the sentences of `tokens` with their context, and those nearby that might take them back."""
@@ -191,8 +204,8 @@ class Search:
                 worth = [value * (1 - weight * (1 - REPEAT_FACTOR)) for value, weight in covered]
         # A paraphrase shares no word with the claim, and often stands beside a sentence that does.
         for near in (sentence + step for sentence in cores for step in (1, -1)) if cores else range(count):
-            if 0 <= near < count and outline.size({*chosen, near}) <= max_tokens:
-                chosen.add(near)
+            if 0 <= near < count and outline.size(wider := chosen | outline.row(near)) <= max_tokens:
+                chosen = wider
         return sorted(chosen)
 
     def after_denials(self, passage: Collection[int]) -> list[int]:
