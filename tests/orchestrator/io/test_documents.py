@@ -163,3 +163,9 @@ def test_a_word_file_that_unpacks_past_the_limit_is_refused_unread(tmp_path, mon
     monkeypatch.setattr(documents, "MAX_MARKUP_BYTES", 2 * write_word(tmp_path / "a.docx").stat().st_size)
     with pytest.raises(UnreadableDocumentError, match="unpacks to over"):
         read(tmp_path / "a.docx")
+
+
+def test_the_heading_of_a_side_box_does_not_govern_the_text_after_it(tmp_path):
+    page = "<h1>Fares</h1><aside><h2>Related stories</h2><p>A new quay.</p></aside><p>Tickets are refunded.</p>"
+    (tmp_path / "a.html").write_text(page)
+    assert [line for line in read(tmp_path / "a.html").splitlines() if line.startswith("#")] == ["# Fares"]

@@ -60,6 +60,10 @@ def _blocks(parent: LexborNode, depth: int) -> Iterator[str]:
             yield from (markdown.paragraph(text) for line in lines if (text := _one_line(line)))
 
 
+def _is_in_a_side_box(node: LexborNode) -> bool:
+    return node.tag == "aside" or (node.parent is not None and _is_in_a_side_box(node.parent))
+
+
 def _holds_blocks(node: LexborNode) -> bool:
     return node.tag in _BLOCKS or (node.is_element_node and node.css_first("p, div, table, li, h1, h2, h3") is not None)
 
@@ -67,7 +71,8 @@ def _holds_blocks(node: LexborNode) -> bool:
 def _block(node: LexborNode, depth: int) -> Iterator[str]:
     if node.tag in _HEADINGS:
         if text := _one_line(_inline(node, depth)):
-            yield markdown.heading(text, _HEADINGS[node.tag])
+            # The text after a side box goes on under the heading from before it.
+            yield markdown.paragraph(text) if _is_in_a_side_box(node) else markdown.heading(text, _HEADINGS[node.tag])
     elif node.tag in ("ul", "ol", "menu"):
         if not _is_menu([node]):
             items = (_BREAK.join(_block(item, depth + 1)) for item in node.iter())

@@ -22,7 +22,7 @@ MODEL, UNRELATED, CALIBRATION = "model", "unrelated", "calibration"  # The names
 TEMPERATURES = [step / 20 for step in range(10, 101)]  # Those that training tries.
 TRAINING_BATCH = 50
 PROOF_CONFIDENCE = 0.9  # How often a proof that overrules the model is right on development data.
-UNRELATED_SHARE = 0.9  # Of the model's probability of a contradiction, what goes to UNKNOWN for an unrelated passage.
+UNRELATED_SHARE = 0.9  # Of the model's probability for its label, what goes to UNKNOWN for an unrelated passage.
 
 
 class HybridJudge(base.Judge):
@@ -83,8 +83,8 @@ def _decide(reading: Reading) -> pb.Verdict:
         probabilities = dict.fromkeys(base.LABELS, (1 - PROOF_CONFIDENCE) / 2) | {label: PROOF_CONFIDENCE}
     elif reading.is_unrelated:
         rule, reason = UNRELATED, reasons.explain(case, label, sentences, doubtful)
-        moved = probabilities[pb.CONTRADICTION] * UNRELATED_SHARE
-        probabilities[pb.CONTRADICTION] -= moved
+        moved = probabilities[believed] * UNRELATED_SHARE
+        probabilities[believed] -= moved
         probabilities[pb.UNKNOWN] += moved
     else:
         if not sentences and label != pb.UNKNOWN:

@@ -126,6 +126,9 @@ class ClaimReader:
         self._drop_decisive_facts(readings)
         self._prove(readings)
         self._question_contradictions(readings)
+        for reading in readings:
+            if reading.label == ENTAILMENT and not reading.quoted and relevance.is_known_from_elsewhere(reading.case):
+                reading.is_unrelated = not reading.proof
 
     def _drop_decisive_facts(self, readings: Iterable[Reading]) -> None:
         """Read again without the facts that would settle a claim alone. It is the text that must settle it."""

@@ -40,7 +40,7 @@ class Reading:
     shift: float = 0.0  # What calibration has added to the log-odds of entailment.
     probabilities: dict[Label, float] = field(default_factory=dict)  # The model's, calibrated.
     proof: Proof | None = None  # Set if it overrules the model.
-    is_unrelated: bool = False  # True if the model's contradiction is about something else.
+    is_unrelated: bool = False  # True if the model's label does not come from the text.
 
     @cached_property
     def objections(self) -> Objections:

@@ -1,4 +1,7 @@
-"""A contradiction is about the same thing. Models also call two unrelated sentences one."""
+"""Whether a text and a claim are about the same thing.
+
+Models call two unrelated sentences a contradiction, and accept a famous fact whatever the text.
+"""
 
 from collections.abc import Collection
 
@@ -9,6 +12,7 @@ from lexmesh_services.nlp.tree import POSSESSOR, Tree
 
 MIN_SHARED = 0.75  # Of the claim's words, for it to be about the same thing.
 MIN_SHARED_IN_A_SHORT_TEXT, MIN_SHARED_IN_A_LONG_TEXT = 0.3, 0.5
+MIN_FACT_WORDS, MAX_SHARED_BY_CHANCE = 3, 0.25
 
 
 def is_plainly_related(case: Case, passage: Collection[int]) -> bool:
@@ -32,6 +36,14 @@ def may_be_related(case: Case, passage: Collection[int]) -> bool:
     """Tell whether it is worth asking the model. In a long text, some sentence always seems to clash with a claim."""
     is_whole_text = len(passage) == len(case.text.sentences)
     return (is_whole_text or _shared_part(case, passage) >= MIN_SHARED_IN_A_LONG_TEXT) and not _has_other_subject(case)
+
+
+def is_known_from_elsewhere(case: Case) -> bool:
+    """Tell whether the text has none of the names in a claim and hardly a word of it: "The Titanic sank in 1912"."""
+    found = [mapped for mapped in case.mapped if mapped.is_supported and mapped.match != pb.MATCH_SIMILAR]
+    names = [mapped for mapped in case.mapped if mapped.word.pos == "PROPN" and case.hypothesis.is_name(mapped.node)]
+    is_foreign = bool(names) and not any(mapped.is_supported for mapped in names)
+    return is_foreign and len(case.mapped) >= MIN_FACT_WORDS and len(found) <= MAX_SHARED_BY_CHANCE * len(case.mapped)
 
 
 def _has_other_subject(case: Case) -> bool:
