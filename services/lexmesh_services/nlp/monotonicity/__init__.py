@@ -4,11 +4,17 @@ A beagle barked, so a dog did: "beagle" is in an upward context. No dog barked, 
 one. Each operator above a word keeps, reverses or blocks the direction, to any depth.
 """
 
+import itertools
+from weakref import WeakKeyDictionary
+
 from lexmesh_services.nlp.clauses import ancestors, is_detached
 from lexmesh_services.nlp.monotonicity.effects import DOWNWARD, UPWARD, Context, Effect
 from lexmesh_services.nlp.monotonicity.noun_phrases import is_in_noun_phrase, of_determiners
 from lexmesh_services.nlp.monotonicity.predicates import is_cause_or_judgement, of_clause, of_governor, of_link
 from lexmesh_services.nlp.tree import Tree, only
+
+# By token. A long list is as deep as it is long, so each path is walked only once.
+_OUTER_CONTEXTS: WeakKeyDictionary[Tree, dict[int, Context]] = WeakKeyDictionary()
 
 
 def context(tree: Tree, token: int) -> Context:
@@ -25,15 +31,21 @@ def determiner_context(tree: Tree, noun: int) -> Context:
 
 def outer_context(tree: Tree, token: int) -> Context:
     """Return the context of the whole phrase at `token`, outside its own determiner, preposition and negation."""
-    path = list(ancestors(tree, token))
-    outside = Context()
-    for head, child in zip(path[:0:-1], path[-2::-1], strict=True):
-        if not is_detached(tree, child):
-            outside = Context((*_effects(tree, head, child, outside), *outside.effects))
-        elif not outside.is_plain:
-            outside = Context((Effect(only(child), UPWARD, is_sure=False), *outside.effects))
-        if is_cause_or_judgement(tree, child, outside):
-            outside = Context((Effect(only(child), UPWARD, is_barrier=True), *outside.effects))
+    known = _OUTER_CONTEXTS.setdefault(tree, {})
+    for child in reversed(list(itertools.takewhile(lambda above: above not in known, ancestors(tree, token)))):
+        head = tree.words[child].head
+        known[child] = Context() if head == child else _step_down(tree, head, child, known[head])
+    return known[token]
+
+
+def _step_down(tree: Tree, head: int, child: int, outside: Context) -> Context:
+    """Return the outer context of `child`, given that of its head."""
+    if not is_detached(tree, child):
+        outside = Context((*_effects(tree, head, child, outside), *outside.effects))
+    elif not outside.is_plain:
+        outside = Context((Effect(only(child), UPWARD, is_sure=False), *outside.effects))
+    if is_cause_or_judgement(tree, child, outside):
+        outside = Context((Effect(only(child), UPWARD, is_barrier=True), *outside.effects))
     return outside
 
 
