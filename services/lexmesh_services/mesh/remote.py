@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from lexmesh_core import deadlines
 from lexmesh_core.contracts import AnyContract, Contract, Request, Response
 from lexmesh_core.deadlines import check_deadline, deadline, seconds_left
-from lexmesh_core.errors import LexmeshError, MembershipError, OverloadedError, UnavailableError
+from lexmesh_core.errors import DeadlineError, LexmeshError, MembershipError, OverloadedError, UnavailableError
 from lexmesh_services.mesh.discovery.peers import Peers
 from lexmesh_services.mesh.discovery.problems import remedy_for
 from lexmesh_services.mesh.discovery.replicas import Replicas, Variant, Wanted
@@ -95,15 +95,19 @@ class Remote:
         failures: defaultdict[str, int] = defaultdict(int)
         slots = self._slots.setdefault(purpose, Slots(MAX_CALLS_OUT))
         give_up_at, backoff_s = None, FIRST_BACKOFF_S
+        refusal: OverloadedError | None = None
         with deadline(self._timeout_s), logs.request():
             while True:
                 try:
                     with slots.holding():
                         links = [link for link in find() if failures[link.address] < MAX_FAILURES]
                         return _call_in_turn(self._round_robin(links, purpose), contract, request, failures)
-                except OverloadedError:
+                except DeadlineError as late:
+                    raise refusal or late from None  # If the time went on waiting for a busy server, say that.
+                except OverloadedError as busy:
                     if seconds_left() * MAX_WAIT_SHARE < backoff_s:
                         raise
+                    refusal = busy
                     deadlines.sleep(random.uniform(backoff_s / 2, backoff_s))  # At random, or callers return at once.
                     give_up_at, backoff_s = None, min(2 * backoff_s, MAX_BACKOFF_S)
                     continue

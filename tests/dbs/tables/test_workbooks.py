@@ -23,7 +23,7 @@ def saved(folder, rows, code=None, epoch=None, edits=()):
     book.save(folder / "first.xlsx")
     with zipfile.ZipFile(folder / "first.xlsx") as first, zipfile.ZipFile(folder / "book.xlsx", "w") as edited:
         for name in first.namelist():
-            xml = first.read(name).decode()
+            xml = first.read(name).decode().replace("<v></v>", "<v />")  # It is the former if lxml is installed.
             for old, new in edits:
                 xml = xml.replace(old, new)
             edited.writestr(name, xml)
