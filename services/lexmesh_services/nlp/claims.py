@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lexmesh_protos.v1 import parser_pb2 as pb
-from lexmesh_services.nlp.clauses import SUBJECTS
+from lexmesh_services.nlp.clauses import COLONS, SUBJECTS
 from lexmesh_services.nlp.pronouns import leaning_pronouns, sure_antecedent
 from lexmesh_services.nlp.tree import NOUNS, Tree, only
 
@@ -18,7 +18,6 @@ MAX_LEAD_INS = 3  # Of an item in nested lists.
 MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands for.
 
 STOPS = frozenset(".!?。！？…")
-COLONS = frozenset(":：")
 _MODEL_NAME = re.compile(r"[A-Z][A-Za-z]*-?\d[A-Z\d]*[a-z]?|v?\d+\.\d+\.\d+")
 _IN_A_NAME = ("det", "amod", "compound", "flat", "nummod", "nmod:poss")
 

@@ -7,8 +7,8 @@ from lexmesh_services.nlp.tree import Tree
 
 SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "csubj:pass", "expl")
 COMPLEMENTS = ("xcomp", "ccomp")
+COLONS = frozenset(":：")
 
-_COLONS = frozenset(":：")
 _COMMAS = frozenset(",;:—–-(，；：（")
 _ADJUNCTS = ("advcl", "obl", "advmod", "nmod", "dep")
 _AFTERTHOUGHTS = ("acl", "acl:relcl", "appos", "advcl")
@@ -85,7 +85,7 @@ def stands_alone(tree: Tree, clause: int) -> bool:
     sentence = tree.sentence_of(clause)
     block = tree.blocks[tree.block_of[sentence]]
     before = tree.words[max(tree.sentences[sentence].start - 1, 0) : clause]
-    is_introduced = (block.kind == pb.BLOCK_ITEM and block.lead >= 0) or any(word.form in _COLONS for word in before)
+    is_introduced = (block.kind == pb.BLOCK_ITEM and block.lead >= 0) or any(word.form in COLONS for word in before)
     follows_an_order = tree.words[clause].relation == "conj" and not has_subject(tree, tree.words[clause].head)
     is_apart = all(is_detached(tree, token) for token in chain)
     return is_apart and not (is_introduced or follows_an_order or is_condition(tree, clause))

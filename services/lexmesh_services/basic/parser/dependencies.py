@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from spacy.tokens import Token
 
 from lexmesh_dbs.packs.schema import ParserSettings
+from lexmesh_services.nlp.clauses import SUBJECTS
 
 _NOMINAL = {"NOUN", "PROPN", "PRON", "NUM"}
-_SUBJECTS = {"nsubj", "nsubj:pass", "csubj", "csubj:pass", "expl"}
 _LISTED = ("conj", "appos")
 
 
@@ -90,7 +90,7 @@ def restore_subjects(finite_verbs: Iterable[int], heads: list[int], relations: l
 
     Parsers read "bought apples and Tom bought pears" with Tom among the purchases. The tree is changed in place.
     """
-    has_subject = {head for head, relation in zip(heads, relations, strict=True) if relation in _SUBJECTS}
+    has_subject = {head for head, relation in zip(heads, relations, strict=True) if relation in SUBJECTS}
     for verb in finite_verbs:
         if verb and verb not in has_subject and relations[verb] in ("root", "conj") and relations[verb - 1] in _LISTED:
             noun = verb - 1

@@ -24,7 +24,7 @@ MAX_SHORT_CLAIM_WORDS, SCATTERED_SHIFT = 5, -2.0
 MIN_PROBABILITY = 1e-6
 
 
-def support_shift(case: Case, contradiction: float, *, is_scattered: bool) -> float:
+def support_shift(case: Case, contradiction: float, *, is_short: bool, is_scattered: bool) -> float:
     """Return what the claim's words, and the model's probability of a `contradiction`, add to the log-odds."""
     if len(case.text.words) < MIN_TEXT_TOKENS:
         return 0.0
@@ -32,7 +32,6 @@ def support_shift(case: Case, contradiction: float, *, is_scattered: bool) -> fl
     reworded = sum(not _is_the_same(case, mapped) for mapped in case.mapped) / (len(case.mapped) + PRIOR_WORDS)
     shift = BIAS - PER_MISSING_THINGS * math.sqrt(missing) - PER_REWORDED_SHARE * reworded
     shift -= PER_CONTRADICTION * contradiction
-    is_short = len(case.mapped) <= MAX_SHORT_CLAIM_WORDS
     return min(shift, SCATTERED_SHIFT if is_scattered else 0 if is_short else MAX_SHIFT)
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Coverage
-from lexmesh_services.nlp.claims import COLONS, MAX_SENTENCES_BACK, STOPS, is_clause, model_names
+from lexmesh_services.nlp.claims import MAX_SENTENCES_BACK, STOPS, is_clause, model_names
+from lexmesh_services.nlp.clauses import COLONS
 from lexmesh_services.nlp.pronouns import leaning_pronouns
 from lexmesh_services.nlp.tree import Tree
 

@@ -58,7 +58,9 @@ class Reading:
 
     def take(self, scores: NliScores, probabilities: Mapping[Label, float]) -> None:
         """Record the model's `scores`, and calibrate the `probabilities` that they give."""
-        self.shift = support_shift(self.case, probabilities[CONTRADICTION], is_scattered=self.is_scattered)
+        self.shift = support_shift(
+            self.case, probabilities[CONTRADICTION], is_short=self.is_short, is_scattered=self.is_scattered
+        )
         self.scores, self.probabilities = scores, shifted(probabilities, self.shift)
 
     @property

@@ -1,4 +1,4 @@
-"""How a phrase of the claim stands to the one that it replaces: by a looked-up fact, by arithmetic or on a scale."""
+"""How a phrase of the claim stands to the one that it replaces: by a looked-up fact, by arithmetic or by its number."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from lexmesh_services.nlp import intervals
 from lexmesh_services.nlp.spelling import marked
 from lexmesh_services.nlp.tree import NOUNS, Tree, only
 
-MIN_SCORE = 0.5  # Of a synonym. A kind in the same place of the same sentence is seldom an accident.
+MIN_SCORE = 0.5  # Of a synonym or a place. A kind in the same position is seldom an accident, whatever its score.
 MAX_TERM_TOKENS = 4
 MAX_UNLINKED_WORDS = 3
 

@@ -7,6 +7,7 @@ follows if every edit is safe.
 import difflib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT, UNKNOWN, Label
 from lexmesh_protos.v1.fitness_pb2 import MATCH_SIMILAR
@@ -35,7 +36,7 @@ class Derivation:
     clause: Sequence[int]
     edits: Sequence[Edit]
 
-    @property
+    @cached_property
     def label(self) -> Label | None:
         """ENTAILMENT if every edit is safe, UNKNOWN if none is and nothing else could help, and otherwise None."""
         steps = [edit for edit in self.edits if edit.change != Change.SAME]
@@ -85,7 +86,7 @@ def is_safe(edit: Edit) -> bool:
 def derive(case: Case, claim: range | None = None) -> Derivation | None:
     """Return the best derivation of the hypothesis, or of its tokens `claim`: a proof, or else a failed one."""
     found = _derivations(case, range(len(case.hypothesis.words)) if claim is None else claim)
-    return min(found, key=lambda found: [ENTAILMENT, UNKNOWN, None].index(found.label), default=None)
+    return min(found, key=lambda derivation: [ENTAILMENT, UNKNOWN, None].index(derivation.label), default=None)
 
 
 def _derivations(case: Case, claim: Sequence[int]) -> Iterator[Derivation]:
