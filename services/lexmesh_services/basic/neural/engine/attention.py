@@ -9,7 +9,10 @@ from typing import Any
 import numpy as np
 
 from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
-from lexmesh_services.basic.neural.engine.quantise import quantise
+from lexmesh_services.basic.neural.engine.quantise import PAIR_LIMIT, quantise, rotate, step_for
+
+QUERY, KEY, VALUE = range(3)
+KEY_LEVELS = (PAIR_LIMIT + 1) // 2  # Keys take the place of weights in their product with the queries.
 
 # A group's scores are passed over about ten times, which is much faster while they stay in the processor's cache.
 MAX_GROUP_SCORES = 131_072
@@ -59,36 +62,41 @@ class Attention:
         self._group = op("Gather", group_sizes(heads, limit), length)
         self._twice, self._next = op("Add", length, length), op("Add", length, [1])
         self._width = op("Add", self._twice, [1])
-        self._joint_shape = op("Concat", [-1], self._group, [3], length, [size], axis=0)
+        by_group = op("Reshape", np.arange(3 * heads), op("Concat", [-1], self._group, [3], axis=0))
+        self._columns = [op("Gather", by_group, np.array(parts), axis=2) for parts in ([QUERY, KEY], KEY, VALUE)]
         self._skewed_shape = op("Concat", [0], self._width, self._twice, axis=0)
         self._context_shape = op("Concat", [heads], length, [size], axis=0)
         self._upper = op("Concat", [0], length, axis=0), op("Concat", length, self._twice, axis=0)
         self._lower = op("Concat", self._next, [0], axis=0), op("Concat", self._width, length, axis=0)
 
+    @staticmethod
+    def in_basis(channels: Array) -> Array:
+        """Return queries or keys in the basis that suits the arithmetic. Any orthonormal one gives the same scores."""
+        return channels
+
     def of_every_token(self, joint: Value, positions: Array) -> Value:
         """Add a layer, and return the context of each token."""
         op = self._op
-        by_head = op("Transpose", op("Reshape", joint, [0, -1, positions.shape[-1]]), perm=[1, 0, 2])
-        context = self._graph.scan(self._attend, op("Reshape", by_head, self._joint_shape), *self._table(positions))
+        columns = op("Reshape", joint, [0, -1, positions.shape[-1]])
+
+        def attend(*items: Value) -> Value:
+            tokens, keys, values = (op("Gather", columns, wanted, axis=1) for wanted in items[:3])
+            weights = op("Softmax", self._scores(tokens, keys, *items[3:]))
+            return op("com.microsoft.FusedMatMul", weights, values, transBatchB=1)
+
+        context = self._graph.scan(attend, *self._columns, *self._table(positions))
         return op("Reshape", op("Transpose", op("Reshape", context, self._context_shape), perm=[1, 0, 2]), [0, -1])
 
     def of_first_token(self, joint: Value, positions: Array) -> Value:
         """Add a layer, and return the context of the first token alone."""
         op = self._op
-        queries, keys, values = (op("Gather", joint, np.int64(part), axis=2) for part in range(3))
+        queries, keys, values = (op("Gather", joint, np.int64(part), axis=2) for part in (QUERY, KEY, VALUE))
         query = op("Slice", queries, [0], [1])
         rows = op("Slice", self._rows[0][self._middle :], [0], self._length)
         position_keys, position_queries = (op("Gather", positions[:, :, part], rows) for part in range(2))
         products = op("Add", op("Mul", keys, op("Add", position_queries, query)), op("Mul", position_keys, query))
         weights = op("Softmax", op("ReduceSum", products, [2]), axis=0)  # n × heads × 1
         return op("Reshape", op("ReduceSum", op("Mul", values, weights), [0]), [1, -1])
-
-    def _attend(self, joint: Value, *table: Value) -> Value:
-        op = self._op
-        scores = self._position_scores(op("Slice", joint, [0], [2], [1]), *table)
-        queries, keys, values = (op("Gather", joint, np.int64(part), axis=1) for part in range(3))
-        scores = op("Add", scores, op("com.microsoft.FusedMatMul", queries, keys, transB=1))
-        return op("MatMul", op("Softmax", scores), values)
 
     def _by_position(self, by_offset: Value) -> Value:
         """Sum the queries' and the keys' scores, group × 2 × n × (2n + 1), into group × n × n."""
@@ -100,20 +108,28 @@ class Attention:
         return op("Add", op("Transpose", of_keys, perm=[0, 2, 1]), of_queries)
 
     def _table(self, positions: Array) -> list[Value]:
-        """Return the operands that `_position_scores` needs for the pair's offsets, each with one item for a group."""
+        """Return the operands that `_scores` needs for the pair's offsets, each with one item for a group."""
         op = self._op
         count, heads, _, size = positions.shape
         rows = op("Slice", np.stack([self._rows[0], self._rows[1] + count]), *self._window, [1])
         nearby = op("Gather", positions.transpose(1, 2, 0, 3).reshape(heads, -1, size), rows, axis=1)
         return [op("Reshape", nearby, op("Concat", [-1], self._group, [2], self._width, [size], axis=0))]
 
-    def _position_scores(self, tokens: Value, *table: Value) -> Value:
-        """Return the content-to-position and position-to-content scores, summed, given queries and keys."""
-        return self._by_position(self._op("com.microsoft.FusedMatMul", tokens, *table, transB=1))
+    def _scores(self, tokens: Value, keys: Value, *table: Value) -> Value:
+        """Return a group's scores, given its `tokens` as n × group × (query, key) × size, and their `keys` alone."""
+        op = self._op
+        tokens = op("Transpose", tokens, perm=[1, 2, 0, 3])
+        by_position = self._by_position(op("com.microsoft.FusedMatMul", tokens, *table, transB=1))
+        queries = op("Gather", tokens, np.int64(QUERY), axis=1)
+        return op("Add", by_position, op("MatMul", queries, op("Transpose", keys, perm=[1, 2, 0])))
 
 
 class Int8Attention(Attention):
-    """Attention that compares tokens with offsets in eight bits. That is two thirds of its arithmetic."""
+    """Attention that computes its scores in eight bits. That is five sixths of its arithmetic."""
+
+    @staticmethod
+    def in_basis(channels: Array) -> Array:
+        return rotate(channels)
 
     def _table(self, positions: Array) -> list[Value]:
         op = self._op
@@ -128,8 +144,14 @@ class Int8Attention(Attention):
             op("Reshape", scales, op("Concat", [-1], self._group, axis=0)),
         ]
 
-    def _position_scores(self, tokens: Value, *table: Value) -> Value:
+    def _scores(self, tokens: Value, keys: Value, *table: Value) -> Value:
         op, (integers, scales) = self._op, table
         levels, step, zero = self._graph.op_with_outputs(3, "DynamicQuantizeLinear", tokens)
-        scores = self._by_position(op("MatMulInteger", levels, integers, zero))
-        return op("DequantizeLinear", scores, op("Mul", scales, step), axis=0)
+        levels = op("Transpose", levels, perm=[1, 2, 0, 3])
+        by_position = self._by_position(op("MatMulInteger", levels, integers, zero))
+        by_position = op("DequantizeLinear", by_position, op("Mul", scales, step), axis=0)
+
+        key_step = step_for(self._graph, keys, KEY_LEVELS)
+        keys = op("Transpose", op("QuantizeLinear", keys, key_step, np.int8(0)), perm=[1, 2, 0])
+        queries = op("Gather", levels, np.int64(QUERY), axis=1)
+        return op("Add", by_position, op("com.microsoft.MatMulIntegerToFloat", queries, keys, step, key_step, zero))

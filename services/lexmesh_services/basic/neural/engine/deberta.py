@@ -13,7 +13,7 @@ from safetensors import safe_open
 
 from lexmesh_core.progress import track
 from lexmesh_services.basic.neural.engine.attention import Attention, Int8Attention
-from lexmesh_services.basic.neural.engine.dense import Dense, FloatDense, Origin
+from lexmesh_services.basic.neural.engine.dense import Dense, FloatDense, Linear
 from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
 
 
@@ -24,7 +24,6 @@ class Deberta:
         self._graph = graph
         self._op = graph.op
         self._dense = dense
-        self._float_dense = FloatDense(graph)
         self._checkpoint = checkpoint
         self._config = config
         self._attention = Attention if isinstance(dense, FloatDense) else Int8Attention
@@ -46,11 +45,11 @@ class Deberta:
                 context = attention.of_every_token(*projections)
             else:  # The classifier reads only the first token.
                 context, hidden = attention.of_first_token(*projections), self._op("Slice", hidden, [0], [1])
-            hidden = self._add_and_norm(f"{name}.attention.output", hidden, context, Origin.ATTENTION)
-            inner = self._dense.gelu(self._linear(self._dense, f"{name}.intermediate.dense", hidden))
-            hidden = self._add_and_norm(f"{name}.output", hidden, inner, Origin.GELU)
-        pooled = self._float_dense.gelu(self._linear(self._float_dense, "pooler.dense", hidden))
-        return self._linear(self._float_dense, "classifier", pooled, Origin.GELU)
+            attended = self._dense.linear(self._linear(f"{name}.attention.output.dense"), context, normalised=False)
+            hidden = self._add_and_norm(f"{name}.attention.output", hidden, attended)
+            up, down = (self._linear(f"{name}.{part}.dense") for part in ("intermediate", "output"))
+            hidden = self._add_and_norm(f"{name}.output", hidden, self._dense.feed_forward(up, down, hidden))
+        return FloatDense(self._graph).feed_forward(self._linear("pooler.dense"), self._linear("classifier"), hidden)
 
     def _embed(self, ids: Value) -> Value:
         # The table keeps its width and is mapped from disk, so only the rows in use take memory.
@@ -72,9 +71,10 @@ class Deberta:
         query, key, value = (self._parameters(f"{name}.{part}_proj") for part in ("query", "key", "value"))
         # Each term of a score has one query and one key. They share its scale, so that they can share a step too.
         scale = (3 * self._head_size) ** -0.25
-        query, key = ((weight * scale, bias * scale) for weight, bias in (query, key))
+        in_basis = self._attention.in_basis
+        query, key = ((in_basis(weight.T).T * scale, in_basis(bias) * scale) for weight, bias in (query, key))
         weight, bias = (self._by_head(*parts) for parts in zip(query, key, value, strict=True))
-        joint = self._dense(name, hidden, Origin.NORM, weight.reshape(bias.size, -1).T, bias.ravel())
+        joint = self._dense.linear(Linear(name, weight.reshape(bias.size, -1).T, bias.ravel()), hidden)
         # The positions do not depend on the input, so they are projected here, once.
         positions = self._by_head(*((table @ weight.T + bias).T for weight, bias in (key, query)))
         return self._op("Reshape", joint, [0, -1, 3, self._head_size]), positions.transpose(3, 0, 1, 2)
@@ -83,13 +83,12 @@ class Deberta:
         """Join arrays whose rows run over all heads into one of heads × parts × size × columns."""
         return np.stack([part.reshape(self._heads, self._head_size, -1) for part in parts], axis=1)
 
-    def _add_and_norm(self, name: str, residual: Value, inputs: Value, origin: Origin) -> Value:
-        outputs = self._linear(self._dense, f"{name}.dense", inputs, origin)
+    def _add_and_norm(self, name: str, residual: Value, outputs: Value) -> Value:
         return self._norm(self._op("Add", outputs, residual), f"{name}.LayerNorm")
 
-    def _linear(self, dense: Dense, name: str, inputs: Value, origin: Origin = Origin.NORM) -> Value:
+    def _linear(self, name: str) -> Linear:
         weight, bias = self._parameters(name)
-        return dense(name, inputs, origin, weight.T, bias)
+        return Linear(name, weight.T, bias)
 
     def _norm(self, inputs: Value, name: str) -> Value:
         return self._op("LayerNormalization", inputs, *self._parameters(name), epsilon=self._epsilon)

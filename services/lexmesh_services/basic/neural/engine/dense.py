@@ -1,37 +1,38 @@
 """The matrix products that take most of a model's time, in float32 or in eight bits."""
 
 from collections.abc import Mapping
-from enum import Enum, auto
-from typing import Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
 from lexmesh_services.basic.neural.engine.presets import Precautions
-from lexmesh_services.basic.neural.engine.quantise import quantise, smoothing
+from lexmesh_services.basic.neural.engine.quantise import HADAMARD, massive_and_ordinary, quantise, rotate, smoothing, step_for
 
-GELU_DEPTH = 0.17  # GELU never falls further below zero.
-GELU_ZERO = 32  # So it needs few of the 256 levels for its negative side.
-SIGNED_ZERO = 128
-FINEST_STEP = 1e-6  # Keeps a row of zeros from dividing by zero.
+ZERO_LEVEL = np.uint8(128)
+LEVELS_A_SIDE = 127
 
 
-class Origin(Enum):
-    """What made the inputs of a product, which decides how they are best rounded."""
+class Linear(NamedTuple):
+    """The layer `inputs @ weight + bias`."""
 
-    NORM = auto()
-    ATTENTION = auto()
-    GELU = auto()
+    name: str
+    weight: Array
+    bias: Array
+
+    def of_outputs(self, channels: Array) -> Self:
+        """Return the layer with only these outputs."""
+        return self._replace(weight=self.weight[:, channels], bias=self.bias[channels])
 
 
 class Dense(Protocol):
     """Adds dense layers to a graph, at some precision."""
 
-    def __call__(self, name: str, inputs: Value, origin: Origin, weight: Array, bias: Array) -> Value:
-        """Add `inputs @ weight + bias` to the graph, and return its output."""
+    def linear(self, layer: Linear, inputs: Value, *, normalised: bool = True) -> Value:
+        """Add `layer` and return its output. `normalised` tells whether `inputs` come from a layer norm."""
 
-    def gelu(self, inputs: Value) -> Value:
-        """Add the GELU activation to the graph, and return its output."""
+    def feed_forward(self, up: Linear, down: Linear, inputs: Value) -> Value:
+        """Add two layers with GELU between them, and return their output."""
 
 
 class FloatDense:
@@ -41,52 +42,63 @@ class FloatDense:
         self._op = graph.op
         self.inputs: dict[str, Value] = {}
 
-    def __call__(self, name: str, inputs: Value, origin: Origin, weight: Array, bias: Array) -> Value:
-        self.inputs[name] = inputs
-        return self._op("Add", self._op("MatMul", inputs, weight), bias)
+    def linear(self, layer: Linear, inputs: Value, *, normalised: bool = True) -> Value:
+        self.inputs[layer.name] = inputs
+        return self._op("Gemm", inputs, layer.weight, layer.bias)
 
-    def gelu(self, inputs: Value) -> Value:
-        return self._op("com.microsoft.Gelu", inputs)
+    def feed_forward(self, up: Linear, down: Linear, inputs: Value) -> Value:
+        return self.linear(down, self._op("com.microsoft.Gelu", self.linear(up, inputs)))
 
 
 class Int8Dense:
     """Products in eight bits. `samples` holds typical inputs of each, one token to a row."""
 
     def __init__(self, graph: GraphBuilder, samples: Mapping[str, Array], precautions: Precautions) -> None:
-        self._op = graph.op
+        self._graph, self._op = graph, graph.op
         self._samples = samples
         self._precautions = precautions
-        self._float_dense = FloatDense(graph)
+        self._float = FloatDense(graph)
 
-    def __call__(self, name: str, inputs: Value, origin: Origin, weight: Array, bias: Array) -> Value:
-        if name in self._precautions.float_layers:
-            return self._float_dense(name, inputs, origin, weight, bias)
-        sample = self._samples[name]
+    def linear(self, layer: Linear, inputs: Value, *, normalised: bool = True) -> Value:
+        if layer.name in self._precautions.float_layers:
+            return self._float.linear(layer, inputs)
+        sample = self._samples[layer.name]
+        if normalised:
+            factors = smoothing(sample)
+            inputs, sample = self._op("Mul", inputs, 1 / factors), sample / factors
+            layer = layer._replace(weight=layer.weight * factors[:, None])
+        integers, scales, correction = _rotated_and_rounded(layer.weight, sample)
+        inputs, bias = self._rotate(inputs, len(integers)), layer.bias + correction
         # Normalised tokens are alike in size and can share a step, which saves passes over the outputs.
-        # Elsewhere some are a hundred times the rest, and would leave them hardly any levels.
-        by_token = origin is not Origin.NORM or self._precautions.step_by_token
-        factors = smoothing(sample, by_token=by_token)
-        inputs, weight = self._op("Mul", inputs, 1 / factors), weight * factors[:, None]
-        integers, scales = quantise(weight)
-        # Rounding shifts the mean output, and the bias can shift it back at no cost.
-        bias = bias + (sample.mean(axis=0) / factors) @ (weight - integers * scales)
-        if by_token:
-            return self._op("Add", self._product_by_token(inputs, origin, integers, scales), bias)
-        no_zero_point = ""
-        return self._op("com.microsoft.DynamicQuantizeMatMul", inputs, integers, scales, no_zero_point, bias)
+        if normalised and not self._precautions.step_by_token:
+            no_zero_point = ""
+            return self._op("com.microsoft.DynamicQuantizeMatMul", inputs, integers, scales, no_zero_point, bias)
+        return self._op("Add", self._product_by_token(inputs, integers, scales), bias)
 
-    def gelu(self, inputs: Value) -> Value:
-        # The tanh form is quicker, and errs by less than a tenth of the finest step that follows it.
-        return self._op("com.microsoft.FastGelu", inputs)
+    def feed_forward(self, up: Linear, down: Linear, inputs: Value) -> Value:
+        """Add the layers as a sum of two: the few massive neurons in float32, and the others in eight bits."""
+        sample = self._samples[down.name]
+        massive, ordinary = massive_and_ordinary(sample)
+        integers, scales, correction = _rotated_and_rounded(down.weight[ordinary], sample[:, ordinary])
+        activations = self._op("com.microsoft.Gelu", self.linear(up.of_outputs(ordinary), inputs))
+        rounded = self._product_by_token(self._rotate(activations, len(integers)), integers, scales)
+        rest = Linear(down.name, down.weight[massive], down.bias + correction)
+        return self._op("Add", rounded, self._float.feed_forward(up.of_outputs(massive), rest, inputs))
 
-    def _product_by_token(self, inputs: Value, origin: Origin, integers: Array, scales: Array) -> Value:
+    def _rotate(self, inputs: Value, width: int) -> Value:
         op = self._op
-        if origin is Origin.GELU:  # Smoothing only ever shrinks, so the bound on its depth still holds.
-            sizes, zero, finest = inputs, GELU_ZERO, GELU_DEPTH / GELU_ZERO
-        else:
-            sizes, zero, finest = op("Abs", inputs), SIGNED_ZERO, FINEST_STEP
-        steps = op("Div", op("ReduceMax", sizes, axes=[1], keepdims=0), np.float32(255 - zero))
-        steps = op("Max", steps, np.float32(finest))
-        levels = op("QuantizeLinear", inputs, steps, op("Expand", np.uint8(zero), op("Shape", steps)), axis=0)
-        product = op("com.microsoft.MatMulIntegerToFloat", levels, integers, np.float32(1), scales, np.uint8(zero))
+        return op("Reshape", op("MatMul", op("Reshape", inputs, [-1, len(HADAMARD)]), HADAMARD), [-1, width])
+
+    def _product_by_token(self, inputs: Value, integers: Array, scales: Array) -> Value:
+        op = self._op
+        steps = step_for(self._graph, inputs, LEVELS_A_SIDE, axes=[1])
+        levels = op("QuantizeLinear", inputs, steps, op("Expand", ZERO_LEVEL, op("Shape", steps)), axis=0)
+        product = op("com.microsoft.MatMulIntegerToFloat", levels, integers, np.float32(1), scales, ZERO_LEVEL)
         return op("Mul", product, op("Unsqueeze", steps, [1]))
+
+
+def _rotated_and_rounded(weight: Array, sample: Array) -> tuple[Array, Array, Array]:
+    """Return integers and scales for rotated inputs, and what the bias must gain to keep the mean output."""
+    rotated = rotate(weight.T).T
+    integers, scales = quantise(rotated)
+    return integers, scales, rotate(sample.mean(axis=0)) @ (rotated - integers * scales)

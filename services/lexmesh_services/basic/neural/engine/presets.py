@@ -9,7 +9,7 @@ class Precautions:
     """What a model needs, beyond the usual, to keep its labels in int8. Each costs some speed."""
 
     step_by_token: bool = False  # For the inputs of every product, where normalised tokens differ much in size.
-    float_layers: Sequence[str] = ()  # The dense layers that stay in float32.
+    float_layers: Sequence[str] = ()  # The projections of attention that stay in float32.
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,7 @@ PRESETS = {
         non_commercial_data="XNLI and translations of ANLI",
         precautions=Precautions(
             step_by_token=True,
-            float_layers=(
-                *(f"deberta.encoder.layer.{layer}.output.dense" for layer in range(3, 9)),
-                *(f"deberta.encoder.layer.{layer}.attention.self" for layer in range(4, 12)),  # For long passages.
-            ),
+            float_layers=tuple(f"deberta.encoder.layer.{layer}.attention.self" for layer in range(4, 12)),
         ),
     ),
 }

@@ -14,7 +14,7 @@ from safetensors import safe_open
 
 from lexmesh_core.progress import track
 from lexmesh_services.basic.neural.engine import layout
-from lexmesh_services.basic.neural.engine.dense import Dense, FloatDense, Origin
+from lexmesh_services.basic.neural.engine.dense import Dense, FloatDense, Linear
 from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
 
 
@@ -32,10 +32,11 @@ class Roberta:
         for layer in track(range(depth), activity, total=depth, unit="layers"):
             name = f"roberta.encoder.layer.{layer}"
             context = self._attend(hidden, f"{name}.attention.self")
-            hidden = self._add_and_norm(f"{name}.attention.output", hidden, context, Origin.ATTENTION)
-            inner = self._dense.gelu(self._linear(self._dense, f"{name}.intermediate.dense", hidden, Origin.NORM))
-            hidden = self._add_and_norm(f"{name}.output", hidden, inner, Origin.GELU)
-        return self._linear(FloatDense(self._graph), "qa_outputs", hidden, Origin.NORM)
+            attended = self._dense.linear(self._linear(f"{name}.attention.output.dense"), context, normalised=False)
+            hidden = self._add_and_norm(f"{name}.attention.output", hidden, attended)
+            up, down = (self._linear(f"{name}.{part}.dense") for part in ("intermediate", "output"))
+            hidden = self._add_and_norm(f"{name}.output", hidden, self._dense.feed_forward(up, down, hidden))
+        return FloatDense(self._graph).linear(self._linear("qa_outputs"), hidden)
 
     def _embed(self, ids: Value) -> Value:
         words, positions, types = (
@@ -51,20 +52,19 @@ class Roberta:
         head_size = self._config["hidden_size"] // heads
         projections = (self._parameters(f"{name}.{part}") for part in ("query", "key", "value"))
         weight, bias = map(np.concatenate, zip(*projections, strict=True))
-        joint = op("Reshape", self._dense(name, hidden, Origin.NORM, weight.T, bias), [0, 3, heads, head_size])
+        joint = op("Reshape", self._dense.linear(Linear(name, weight.T, bias), hidden), [0, 3, heads, head_size])
         by_head = op("Transpose", joint, perm=[1, 2, 0, 3])
         queries, keys, values = (op("Gather", by_head, np.int64(part)) for part in range(3))  # heads × n × size
         scores = op("com.microsoft.FusedMatMul", queries, keys, transB=1, alpha=1 / math.sqrt(head_size))
         context = op("MatMul", op("Softmax", scores), values)
         return op("Reshape", op("Transpose", context, perm=[1, 0, 2]), [0, -1])
 
-    def _add_and_norm(self, name: str, residual: Value, inputs: Value, origin: Origin) -> Value:
-        outputs = self._linear(self._dense, f"{name}.dense", inputs, origin)
+    def _add_and_norm(self, name: str, residual: Value, outputs: Value) -> Value:
         return self._norm(self._op("Add", outputs, residual), f"{name}.LayerNorm")
 
-    def _linear(self, dense: Dense, name: str, inputs: Value, origin: Origin) -> Value:
+    def _linear(self, name: str) -> Linear:
         weight, bias = self._parameters(name)
-        return dense(name, inputs, origin, weight.T, bias)
+        return Linear(name, weight.T, bias)
 
     def _norm(self, inputs: Value, name: str) -> Value:
         return self._op("LayerNormalization", inputs, *self._parameters(name), epsilon=self._config["layer_norm_eps"])

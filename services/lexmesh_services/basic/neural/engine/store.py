@@ -19,7 +19,7 @@ from lexmesh_core.progress import say
 from lexmesh_services.basic.neural.engine import layout
 from lexmesh_services.basic.neural.engine.presets import PRESETS, Precautions, Preset
 
-CONVERSION = 2  # Raise it with any change to what the converter writes, so that caches are made again.
+CONVERSION = 3  # Raise it with any change to what the converter writes, so that caches are made again.
 MANIFEST = "lexmesh.json"
 POSTPONED = ".postponed"  # Its time is that of the last renewal that failed.
 RENEWAL_INTERVAL_S = 24 * 3600  # So that a machine with no network does not wait for one at every start.
