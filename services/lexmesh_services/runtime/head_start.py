@@ -1,5 +1,6 @@
 """When the model can start before a judge asks for it. The parser, which comes first, uses only one core."""
 
+import math
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,19 +8,19 @@ from contextlib import suppress
 from lexmesh_core.errors import LexmeshError
 from lexmesh_dbs.packs import languages
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest
+from lexmesh_protos.v1.transformation_pb2 import Pair
 
 # Up to this size, the first thing that a judge gives the model is nearly always the pair as it stands.
-MAX_LONE_PAIR_BYTES = 600
+MAX_SHORT_PAIR_BYTES = 600
+PARSES_PER_READING = 6  # The parser gets through about so many pairs while the model reads one.
 
 
-def is_lone_pair(request: object) -> bool:
-    """Tell whether `request` is for the verdict on one short pair that has yet to be parsed."""
-    return (
-        isinstance(request, EntailRequest)
-        and len(request.pairs) == 1
-        and not request.texts
-        and request.pairs[0].ByteSize() <= MAX_LONE_PAIR_BYTES
-    )
+def pairs_to_anticipate(request: object) -> list[Pair]:
+    """Return as many short pairs of a request for verdicts as the model can read while all are being parsed."""
+    if not isinstance(request, EntailRequest) or request.texts:
+        return []
+    short = [pair for pair in request.pairs if pair.ByteSize() <= MAX_SHORT_PAIR_BYTES]
+    return short[: math.ceil(len(request.pairs) / PARSES_PER_READING)]
 
 
 def load_early(language: str, model: str, load: Callable[[], object]) -> None:

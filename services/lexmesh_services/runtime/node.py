@@ -21,7 +21,7 @@ from lexmesh_services.judges import uses_model
 from lexmesh_services.nlp.language_id import is_all_foreign
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.cache import Cache, bypassing
-from lexmesh_services.runtime.head_start import is_lone_pair, load_early
+from lexmesh_services.runtime.head_start import load_early, pairs_to_anticipate
 from lexmesh_services.runtime.load import LoadMeter
 from lexmesh_services.runtime.losses import recording_losses
 from lexmesh_services.runtime.registry import start_service
@@ -141,8 +141,8 @@ class Node:
             return nullcontext()
         if (neural := self._services.get((NEURAL, language))) is None:
             load_early(language, self.config.model, partial(self.service, NEURAL, language))
-        elif is_lone_pair(request) and self.meters[contract].running + self.meters[NEURAL].running == 1:
-            return cast("Neural", neural).anticipating(request.pairs[0])
+        elif self.meters[contract].running + self.meters[NEURAL].running == 1:
+            return cast("Neural", neural).anticipating(pairs_to_anticipate(request))
         return nullcontext()
 
     def _serves(self, contract: AnyContract, language: str) -> bool:

@@ -1,5 +1,6 @@
 """The neural service."""
 
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 
 from lexmesh_core import limits
@@ -35,9 +36,9 @@ class Neural(Service):
             response.scores.append(Scores(**scores._asdict()) if scores else Scores(too_long=True))
         return response
 
-    def anticipating(self, pair: Pair) -> AbstractContextManager[None]:
-        """Return a context in which `pair` is already being scored, if a core is free for that."""
-        return self._model.anticipating((pair.text, pair.hypothesis))
+    def anticipating(self, pairs: Iterable[Pair]) -> AbstractContextManager[None]:
+        """Return a context in which `pairs` are already being scored, if a core is free for that."""
+        return self._model.anticipating([(pair.text, pair.hypothesis) for pair in pairs])
 
     def resources(self) -> list[ResourceDescription]:
         model = self._model

@@ -9,6 +9,7 @@ from spacy.pipeline import AttributeRuler, Lemmatizer
 from lexmesh_dbs.downloads.spacy_models import spacy_model, spacy_model_folder
 from lexmesh_dbs.packs.schema import ParserSettings
 from lexmesh_services.basic.parser.matching import RuleMatcher, is_supported
+from lexmesh_services.basic.parser.products import use_onnx_runtime
 
 # These store their labels and tables as text. Others, such as a trained lemmatizer, need the model's strings.
 _SELF_CONTAINED = {"tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "ner"}
@@ -17,6 +18,7 @@ _SELF_CONTAINED = {"tok2vec", "tagger", "parser", "senter", "attribute_ruler", "
 def load_pipeline(settings: ParserSettings) -> Language:
     """Load the pack's model."""
     nlp = _load(settings)
+    use_onnx_runtime(nlp)
     for _, component in nlp.pipeline:
         if isinstance(component, AttributeRuler):
             _replace_matcher(component)

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from lexmesh_services.basic.neural.engine.attention import Attention, Int8Attention, position_rows
 from lexmesh_services.basic.neural.engine.graph import INPUT, GraphBuilder
-from lexmesh_services.basic.neural.engine.runtime import open_session
+from lexmesh_services.basic.sessions import open_session
 
 HEADS, SIZE, LIMIT, BUCKETS = 6, 16, 300, 32
 CONFIG = {

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from lexmesh_services.basic.neural.engine.graph import INPUT, Array
-from lexmesh_services.basic.neural.engine.runtime import open_session
 from lexmesh_services.basic.neural.engine.tokens import PairTokenizer
+from lexmesh_services.basic.sessions import open_session
 
 # Written for this purpose, so that no evaluation set has a part in the weights.
 PAIRS = (

@@ -7,7 +7,14 @@ import numpy as np
 
 from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
 from lexmesh_services.basic.neural.engine.presets import Precautions
-from lexmesh_services.basic.neural.engine.quantise import HADAMARD, massive_and_ordinary, quantise, rotate, smoothing, step_for
+from lexmesh_services.basic.neural.engine.quantise import (
+    HADAMARD,
+    massive_and_ordinary,
+    quantise,
+    rotate,
+    smoothing,
+    step_for,
+)
 
 ZERO_LEVEL = np.uint8(128)
 LEVELS_A_SIDE = 127

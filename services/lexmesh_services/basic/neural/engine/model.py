@@ -79,14 +79,17 @@ class NliModel:
                 future.cancel()
 
     @contextmanager
-    def anticipating(self, pair: tuple[str, str]) -> Iterator[None]:
-        """Start on `pair` now if there is a second core, for a `score` in the block that is likely to ask for it."""
-        has_spare_core = self._network.cores > 1
-        token = _anticipated.set({(self, pair): self._workers.submit(self._score, pair)} if has_spare_core else {})
+    def anticipating(self, pairs: Sequence[tuple[str, str]]) -> Iterator[None]:
+        """Start on `pairs` now if there is a second core, for a `score` in the block that is likely to ask for them."""
+        wanted = dict.fromkeys(pairs) if self._network.cores > 1 else ()
+        under_way = {(self, pair): self._workers.submit(self._score, pair) for pair in wanted}
+        token = _anticipated.set(under_way)
         try:
             yield
         finally:
             _anticipated.reset(token)
+            for unwanted in under_way.values():
+                unwanted.cancel()
 
     def _score(self, pair: tuple[str, str]) -> Scores | None:
         encoding = self._tokenizer(pair)

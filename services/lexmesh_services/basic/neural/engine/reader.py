@@ -10,8 +10,8 @@ import numpy as np
 
 from lexmesh_services.basic.neural.engine import layout
 from lexmesh_services.basic.neural.engine.graph import INPUT, Array
-from lexmesh_services.basic.neural.engine.runtime import open_session
 from lexmesh_services.basic.neural.engine.tokens import load_tokenizer
+from lexmesh_services.basic.sessions import open_session
 
 MAX_ANSWER_TOKENS = 30
 MIN_WINDOW_TOKENS = 4 * MAX_ANSWER_TOKENS  # A question that leaves less room for the passage is not read.

@@ -7,32 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from joblib import cpu_count
 from tokenizers import Encoding
 
 from lexmesh_core.errors import InputError
+from lexmesh_services.basic.sessions import open_session
 
-onnxruntime.disable_telemetry_events()
-
-FATAL_ONLY = 4  # Errors reach us as exceptions, and would otherwise be printed as well.
 MAX_HELPERS = 3  # Operations are cut into a part for each even under load, and a pair's are too small for many.
 INPUT_FIELDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
 INPUT_TYPES = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
-
-
-def open_session(graph: Path, helpers: int = 0) -> onnxruntime.InferenceSession:
-    """Load `graph` to run on the thread that calls it, with so many `helpers` to share each large operation."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1 + helpers
-    # Helpers that spin between operations double the CPU time on a machine that has other work.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.log_severity_level = FATAL_ONLY
-    options.enable_mem_pattern = False  # It would keep a plan for every length of pair.
-    try:
-        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # Its errors have no narrower base.
-        raise InputError(f"ONNX Runtime cannot load {graph}: {str(error).strip()}") from error
 
 
 class Network:
