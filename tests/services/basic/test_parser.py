@@ -12,6 +12,7 @@ from lexmesh_protos.v1.parser_pb2 import ParseRequest
 from lexmesh_services.basic.parser.cleaning import MAX_PIECE_CHARACTERS
 from lexmesh_services.basic.parser.loading import load_pipeline
 from lexmesh_services.basic.parser.matching import RuleMatcher
+from lexmesh_services.basic.parser.products import OnnxOps
 from lexmesh_services.nlp.claims import claims, stated_claims
 from lexmesh_services.nlp.tree import Tree
 
@@ -115,6 +116,13 @@ def test_offsets_in_any_markdown_are_those_of_the_text_as_given(node, parts):
     assert all(before.end <= after.start for before, after in itertools.pairwise(tree.words))
     assert all(text[word.start : word.end] == word.form for word in tree.words if word.form in ("ferry", "Oslo"))
     assert all(claim.tokens.stop <= len(tree.words) for claim in claims(tree))
+
+
+def test_a_text_gets_the_same_vectors_to_the_last_bit_alone_and_in_a_batch():
+    nlp = load_pipeline(load_pack("en").parser)
+    texts = ["Yes", "It rains.", "The ferry, which was full, left the harbour at dawn. " * 9, "Who flew to Oslo?"]
+    assert isinstance(nlp.get_pipe("tok2vec").model.ops, OnnxOps)
+    assert [doc.tensor.tobytes() for doc in nlp.pipe(texts)] == [nlp(text).tensor.tobytes() for text in texts]
 
 
 def test_the_tuned_pipeline_annotates_as_spacys_own_does():

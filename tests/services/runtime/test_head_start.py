@@ -1,9 +1,12 @@
-"""The model's work on a lone pair, beside the parser's."""
+"""The model's work on the first pairs of a call, beside the parser's."""
 
 import pytest
 
 from lexmesh import Client
+from lexmesh_protos.v1.entailment_pb2 import EntailRequest
+from lexmesh_protos.v1.transformation_pb2 import Pair
 from lexmesh_services.basic.neural.engine.runtime import Network
+from lexmesh_services.runtime.head_start import pairs_to_anticipate
 
 PAIRS = [
     ("The ferry left the harbour at dawn.", "A boat departed."),
@@ -23,8 +26,16 @@ def test_a_lone_pair_gets_the_verdict_that_it_has_in_a_batch(client):
     assert [client.entail(*pair).to_json() for pair in PAIRS] == [result.to_json() for result in client.batch(PAIRS)]
 
 
-def test_a_pair_that_was_anticipated_is_read_once(client, monkeypatch):
+@pytest.mark.parametrize("count", [1, 20])
+def test_a_pair_that_was_anticipated_is_read_once(count, client, monkeypatch):
+    pairs = [(f"The ferry left the harbour with {number} cars.", "A boat departed.") for number in range(count)]
     read, logits = [], Network.logits
     monkeypatch.setattr(Network, "logits", lambda self, encoding: read.append(encoding) or logits(self, encoding))
-    client.entail(*PAIRS[0])
-    assert len(read) == 1
+    list(client.batch([*pairs[:1], *pairs]))
+    assert len(read) == count
+
+
+def test_only_short_pairs_are_anticipated_and_few_of_them():
+    short, long = Pair(text="It rains.", hypothesis="It is wet."), Pair(text="It rains. " * 100, hypothesis="It is.")
+    assert pairs_to_anticipate(EntailRequest(pairs=[long])) == []
+    assert pairs_to_anticipate(EntailRequest(pairs=[long, *[short] * 11])) == [short] * 2

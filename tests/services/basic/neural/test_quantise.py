@@ -6,10 +6,58 @@ from shutil import copy
 
 import numpy as np
 import pytest
+from scipy.special import ndtr
 
 from lexmesh_services.basic.neural.engine import load_model
 from lexmesh_services.basic.neural.engine.convert import convert
+from lexmesh_services.basic.neural.engine.dense import Int8Dense, Linear
+from lexmesh_services.basic.neural.engine.graph import INPUT, GraphBuilder
+from lexmesh_services.basic.neural.engine.presets import Precautions
 from lexmesh_services.basic.neural.engine.quantise import quantise
+from lexmesh_services.basic.sessions import open_session
+
+TOKENS, WIDTH, NEURONS = 200, 256, 1024
+
+
+def random_layer(name, inputs, outputs):
+    random = np.random.default_rng(outputs)
+    weight, bias = random.normal(0, inputs**-0.5, (inputs, outputs)), random.normal(0, 0.1, outputs)
+    return Linear(name, weight.astype(np.float32), bias.astype(np.float32))
+
+
+def random_tokens():
+    return np.random.default_rng(0).normal(0, 1, (TOKENS, WIDTH)).astype(np.float32)
+
+
+def in_eight_bits(add_layers, tokens, samples, folder, step_by_token=False):
+    with GraphBuilder(folder / "dense.onnx") as graph:
+        dense = Int8Dense(graph, samples, Precautions(step_by_token=step_by_token))
+        graph.save({"outputs": add_layers(dense, graph.op("Gather", tokens, graph.op("Squeeze", INPUT, [0])))})
+    return open_session(folder / "dense.onnx").run(None, {INPUT: np.arange(len(tokens))[None]})[0]
+
+
+def worst_error(rounded, exact):
+    """The largest mean error of a token, as a share of the typical output."""
+    return np.abs(rounded - exact).mean(axis=1).max() / np.median(np.abs(exact))
+
+
+@pytest.mark.parametrize("step_by_token", [False, True])
+def test_a_large_channel_does_not_coarsen_the_others(step_by_token, tmp_path):
+    layer, tokens = random_layer("layer", WIDTH, WIDTH), random_tokens()
+    tokens[:, 7] *= 20
+    rounded = in_eight_bits(lambda dense, x: dense.linear(layer, x), tokens, {"layer": tokens}, tmp_path, step_by_token)
+    assert worst_error(rounded, tokens @ layer.weight + layer.bias) < 0.025
+
+
+def test_a_massive_neuron_does_not_coarsen_its_token(tmp_path):
+    up, down, tokens = random_layer("up", WIDTH, NEURONS), random_layer("down", NEURONS, WIDTH), random_tokens()
+    up.weight[:, 5], up.bias[5] = 2 * tokens[0], -300  # It fires on the first token alone.
+    before = tokens @ up.weight + up.bias
+    activations = (before * ndtr(before)).astype(np.float32)
+    assert activations[0, 5] > 100
+    samples = {"up": tokens, "down": activations}
+    rounded = in_eight_bits(lambda dense, x: dense.feed_forward(up, down, x), tokens, samples, tmp_path)
+    assert worst_error(rounded, activations @ down.weight + down.bias) < 0.04
 
 
 def test_neighbouring_weights_cannot_saturate_sixteen_bits() -> None:
