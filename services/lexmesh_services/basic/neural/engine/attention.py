@@ -63,7 +63,7 @@ class Attention:
         self._twice, self._next = op("Add", length, length), op("Add", length, [1])
         self._width = op("Add", self._twice, [1])
         by_group = op("Reshape", np.arange(3 * heads), op("Concat", [-1], self._group, [3], axis=0))
-        self._columns = [op("Gather", by_group, np.array(parts), axis=2) for parts in ([QUERY, KEY], KEY, VALUE)]
+        self._columns = [op("Gather", by_group, np.array(parts), axis=2) for parts in ([QUERY, KEY], VALUE)]
         self._skewed_shape = op("Concat", [0], self._width, self._twice, axis=0)
         self._context_shape = op("Concat", [heads], length, [size], axis=0)
         self._upper = op("Concat", [0], length, axis=0), op("Concat", length, self._twice, axis=0)
@@ -79,9 +79,9 @@ class Attention:
         op = self._op
         columns = op("Reshape", joint, [0, -1, positions.shape[-1]])
 
-        def attend(*items: Value) -> Value:
-            tokens, keys, values = (op("Gather", columns, wanted, axis=1) for wanted in items[:3])
-            weights = op("Softmax", self._scores(tokens, keys, *items[3:]))
+        def attend(token_columns: Value, value_columns: Value, *table: Value) -> Value:
+            tokens, values = (op("Gather", columns, wanted, axis=1) for wanted in (token_columns, value_columns))
+            weights = op("Softmax", self._scores(tokens, *table))
             return op("com.microsoft.FusedMatMul", weights, values, transBatchB=1)
 
         context = self._graph.scan(attend, *self._columns, *self._table(positions))
@@ -115,13 +115,13 @@ class Attention:
         nearby = op("Gather", positions.transpose(1, 2, 0, 3).reshape(heads, -1, size), rows, axis=1)
         return [op("Reshape", nearby, op("Concat", [-1], self._group, [2], self._width, [size], axis=0))]
 
-    def _scores(self, tokens: Value, keys: Value, *table: Value) -> Value:
-        """Return a group's scores, given its `tokens` as n × group × (query, key) × size, and their `keys` alone."""
+    def _scores(self, tokens: Value, *table: Value) -> Value:
+        """Return a group's scores, given its `tokens` as n × group × (query, key) × size."""
         op = self._op
         tokens = op("Transpose", tokens, perm=[1, 2, 0, 3])
         by_position = self._by_position(op("com.microsoft.FusedMatMul", tokens, *table, transB=1))
-        queries = op("Gather", tokens, np.int64(QUERY), axis=1)
-        return op("Add", by_position, op("MatMul", queries, op("Transpose", keys, perm=[1, 2, 0])))
+        queries, keys = (op("Gather", tokens, np.int64(part), axis=1) for part in (QUERY, KEY))
+        return op("Add", by_position, op("com.microsoft.FusedMatMul", queries, keys, transB=1))
 
 
 class Int8Attention(Attention):
@@ -144,13 +144,14 @@ class Int8Attention(Attention):
             op("Reshape", scales, op("Concat", [-1], self._group, axis=0)),
         ]
 
-    def _scores(self, tokens: Value, keys: Value, *table: Value) -> Value:
+    def _scores(self, tokens: Value, *table: Value) -> Value:
         op, (integers, scales) = self._op, table
         levels, step, zero = self._graph.op_with_outputs(3, "DynamicQuantizeLinear", tokens)
         levels = op("Transpose", levels, perm=[1, 2, 0, 3])
         by_position = self._by_position(op("MatMulInteger", levels, integers, zero))
         by_position = op("DequantizeLinear", by_position, op("Mul", scales, step), axis=0)
 
+        keys = op("Gather", tokens, np.int64(KEY), axis=2)
         key_step = step_for(self._graph, keys, KEY_LEVELS)
         keys = op("Transpose", op("QuantizeLinear", keys, key_step, np.int8(0)), perm=[1, 2, 0])
         queries = op("Gather", levels, np.int64(QUERY), axis=1)

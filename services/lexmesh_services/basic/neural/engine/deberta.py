@@ -45,7 +45,7 @@ class Deberta:
                 context = attention.of_every_token(*projections)
             else:  # The classifier reads only the first token.
                 context, hidden = attention.of_first_token(*projections), self._op("Slice", hidden, [0], [1])
-            attended = self._dense.linear(self._linear(f"{name}.attention.output.dense"), context, normalised=False)
+            attended = self._dense.linear(self._linear(f"{name}.attention.output.dense"), context)
             hidden = self._add_and_norm(f"{name}.attention.output", hidden, attended)
             up, down = (self._linear(f"{name}.{part}.dense") for part in ("intermediate", "output"))
             hidden = self._add_and_norm(f"{name}.output", hidden, self._dense.feed_forward(up, down, hidden))

@@ -35,8 +35,8 @@ class Linear(NamedTuple):
 class Dense(Protocol):
     """Adds dense layers to a graph, at some precision."""
 
-    def linear(self, layer: Linear, inputs: Value, *, normalised: bool = True) -> Value:
-        """Add `layer` and return its output. `normalised` tells whether `inputs` come from a layer norm."""
+    def linear(self, layer: Linear, inputs: Value) -> Value:
+        """Add `layer`, and return its output."""
 
     def feed_forward(self, up: Linear, down: Linear, inputs: Value) -> Value:
         """Add two layers with GELU between them, and return their output."""
@@ -49,7 +49,7 @@ class FloatDense:
         self._op = graph.op
         self.inputs: dict[str, Value] = {}
 
-    def linear(self, layer: Linear, inputs: Value, *, normalised: bool = True) -> Value:
+    def linear(self, layer: Linear, inputs: Value) -> Value:
         self.inputs[layer.name] = inputs
         return self._op("Gemm", inputs, layer.weight, layer.bias)
 
@@ -66,21 +66,18 @@ class Int8Dense:
         self._precautions = precautions
         self._float = FloatDense(graph)
 
-    def linear(self, layer: Linear, inputs: Value, *, normalised: bool = True) -> Value:
+    def linear(self, layer: Linear, inputs: Value) -> Value:
         if layer.name in self._precautions.float_layers:
             return self._float.linear(layer, inputs)
         sample = self._samples[layer.name]
-        if normalised:
-            factors = smoothing(sample)
-            inputs, sample = self._op("Mul", inputs, 1 / factors), sample / factors
-            layer = layer._replace(weight=layer.weight * factors[:, None])
-        integers, scales, correction = _rotated_and_rounded(layer.weight, sample)
-        inputs, bias = self._rotate(inputs, len(integers)), layer.bias + correction
-        # Normalised tokens are alike in size and can share a step, which saves passes over the outputs.
-        if normalised and not self._precautions.step_by_token:
-            no_zero_point = ""
-            return self._op("com.microsoft.DynamicQuantizeMatMul", inputs, integers, scales, no_zero_point, bias)
-        return self._op("Add", self._product_by_token(inputs, integers, scales), bias)
+        factors = smoothing(sample)
+        integers, scales, correction = _rotated_and_rounded(layer.weight * factors[:, None], sample / factors)
+        inputs, bias = self._rotate(self._op("Mul", inputs, 1 / factors), len(integers)), layer.bias + correction
+        if self._precautions.step_by_token:
+            return self._op("Add", self._product_by_token(inputs, integers, scales), bias)
+        # Tokens that are alike in size can share a step, which saves passes over the outputs.
+        no_zero_point = ""
+        return self._op("com.microsoft.DynamicQuantizeMatMul", inputs, integers, scales, no_zero_point, bias)
 
     def feed_forward(self, up: Linear, down: Linear, inputs: Value) -> Value:
         """Add the layers as a sum of two: the few massive neurons in float32, and the others in eight bits."""

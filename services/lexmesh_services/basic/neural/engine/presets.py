@@ -8,7 +8,7 @@ from dataclasses import dataclass
 class Precautions:
     """What a model needs, beyond the usual, to keep its labels in int8. Each costs some speed."""
 
-    step_by_token: bool = False  # For the inputs of every product, where normalised tokens differ much in size.
+    step_by_token: bool = False  # For the inputs of every product, where tokens differ much in size.
     float_layers: Sequence[str] = ()  # The projections of attention that stay in float32.
 
 

@@ -32,7 +32,7 @@ class Roberta:
         for layer in track(range(depth), activity, total=depth, unit="layers"):
             name = f"roberta.encoder.layer.{layer}"
             context = self._attend(hidden, f"{name}.attention.self")
-            attended = self._dense.linear(self._linear(f"{name}.attention.output.dense"), context, normalised=False)
+            attended = self._dense.linear(self._linear(f"{name}.attention.output.dense"), context)
             hidden = self._add_and_norm(f"{name}.attention.output", hidden, attended)
             up, down = (self._linear(f"{name}.{part}.dense") for part in ("intermediate", "output"))
             hidden = self._add_and_norm(f"{name}.output", hidden, self._dense.feed_forward(up, down, hidden))
