@@ -29,7 +29,7 @@ import processor
 
 Pair: TypeAlias = tuple[str, str]
 WORKER_FLAG = "--as-worker"
-ROUNDS = 5
+ROUNDS = 11
 CALLERS = 4
 CONTROL_TOKENS = 3
 
@@ -131,7 +131,7 @@ def main() -> None:
     from lexmesh.io.reader import read_whole
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("file", type=Path, help="at least 400 English pairs")
+    parser.add_argument("file", type=Path, help="at least 800 English pairs")
     parser.add_argument("python", type=shlex.split, help="the command that runs Python with the earlier release")
     options = parser.parse_args()
 
