@@ -29,9 +29,9 @@ def random_tokens():
     return np.random.default_rng(0).normal(0, 1, (TOKENS, WIDTH)).astype(np.float32)
 
 
-def in_eight_bits(add_layers, tokens, samples, folder, step_by_token=False):
+def in_eight_bits(add_layers, tokens, samples, folder, precautions):
     with GraphBuilder(folder / "dense.onnx") as graph:
-        dense = Int8Dense(graph, samples, Precautions(step_by_token=step_by_token))
+        dense = Int8Dense(graph, samples, precautions)
         graph.save({"outputs": add_layers(dense, graph.op("Gather", tokens, graph.op("Squeeze", INPUT, [0])))})
     return open_session(folder / "dense.onnx").run(None, {INPUT: np.arange(len(tokens))[None]})[0]
 
@@ -41,22 +41,23 @@ def worst_error(rounded, exact):
     return np.abs(rounded - exact).mean(axis=1).max() / np.median(np.abs(exact))
 
 
-@pytest.mark.parametrize("step_by_token", [False, True])
-def test_a_large_channel_does_not_coarsen_the_others(step_by_token, tmp_path):
+@pytest.mark.parametrize("precautions", [Precautions(), Precautions(step_by_token=True)])
+def test_a_large_channel_does_not_coarsen_the_others(precautions, tmp_path):
     layer, tokens = random_layer("layer", WIDTH, WIDTH), random_tokens()
     tokens[:, 7] *= 20
-    rounded = in_eight_bits(lambda dense, x: dense.linear(layer, x), tokens, {"layer": tokens}, tmp_path, step_by_token)
+    rounded = in_eight_bits(lambda dense, x: dense.linear(layer, x), tokens, {"layer": tokens}, tmp_path, precautions)
     assert worst_error(rounded, tokens @ layer.weight + layer.bias) < 0.025
 
 
-def test_a_massive_neuron_does_not_coarsen_its_token(tmp_path):
+@pytest.mark.parametrize("precautions", [Precautions(), Precautions(rotate_activations=True)])
+def test_a_massive_neuron_does_not_coarsen_its_token(precautions, tmp_path):
     up, down, tokens = random_layer("up", WIDTH, NEURONS), random_layer("down", NEURONS, WIDTH), random_tokens()
     up.weight[:, 5], up.bias[5] = 2 * tokens[0], -300  # It fires on the first token alone.
     before = tokens @ up.weight + up.bias
     activations = (before * ndtr(before)).astype(np.float32)
     assert activations[0, 5] > 100
     samples = {"up": tokens, "down": activations}
-    rounded = in_eight_bits(lambda dense, x: dense.feed_forward(up, down, x), tokens, samples, tmp_path)
+    rounded = in_eight_bits(lambda dense, x: dense.feed_forward(up, down, x), tokens, samples, tmp_path, precautions)
     assert worst_error(rounded, activations @ down.weight + down.bias) < 0.04
 
 

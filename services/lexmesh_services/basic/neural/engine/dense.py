@@ -16,8 +16,10 @@ from lexmesh_services.basic.neural.engine.quantise import (
     step_for,
 )
 
-ZERO_LEVEL = np.uint8(128)
-LEVELS_A_SIDE = 127
+TOP_LEVEL, SIGNED_ZERO = 255, 128
+GELU_DEPTH = 0.17  # GELU never falls further below zero.
+GELU_ZERO = 20  # So it needs few of the levels for its negative side.
+GELU_LEVELS, FINEST_GELU_STEP = np.float32(TOP_LEVEL - GELU_ZERO), np.float32(GELU_DEPTH / GELU_ZERO)
 
 
 class Linear(NamedTuple):
@@ -58,7 +60,10 @@ class FloatDense:
 
 
 class Int8Dense:
-    """Products in eight bits. `samples` holds typical inputs of each, one token to a row."""
+    """Products in eight bits. `samples` holds typical inputs of each, one token to a row.
+
+    Rounding shifts the mean output of a product. Its correction, which the bias takes at no cost, shifts it back.
+    """
 
     def __init__(self, graph: GraphBuilder, samples: Mapping[str, Array], precautions: Precautions) -> None:
         self._graph, self._op = graph, graph.op
@@ -69,40 +74,51 @@ class Int8Dense:
     def linear(self, layer: Linear, inputs: Value) -> Value:
         if layer.name in self._precautions.float_layers:
             return self._float.linear(layer, inputs)
-        sample = self._samples[layer.name]
+        op, sample = self._op, self._samples[layer.name]
         factors = smoothing(sample)
-        integers, scales, correction = _rotated_and_rounded(layer.weight * factors[:, None], sample / factors)
-        inputs, bias = self._rotate(self._op("Mul", inputs, 1 / factors), len(integers)), layer.bias + correction
+        inputs, weight, sample = op("Mul", inputs, 1 / factors), layer.weight * factors[:, None], sample / factors
         if self._precautions.step_by_token:
-            return self._op("Add", self._product_by_token(inputs, integers, scales), bias)
+            product, correction = self._rotated_product(inputs, weight, sample)
+            return op("Add", product, layer.bias + correction)
         # Tokens that are alike in size can share a step, which saves passes over the outputs.
-        no_zero_point = ""
-        return self._op("com.microsoft.DynamicQuantizeMatMul", inputs, integers, scales, no_zero_point, bias)
+        rotated, integers, scales, correction = self._rotated_operands(inputs, weight, sample)
+        no_zero_point, bias = "", layer.bias + correction
+        return op("com.microsoft.DynamicQuantizeMatMul", rotated, integers, scales, no_zero_point, bias)
 
     def feed_forward(self, up: Linear, down: Linear, inputs: Value) -> Value:
         """Add the layers as a sum of two: the few massive neurons in float32, and the others in eight bits."""
         sample = self._samples[down.name]
         massive, ordinary = massive_and_ordinary(sample)
-        integers, scales, correction = _rotated_and_rounded(down.weight[ordinary], sample[:, ordinary])
         activations = self._op("com.microsoft.Gelu", self.linear(up.of_outputs(ordinary), inputs))
-        rounded = self._product_by_token(self._rotate(activations, len(integers)), integers, scales)
+        multiply = self._rotated_product if self._precautions.rotate_activations else self._one_sided_product
+        product, correction = multiply(activations, down.weight[ordinary], sample[:, ordinary])
         rest = Linear(down.name, down.weight[massive], down.bias + correction)
-        return self._op("Add", rounded, self._float.feed_forward(up.of_outputs(massive), rest, inputs))
+        return self._op("Add", product, self._float.feed_forward(up.of_outputs(massive), rest, inputs))
 
-    def _rotate(self, inputs: Value, width: int) -> Value:
-        op = self._op
-        return op("Reshape", op("MatMul", op("Reshape", inputs, [-1, len(HADAMARD)]), HADAMARD), [-1, width])
+    def _rotated_operands(self, inputs: Value, weight: Array, sample: Array) -> tuple[Value, Array, Array, Array]:
+        """Return the rotated inputs, the integers and scales of the weights that suit them, and the correction."""
+        op, weight = self._op, rotate(weight.T).T
+        integers, scales = quantise(weight)
+        rotated = op("Reshape", op("MatMul", op("Reshape", inputs, [-1, len(HADAMARD)]), HADAMARD), [-1, len(weight)])
+        return rotated, integers, scales, rotate(sample.mean(axis=0)) @ (weight - integers * scales)
 
-    def _product_by_token(self, inputs: Value, integers: Array, scales: Array) -> Value:
+    def _rotated_product(self, inputs: Value, weight: Array, sample: Array) -> tuple[Value, Array]:
+        """Return the product with a step for each token, and the correction."""
+        rotated, integers, scales, correction = self._rotated_operands(inputs, weight, sample)
+        steps = step_for(self._graph, rotated, TOP_LEVEL - SIGNED_ZERO, axes=[1])
+        return self._product(rotated, steps, SIGNED_ZERO, integers, scales), correction
+
+    def _one_sided_product(self, activations: Value, weight: Array, sample: Array) -> tuple[Value, Array]:
+        """The same for outputs of GELU as they are. Most lie just below zero and round up, which is corrected too."""
+        op, (integers, scales) = self._op, quantise(weight)
+        steps = op("Max", op("Div", op("ReduceMax", activations, axes=[1], keepdims=0), GELU_LEVELS), FINEST_GELU_STEP)
+        sample_steps = np.maximum(sample.max(axis=1, keepdims=True) / GELU_LEVELS, FINEST_GELU_STEP)
+        rounded = np.rint(sample / sample_steps) * sample_steps
+        correction = sample.mean(axis=0) @ weight - rounded.mean(axis=0) @ (integers * scales)
+        return self._product(activations, steps, GELU_ZERO, integers, scales), correction
+
+    def _product(self, inputs: Value, steps: Value, zero: int, integers: Array, scales: Array) -> Value:
         op = self._op
-        steps = step_for(self._graph, inputs, LEVELS_A_SIDE, axes=[1])
-        levels = op("QuantizeLinear", inputs, steps, op("Expand", ZERO_LEVEL, op("Shape", steps)), axis=0)
-        product = op("com.microsoft.MatMulIntegerToFloat", levels, integers, np.float32(1), scales, ZERO_LEVEL)
+        levels = op("QuantizeLinear", inputs, steps, op("Expand", np.uint8(zero), op("Shape", steps)), axis=0)
+        product = op("com.microsoft.MatMulIntegerToFloat", levels, integers, np.float32(1), scales, np.uint8(zero))
         return op("Mul", product, op("Unsqueeze", steps, [1]))
-
-
-def _rotated_and_rounded(weight: Array, sample: Array) -> tuple[Array, Array, Array]:
-    """Return integers and scales for rotated inputs, and what the bias must gain to keep the mean output."""
-    rotated = rotate(weight.T).T
-    integers, scales = quantise(rotated)
-    return integers, scales, rotate(sample.mean(axis=0)) @ (rotated - integers * scales)

@@ -9,6 +9,7 @@ class Precautions:
     """What a model needs, beyond the usual, to keep its labels in int8. Each costs some speed."""
 
     step_by_token: bool = False  # For the inputs of every product, where tokens differ much in size.
+    rotate_activations: bool = False  # Those after GELU too, as the inputs of the other products always are.
     float_layers: Sequence[str] = ()  # The projections of attention that stay in float32.
 
 
@@ -56,6 +57,7 @@ PRESETS = {
         non_commercial_data="XNLI and translations of ANLI",
         precautions=Precautions(
             step_by_token=True,
+            rotate_activations=True,
             float_layers=tuple(f"deberta.encoder.layer.{layer}.attention.self" for layer in range(4, 12)),
         ),
     ),
