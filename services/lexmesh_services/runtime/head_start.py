@@ -13,6 +13,7 @@ from lexmesh_protos.v1.transformation_pb2 import Pair
 # Up to this size, the first thing that a judge gives the model is nearly always the pair as it stands.
 MAX_SHORT_PAIR_BYTES = 600
 PARSES_PER_READING = 6  # The parser gets through about so many pairs while the model reads one.
+MAX_ANTICIPATED_PAIRS = 8  # They are all queued at once, ahead of any other caller's.
 
 
 def pairs_to_anticipate(request: object) -> list[Pair]:
@@ -20,7 +21,7 @@ def pairs_to_anticipate(request: object) -> list[Pair]:
     if not isinstance(request, EntailRequest) or request.texts:
         return []
     short = [pair for pair in request.pairs if pair.ByteSize() <= MAX_SHORT_PAIR_BYTES]
-    return short[: math.ceil(len(request.pairs) / PARSES_PER_READING)]
+    return short[: min(math.ceil(len(request.pairs) / PARSES_PER_READING), MAX_ANTICIPATED_PAIRS)]
 
 
 def load_early(language: str, model: str, load: Callable[[], object]) -> None:

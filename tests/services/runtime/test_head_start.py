@@ -6,7 +6,7 @@ from lexmesh import Client
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest
 from lexmesh_protos.v1.transformation_pb2 import Pair
 from lexmesh_services.basic.neural.engine.runtime import Network
-from lexmesh_services.runtime.head_start import pairs_to_anticipate
+from lexmesh_services.runtime.head_start import MAX_ANTICIPATED_PAIRS, pairs_to_anticipate
 
 PAIRS = [
     ("The ferry left the harbour at dawn.", "A boat departed."),
@@ -39,3 +39,4 @@ def test_only_short_pairs_are_anticipated_and_few_of_them():
     short, long = Pair(text="It rains.", hypothesis="It is wet."), Pair(text="It rains. " * 100, hypothesis="It is.")
     assert pairs_to_anticipate(EntailRequest(pairs=[long])) == []
     assert pairs_to_anticipate(EntailRequest(pairs=[long, *[short] * 11])) == [short] * 2
+    assert len(pairs_to_anticipate(EntailRequest(pairs=[short] * 1000))) == MAX_ANTICIPATED_PAIRS

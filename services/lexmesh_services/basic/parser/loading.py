@@ -1,4 +1,4 @@
-"""Loading a spaCy pipeline so that it starts and runs faster, and gives the same parses."""
+"""Loading a spaCy pipeline so that it starts and runs faster, and gives the same parses but for rounding."""
 
 from typing import Any, cast
 

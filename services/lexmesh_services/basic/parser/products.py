@@ -1,4 +1,4 @@
-"""spaCy's matrix products on ONNX Runtime, which are a third of its time.
+"""spaCy's matrix products, which take a third of its time, on ONNX Runtime.
 
 Its own library falls back to plain C on processors that it does not know, and is then five times slower. NumPy is no
 remedy: it rounds a row differently by the rows around it, so a parse could depend on its batch.
