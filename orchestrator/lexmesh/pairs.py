@@ -55,7 +55,10 @@ def checked_row(row: Row) -> Pair | Failure:
     if isinstance(row, Mapping):
         pair = Pair(row.get("text", ""), row.get("hypothesis", ""), row.get("id"), lang=row.get("lang"))
     else:
-        pair = Pair(*row)
+        try:
+            pair = Pair(*row)
+        except TypeError:
+            return Failure(None, "The row is not a pair. Give a text and a hypothesis, as a tuple or a mapping.")
     try:
         limits.check_pair(pair.text, pair.hypothesis)
         if pair.lang:

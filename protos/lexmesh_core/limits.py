@@ -94,7 +94,7 @@ def check_pairs(pairs: Sequence[Pair]) -> None:
         try:
             check_pair(pair.text, pair.hypothesis)
         except InputError as error:
-            raise InputError(f"Pair {number}: {error}" if len(pairs) > 1 else error) from None
+            raise InputError(f"Pair {number}: {error}" if len(pairs) > 1 else str(error)) from None
 
 
 def check_question(question: str, candidates: Sequence[tuple[str, str]]) -> None:

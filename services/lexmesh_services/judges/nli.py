@@ -34,6 +34,10 @@ class NliScores(NamedTuple):
         return {label: weight / sum(weights.values()) for label, weight in weights.items()}
 
 
+# For a side with no words left, as when it was all markup.
+_NOTHING_TO_READ = NliScores({ENTAILMENT: -20.0, CONTRADICTION: -20.0, UNKNOWN: 0.0}, 0, 0)
+
+
 def strongest(results: Sequence[NliScores]) -> NliScores:
     """Return the result that decides among the parts of one premise: any part that entails settles it."""
     return _first_of(results, ENTAILMENT, CONTRADICTION) or min(results, key=lambda result: result.scores[UNKNOWN])
@@ -61,8 +65,9 @@ class NliScorer:
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[NliScores]:
         """Return the scores of each premise and hypothesis. Where they do not fit the model, halve the longer."""
-        distinct = list(dict.fromkeys(pairs))
-        by_pair = dict(zip(distinct, self._call_model(distinct), strict=True))
+        by_pair: dict[tuple[str, str], NliScores | None] = dict.fromkeys(pairs, _NOTHING_TO_READ)
+        worded = [pair for pair in by_pair if not any(map(limits.is_blank, pair))]
+        by_pair.update(zip(worded, self._call_model(worded), strict=True))
         halves = {pair: _halves(*pair) for pair, result in by_pair.items() if result is None}
         parts = iter(self.score([half for both in halves.values() for half, _ in both]) if halves else ())
         for pair, both in halves.items():

@@ -13,6 +13,12 @@ from support import COMMAND, assert_refused, lexmesh, wait_until
 BEAGLE = {"text": "Mira owns a beagle.", "hypothesis": "Mira owns a dog."}
 
 
+def test_a_row_that_is_no_pair_fails_alone(client):
+    *failures, verdict = client.batch([None, ("It rains.",), ("It rains.", "It rains.")])
+    assert ["not a pair" in failure.error for failure in failures] == [True, True]
+    assert verdict.label == "ENTAILMENT"
+
+
 def test_a_bad_row_gets_an_error_record_and_the_rest_go_on():
     rows = [{"id": 7, "label": 2, **BEAGLE}, {**BEAGLE, "id": "x", "text": ""}, {**BEAGLE, "lang": "klingon"}]
     result = lexmesh("batch", "-", "--judge", "rules", input="\n".join([*map(json.dumps, rows), "{"]))

@@ -91,6 +91,14 @@ def test_a_long_text_that_is_silent_neither_entails_nor_contradicts(hybrid):
     assert hybrid.entail(prose(100), "Penguins breed in Antarctica.").label == "UNKNOWN"
 
 
+def test_a_pair_that_leaves_little_to_read_gets_a_verdict_like_any_other(hybrid):
+    endless = "apples, pears, plums, " * 45
+    table = f"| Name | Notes |\n|---|---|\n| {endless} | {endless} |"
+    texts = [endless, "1 2 3 4 " * 60, table, "| Name |\n|---|\n|  |", "---", "![](cat.png)", "```\n```"]
+    pairs = [*((text, "The cat sleeps.") for text in texts), ("The cat sleeps.", "---")]
+    assert [verdict.label for verdict in hybrid.batch(pairs)] == ["UNKNOWN"] * len(pairs)
+
+
 def test_a_refutation_of_the_very_claim_outweighs_loose_support(hybrid):
     text = f"Ingrid Dahl fixed the tower with the lamp. {prose(60)}{DENIAL} {prose(30)}"
     verdict = hybrid.entail(text, FACT)

@@ -11,6 +11,7 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from thinc.api import NumpyOps
 
+from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_core.paths import derived
 from lexmesh_services.basic.sessions import open_session
 
@@ -28,7 +29,10 @@ class OnnxOps(NumpyOps):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         with derived("product", _GRAPH, _write_graph) as graph:
-            self._session = open_session(graph)
+            try:
+                self._session = open_session(graph)
+            except InputError as error:
+                raise LexmeshError(f"A file in the cache is damaged. Delete {graph} to have it made again.") from error
 
     def gemm(self, x: Any, y: Any, out: Any = None, trans1: bool = False, trans2: bool = False) -> Any:
         if trans1 or not trans2 or not len(x):

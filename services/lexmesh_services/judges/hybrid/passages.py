@@ -207,7 +207,7 @@ class Search:
         for near in (sentence + step for sentence in cores for step in (1, -1)) if cores else range(count):
             if 0 <= near < count and outline.size(wider := chosen | outline.row(near)) <= max_tokens:
                 chosen = wider
-        return sorted(chosen)
+        return sorted(chosen or outline.row(0))  # No sentence speaks of the claim, and none is short enough.
 
     def after_denials(self, passage: Collection[int]) -> list[int]:
         """Return the sentence, with its context, that tells of the claim after the last of `passage` that denies it."""

@@ -129,7 +129,7 @@ class Int8Attention(Attention):
 
     @staticmethod
     def in_basis(channels: Array) -> Array:
-        return rotate(channels)
+        return rotate(channels)  # No block spans two heads, which have 64 channels in every preset.
 
     def _table(self, positions: Array) -> list[Value]:
         op = self._op

@@ -62,7 +62,7 @@ class FloatDense:
 class Int8Dense:
     """Products in eight bits. `samples` holds typical inputs of each, one token to a row.
 
-    Rounding shifts the mean output of a product. Its correction, which the bias takes at no cost, shifts it back.
+    Rounding shifts the mean output of a product. A correction is what its bias must gain to shift that back.
     """
 
     def __init__(self, graph: GraphBuilder, samples: Mapping[str, Array], precautions: Precautions) -> None:

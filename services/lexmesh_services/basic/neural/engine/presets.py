@@ -10,7 +10,7 @@ class Precautions:
 
     step_by_token: bool = False  # For the inputs of every product, where tokens differ much in size.
     rotate_activations: bool = False  # Those after GELU too, as the inputs of the other products always are.
-    float_layers: Sequence[str] = ()  # The projections of attention that stay in float32.
+    float_layers: Sequence[str] = ()  # Those of attention that stay in float32, by their names in the checkpoint.
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ PAIR_LIMIT = 127  # Rounding may add one, and 255 × 128 still fits.
 
 FINEST_STEP = np.float32(1e-6)  # Keeps a row of zeros from dividing by zero.
 SMOOTHING_SHARE = 0.5  # The power of a channel's excess that moves into the weights.
-MASSIVE_NEURONS = 16  # More than a layer has, so that the others fill whole blocks of the rotation.
+MASSIVE_NEURONS = 16  # Layers have ten at most. Taking a whole block leaves whole blocks to rotate.
 
 # The orthonormal Hadamard matrix of order 16, which is its own inverse. A larger one costs more than it gains.
 HADAMARD: Array = reduce(np.kron, [np.array([[1, 1], [1, -1]], np.float32)] * 4) / 4
