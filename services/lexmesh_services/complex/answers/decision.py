@@ -21,7 +21,7 @@ ECHO = -4.0
 REWORDED_NEARNESS = 0.35
 
 # The same, for the answers that the reader proposes. Its margin does the work of nearness.
-READER_BASE = -2.6
+READER_BASE = -2.5
 READER_PER_MARGIN = 0.3
 READER_PER_TYPE_MATCH = 3.2
 READER_PER_ENTAILMENT = 0.45
