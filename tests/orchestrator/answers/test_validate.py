@@ -80,12 +80,20 @@ def test_candidates_that_share_a_text_parse_it_once(judge, monkeypatch):
     assert not [text for text in sent if text != TEXT and any(part in text for part in ("in 1921. ", "storm", "4,000"))]
 
 
-def test_the_clayderman_example_selects_pianist(hybrid, tmp_path):
-    summary = hybrid.validate_file(CLAYDERMAN, tmp_path / "out.ave")
+def test_the_clayderman_example_selects_pianist(client, tmp_path):
+    summary = client.validate_file(CLAYDERMAN, tmp_path / "out.ave")
     lines = [line.split() for line in (tmp_path / "out.ave").read_text().splitlines()]
     marks = {"0013_1": "REJECTED", "0013_2": "REJECTED", "0013_3": "REJECTED", "0013_8": "SELECTED"}
     assert [line[:3] for line in lines] == [["0013", *mark] for mark in marks.items()]
     assert (summary.figures.qa_accuracy, summary.figures.f) == (1, 1)
+
+
+def test_the_smallest_model_sets_pianist_far_above_the_rest(hybrid, tmp_path):
+    """Whether it also selects it turns on rounding: in float32 its score is on the threshold."""
+    hybrid.validate_file(CLAYDERMAN, tmp_path / "out.jsonl")
+    *wrong, pianist = json.loads((tmp_path / "out.jsonl").read_text())["candidates"]
+    assert [candidate["status"] for candidate in wrong] == ["REJECTED"] * 3
+    assert pianist["score"] > 0.25 + max(candidate["score"] for candidate in wrong)
 
 
 def test_the_command_reports_figures_and_gives_a_bad_row_an_error_record(tmp_path):

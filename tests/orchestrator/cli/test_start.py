@@ -23,4 +23,4 @@ def test_a_verdict_by_rules_imports_neither_the_mesh_nor_the_model_nor_pint(clie
     assert result.stdout.startswith("ENTAILMENT")
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "spacy" in imported
-    assert not imported & {"grpc", "zeroconf", "onnxruntime", "pint"}
+    assert not imported & {"grpc", "zeroconf", "onnx", "tokenizers", "pint"}

@@ -101,6 +101,7 @@ def test_reload_back_and_forward_keep_each_pair_with_its_verdict_and_no_url_hold
     shows("Mira owns a dog.", "Entailment")
     page.go_forward()
     page.get_by_role("link", name="Check").click()
+    page.wait_for_url("**/check")  # Its buttons work once its script has loaded.
     page.get_by_role("button", name="A short answer").click()
     expect(page.locator(".headline")).to_contain_text("1 of 1")
     page.get_by_label("Answer may").fill("Not sent yet")
