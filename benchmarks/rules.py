@@ -31,7 +31,7 @@ def main() -> None:
     pairs = read_whole(sys.argv[1] if sys.argv[1:] else "rte3-dev")
     texts = [text for pair in pairs for text in (pair.text, pair.hypothesis)]
     pack = load_pack("en")
-    nlp = spacy.load(spacy_model(pack.parser.model, pack.parser.package))
+    nlp = spacy.load(spacy_model(pack.parser))
     with tempfile.TemporaryDirectory() as results:
         os.environ["LEXMESH_RESULTS"] = results
         client = Client(judge="rules")

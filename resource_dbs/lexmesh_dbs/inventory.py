@@ -1,13 +1,12 @@
 """What a language's services read on this machine: the parser's model, built-in stores and imports."""
 
 import dataclasses
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lexmesh_core.errors import LexmeshError
 from lexmesh_dbs import builders
-from lexmesh_dbs.downloads.spacy_models import spacy_model, spacy_model_folder
+from lexmesh_dbs.downloads.spacy_models import installed_model, read_meta, spacy_model_folder
 from lexmesh_dbs.importers import installed, origin_of, unfinished, why_outdated
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Store
@@ -34,7 +33,8 @@ class ResourceInfo:
 
 def list_resources(pack: Pack) -> Iterator[ResourceInfo]:
     """Yield the parser's model, then the built-in and plug-in resources, then the imports. Nothing is built."""
-    yield _model(pack)
+    if pack.parser.model:
+        yield _model(pack)
     for name in _built_in(pack):
         resource = builders.describe(pack, name)
         services = [service for service, names in builders.resources_by_service(pack).items() if name in names]
@@ -67,7 +67,7 @@ def of_import(store: Store) -> ResourceInfo:
 
 def build(pack: Pack, *, again: bool = False) -> None:
     """Download and build whatever is missing. With `again`, rebuild the stores."""
-    spacy_model(pack.parser.model, pack.parser.package)
+    installed_model(pack.parser)
     for name in _built_in(pack):
         builders.built_store(pack, name, again=again)
 
@@ -86,9 +86,9 @@ def _of_store(store: Store, name: str, kind: str, services: list[str], origin: s
 
 def _model(pack: Pack) -> ResourceInfo:
     name, licence = pack.parser.model, pack.parser.licence
-    folder = spacy_model_folder(name, pack.parser.package)
+    folder = spacy_model_folder(pack.parser)
     if not folder.exists():
         return ResourceInfo(name, "model", "not built", ["parser"], licence=licence)
-    version = json.loads((folder / "meta.json").read_bytes())["version"]
+    version = read_meta(folder)["version"]
     size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     return ResourceInfo(name, "model", "ready", ["parser"], version, licence, size_bytes=size)

@@ -10,6 +10,12 @@ HAN = "\u3400-\u9fff"  # Chinese characters, as a range for a regular expression
 _DOT_OUTSIDE_NUMBER = re.compile(r"(?<!\d)\.|\.(?!\d)")
 _SEPARATORS = str.maketrans("_-‐‑–’", "     '")
 _HAN = re.compile(f"[{HAN}]")
+# Marks that writers may leave out in any language: Hebrew's and Arabic's vowel points, and those on Greek letters.
+# Cyrillic has stress accents, and "е" for "ё".
+_OPTIONAL_MARKS = re.compile(
+    "[\u0591-\u05c7\u064b-\u0655\u0670]|(?<=[α-ω])[\u0300-\u036f]+|(?<=[а-я])[\u0300\u0301]|(?<=е)\u0308"
+)
+_MARKED_LETTER = re.compile("([a-z])[\u0300-\u036f]+")
 
 
 @cache
@@ -34,6 +40,26 @@ def fold(term: str) -> str:
     if not term.isascii():
         term = "".join(c for c in unicodedata.normalize("NFKD", term) if not unicodedata.combining(c))
         term = _HAN.sub(lambda character: _simplified(character[0]), term)
+    return _without_punctuation(term)
+
+
+@lru_cache(maxsize=50_000)
+def marked_key(term: str, letters: str) -> str:
+    """Return what tells `term` from the other words that fold as it does, or "" if it has no mark that does.
+
+    In the Latin script those are the marks of a language's own `letters`: "año" is not "ano". In other scripts they are
+    nearly all: かぎ is not かき, nor мой мои.
+    """
+    if term.isascii():
+        return ""
+    kept = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", term.casefold()))
+    kept = _MARKED_LETTER.sub(
+        lambda each: each[0] if unicodedata.normalize("NFC", each[0]) in letters else each[1], kept
+    )
+    return _without_punctuation(unicodedata.normalize("NFC", kept)) if any(map(unicodedata.combining, kept)) else ""
+
+
+def _without_punctuation(term: str) -> str:
     if "." in term:
         term = _DOT_OUTSIDE_NUMBER.sub("", term)
     return " ".join(term.casefold().translate(_SEPARATORS).split())

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from lexmesh_core.errors import LexmeshError
-from lexmesh_dbs.normalize import fold
+from lexmesh_dbs.normalize import fold, marked_key
 
 FORMAT_VERSION = 3  # The newest, kept in the file's `user_version`.
 PLAIN_FORMAT_VERSION = 1
@@ -22,6 +22,7 @@ _LINKS_SINCE = {
     3: "relation = 'related'",
 }
 PREFIX_MARK = "…"  # No folded term holds it. See `Store.find`.
+ANY_MARKS = "*"
 
 
 class Relation(StrEnum):
@@ -69,6 +70,11 @@ class Entry(NamedTuple):
     source: str = ""  # Where in the resource it came from, if finer than the resource's name.
     pattern: str = ""  # For a path rule, the dependency paths around the term and the value.
     rewrite: str = ""
+    marked: str = ANY_MARKS  # Once stored, the term's `marked_key`. A store need not have those.
+
+    def is_spelt(self, term: str, letters: str) -> bool:
+        """Tell whether it is about `term`, and not about a word that differs in a mark that counts."""
+        return self.marked in (ANY_MARKS, marked_key(term, letters))
 
 
 def both_ways(entry: Entry) -> tuple[Entry, Entry]:
@@ -102,10 +108,10 @@ class EntrySource(Protocol):
     def rules_to(self, service: str, keys: Collection[str]) -> list[Entry]: ...
 
 
-def write_store(path: Path, resource: Resource, entries: Iterable[Entry]) -> None:
+def write_store(path: Path, resource: Resource, entries: Iterable[Entry], letters: str = "") -> None:
     """Write a new store. Of entries that differ only in score or source, the best scored stays."""
     with closing(StoreWriter(path)) as writer:
-        writer.add(entries)
+        writer.add(entries, letters)
         writer.finish(resource)
 
 
@@ -123,21 +129,26 @@ class StoreWriter:
             PRAGMA cache_size = -32000;
             CREATE TABLE IF NOT EXISTS links (
                 service TEXT, key TEXT, relation TEXT, value TEXT, score REAL,
-                pos TEXT, source TEXT, pattern TEXT, rewrite TEXT,
-                PRIMARY KEY (service, key, pos, relation, value, pattern, rewrite)
+                pos TEXT, source TEXT, pattern TEXT, rewrite TEXT, marked TEXT,
+                PRIMARY KEY (service, key, pos, relation, value, pattern, rewrite, marked)
             ) WITHOUT ROWID;
         """)
 
-    def add(self, entries: Iterable[Entry]) -> None:
-        """Insert `entries` under their folded terms. Of duplicates, the one with the best score stays."""
+    def add(self, entries: Iterable[Entry], letters: str | None) -> None:
+        """Insert `entries` under their folded terms. Of duplicates, the one with the best score stays.
+
+        `letters` are those of the language, or None for entries that have been stored before.
+        """
+
+        def row(entry: Entry) -> tuple[object, ...]:
+            marked = entry.marked if letters is None else marked_key(entry.term, letters)
+            return entry.service, fold(entry.term), entry.relation, " ".join(entry.value.split()), *entry[4:-1], marked
+
         self.connection.executemany(
-            """INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+            """INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
                ON CONFLICT DO UPDATE SET score = excluded.score, source = excluded.source
                WHERE excluded.score > score""",
-            (
-                (entry.service, fold(entry.term), entry.relation, " ".join(entry.value.split()), *entry[4:])
-                for entry in entries
-            ),
+            map(row, entries),
         )
 
     def finish(self, resource: Resource) -> None:
@@ -164,6 +175,12 @@ def read_id(connection: sqlite3.Connection) -> str:
     cursor = connection.execute("SELECT * FROM resource")
     fields = dict(sqlite3.Row(cursor, cursor.fetchone()))
     return hashlib.sha256(f"{fields.get('created', 0)} {fields.get('version')}".encode()).hexdigest()[:16]
+
+
+def marked_column(connection: sqlite3.Connection) -> str:
+    """Return the SQL expression for the `marked` of a store's entries."""
+    has_column = connection.execute("SELECT 1 FROM pragma_table_info('links') WHERE name = 'marked'").fetchone()
+    return "marked" if has_column else f"'{ANY_MARKS}'"
 
 
 class About(NamedTuple):
@@ -196,6 +213,7 @@ class Store:
             cursor = self._connection.execute("SELECT * FROM resource")
             fields = dict(sqlite3.Row(cursor, cursor.fetchone()))
             self.id, self.about = read_id(self._connection), read_about(self._connection)
+            self._marked = marked_column(self._connection)
         except sqlite3.DatabaseError as error:
             raise self._damaged(error) from error
         self.counts: dict[str, int] = json.loads(fields.pop("counts"))  # Entries by service.
@@ -253,8 +271,8 @@ class Store:
             self._connection.backup(target)
 
     def _entries(self, service: str, condition: str, *parameters: object) -> list[Entry]:
-        query = f"""SELECT service, key, relation, value, score, pos, iif(source = '', ?1, source), pattern, rewrite
-                    FROM links WHERE service = ?2 AND {condition}"""
+        query = f"""SELECT service, key, relation, value, score, pos, iif(source = '', ?1, source), pattern, rewrite,
+                    {self._marked} FROM links WHERE service = ?2 AND {condition}"""
         return list(map(Entry._make, self.rows(query, self.resource.title, service, *parameters)))
 
     def _completions(self, service: str, prefixes: list[str]) -> list[Entry]:

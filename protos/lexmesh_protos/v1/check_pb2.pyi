@@ -94,18 +94,22 @@ class CheckResponse(_message.Message):
     def __init__(self, results: _Optional[_Iterable[_Union[CheckedAnswer, _Mapping]]] = ...) -> None: ...
 
 class CheckedAnswer(_message.Message):
-    __slots__ = ("supported_share", "claims", "degraded", "error", "repaired")
+    __slots__ = ("supported_share", "claims", "degraded", "error", "repaired", "languages", "lacking")
     SUPPORTED_SHARE_FIELD_NUMBER: _ClassVar[int]
     CLAIMS_FIELD_NUMBER: _ClassVar[int]
     DEGRADED_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     REPAIRED_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGES_FIELD_NUMBER: _ClassVar[int]
+    LACKING_FIELD_NUMBER: _ClassVar[int]
     supported_share: float
     claims: _containers.RepeatedCompositeFieldContainer[CheckedClaim]
     degraded: _containers.RepeatedScalarFieldContainer[str]
     error: str
     repaired: str
-    def __init__(self, supported_share: _Optional[float] = ..., claims: _Optional[_Iterable[_Union[CheckedClaim, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., error: _Optional[str] = ..., repaired: _Optional[str] = ...) -> None: ...
+    languages: _containers.RepeatedScalarFieldContainer[str]
+    lacking: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, supported_share: _Optional[float] = ..., claims: _Optional[_Iterable[_Union[CheckedClaim, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., error: _Optional[str] = ..., repaired: _Optional[str] = ..., languages: _Optional[_Iterable[str]] = ..., lacking: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class CheckedClaim(_message.Message):
     __slots__ = ("span", "statement", "status", "confidence", "reason", "evidence", "doubtful", "facts", "cited", "citation_supported", "conflicts", "support", "decided_by", "fingerprint")

@@ -62,16 +62,18 @@ class EntailRequest(_message.Message):
     def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ..., four_way: bool = ..., by_claim: bool = ..., sourced: _Optional[_Iterable[_Union[SourcedClaims, _Mapping]]] = ...) -> None: ...
 
 class SourcedClaims(_message.Message):
-    __slots__ = ("sources", "statements", "labels", "has_more")
+    __slots__ = ("sources", "statements", "labels", "has_more", "languages")
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     STATEMENTS_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     HAS_MORE_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     sources: _containers.RepeatedScalarFieldContainer[str]
     statements: _containers.RepeatedCompositeFieldContainer[Statement]
     labels: _containers.RepeatedCompositeFieldContainer[SourceLabel]
     has_more: bool
-    def __init__(self, sources: _Optional[_Iterable[str]] = ..., statements: _Optional[_Iterable[_Union[Statement, _Mapping]]] = ..., labels: _Optional[_Iterable[_Union[SourceLabel, _Mapping]]] = ..., has_more: bool = ...) -> None: ...
+    languages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, sources: _Optional[_Iterable[str]] = ..., statements: _Optional[_Iterable[_Union[Statement, _Mapping]]] = ..., labels: _Optional[_Iterable[_Union[SourceLabel, _Mapping]]] = ..., has_more: bool = ..., languages: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SourceLabel(_message.Message):
     __slots__ = ("source", "name", "text")
@@ -118,7 +120,7 @@ class EntailResponse(_message.Message):
     def __init__(self, verdicts: _Optional[_Iterable[_Union[Verdict, _Mapping]]] = ..., uses_model: bool = ...) -> None: ...
 
 class Verdict(_message.Message):
-    __slots__ = ("id", "label", "confidence", "judge", "global_fitness", "evidence", "alignment", "rules", "degraded", "probabilities", "facts", "relation", "rewritten", "claims", "error", "doubtful", "model", "conflicts")
+    __slots__ = ("id", "label", "confidence", "judge", "global_fitness", "evidence", "alignment", "rules", "degraded", "probabilities", "facts", "relation", "rewritten", "claims", "error", "doubtful", "model", "conflicts", "languages", "lacking")
     ID_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
@@ -137,6 +139,8 @@ class Verdict(_message.Message):
     DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     CONFLICTS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGES_FIELD_NUMBER: _ClassVar[int]
+    LACKING_FIELD_NUMBER: _ClassVar[int]
     id: str
     label: Label
     confidence: float
@@ -155,7 +159,9 @@ class Verdict(_message.Message):
     doubtful: _containers.RepeatedCompositeFieldContainer[_fitness_pb2.Span]
     model: str
     conflicts: _containers.RepeatedCompositeFieldContainer[_fitness_pb2.Span]
-    def __init__(self, id: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., judge: _Optional[str] = ..., global_fitness: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., alignment: _Optional[_Iterable[_Union[_fitness_pb2.Mapping, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., relation: _Optional[_Union[PairRelation, str]] = ..., rewritten: _Optional[str] = ..., claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., error: _Optional[str] = ..., doubtful: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., model: _Optional[str] = ..., conflicts: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ...) -> None: ...
+    languages: _containers.RepeatedScalarFieldContainer[str]
+    lacking: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., judge: _Optional[str] = ..., global_fitness: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., alignment: _Optional[_Iterable[_Union[_fitness_pb2.Mapping, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., relation: _Optional[_Union[PairRelation, str]] = ..., rewritten: _Optional[str] = ..., claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., error: _Optional[str] = ..., doubtful: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., model: _Optional[str] = ..., conflicts: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., languages: _Optional[_Iterable[str]] = ..., lacking: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Finding(_message.Message):
     __slots__ = ("rule", "label", "reason", "decisive")

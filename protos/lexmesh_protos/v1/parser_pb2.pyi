@@ -168,7 +168,7 @@ class ParseResponse(_message.Message):
     def __init__(self, trees: _Optional[_Iterable[_Union[Tree, _Mapping]]] = ..., phrasebook: _Optional[_Union[Phrasebook, _Mapping]] = ..., values: _Optional[_Iterable[_Union[CellValue, _Mapping]]] = ...) -> None: ...
 
 class Phrasebook(_message.Message):
-    __slots__ = ("facts", "questions", "example", "correction", "records", "given", "citations", "connective", "anaphor")
+    __slots__ = ("facts", "questions", "example", "correction", "records", "given", "citations", "connective", "anaphor", "lacks")
     class FactsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -192,6 +192,7 @@ class Phrasebook(_message.Message):
     CITATIONS_FIELD_NUMBER: _ClassVar[int]
     CONNECTIVE_FIELD_NUMBER: _ClassVar[int]
     ANAPHOR_FIELD_NUMBER: _ClassVar[int]
+    LACKS_FIELD_NUMBER: _ClassVar[int]
     facts: _containers.ScalarMap[str, str]
     questions: QuestionGrammar
     example: str
@@ -201,7 +202,8 @@ class Phrasebook(_message.Message):
     citations: CitationWords
     connective: str
     anaphor: str
-    def __init__(self, facts: _Optional[_Mapping[str, str]] = ..., questions: _Optional[_Union[QuestionGrammar, _Mapping]] = ..., example: _Optional[str] = ..., correction: _Optional[str] = ..., records: _Optional[_Mapping[str, str]] = ..., given: _Optional[str] = ..., citations: _Optional[_Union[CitationWords, _Mapping]] = ..., connective: _Optional[str] = ..., anaphor: _Optional[str] = ...) -> None: ...
+    lacks: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, facts: _Optional[_Mapping[str, str]] = ..., questions: _Optional[_Union[QuestionGrammar, _Mapping]] = ..., example: _Optional[str] = ..., correction: _Optional[str] = ..., records: _Optional[_Mapping[str, str]] = ..., given: _Optional[str] = ..., citations: _Optional[_Union[CitationWords, _Mapping]] = ..., connective: _Optional[str] = ..., anaphor: _Optional[str] = ..., lacks: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class CitationWords(_message.Message):
     __slots__ = ("source", "locator", "conjunction", "bibliography")
@@ -316,7 +318,7 @@ class Conjugation(_message.Message):
     def __init__(self, irregular: _Optional[str] = ..., prefixes: _Optional[str] = ..., rules: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Tree(_message.Message):
-    __slots__ = ("text", "tokens", "sentence_starts", "entities", "quantities", "edges", "definitions", "blocks")
+    __slots__ = ("text", "tokens", "sentence_starts", "entities", "quantities", "edges", "definitions", "blocks", "language", "letters", "possessive")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     TOKENS_FIELD_NUMBER: _ClassVar[int]
     SENTENCE_STARTS_FIELD_NUMBER: _ClassVar[int]
@@ -325,6 +327,9 @@ class Tree(_message.Message):
     EDGES_FIELD_NUMBER: _ClassVar[int]
     DEFINITIONS_FIELD_NUMBER: _ClassVar[int]
     BLOCKS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    LETTERS_FIELD_NUMBER: _ClassVar[int]
+    POSSESSIVE_FIELD_NUMBER: _ClassVar[int]
     text: str
     tokens: _containers.RepeatedCompositeFieldContainer[Token]
     sentence_starts: _containers.RepeatedScalarFieldContainer[int]
@@ -333,7 +338,10 @@ class Tree(_message.Message):
     edges: _containers.RepeatedCompositeFieldContainer[Edge]
     definitions: _containers.RepeatedCompositeFieldContainer[Definition]
     blocks: _containers.RepeatedCompositeFieldContainer[Block]
-    def __init__(self, text: _Optional[str] = ..., tokens: _Optional[_Iterable[_Union[Token, _Mapping]]] = ..., sentence_starts: _Optional[_Iterable[int]] = ..., entities: _Optional[_Iterable[_Union[Entity, _Mapping]]] = ..., quantities: _Optional[_Iterable[_Union[Quantity, _Mapping]]] = ..., edges: _Optional[_Iterable[_Union[Edge, _Mapping]]] = ..., definitions: _Optional[_Iterable[_Union[Definition, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ...) -> None: ...
+    language: str
+    letters: str
+    possessive: str
+    def __init__(self, text: _Optional[str] = ..., tokens: _Optional[_Iterable[_Union[Token, _Mapping]]] = ..., sentence_starts: _Optional[_Iterable[int]] = ..., entities: _Optional[_Iterable[_Union[Entity, _Mapping]]] = ..., quantities: _Optional[_Iterable[_Union[Quantity, _Mapping]]] = ..., edges: _Optional[_Iterable[_Union[Edge, _Mapping]]] = ..., definitions: _Optional[_Iterable[_Union[Definition, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., language: _Optional[str] = ..., letters: _Optional[str] = ..., possessive: _Optional[str] = ...) -> None: ...
 
 class Block(_message.Message):
     __slots__ = ("start", "end", "kind", "lead")

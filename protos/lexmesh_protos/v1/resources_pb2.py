@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!lexmesh_protos/v1/resources.proto\x12\nlexmesh.v1\"\x90\x01\n\x0bReadRequest\x12\x10\n\x08language\x18\x01 \x01(\t\x12\x0f\n\x07service\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x10\n\x08imported\x18\x04 \x01(\x08\x12\x0c\n\x04keys\x18\x05 \x03(\t\x12\r\n\x05\x61mong\x18\x06 \x03(\t\x12\x0f\n\x07version\x18\x07 \x01(\t\x12\x10\n\x08rules_to\x18\x08 \x01(\x08\"I\n\x0cReadResponse\x12(\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x17.lexmesh.v1.StoredEntry\x12\x0f\n\x07missing\x18\x02 \x01(\x08\"\x89\x01\n\x0bStoredEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x10\n\x08relation\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\x12\x0b\n\x03pos\x18\x05 \x01(\t\x12\x0e\n\x06source\x18\x06 \x01(\t\x12\x0f\n\x07pattern\x18\x07 \x01(\t\x12\x0f\n\x07rewrite\x18\x08 \x01(\t\"Z\n\x0c\x46\x65tchRequest\x12\x10\n\x08language\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x14\n\x0coffset_bytes\x18\x03 \x01(\x04\x12\x14\n\x0clength_bytes\x18\x04 \x01(\r\"A\n\rFetchResponse\x12\x12\n\nsize_bytes\x18\x01 \x01(\x04\x12\x0e\n\x06sha256\x18\x02 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\x32\x84\x01\n\tResources\x12\x39\n\x04Read\x12\x17.lexmesh.v1.ReadRequest\x1a\x18.lexmesh.v1.ReadResponse\x12<\n\x05\x46\x65tch\x12\x18.lexmesh.v1.FetchRequest\x1a\x19.lexmesh.v1.FetchResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!lexmesh_protos/v1/resources.proto\x12\nlexmesh.v1\"\x90\x01\n\x0bReadRequest\x12\x10\n\x08language\x18\x01 \x01(\t\x12\x0f\n\x07service\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x10\n\x08imported\x18\x04 \x01(\x08\x12\x0c\n\x04keys\x18\x05 \x03(\t\x12\r\n\x05\x61mong\x18\x06 \x03(\t\x12\x0f\n\x07version\x18\x07 \x01(\t\x12\x10\n\x08rules_to\x18\x08 \x01(\x08\"I\n\x0cReadResponse\x12(\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x17.lexmesh.v1.StoredEntry\x12\x0f\n\x07missing\x18\x02 \x01(\x08\"\x99\x01\n\x0bStoredEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x10\n\x08relation\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\x12\x0b\n\x03pos\x18\x05 \x01(\t\x12\x0e\n\x06source\x18\x06 \x01(\t\x12\x0f\n\x07pattern\x18\x07 \x01(\t\x12\x0f\n\x07rewrite\x18\x08 \x01(\t\x12\x0e\n\x06marked\x18\t \x01(\t\"Z\n\x0c\x46\x65tchRequest\x12\x10\n\x08language\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x14\n\x0coffset_bytes\x18\x03 \x01(\x04\x12\x14\n\x0clength_bytes\x18\x04 \x01(\r\"A\n\rFetchResponse\x12\x12\n\nsize_bytes\x18\x01 \x01(\x04\x12\x0e\n\x06sha256\x18\x02 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\x32\x84\x01\n\tResources\x12\x39\n\x04Read\x12\x17.lexmesh.v1.ReadRequest\x1a\x18.lexmesh.v1.ReadResponse\x12<\n\x05\x46\x65tch\x12\x18.lexmesh.v1.FetchRequest\x1a\x19.lexmesh.v1.FetchResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,11 +36,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_READRESPONSE']._serialized_start=196
   _globals['_READRESPONSE']._serialized_end=269
   _globals['_STOREDENTRY']._serialized_start=272
-  _globals['_STOREDENTRY']._serialized_end=409
-  _globals['_FETCHREQUEST']._serialized_start=411
-  _globals['_FETCHREQUEST']._serialized_end=501
-  _globals['_FETCHRESPONSE']._serialized_start=503
-  _globals['_FETCHRESPONSE']._serialized_end=568
-  _globals['_RESOURCES']._serialized_start=571
-  _globals['_RESOURCES']._serialized_end=703
+  _globals['_STOREDENTRY']._serialized_end=425
+  _globals['_FETCHREQUEST']._serialized_start=427
+  _globals['_FETCHREQUEST']._serialized_end=517
+  _globals['_FETCHRESPONSE']._serialized_start=519
+  _globals['_FETCHRESPONSE']._serialized_end=584
+  _globals['_RESOURCES']._serialized_start=587
+  _globals['_RESOURCES']._serialized_end=719
 # @@protoc_insertion_point(module_scope)

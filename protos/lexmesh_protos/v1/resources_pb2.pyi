@@ -34,7 +34,7 @@ class ReadResponse(_message.Message):
     def __init__(self, entries: _Optional[_Iterable[_Union[StoredEntry, _Mapping]]] = ..., missing: bool = ...) -> None: ...
 
 class StoredEntry(_message.Message):
-    __slots__ = ("key", "relation", "value", "score", "pos", "source", "pattern", "rewrite")
+    __slots__ = ("key", "relation", "value", "score", "pos", "source", "pattern", "rewrite", "marked")
     KEY_FIELD_NUMBER: _ClassVar[int]
     RELATION_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -43,6 +43,7 @@ class StoredEntry(_message.Message):
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     PATTERN_FIELD_NUMBER: _ClassVar[int]
     REWRITE_FIELD_NUMBER: _ClassVar[int]
+    MARKED_FIELD_NUMBER: _ClassVar[int]
     key: str
     relation: str
     value: str
@@ -51,7 +52,8 @@ class StoredEntry(_message.Message):
     source: str
     pattern: str
     rewrite: str
-    def __init__(self, key: _Optional[str] = ..., relation: _Optional[str] = ..., value: _Optional[str] = ..., score: _Optional[float] = ..., pos: _Optional[str] = ..., source: _Optional[str] = ..., pattern: _Optional[str] = ..., rewrite: _Optional[str] = ...) -> None: ...
+    marked: str
+    def __init__(self, key: _Optional[str] = ..., relation: _Optional[str] = ..., value: _Optional[str] = ..., score: _Optional[float] = ..., pos: _Optional[str] = ..., source: _Optional[str] = ..., pattern: _Optional[str] = ..., rewrite: _Optional[str] = ..., marked: _Optional[str] = ...) -> None: ...
 
 class FetchRequest(_message.Message):
     __slots__ = ("language", "name", "offset_bytes", "length_bytes")

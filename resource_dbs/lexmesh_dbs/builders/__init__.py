@@ -107,6 +107,7 @@ def describe(pack: Pack, name: str) -> Resource:
     """Return the metadata of the resource `name`. Its version is a hash of its revision and of the files it reads."""
     spec = resource_spec(name)
     digest = hashlib.sha256(f"{name} {PLAIN_FORMAT_VERSION} {spec.revision}".encode())
+    digest.update(pack.letters.encode())
     for pattern in spec.reads:
         for file in sorted(pack.folder.glob(pattern)):
             digest.update(file.read_bytes())
@@ -133,7 +134,7 @@ def built_store(pack: Pack, name: str, *, again: bool = False) -> Path:
             builder = importlib.import_module(f"{__name__}.{name}") if name in BUILT_IN else resource_plugins()[name]
             entries = builder.entries(pack)
             say(f"Building the {pack.name} store of {resource.title}, once")
-            write_store(target, resource, track(entries, resource.title, unit="entries"))
+            write_store(target, resource, track(entries, resource.title, unit="entries"), pack.letters)
         # Another version of lexmesh may share this cache, so its stores go only when a rebuild is asked for.
         for outdated in set(path.parent.glob(f"{name}-{'?' * len(resource.version)}.db")) - {path} if again else ():
             outdated.unlink()

@@ -15,7 +15,8 @@ from filelock import FileLock
 
 from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_dbs.importers.removals import record_removal
-from lexmesh_dbs.store import Entry, Resource, Store, StoreWriter
+from lexmesh_dbs.packs import load_pack
+from lexmesh_dbs.store import ANY_MARKS, Entry, Resource, Store, StoreWriter
 from lexmesh_dbs.store_set import imports_dir, privacy_mark
 
 MAX_NAME_BYTES = 200  # File systems allow 255, and scratch files add to the name.
@@ -62,7 +63,7 @@ def install(target: Import, entries: Iterable[Entry]) -> Store:
     with tempfile.TemporaryDirectory(dir=target.path.parent, prefix=".") as folder:
         scratch = Path(folder, "store")
         with closing(StoreWriter(scratch)) as writer:
-            writer.add(entries)
+            writer.add(entries, None if target.kind == PULLED else load_pack(target.language).letters)
             _finish(target, writer)
         with FileLock(target.path.with_name(".lock")):
             check_name_is_free(target)
@@ -84,8 +85,8 @@ def _finish(target: Import, writer: StoreWriter) -> None:
             "Check the file, the kind and --lang."
         )
     digest = hashlib.sha256(target.title.encode())
-    for link in connection.execute("SELECT * FROM links"):  # In the order of their keys.
-        digest.update(repr(link).encode())
+    for *link, marked in connection.execute("SELECT * FROM links"):  # In the order of their keys.
+        digest.update(f"{tuple(link)!r}{marked.strip(ANY_MARKS)}".encode())
     connection.execute("CREATE TABLE origin AS SELECT ? AS kind, ? AS path", (target.kind, target.origin))
     # A new version of one's own import keeps its id. What replaces a copy is not its owner's next version.
     earlier_id = "" if origin_of(target.path)[0] == PULLED else _identity(target.path)[0]

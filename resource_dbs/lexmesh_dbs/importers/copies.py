@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.importers import Import, install
-from lexmesh_dbs.store import FORMAT_VERSION, Entry, Relation, Store, read_about, read_id
+from lexmesh_dbs.store import FORMAT_VERSION, Entry, Relation, Store, marked_column, read_about, read_id
 
 MAX_ROW_BYTES = 2**20
 _RELATIONS = frozenset(Relation)
@@ -66,7 +66,7 @@ def _with_metadata(target: Import, connection: sqlite3.Connection) -> Import:
 
 
 def _entries(connection: sqlite3.Connection) -> Iterator[Entry]:
-    for entry in map(Entry._make, connection.execute(f"SELECT {_COLUMNS} FROM links")):
+    for entry in map(Entry._make, connection.execute(f"SELECT {_COLUMNS}, {marked_column(connection)} FROM links")):
         are_words = all(isinstance(field, str) for field in entry._replace(score=""))  # type: ignore[arg-type]
         if not (
             are_words and entry.relation in _RELATIONS and isinstance(entry.score, float) and 0 <= entry.score <= 1

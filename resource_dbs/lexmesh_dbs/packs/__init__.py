@@ -14,8 +14,9 @@ from pydantic import BaseModel, ValidationError
 
 from lexmesh_core.distribution import require_full_install
 from lexmesh_core.errors import InputError
+from lexmesh_core.languages import READABLE, language_name
 from lexmesh_core.paths import home_dir
-from lexmesh_dbs.packs import schema
+from lexmesh_dbs.packs import catalogue, cldr, schema
 from lexmesh_protos.v1.parser_pb2 import Phrasebook
 
 BUILT_IN = Path(__file__).parents[1] / "languages"
@@ -32,7 +33,9 @@ class Pack:
     language: str
     name: str
     head_first: bool  # Whether a noun stands before the words that say which kind of it is meant.
-    folder: Path
+    letters: str  # The Latin letters whose marks nobody leaves out, since they make another word: "ñ".
+    model: str  # The NLI model that reads it, if not the usual one.
+    folder: Path  # It need not exist.
     version: str  # A hash of the folder, so that editing a pack rebuilds what was made from it.
     resources: Mapping[str, Sequence[str]]  # The built-in resources of each lookup service.
     notes: Mapping[str, str]  # What each service lacks in this language.
@@ -50,6 +53,15 @@ class Pack:
         """The language code without its region."""
         return self.language.partition("-")[0]
 
+    def stop_words(self) -> set[str]:
+        """Return spaCy's list of the language's commonest words. It is empty if there is none."""
+        from spacy.util import get_lang_class  # Slow to import.
+
+        try:
+            return set(get_lang_class(self.base_language).Defaults.stop_words)
+        except ImportError:
+            return set()
+
     def error(self, name: str, key: str, problem: str) -> InputError:
         """Make the error for a bad value of `key` in the pack's file `name`.toml."""
         return _error(self.folder / f"{name}.toml", key, problem)
@@ -66,35 +78,59 @@ def languages() -> list[str]:
 
 
 def load_pack(language: str) -> Pack:
-    """Return the pack of `language`, read once in a process. A user's pack takes the place of a built-in one."""
+    """Return the pack of `language`, read once in a process.
+
+    A user's pack takes the place of a built-in one. With neither, it is made from what the catalogue lists.
+    """
     require_full_install("Using a language's resources on this machine")
-    if not (folder := _folders().get(language)):
-        raise InputError(
-            f"There is no language pack for {language!r}. Give --lang or --to one of: {', '.join(languages())}. "
-            f"Or write a pack in {user_packs_dir()}."
-        )
-    return read_pack(folder, is_trusted=folder.parent == BUILT_IN)  # A test gives those the slow checks.
+    if folder := _folders().get(language):
+        return read_pack(folder, is_trusted=folder.parent == BUILT_IN)  # A test gives those the slow checks.
+    if language in READABLE:
+        return _catalogued_pack(language)
+    base = language.partition("-")[0]
+    if base in READABLE or base in _folders():
+        raise InputError(f"There is no language pack for {language!r}. Give the language alone, as {base}.")
+    raise InputError(
+        f"The model does not read {language_name(language)} ({language!r}), and there is no language pack for it. "
+        f"`lexmesh languages` lists those that it reads, and `lexmesh languages new {language}` starts a pack."
+    )
 
 
 @cache
 def read_pack(folder: Path, *, is_trusted: bool = False) -> Pack:
     """Read the pack in `folder`. An error names the file and the key at fault."""
-
-    def read(name: str, model: type[Model]) -> Model:
-        return _validated(folder / f"{name}.toml", model, schema.TRUSTED if is_trusted else None)
-
     if not (folder / "pack.toml").is_file():
         raise InputError(f"{folder} has no pack.toml. Write one as in docs/adding-a-language.md.")
+    # No store or cached result is made from that file, so editing it rebuilds nothing.
+    hashed = [path for path in sorted(folder.iterdir()) if path.is_file() and path.name != "questions.toml"]
+    files = {path.stem: _read_toml(path) for path in sorted(folder.glob("[!.]*.toml"))}
+    return _pack(folder, files, b"".join(path.read_bytes() for path in hashed), is_trusted=is_trusted)
+
+
+@cache
+def _catalogued_pack(language: str) -> Pack:
+    files = catalogue.pack_files(language)
+    return _pack(BUILT_IN / language, files, repr(files).encode(), is_trusted=True)
+
+
+def _pack(folder: Path, files: catalogue.PackFiles, content: bytes, *, is_trusted: bool) -> Pack:
+    def read(name: str, model: type[Model]) -> Model:
+        return _validated(folder / f"{name}.toml", files.get(name, {}), model, schema.TRUSTED if is_trusted else None)
+
     manifest = read("pack", schema.Manifest)
-    # No store or cached result is made from these files, so editing them rebuilds nothing.
-    unused = ("questions.toml", "paths.toml")
-    files = [path for path in sorted(folder.iterdir()) if path.is_file() and path.name not in unused]
+    if locale := files.get("quantities", {}).get("locale"):
+        try:
+            files["quantities"] = cldr.with_locale_data(files["quantities"], in_words=bool(manifest.parser.model))
+        except LookupError:
+            raise _error(folder / "quantities.toml", "locale", f"CLDR has no locale {locale!r}") from None
     return Pack(
         language=folder.name,
         name=manifest.name,
         head_first=manifest.head_first,
+        letters=manifest.letters,
+        model=manifest.model,
         folder=folder,
-        version=hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:12],
+        version=hashlib.sha256(content).hexdigest()[:12],
         resources=dict(manifest.resources.items()),
         notes=dict(manifest.notes.items()),
         parser=manifest.parser,
@@ -103,8 +139,8 @@ def read_pack(folder: Path, *, is_trusted: bool = False) -> Pack:
         sources=read("sources", schema.Sources),
         inflections=read("inflections", schema.Inflections),
         paths=read("paths", schema.PathWording),
-        wikipedia=read("wikipedia", schema.WikipediaSettings) if (folder / "wikipedia.toml").exists() else None,
-        phrasebook=_read_phrasebook(folder),
+        wikipedia=read("wikipedia", schema.WikipediaSettings) if "wikipedia" in files else None,
+        phrasebook=_read_phrasebook(folder, files),
     )
 
 
@@ -112,9 +148,9 @@ def _folders() -> dict[str, Path]:
     return {path.name: path for root in (BUILT_IN, user_packs_dir()) for path in root.glob("[!.]*") if path.is_dir()}
 
 
-def _validated(path: Path, model: type[Model], context: str | None) -> Model:
+def _validated(path: Path, content: object, model: type[Model], context: str | None) -> Model:
     try:
-        return model.model_validate(_read_toml(path), context=context)
+        return model.model_validate(content, context=context)
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(str(part) for part in first["loc"] if "[" not in str(part))
@@ -122,12 +158,12 @@ def _validated(path: Path, model: type[Model], context: str | None) -> Model:
         raise _error(path, key, _PROBLEMS.get(first["type"], message[:1].lower() + message[1:])) from None
 
 
-def _read_phrasebook(folder: Path) -> Phrasebook:
+def _read_phrasebook(folder: Path, files: catalogue.PackFiles) -> Phrasebook:
     """Read phrasebook.toml and questions.toml, whose schema is the parser's contract."""
     phrasebook = Phrasebook()
     grammar = phrasebook.questions
     for path, message in ((folder / "phrasebook.toml", phrasebook), (folder / "questions.toml", grammar)):
-        for key, value in _read_toml(path).items():
+        for key, value in files.get(path.stem, {}).items():
             try:
                 json_format.ParseDict({key: value}, message)
                 for regex in (grammar.yes, grammar.no, *(pattern.match for pattern in grammar.patterns)):
@@ -139,7 +175,7 @@ def _read_phrasebook(folder: Path) -> Phrasebook:
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {path}: {error}. It must be TOML in UTF-8.") from error
 

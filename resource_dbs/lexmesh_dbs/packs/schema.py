@@ -90,14 +90,19 @@ class ParserSettings(Table):
     entities: dict[str, Literal["person", "place", "organisation", "group", "other"]] = {}
 
 
+NO_PARSER = ParserSettings.model_construct(model="", licence="")
+
+
 class Manifest(Table):
     """pack.toml."""
 
     name: str
     head_first: bool = False
+    letters: str = ""
+    model: str = ""
     resources: dict[Lookup, list[str]] = {}
     notes: dict[Lookup | Literal["parser"], str] = {}
-    parser: ParserSettings
+    parser: ParserSettings = NO_PARSER
 
 
 class WordLists(Table):
@@ -136,6 +141,7 @@ class PathWording(Table):
 class QuantitySettings(Table):
     """quantities.toml."""
 
+    locale: str = ""
     decimal: Character = "."
     group: Phrase = ","
     joiners: str = ""

@@ -4,6 +4,7 @@ Stores keep a term without its diacritics, so that text typed without them finds
 values, and so the link in the other direction tells which word was meant.
 """
 
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from lexmesh_dbs.normalize import fold
@@ -37,4 +38,4 @@ def _differ(written: Collection[str], listed: Iterable[str]) -> bool:
 
 
 def _has_marks(spelling: str) -> bool:
-    return any("\u0300" <= character <= "\u036f" for character in spelling)
+    return any(map(unicodedata.combining, spelling))

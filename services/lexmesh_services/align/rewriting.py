@@ -122,7 +122,11 @@ def _clause(hypothesis: Tree, pieces: list[str], gaps: list[str], text: Tree, ru
     def phrase(head: int) -> str:
         tokens = [t for t in hypothesis.subtree(head) if t not in hypothesis.dependents(head, "case")]
         wording = "".join(pieces[token] + gaps[token] for token in tokens).strip()
-        return wording if tokens[0] or hypothesis.is_name(0) else wording[:1].lower() + wording[1:]
+        return (
+            wording
+            if tokens[0] or hypothesis.is_name(0) or hypothesis.words[0].keeps_its_capital
+            else wording[:1].lower() + wording[1:]
+        )
 
     borrowed = _frame(text, rule.target)
     borrowed += (case for _, counterpart in rule.fillers for case in text.dependents(counterpart, "case"))

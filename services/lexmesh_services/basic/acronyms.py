@@ -10,6 +10,7 @@ class Acronyms(Lookup):
     """Looks up what an acronym stands for, and how a name is abbreviated."""
 
     name = "acronyms"
+    is_of_names = True
 
     def lemmas(self, queries: Collection[Query]) -> dict[Query, list[Query]]:
         """Only the case of its ending shows that an acronym is inflected: "NGOs" is, and "AIDS" is not."""

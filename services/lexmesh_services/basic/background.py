@@ -20,6 +20,7 @@ class Background(Lookup):
     """Looks up the other names of an entity, its kinds, and the places that contain it."""
 
     name = "background"
+    is_of_names = True
     sense_relations = as_named(Relation.HYPERNYM, Relation.HOLONYM, synonym=Relation.IS)
     senses_replace_wordnet = False
 

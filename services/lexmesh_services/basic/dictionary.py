@@ -7,7 +7,7 @@ from lexmesh_core.lookups import Query
 from lexmesh_dbs.acronyms import is_acronym, is_written_as
 from lexmesh_dbs.builders import LEXICON_OF, open_lexicon
 from lexmesh_dbs.lexicon import Lexicon, WordSense
-from lexmesh_dbs.normalize import fold
+from lexmesh_dbs.normalize import fold, marked_key
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry, Relation, Store
 from lexmesh_dbs.store_set import StoreSet
@@ -78,9 +78,7 @@ class Dictionary:
 
     @cached_property
     def _stop_words(self) -> Collection[str]:
-        from spacy.util import get_lang_class  # Slow to import.
-
-        return set(get_lang_class(self._pack.base_language).Defaults.stop_words)
+        return self._pack.stop_words()
 
     def _inflected(self, queries: Collection[Query]) -> dict[Query, list[Query]]:
         """Return each query itself, and then the lemmas that it is a form of. A phrase inflects at one of its ends."""
@@ -88,10 +86,12 @@ class Dictionary:
         ends = {word for phrase in words.values() for word in (*phrase[:1], *phrase[-1:], " ".join(phrase))}
         entries = find_in(self._lemmatizer.built_in, "lemmatizer", ends)
 
-        def analyses(phrase: list[str]) -> Iterator[Query]:
+        def analyses(term: str) -> Iterator[Query]:
+            phrase = words[term]
             for start, stop in dict.fromkeys([(0, len(phrase)), (len(phrase) - 1, len(phrase)), (0, 1)]):
                 form = " ".join(phrase[start:stop])
-                known = [(entry.value, entry.pos) for entry in entries.get(form, ())]
+                spelt = (e for e in entries.get(form, ()) if len(phrase) > 1 or e.is_spelt(term, self._pack.letters))
+                known = [(entry.value, entry.pos) for entry in spelt]
                 for lemma, tag in known or self._singulars(form):
                     if fold(lemma) != form:
                         yield " ".join([*phrase[:start], lemma, *phrase[stop:]]), tag
@@ -99,7 +99,7 @@ class Dictionary:
         return {
             (term, pos): [
                 (term, pos),
-                *dict.fromkeys((lemma, tag or pos) for lemma, tag in analyses(words[term]) if _fits(tag, pos)),
+                *dict.fromkeys((lemma, tag or pos) for lemma, tag in analyses(term) if _fits(tag, pos)),
             ]
             for term, pos in queries
         }
@@ -114,7 +114,7 @@ class Dictionary:
         if not self.lexicon:
             return {}
         known = self.lexicon.senses({fold(lemma) for each in lemmas.values() for lemma, _ in each})
-        return {query: _ranked(query[0], each, known) for query, each in lemmas.items()}
+        return {query: _ranked(query[0], each, known, self._pack.letters) for query, each in lemmas.items()}
 
     def senses_by_id(self, ids: Collection[str]) -> dict[str, list[WordSense]]:
         """Return each of the synsets `ids` as the sense of no word, so that all its words are its synonyms."""
@@ -129,7 +129,7 @@ def _fits(tag: str, wanted: str) -> bool:
     return not tag or wanted in ("", tag) or (wanted, tag) == ("PROPN", "NOUN")
 
 
-def _ranked(term: str, lemmas: Sequence[Query], known: Mapping[str, list[WordSense]]) -> list[WordSense]:
+def _ranked(term: str, lemmas: Sequence[Query], known: Mapping[str, list[WordSense]], letters: str) -> list[WordSense]:
     def order(sense: WordSense) -> tuple[bool, bool, float, int]:
         share = 1 if fold(sense.lemma) == key else FORM_SHARE
         if sense.synset.field == "noun.substance":  # It is seldom counted: "glasses" are not first of all glass.
@@ -142,7 +142,7 @@ def _ranked(term: str, lemmas: Sequence[Query], known: Mapping[str, list[WordSen
     senses = [
         sense
         for lemma, pos in lemmas
-        for sense in _spelt(lemma, known.get(fold(lemma), []))
+        for sense in _spelt(lemma, known.get(fold(lemma), []), letters)
         if _fits(sense.synset.pos, pos) and (sense.lemma.islower() or _has_the_capitals(term, sense.lemma))
     ]
     by_synset: dict[str, WordSense] = {}
@@ -158,8 +158,10 @@ def _has_the_capitals(term: str, lemma: str) -> bool:
     return not fold(term).startswith(fold(lemma)) or is_written_as(lemma, term[: len(lemma)])
 
 
-def _spelt(lemma: str, senses: list[WordSense]) -> list[WordSense]:
-    """Keep "fată" from "față". A word that is typed without diacritics may be either."""
+def _spelt(lemma: str, senses: list[WordSense], letters: str) -> list[WordSense]:
+    """Keep "fată" from "față". A word that is typed without diacritics may be either, but for the `letters`."""
+    if letters or not lemma.isascii():
+        senses = [sense for sense in senses if marked_key(sense.lemma, letters) == marked_key(lemma, letters)]
     if lemma.isascii():
         return senses
     return [sense for sense in senses if sense.lemma.casefold() == lemma.casefold()] or senses

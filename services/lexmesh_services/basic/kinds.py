@@ -243,7 +243,16 @@ class KindGraph:
         cited = (step.entry.source for step in steps if step.entry.relation not in STORED_ONLY - {Relation.CONCEPT})
         relation = Relation.HYPERNYM if path.is_kind else Relation.SYNONYM
         source = " + ".join(dict.fromkeys(cited))
-        chain = Chain(self._service, key, relation, value, round(path.score, 2), first.entry.pos, source)
+        chain = Chain(
+            self._service,
+            key,
+            relation,
+            value,
+            round(path.score, 2),
+            first.entry.pos,
+            source,
+            marked=first.entry.marked,
+        )
         chain.via = via if len(via) <= MAX_VIA else [*via[: MAX_VIA // 2], "…", *via[-MAX_VIA // 2 :]]
         chain.withdrawal = path.withdrawal
         if first.entry.relation == Relation.CONCEPT:

@@ -36,6 +36,7 @@ class Lookup(Service):
     # The lexicon's relations that it gives by sense, in their order, each with the name that it has here.
     sense_relations: ClassVar[Mapping[str, str]] = {}
     senses_replace_wordnet: ClassVar[bool] = True  # False if the wordnet's store has facts that its senses lack.
+    is_of_names: ClassVar[bool] = False  # A name may lose any of its marks.
 
     def __init__(self, config: ServiceConfig) -> None:
         super().__init__(config)
@@ -141,6 +142,8 @@ class Lookup(Service):
 
     def in_force_for(self, sources: Sources, term: str, pos: str, stored: list[Entry]) -> list[Entry]:
         """Return those of the `stored` entries of a key that are facts about the query, and are not withdrawn."""
+        if not self.is_of_names and (self._pack.letters or not term.isascii()):
+            stored = [entry for entry in stored if entry.is_spelt(term, self._pack.letters)]
         if sources.imported:
             stored = [entry for entry in in_force(stored) if _is_about(entry, term) and not _broken_by(entry)]
         return self.select(term, pos, stored)

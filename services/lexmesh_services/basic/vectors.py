@@ -1,16 +1,15 @@
 """The word vectors of a language's spaCy model, without the rest of the model."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-import spacy
 from numpy.typing import NDArray
 from spacy.strings import get_string_id
 from spacy.vectors import Vectors
 
-from lexmesh_dbs.downloads.spacy_models import spacy_model, spacy_model_folder
+from lexmesh_dbs.downloads.spacy_models import installed_model
 from lexmesh_dbs.packs import Pack
 
 NEAREST = 3  # The words of a bag with which a word is compared.
@@ -21,11 +20,11 @@ Vector = NDArray[np.float32]
 class WordVectors:
     """Gives bags of words unit vectors, whose dot product tells how much two of them are of one topic."""
 
-    def __init__(self, folder: Path, language: str) -> None:
-        self._vectors = Vectors().from_disk(folder, exclude=["strings"])
+    def __init__(self, folder: Path | None, stop_words: Collection[str]) -> None:
+        self._vectors = Vectors().from_disk(folder, exclude=["strings"]) if folder else Vectors()
         self._table: NDArray[np.float32] = np.asarray(self._vectors.data)
         self._mean = self._table.mean(axis=0) if self._table.size else 0  # What all words share says nothing.
-        self._stop_words = spacy.util.get_lang_class(language).Defaults.stop_words
+        self._stop_words = stop_words
 
     def centroid(self, words: Iterable[str]) -> Vector:
         """Return the direction that the distinct content `words` have together, or zeros if none has a vector."""
@@ -56,6 +55,5 @@ def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
 @cache
 def word_vectors(pack: Pack) -> WordVectors:
     """Return the vectors of the pack's model, which is downloaded if need be. A small model has none."""
-    spacy_model(pack.parser.model, pack.parser.package)
-    vocabulary = next(spacy_model_folder(pack.parser.model, pack.parser.package).rglob("vocab"))
-    return WordVectors(vocabulary, pack.base_language)
+    folder = installed_model(pack.parser)
+    return WordVectors(folder and next(folder.rglob("vocab")), pack.stop_words())

@@ -78,6 +78,6 @@ def _may_be_inflected(word: Word) -> bool:
     Parsers guess the lemmas of regular forms from their endings. Irregular ones they look up.
     """
     is_passed_over = word.pos == "NOUN" and word.lemma.istitle()  # For its capital, by some parsers.
-    return (
-        not word.stop and (word.pos == "VERB" or word.plural or is_passed_over) and fold(word.form)[:3] == word.key[:3]
-    )
+    is_unparsed = word.pos == "X" and word.relation in ("root", "dep")
+    may_inflect = word.pos == "VERB" or word.plural or is_passed_over or is_unparsed
+    return not word.stop and may_inflect and fold(word.form)[:3] == word.key[:3]

@@ -13,7 +13,7 @@ from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import STATEMENT_CODE, Statement
 from lexmesh_protos.v1.fitness_pb2 import Span
 from lexmesh_services.nlp.clauses import COLONS, SUBJECTS
-from lexmesh_services.nlp.document.sentences import STOPS
+from lexmesh_services.nlp.document.sentences import QUESTION_MARKS, STOPS
 from lexmesh_services.nlp.pronouns import leaning_pronouns, sure_antecedent
 from lexmesh_services.nlp.tree import NOUNS, Tree
 
@@ -228,7 +228,7 @@ def _is_question(tree: Tree, tokens: range) -> bool:
     is_rhetorical = (
         tokens.start > 0 and tree.words[tokens.start - 1].aside and tree.words[tokens.start - 1].pos == "SCONJ"
     )
-    return tree.words[tokens[-1]].form.endswith(("?", "？")) and not (states_a_figure or is_rhetorical)
+    return tree.words[tokens[-1]].form.endswith(QUESTION_MARKS) and not (states_a_figure or is_rhetorical)
 
 
 def is_clause(tree: Tree, tokens: range) -> bool:

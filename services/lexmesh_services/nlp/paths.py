@@ -29,7 +29,6 @@ MAX_ARGUMENTS = 12  # Of one predicate. Beyond them it heads a list, whose pairs
 PATH_RULES = "dirt"  # Their name in `Options.without`.
 
 _FILLERS = NOUNS | {"PRON"}
-_OF = (POSSESSOR, "of")  # "Acme's founder" is "the founder of Acme".
 _NO_SLOTS = {AND, CLAUSE, MODIFIER}
 _FIRST_ROLES = (SUBJECT, IS, OBJECT)  # What may fill the left slot, in the order that paths are written.
 _IN_A_NAME = ("compound", "compound:nn", "flat", "flat:name")
@@ -130,7 +129,8 @@ def _fitting(tree: Tree, predicate: int, written: str) -> list[DependencyPath]:
     pattern = read_pattern(written)[0]
     if pattern.predicate != predicate_name(tree, predicate):
         return []
-    forms = [pattern._replace(right=role) for role in _OF] if pattern.right in _OF else [pattern]
+    roles = tree.possessive_roles
+    forms = [pattern._replace(right=role) for role in roles] if pattern.right in roles else [pattern]
     return [path for path in paths_from(tree, predicate) if path.pattern in forms]
 
 

@@ -4,7 +4,7 @@ import unicodedata
 from functools import lru_cache
 
 from lexmesh_dbs.acronyms import is_acronym
-from lexmesh_dbs.normalize import fold
+from lexmesh_dbs.normalize import fold, marked_key
 from lexmesh_services.nlp.tree import Tree
 
 _COMMA_FOR_CEDILLA = str.maketrans("\u0327", "\u0326")
@@ -18,6 +18,10 @@ def are_different_words(first: Tree, first_token: int, second: Tree, second_toke
         return False
     if _is_name_of_homograph(*sides[0], *sides[1]) or _is_name_of_homograph(*sides[1], *sides[0]):
         return True
+    letters = first.letters if first.language == second.language else ""
+    keys = [{marked_key(word.form, letters), marked_key(word.lemma, letters)} for word in (first_word, second_word)]
+    if keys[0].isdisjoint(keys[1]) and not (first.is_name(first_token) and letters):
+        return True
     # A text that has no diacritics anywhere was typed without them. Names lose theirs in any text.
     if not (first.has_diacritics and second.has_diacritics) or first.is_name(first_token):
         return False
@@ -26,8 +30,13 @@ def are_different_words(first: Tree, first_token: int, second: Tree, second_toke
 
 
 def are_other_meanings(first: Tree, first_token: int, second: Tree, second_token: int) -> bool:
-    """Tell whether one token is a plural that is also a word of its own, and the other is its singular."""
+    """Tell whether one token is a plural that is also a word of its own, and the other is its singular.
+
+    The same goes for two languages' words that are spelt alike, as "Gift" and "gift" are, unless they are names.
+    """
     first_word, second_word = first.words[first_token], second.words[second_token]
+    if first.language != second.language:
+        return not any(tree.is_name(token) for tree, token in ((first, first_token), (second, second_token)))
     return first_word.lexicalised != second_word.lexicalised and fold(first_word.form) != fold(second_word.form)
 
 

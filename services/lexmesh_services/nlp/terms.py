@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lexmesh_dbs.acronyms import is_caseless
 from lexmesh_dbs.normalize import fold
 from lexmesh_protos.v1.parser_pb2 import CUE_NEGATION
-from lexmesh_services.nlp.tree import CLAUSE, MODIFIER, NOUNS, POSSESSOR, Edge, Tree, only
+from lexmesh_services.nlp.tree import CLAUSE, MODIFIER, NOUNS, Edge, Tree, only
 
 MAX_PHRASE_TOKENS = 8
 MAX_WORDS_AFTER_VERB = 3
@@ -72,7 +72,7 @@ def _count_names(tree: Tree, tokens: range) -> int:
 def is_bare(tree: Tree, tokens: range) -> bool:
     """Tell whether no word outside a phrase says which kind of it is meant."""
     edges = (edge for token in tokens for edge in tree.arguments.get(token, ()) if edge.dependent not in tokens)
-    return not any(edge.role in (MODIFIER, POSSESSOR, "of", CLAUSE) and _narrows(tree, edge) for edge in edges)
+    return not any(edge.role in (MODIFIER, CLAUSE, *tree.possessive_roles) and _narrows(tree, edge) for edge in edges)
 
 
 def _narrows(tree: Tree, edge: Edge) -> bool:

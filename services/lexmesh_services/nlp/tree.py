@@ -14,7 +14,7 @@ from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Span
 
 NOUNS = frozenset({"NOUN", "PROPN"})
-_SENTENCE_ENDS = frozenset('.!?…。！？"”')
+_SENTENCE_ENDS = frozenset('.!?…。！？।؟"”')
 FAR = 6  # In edges. Words further apart than this have nothing to do with each other.
 
 # Services in one process read the same batch of trees in turn, and so share them with their views.
@@ -50,6 +50,11 @@ class Word(NamedTuple):
     past: bool
     operator: pb.Operator
     person: int
+
+    @property
+    def keeps_its_capital(self) -> bool:
+        """True for a word that has one in the middle of a sentence too: a name, a German noun, or the English "I"."""
+        return self.pos == "PROPN" or self.lemma[:1].isupper()
 
 
 class Entity(NamedTuple):
@@ -94,6 +99,9 @@ class Tree:
     edges: tuple[Edge, ...]
     definitions: tuple[tuple[str, str], ...]
     blocks: tuple[Block, ...]
+    language: str = ""
+    letters: str = ""
+    possessive: str = ""
 
     @classmethod
     def read(cls, message: pb.Tree) -> "Tree":
@@ -142,6 +150,9 @@ class Tree:
             tuple((definition.acronym, definition.meaning) for definition in message.definitions),
             tuple(Block(range(block.start, block.end), block.kind, block.lead) for block in message.blocks)
             or (Block(range(len(words)), pb.BLOCK_PARAGRAPH, -1),),
+            message.language,
+            message.letters,
+            message.possessive,
         )
         if not tree._is_well_formed():
             raise InputError("A tree's indices do not fit its tokens. Send trees as the services gave them.")
@@ -200,6 +211,11 @@ class Tree:
             )
         ]
         return list(map(range, starts, (*starts[1:], len(self.words))))
+
+    @property
+    def possessive_roles(self) -> tuple[str, str]:
+        """The roles that say the same: "Acme's founder" is "the founder of Acme"."""
+        return POSSESSOR, self.possessive or POSSESSOR
 
     @cached_property
     def has_diacritics(self) -> bool:

@@ -28,7 +28,7 @@ from lexmesh_core.contracts import (
     reachable,
 )
 from lexmesh_core.distribution import DISTRIBUTION
-from lexmesh_dbs.downloads.spacy_models import spacy_model, spacy_model_folder
+from lexmesh_dbs.downloads.spacy_models import installed_model
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.store import Store
 from lexmesh_dbs.store_set import StoreProvider, StoreSet
@@ -126,7 +126,5 @@ def _dependencies(contract: AnyContract, judge: str) -> list[AnyContract]:
 
 
 def _parser_version(language: str) -> str:
-    pack = load_pack(language)
-    spacy_model(pack.parser.model, pack.parser.package)
-    folder = spacy_model_folder(pack.parser.model, pack.parser.package)
-    return hashlib.sha256((folder / "meta.json").read_bytes()).hexdigest()
+    folder = installed_model(load_pack(language).parser)
+    return hashlib.sha256((folder / "meta.json").read_bytes()).hexdigest() if folder else ""

@@ -2,12 +2,10 @@ import shutil
 
 import pytest
 
-from support import EXAMPLES
-
-GERMAN = EXAMPLES / "languages" / "de"
+from lexmesh_dbs.packs import BUILT_IN
 
 
 @pytest.fixture
 def german(home):
-    """The example pack, installed as the guide says."""
-    return shutil.copytree(GERMAN, home / "languages" / "de")
+    """The German pack as a user's own."""
+    return shutil.copytree(BUILT_IN / "de", home / "languages" / "de")

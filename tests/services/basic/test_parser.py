@@ -127,7 +127,7 @@ def test_a_text_gets_the_same_vectors_to_the_last_bit_alone_and_in_a_batch():
 
 def test_the_tuned_pipeline_annotates_as_spacys_own_does():
     settings = load_pack("en").parser
-    light, whole = load_pipeline(settings), spacy.load(spacy_model(settings.model, settings.package))
+    light, whole = load_pipeline(settings), spacy.load(spacy_model(settings))
     assert isinstance(light.get_pipe("attribute_ruler").matcher, RuleMatcher)
     assert len(light.vocab.strings) < len(whole.vocab.strings) / 10
     for text in (

@@ -191,12 +191,10 @@ def _are_alternatives(first: Synset, second: Synset) -> bool:
 
 
 def _read_labels(texts: Collection[str], pack: Pack) -> dict[str, _Label]:
-    from spacy.util import get_lang_class  # Slow to import.
-
     spelt = {word for text in texts for word in fold(re.sub("[(),]", " ", text)).split()}
     singulars = singulars_of(spelt, pack, only_plain=False)
     privatives = {fold(word.partition("/")[0]) for word in pack.words.cues.get("privative", "").split()}
-    stop_words = set(map(fold, get_lang_class(pack.base_language).Defaults.stop_words)) - privatives
+    stop_words = set(map(fold, pack.stop_words())) - privatives
 
     def words(phrase: str) -> tuple[str, ...]:
         folded = fold(phrase.replace(",", " "))

@@ -53,8 +53,8 @@ def _index_lemmas(lemmatizer: Lemmatizer) -> None:
 
 def _load(settings: ParserSettings) -> Language:
     """Load the model. Vectors are found by hash, so the spellings of their words are left out if possible."""
-    model = spacy_model(settings.model, settings.package)
-    config = spacy_model_folder(settings.model, settings.package) / "config.cfg"
+    model = spacy_model(settings)
+    config = spacy_model_folder(settings) / "config.cfg"
     if settings.restore_diacritics or not config.is_file():
         return spacy.load(model)
     components = spacy.util.load_config(config)["components"].values()

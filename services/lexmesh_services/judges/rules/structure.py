@@ -12,12 +12,10 @@ from lexmesh_services.judges.rules.objection import Objection
 from lexmesh_services.nlp.clauses import SUBJECTS
 from lexmesh_services.nlp.paths import slots_agree
 from lexmesh_services.nlp.pronouns import PRONOUNS
-from lexmesh_services.nlp.tree import AND, CLAUSE, FAR, IN_ROW, IS, MODIFIER, OBJECT, POSSESSOR, SUBJECT, Edge, Tree
+from lexmesh_services.nlp.tree import AND, CLAUSE, FAR, IN_ROW, IS, MODIFIER, OBJECT, SUBJECT, Edge, Tree
 
 MAX_SENTENCES_APART = 3
 SURE_FITNESS = 0.95
-
-_OF = (POSSESSOR, "of")
 
 
 def roles(case: Case) -> Iterator[Objection]:
@@ -124,7 +122,8 @@ def scattered(case: Case) -> Iterator[Objection]:
         is_mentioned = any(text.words[token].key == text.words[second].key for token in text.sentences[here])
         if is_mentioned or text.distance(first, second) < FAR:
             continue
-        rivals = [rival for other in (_OF if role in _OF else (role,)) for rival in text.fillers(first, other)]
+        roles = dict.fromkeys(text.possessive_roles if role in text.possessive_roles else [role])
+        rivals = [rival for other in roles for rival in text.fillers(first, other)]
         is_taken = role == IN_ROW or (bool(rivals) and all(_is_another(text, rival, second) for rival in rivals))
         if is_taken or not _are_tied(text, *sorted((here, there))):
             reason = f"The text speaks of {governor.text_quote} and of {argument.text_quote} only apart."

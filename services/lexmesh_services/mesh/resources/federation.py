@@ -123,7 +123,7 @@ class _RemoteStore:
                 describe_loss(self._service, self._newest(), self._remote.peers.membership)
             ) from None
         return [
-            Entry(self._service, e.key, e.relation, e.value, e.score, e.pos, e.source, e.pattern, e.rewrite)
+            Entry(self._service, e.key, e.relation, e.value, e.score, e.pos, e.source, e.pattern, e.rewrite, e.marked)
             for e in reply.entries
         ]
 

@@ -75,7 +75,7 @@ class ResourceServicer:
             entries = store.rules_to(request.service, set(request.keys))
         else:
             entries = store.find(request.service, request.keys, request.among)
-        for _, key, relation, value, score, pos, source, pattern, rewrite in entries:
+        for _, key, relation, value, score, pos, source, pattern, rewrite, marked in entries:
             response.entries.add(
                 key=key,
                 relation=relation,
@@ -85,6 +85,7 @@ class ResourceServicer:
                 source=source,
                 pattern=pattern,
                 rewrite=rewrite,
+                marked=marked,
             )
         return response
 

@@ -9,14 +9,15 @@ from lexmesh_services.nlp.document.segments import count_tokens
 MAX_SENTENCE_TOKENS = 120  # A longer one is cut, so that any part of a text fits a passage.
 MAX_TOKEN_CHARACTERS = 20
 
-STOPS = frozenset(".!?。！？…")
+STOPS = frozenset(".!?。！？…।؟۔።။։")
+QUESTION_MARKS = ("?", "？", "؟")
 CLOSERS = "\"'”’)]」』）"
 
 # A dot after an initial or a short capitalised word may end an abbreviation, as in "Dr." and "e.g.".
 _STOP = r"(?:(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]{2})(?<!\.[a-zA-Z])\.|[!?…])"
 _TRAILERS = rf"(?:[{re.escape(CLOSERS)}*_]| ?\[[\^\d, ]{{1,20}}\]){{0,6}}+"
-_END = re.compile(rf"{_STOP}{_TRAILERS}(?:\s|\\n)++|[。！？।؟]{_TRAILERS}\s*+")
-_PAUSES = [re.compile(pause) for pause in (r"[;；]\s*|\n\s*", r",\s+|[，、]", r"\s+")]
+_END = re.compile(rf"{_STOP}{_TRAILERS}(?:\s|\\n)++|[。！？।؟۔።။։]{_TRAILERS}\s*+")
+_PAUSES = [re.compile(pause) for pause in (r"[;；]\s*|\n\s*", r",\s+|[，、،]", r"\s+")]
 _LINE = re.compile(r"[^\n]*\n\s*(?=(?P<next_word>\S{1,40}))|[^\n]+")
 
 

@@ -152,14 +152,15 @@ class NumberReader:
         parts: list[float] = []
         end, room, last_scale = start, math.inf, 1.0  # A number must be smaller than `room` to belong.
         while not (parts and self.added_parts.after(text, end)):
-            joiner = self.joiners.after(text, end) if last_scale > 1 else None
+            joiner = self.joiners.after(text, end) if last_scale > 1 or (parts and room > 10) else None
             position = joiner.edge if joiner else end
             if (word := self.words.after(text, position)) and word.meaning < room:
                 is_short = (
                     self._is_elliptic and last_scale > 1 and not (joiner or self._continues(text, word.edge, room))
                 )
                 parts.append(word.meaning * last_scale / 10 if is_short else word.meaning)
-                room, last_scale = (10 if word.meaning % 10 == 0 and word.meaning > 10 else 0), 1
+                place = 10 ** _zeros(f"{word.meaning:.0f}")  # Units may follow "twenty", and tens "doscientos".
+                room, last_scale = (place if word.meaning > 10 and place > 1 else 0), 1
             elif not joiner and (word := self._scale_after(text, position)) and word.meaning != last_scale:
                 smaller = [part for part in parts if part < word.meaning]
                 parts[len(parts) - len(smaller) :] = [(sum(smaller) or 1) * word.meaning]

@@ -8,9 +8,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
-# Where a word may start and end. Chinese has no spaces, so between its characters anywhere will do.
+# Where a word may start and end. Chinese, Japanese and Thai have no spaces, nor has Korean before a
+# particle, so there anywhere will do.
 # `re` walks through that range wherever it compiles it, and far more slowly if it must fold case.
-LETTER = r"(?-i:[^\W\u2e80-\u9fff])"
+LETTER = r"(?-i:[^\W\u0e00-\u0eff\u2e80-\u9fff\uac00-\ud7af])"
 START = END = rf"(?!\w(?<={LETTER}{{2}}))"  # Not between two letters.
 
 

@@ -21,6 +21,7 @@ from lexmesh_services.nlp.intervals import OPAQUE, TIMES, VERSION
 APPROXIMATION = 0.1  # "About 100" is content with 90 to 110.
 MAX_RUN = 8  # Of numbers that touch. More are a table's row, and are taken one by one.
 
+_OTHER_DIGIT = re.compile(r"[^\D0-9]|[٫٬٪]")
 _YEAR = re.compile(r"1\d\d\d|20\d\d|2100")
 _BOUNDS_OF_TIMES = {"after": "above", "before": "below"}
 _UNREAD = re.compile(rf"[-+.]?\d(?:{LETTER}|[.,:/'^*×+-]+(?=\d)){{0,60}}")
@@ -80,6 +81,7 @@ class QuantityReader:
         self._dates = DateReader(settings, self._amounts)
         self._labels = labels.LabelReader(settings)
         self._digits = str.maketrans({word: str(digit) for word, digit in settings.digits.items()})
+        self._separators = {"٫": settings.decimal, "٬": settings.group[0], "٪": "%"}
         self._digit_run = re.compile(f"{any_of(settings.digits)}{{3,}}")
         self._starts = re.compile(
             rf"{START}(?<!\d[.,:/])(?:{self._amounts.starts}|{self._dates.starts})", re.IGNORECASE
@@ -94,7 +96,7 @@ class QuantityReader:
 
     def read(self, text: str) -> Iterator[Found]:
         """Yield the quantities of `text` in order. They never overlap."""
-        text = self._digit_run.sub(lambda run: run[0].translate(self._digits), unmarked(text))
+        text = self._digit_run.sub(lambda run: run[0].translate(self._digits), self._plain(text))
         taken = 0
         for run in self._runs(text):
             quantities = self._read_run(text, run)
@@ -106,7 +108,7 @@ class QuantityReader:
 
     def read_one(self, text: str, adjust: Callable[[Amount], Amount]) -> Found | None:
         """Return the only quantity of `text`, whatever word follows it. `adjust` may give it a unit or a scale."""
-        text = unmarked(text)
+        text = self._plain(text)
         runs = list(self._runs(text))
         if len(runs) != 1 or len(runs[0]) > 2:
             return None
@@ -117,6 +119,12 @@ class QuantityReader:
             times = [reading for reading in found[0].readings if reading.dimension in TIMES]
             return self._bounded(text, found[0]._replace(readings=[*times, *adjust(atom).readings()]))
         return self._bounded(text, found[0])
+
+    def _plain(self, text: str) -> str:
+        """Return `text` at the same length, with no diacritics and with any script's digits as ours."""
+        if text.isascii():
+            return text
+        return _OTHER_DIGIT.sub(lambda sign: self._separators.get(sign[0]) or str(int(sign[0])), unmarked(text))
 
     def _atoms(self, text: str) -> Iterator[Atom]:
         position = taken = 0

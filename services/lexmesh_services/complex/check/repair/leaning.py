@@ -56,6 +56,6 @@ def _renamed(answer: Answer, part: AnswerPart, start: int) -> Iterator[Edit]:
     _, pronoun, name = part.pointer
     if pronoun and name and answer.text[pronoun.stop : pronoun.stop + 1] not in ("'", "’"):
         is_opening = pronoun.start == start or answer.text[pronoun.start].isupper()
-        is_proper = any(word.pos == "PROPN" and name.startswith(word.form) for word in answer.tree.words)
+        is_proper = any(word.keeps_its_capital and name.startswith(word.form) for word in answer.tree.words)
         first = name[0].upper() if is_opening else name[0] if is_proper else name[0].lower()
         yield Edit(pronoun, first + name[1:])

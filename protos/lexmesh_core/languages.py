@@ -1,0 +1,17 @@
+"""The languages that lexmesh can read, by their ISO 639-1 codes."""
+
+DEFAULT_LANGUAGE = "en"  # What a text is presumed to be in. It has models of its own, which read no other.
+
+_TAUGHT = "ar bn de en es fa fr he hi id it ja ko mr nl pl ps pt ru sv sw ta tr uk ur vi zh"
+_PRE_TRAINED = """af am as az be bg br bs ca cs cy da el eo et eu fi fy ga gd gl gu ha hr hu hy is jv ka kk km kn ku ky
+la lo lt lv mg mk ml mn ms my ne no om or pa ro sa sd si sk sl so sq sr su te th tl ug uz xh yi"""
+
+TAUGHT = frozenset(_TAUGHT.split())  # Those in which the multilingual model learnt inference.
+READABLE = TAUGHT | frozenset(_PRE_TRAINED.split())  # With the rest of CC-100, on which it was pre-trained.
+
+
+def language_name(code: str) -> str:
+    """Return the English name of a language, or its code if it has none."""
+    import babel
+
+    return str(babel.Locale("en").languages.get(code, code))

@@ -1,0 +1,60 @@
+"""The files of a pack that can be made from our sources alone, for a language that nobody has written one for."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lexmesh_core.languages import READABLE, language_name
+from lexmesh_dbs.packs.schema import CondaPackage
+
+PackFiles = dict[str, dict[str, Any]]  # The content of each TOML file, by its stem.
+
+
+@cache
+def _catalogue() -> dict[str, dict[str, Any]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+def pack_files(language: str) -> PackFiles:
+    """Return a pack with no parser, and with whatever wordnet, lemmatizer and locale data `language` has."""
+    import babel.localedata
+
+    files: PackFiles = {"pack": {"name": language_name(language), "resources": {}}}
+    resources = files["pack"]["resources"]
+    if lemmatizer_code(language):
+        resources["lemmatizer"] = ["simplemma"]
+    if wordnet := _wordnet(language):
+        files["sources"] = {"omw": wordnet}
+        resources |= {service: ["omw"] for service in ("synonyms", "antonyms", "paraphrases", "acronyms", "background")}
+    if babel.localedata.exists(language):
+        files["quantities"] = {"locale": language}
+    return files
+
+
+def parser_package(language: str) -> CondaPackage | None:
+    """Return the spaCy pipeline that conda-forge has for `language`, if it has one."""
+    package = _catalogue()["parsers"].get(language)
+    return CondaPackage(**package) if package else None
+
+
+def lemmatizer_code(language: str) -> str:
+    """Return the code of Simplemma's dictionary of `language`, or "" if it has none."""
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    code = str(_catalogue()["lemmatizer_codes"].get(language, language))
+    return code if code in SUPPORTED_LANGUAGES else ""
+
+
+def _wordnet(language: str) -> dict[str, Any]:
+    import pycountry
+
+    catalogue, files, licences = _catalogue(), [], []
+    if own := catalogue["wordnets"].get(language):
+        files.append(f"omw-1.4/{own['file']}")
+        licences.append(own["licence"])
+    usual_code = pycountry.languages.get(alpha_2=language).alpha_3 if language in READABLE else ""
+    if code := catalogue["wordnet_codes"].get(language, usual_code):
+        files.append(f"extended_omw/wikt/wn-wikt-{code}.tab")
+        licences.append("CC BY-SA (Wiktionary)")
+    return {"files": files, "licence": ", ".join([*licences, "WordNet 3.0 licence"])} if files else {}
