@@ -389,9 +389,9 @@ class Client:
         """Align `hypothesis` with `text`, and return the fitness of each word and of the whole."""
         return self._analysis.fitness(text, hypothesis)
 
-    def trees(self, *texts: str) -> Sequence[parser_pb2.Tree]:
+    def trees(self, *texts: str, lang: str | None = None) -> Sequence[parser_pb2.Tree]:
         """Return the dependency trees of each text, as the judges see them."""
-        request = transformation_pb2.TextRequest(options=self.settings.options(), texts=texts)
+        request = transformation_pb2.TextRequest(options=self.settings.replacing(lang=lang).options(), texts=texts)
         return self._node.call(contracts.TEXT_TRANSFORMATION, request).trees
 
     def mine(

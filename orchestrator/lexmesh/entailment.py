@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 
 from lexmesh.pairs import Pair, Row, batches_of, message_of
 from lexmesh.results import Failure, Verdict
@@ -15,9 +16,10 @@ from lexmesh.settings import Settings
 from lexmesh_core import contracts
 from lexmesh_core.deadlines import deadline
 from lexmesh_core.errors import InputError
+from lexmesh_core.languages import model_language, with_languages
 from lexmesh_protos.v1 import entailment_pb2
 from lexmesh_services.judges import DEFAULT_JUDGE, uses_model
-from lexmesh_services.nlp.language_id import wrong_language
+from lexmesh_services.nlp.language_id import Languages, identify
 from lexmesh_services.runtime.node import Node
 
 BATCHES_IN_FLIGHT = 3  # So that the parser, the model and the other services work on different batches at once.
@@ -57,37 +59,34 @@ class EntailmentClient:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def languages_of(self, pairs: Iterable[Pair]) -> list[str]:
-        """Return the languages in which any of `pairs` will be judged."""
-        languages = set()
+        """Return the languages in which any of `pairs` will be judged. Only a server can tell those that it detects."""
+        languages, options_in = set(), cache(lambda lang: self.settings.replacing(lang=lang or None).options())
         for pair in pairs:
-            language = pair.lang or self.settings.lang
-            if language not in languages and not (
-                self._is_embedded and wrong_language(pair.text, pair.hypothesis, language)
-            ):
-                languages.add(language)
+            options = options_in(pair.lang)
+            if not self._is_embedded:
+                languages.add(options.language)
+            elif isinstance(found := identify(options, pair.hypothesis, [pair.text]), Languages):
+                languages.add(model_language(with_languages(options, *found)))
         return sorted(languages)
 
     def judge(self, pairs: Sequence[Pair], without: Sequence[str] = ()) -> list[Verdict | Failure]:
-        """Return a result for each pair, in order. Each language's pairs go in a call of their own."""
-        languages = [pair.lang or self.settings.lang for pair in pairs]
-        verdicts = {}
-        for language in dict.fromkeys(languages):
-            same_language = [
-                pair for pair, pair_language in zip(pairs, languages, strict=True) if pair_language == language
-            ]
-            verdicts[language] = iter(self._judge_in(language, same_language, without))
-        return [next(verdicts[language]) for language in languages]
+        """Return a result for each pair, in order. Those that name one language go in a call of their own."""
+        named = [pair.lang or None for pair in pairs]
+        verdicts = {
+            lang: iter(self._judge_in(lang, [pair for pair in pairs if (pair.lang or None) == lang], without))
+            for lang in dict.fromkeys(named)
+        }
+        return [next(verdicts[lang]) for lang in named]
 
-    def _judge_in(self, language: str, pairs: Sequence[Pair], without: Sequence[str]) -> list[Verdict | Failure]:
-        options = self.settings.options(without)
-        options.language = language
+    def _judge_in(self, lang: str | None, pairs: Sequence[Pair], without: Sequence[str]) -> list[Verdict | Failure]:
+        options = self.settings.replacing(lang=lang).options(without)
         request = entailment_pb2.EntailRequest(
             options=options, pairs=map(message_of, pairs), judge=self.settings.judge, four_way=self.settings.four_way
         )
         try:
             verdicts = self.node.call(contracts.ENTAILMENT, request).verdicts
         except InputError as error:
-            if language == self.settings.lang:
+            if options.language == self.settings.lang:
                 raise
             return [Failure(pair.id, str(error)) for pair in pairs]  # Only these rows ask for that language.
         return [

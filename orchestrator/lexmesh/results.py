@@ -210,6 +210,8 @@ class Verdict(Result):
     doubtful: list[Span] = field(default_factory=list)  # The words of the hypothesis that the text lacks or denies.
     model: str = ""  # The neural model that read the pair, if one did.
     conflicts: list[Span] = field(default_factory=list)  # The evidence that denies it, where the text also states it.
+    languages: list[str] = field(default_factory=list)  # That of the hypothesis, and then any other of the text.
+    lacking: list[str] = field(default_factory=list)  # What those have to do without, such as "ja/parser".
 
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in super().to_json().items() if name != "relation" or value}
@@ -237,6 +239,8 @@ class Verdict(Result):
             doubtful=list(map(Span.read, verdict.doubtful)),
             model=verdict.model,
             conflicts=list(map(Span.read, verdict.conflicts)),
+            languages=list(verdict.languages),
+            lacking=list(verdict.lacking),
         )
 
 

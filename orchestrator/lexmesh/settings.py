@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lexmesh_core.errors import InputError
+from lexmesh_core.languages import DEFAULT_LANGUAGE
 from lexmesh_core.limits import TERM_CHARACTERS, check_language, check_probability, check_string
 from lexmesh_core.lookups import IMPORT_PREFIX
 from lexmesh_core.paths import home_dir
@@ -22,7 +23,8 @@ from lexmesh_services.runtime.registry import contract_named
 class Settings:
     """The validated settings of a client or a server."""
 
-    lang: str = "en"
+    lang: str = DEFAULT_LANGUAGE
+    detect_language: bool = True  # If True, `lang` is only presumed. Naming a language turns it off.
     judge: str = ""  # Empty for the default of whichever node judges.
     model: str = ""  # Empty for the default of whichever node runs the neural service.
     mesh: str = ""  # Empty to run the services in this process.
@@ -74,6 +76,7 @@ class Settings:
         """Return the settings that travel with a request. `without` names the components to leave out."""
         return Options(
             language=self.lang,
+            detect_language=self.detect_language,
             allow_degraded=self.allow_degraded,
             without=[*without, *(IMPORT_PREFIX + name for name in self.without_imports)],
             model=self.model,
@@ -83,7 +86,7 @@ class Settings:
     def replacing(self, **overrides: Any) -> "Settings":
         """Return these settings, replaced by those of `overrides` that are not None."""
         given = {name: value for name, value in overrides.items() if value is not None}
-        return dataclasses.replace(self, **given) if given else self
+        return dataclasses.replace(self, **_naming(given)) if given else self
 
     @classmethod
     def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> "Settings":
@@ -94,7 +97,12 @@ class Settings:
         named = config or os.environ.get("LEXMESH_CONFIG")
         path = Path(named) if named else home_dir() / "config.toml"
         values = _read(path) if named or path.exists() else {}
-        return cls(**values | {name: value for name, value in overrides.items() if value is not None})
+        return cls(**_naming(values) | _naming({name: value for name, value in overrides.items() if value is not None}))
+
+
+def _naming(given: dict[str, Any]) -> dict[str, Any]:
+    """Return settings in which a language that is `given` is obeyed, unless they say otherwise."""
+    return {"detect_language": False, **given} if "lang" in given else given
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -13,6 +13,10 @@ class UnavailableError(LexmeshError):
     """A service or a download cannot be reached."""
 
 
+class UnservedLanguageError(UnavailableError):
+    """No server of the mesh has ever had the language of a call."""
+
+
 class MembershipError(LexmeshError):
     """A certificate has expired or was revoked, or belongs to another mesh."""
 

@@ -1,4 +1,8 @@
-"""The languages that lexmesh can read, by their ISO 639-1 codes."""
+"""The languages that lexmesh can read, by their ISO 639-1 codes, and those of one request."""
+
+from collections.abc import Sequence
+
+from lexmesh_protos.v1.transformation_pb2 import Options
 
 DEFAULT_LANGUAGE = "en"  # What a text is presumed to be in. It has models of its own, which read no other.
 
@@ -15,3 +19,26 @@ def language_name(code: str) -> str:
     import babel
 
     return str(babel.Locale("en").languages.get(code, code))
+
+
+def text_languages(options: Options) -> Sequence[str]:
+    """Return the languages of the texts, the commonest first."""
+    return options.text_languages or [options.language]
+
+
+def all_languages(options: Options) -> list[str]:
+    """Return the language of the hypotheses, and then any others of the texts."""
+    return list(dict.fromkeys([options.language, *options.text_languages]))
+
+
+def model_language(options: Options) -> str:
+    """Return the language whose neural service can read both sides."""
+    return next((language for language in all_languages(options) if language != DEFAULT_LANGUAGE), DEFAULT_LANGUAGE)
+
+
+def with_languages(options: Options, hypothesis: str, texts: Sequence[str] = ()) -> Options:
+    """Return a copy of `options` for a hypothesis and texts in these languages."""
+    copy = Options()
+    copy.CopyFrom(options)
+    copy.language, copy.text_languages[:] = hypothesis, () if list(texts) == [hypothesis] else texts
+    return copy

@@ -4,15 +4,16 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lexmesh_core import limits
-from lexmesh_core.contracts import Caller, LookupContract
+from lexmesh_core.contracts import SYNONYMS, Caller, LookupContract
 from lexmesh_core.errors import InputError, UnavailableError
-from lexmesh_protos.v1.lookup_pb2 import Fact, LookupRequest, LookupResponse, Mention, Words
+from lexmesh_protos.v1.lookup_pb2 import Fact, LookupRequest, LookupResponse, Mention, Sense, Words
 from lexmesh_protos.v1.transformation_pb2 import Options
 
 Query = tuple[str, str]  # A term and its part of speech.
 
 # A common verb has a few hundred facts, and the reply must stay within the size of a message.
 QUERIES_PER_CALL = 2_000
+SENSE_QUERIES_PER_CALL = 500  # It has a hundred senses, too, and those have thousands of links.
 IMPORT_PREFIX = "import:"  # Before the name of an import in `Options.without`.
 NO_IMPORT = "none"  # In place of a name.
 
@@ -60,7 +61,11 @@ class Lookups:
         self.withdrawn: dict[tuple[str, str], Fact] = {}  # What was asked for and is withdrawn, by term and value.
 
     def ask(
-        self, service: LookupContract, queries: Iterable[Query], among: Collection[str] | None = None
+        self,
+        service: LookupContract,
+        queries: Iterable[Query],
+        among: Collection[str] | None = None,
+        language: str = "",
     ) -> dict[Query, Sequence[Fact]]:
         """Return the facts of those `queries` that have any. With `among`, facts with other values may be missing."""
         if among is not None and not among:
@@ -69,7 +74,7 @@ class Lookups:
         facts_by_query: dict[Query, Sequence[Fact]] = {}
         for start in range(0, len(distinct), QUERIES_PER_CALL):
             batch = distinct[start : start + QUERIES_PER_CALL]
-            request = LookupRequest(among=among)
+            request = LookupRequest(language=language, among=among)
             for term, pos in batch:
                 request.queries.add(term=term, pos=pos)
             if (response := self._call(service, request)) is None:
@@ -80,6 +85,23 @@ class Lookups:
                 for fact in result.withdrawn:
                     self.withdrawn[fact.term, fact.value] = fact
         return facts_by_query
+
+    def senses(self, queries: Iterable[Query]) -> dict[Query, Sequence[Sense]]:
+        """Return the senses of each query in the wordnet, the commonest first."""
+        distinct = [query for query in dict.fromkeys(queries) if limits.is_term(query[0])]
+        found = self._by_sense([{"term": term, "pos": pos} for term, pos in distinct], self._options.language)
+        return dict(zip(distinct, found, strict=False))
+
+    def words_of(self, senses: Iterable[str], language: str) -> dict[str, tuple[Sequence[str], str]]:
+        """Return the words that `language` has for those ids of `senses` that it has any for, with their source."""
+        found = self._by_sense([{"sense": id} for id in sorted(set(senses))], language)
+        return {sense.id: (sense.links[0].values, sense.source) for each in found for sense in each}
+
+    def _by_sense(self, queries: Sequence[dict[str, str]], language: str) -> Iterator[Sequence[Sense]]:
+        for start in range(0, len(queries), SENSE_QUERIES_PER_CALL):
+            batch = queries[start : start + SENSE_QUERIES_PER_CALL]
+            response = self._call(SYNONYMS, LookupRequest(language=language, queries=batch, by_sense=True))
+            yield from (result.senses for result in (response.results if response else ()))
 
     def is_without(self, component: str) -> bool:
         """Tell whether the request leaves out `component` on purpose."""
@@ -103,7 +125,7 @@ class Lookups:
         options = self._options
         if service.name in (*options.without, *self.degraded):
             return None
-        request.language, request.allow_degraded = options.language, options.allow_degraded
+        request.language, request.allow_degraded = request.language or options.language, options.allow_degraded
         request.only_imports[:], request.without[:] = ImportChoice.of(options)
         try:
             response = self._mesh.call(service, request)

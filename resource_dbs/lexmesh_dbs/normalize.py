@@ -10,10 +10,10 @@ HAN = "\u3400-\u9fff"  # Chinese characters, as a range for a regular expression
 _DOT_OUTSIDE_NUMBER = re.compile(r"(?<!\d)\.|\.(?!\d)")
 _SEPARATORS = str.maketrans("_-‐‑–’", "     '")
 _HAN = re.compile(f"[{HAN}]")
-# Marks that writers may leave out in any language: Hebrew's and Arabic's vowel points, and those on Greek letters.
-# Cyrillic has stress accents, and "е" for "ё".
+# Marks that writers may leave out in any language: Hebrew's and Arabic's vowel points, the Indic nukta, and those on
+# Greek letters. Cyrillic has stress accents, and "е" for "ё".
 _OPTIONAL_MARKS = re.compile(
-    "[\u0591-\u05c7\u064b-\u0655\u0670]|(?<=[α-ω])[\u0300-\u036f]+|(?<=[а-я])[\u0300\u0301]|(?<=е)\u0308"
+    "[\u0591-\u05c7\u064b-\u0655\u0670\u093c\u09bc\u0a3c]|(?<=[α-ω])[\u0300-\u036f]+|(?<=[а-я])[\u0300\u0301]|(?<=е)\u0308"
 )
 _MARKED_LETTER = re.compile("([a-z])[\u0300-\u036f]+")
 

@@ -42,6 +42,7 @@ class Relation(StrEnum):
     IN = "in"
     CLASS = "class"  # A verb's VerbNet class.
     HAS_WORD = "has_word"  # The value is some of the term's own words, and no kind of it: peanut butter, butter.
+    TRANSLATION = "translation"  # The value is of another language, and shares a synset with the term.
     # These are for people to read, and never reach a verdict.
     RELATED = "related"  # A thesaurus links the two, and nothing shows how.
     ENTAILED_BY = "entailed_by"
@@ -49,7 +50,6 @@ class Relation(StrEnum):
     HOLONYM = "holonym"
     ATTRIBUTE = "attribute"  # heavy, weight
     DOMAIN = "domain"  # serve, tennis
-    TRANSLATION = "translation"
     # These are only stored. A lookup follows them, and gives the relations above.
     CONCEPT = "concept"  # From a label to the key of its concept.
     LABEL = "label"  # The reverse. A label that was made from another, such as a singular, has that as its `rewrite`.

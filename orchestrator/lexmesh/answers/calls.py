@@ -16,6 +16,7 @@ from lexmesh.io.documents.transcript import missing_from
 from lexmesh.results import DIGITS, Failure
 from lexmesh_core import limits
 from lexmesh_core.contracts import ANSWERS, LEMMATIZER, TEXT_TRANSFORMATION, Caller
+from lexmesh_core.distribution import IS_CLIENT_ONLY
 from lexmesh_core.errors import InputError
 from lexmesh_core.lookups import Lookups
 from lexmesh_core.progress import say
@@ -23,6 +24,7 @@ from lexmesh_dbs.tables import Source
 from lexmesh_protos.v1 import answers_pb2 as pb
 from lexmesh_protos.v1.parser_pb2 import Tree
 from lexmesh_protos.v1.transformation_pb2 import Options, TextRequest
+from lexmesh_services.nlp.language_id import languages_of
 
 BATCH_CANDIDATES = 100  # Few enough for the slowest judge to answer well within a deadline.
 BATCH_CHARACTERS = 1_000_000
@@ -38,7 +40,7 @@ class AnswersClient:
     def validate(self, rows: Iterable[Question | Failure]) -> Iterator[tuple[Question | Failure, Validation | Failure]]:
         """Yield each row with its result, in order."""
         for batch in limits.batches(rows, _batch_weight, BATCH_CHARACTERS, BATCH_CANDIDATES):
-            for language, run in itertools.groupby(batch, lambda row: row.lang if isinstance(row, Question) else None):
+            for language, run in itertools.groupby(batch, self._language):
                 same_language = list(run)
                 results = iter(self._validate([row for row in same_language if isinstance(row, Question)], language))
                 yield from ((row, next(results) if isinstance(row, Question) else row) for row in same_language)
@@ -73,6 +75,14 @@ class AnswersClient:
         response = self._call(pb.AnswerRequest(relations=[pb.Relation(text=text, template=template)]))
         _report_degraded(response.degraded)
         return list(map(Instance.read, response.relations[0].instances))
+
+    def _language(self, row: Question | Failure) -> str | None:
+        """Return the language that a question names or, if none is named at all, that it is found to be in."""
+        if isinstance(row, Failure):
+            return None
+        if row.lang or IS_CLIENT_ONLY or not self._options.detect_language:
+            return row.lang
+        return languages_of(row.question, [each.text for each in row.candidates[:1]], self._options.language).hypothesis
 
     def _ask(self, question: pb.Question, *, with_keywords: bool = False) -> pb.Validation:
         response = self._call(pb.AnswerRequest(questions=[question], with_keywords=with_keywords))

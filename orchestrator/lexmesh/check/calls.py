@@ -41,8 +41,8 @@ class CheckClient:
                 results = iter(self._check([row for row in same_language if isinstance(row, SourcedAnswer)], language))
                 yield from (next(results) if isinstance(row, SourcedAnswer) else row for row in same_language)
 
-    def _language(self, row: SourcedAnswer | Failure) -> str:
-        return (isinstance(row, SourcedAnswer) and row.lang) or self.settings.lang
+    def _language(self, row: SourcedAnswer | Failure) -> str | None:
+        return (isinstance(row, SourcedAnswer) and row.lang) or None
 
     def call(self, answers: Sequence[pb.SourcedAnswer], language: str | None) -> Sequence[pb.CheckedAnswer]:
         """Return the service's result for each of `answers`."""
@@ -57,11 +57,11 @@ class CheckClient:
         )
         return self.node.call(contracts.CHECK, request).results
 
-    def _check(self, rows: Sequence[SourcedAnswer], language: str) -> list[CheckedAnswer | Failure]:
+    def _check(self, rows: Sequence[SourcedAnswer], language: str | None) -> list[CheckedAnswer | Failure]:
         try:
             results = self.call([row.message() for row in rows], language) if rows else ()
         except InputError as error:
-            if language == self.settings.lang:
+            if language in (None, self.settings.lang):
                 raise
             return [Failure(row.id, str(error)) for row in rows]  # Only these rows ask for that language.
         return [

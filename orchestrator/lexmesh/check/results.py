@@ -104,6 +104,8 @@ class CheckedAnswer(Result):
     degraded: list[str]
     passed: bool = field(init=False)  # True if no claim failed, no citation failed and nothing is degraded.
     repaired: str | None = None  # On request, the answer without its failed claims.
+    languages: list[str] = field(default_factory=list)  # That of the answer, and then any other that was read.
+    lacking: list[str] = field(default_factory=list)  # What those have to do without, such as "ja/parser".
 
     def __post_init__(self) -> None:
         has_failed = any(claim.has_failed for claim in self.claims)
@@ -140,4 +142,4 @@ class CheckedAnswer(Result):
         share = round(result.supported_share, DIGITS) if result.HasField("supported_share") else None
         claims = [CheckedClaim.read(claim, by_name, places) for claim in result.claims]
         repaired = result.repaired if result.HasField("repaired") else None
-        return cls(id, share, claims, [*result.degraded, *unread], repaired)
+        return cls(id, share, claims, [*result.degraded, *unread], repaired, [*result.languages], [*result.lacking])

@@ -1,6 +1,7 @@
 """Checking an answer while it is being generated."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from lexmesh.check.calls import CheckClient
@@ -32,7 +33,11 @@ def stream(
     client: CheckClient, chunks: Iterable[str], row: SourcedAnswer, on_end: Callable[[CheckedAnswer], object] | None
 ) -> Iterator[CheckedClaim]:
     """Yield each claim of the answer that `chunks` spell, once it is complete. `row` has all but that answer."""
-    known, degraded, yielded = dict[bytes, pb.CheckedClaim](), set[str](), dict[int, CheckedClaim]()
+    known, said, yielded = (
+        dict[bytes, pb.CheckedClaim](),
+        defaultdict[str, dict[str, None]](dict),
+        dict[int, CheckedClaim](),
+    )
     for text, is_open in _prefixes(chunks):
         limits.check_string(text, "answer", limits.ANSWER_CHARACTERS)
         answer = row._replace(answer=text).message()
@@ -41,8 +46,10 @@ def stream(
         if reply.error:
             raise InputError(reply.error)
         known |= {claim.fingerprint: claim for claim in reply.claims}
-        degraded.update(reply.degraded)
-        reply.degraded[:] = sorted(degraded)
+        for field in ("degraded", "languages", "lacking"):  # A reply has them only for the claims that it judged.
+            said[field] |= dict.fromkeys(getattr(reply, field))
+            getattr(reply, field)[:] = said[field]
+        reply.degraded.sort()
         result = CheckedAnswer.read(reply, row.id, row.sources)
         for claim in result.claims:
             if is_open and _may_be_cleared(claim, row.sources):

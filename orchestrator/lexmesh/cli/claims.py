@@ -12,6 +12,7 @@ from lexmesh.check.wording import citation_note, headline
 from lexmesh.cli.output import console, printable
 from lexmesh.io.documents.places import place_name
 from lexmesh.io.explanation import adds_words, statement
+from lexmesh.io.language_notes import language_note
 from lexmesh_core.progress import say
 
 _MARKS = {
@@ -34,6 +35,8 @@ def print_claims(result: CheckedAnswer) -> None:
             _print_line(out, Text(f"  {heading}", "dim"), Text(printable(line)))
         out.print()
     out.print(Text(headline(result), "bold"), soft_wrap=True)
+    if note := language_note(result.languages, result.lacking):
+        out.print(printable(note), soft_wrap=True)
     if result.degraded:
         out.print(_lacking(result), soft_wrap=True)
 

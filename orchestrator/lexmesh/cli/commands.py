@@ -25,6 +25,7 @@ MODULES = {
     "transform": "analysis",
     "fitness": "analysis",
     "lookup": "lookup",
+    "languages": "languages",
     "mcp": "mcp",
     "serve": "serve",
     "services": "services",

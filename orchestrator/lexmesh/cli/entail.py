@@ -9,6 +9,7 @@ from lexmesh.cli.options import JUDGE_OPTIONS, Html, Json, Overrides, with_setti
 from lexmesh.cli.output import OverwritePage, console, print_json, print_table, printable
 from lexmesh.client import Client
 from lexmesh.io.explanation import links, statement
+from lexmesh.io.language_notes import language_note
 from lexmesh.io.outputs import check_page
 from lexmesh.results import Label, Mapping, Verdict
 
@@ -87,5 +88,7 @@ def _grounds(verdict: Verdict) -> Iterator[tuple[str, str]]:
         yield "Evidence", span.text
     for fact in verdict.facts:
         yield "Fact", f"{statement(fact)} ({fact.source})"
+    if note := language_note(verdict.languages, verdict.lacking):
+        yield "Language", note
     if verdict.degraded:
         yield "Degraded", f"judged without {', '.join(verdict.degraded)}"

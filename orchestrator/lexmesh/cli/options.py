@@ -38,7 +38,7 @@ Html = Annotated[
 # Each is None unless given, so that the settings file can supply it.
 _SETTINGS: dict[str, Any] = {
     "lang": Annotated[
-        str | None, typer.Option(metavar="CODE", help="The language: en (the default), ro, zh or your own.")
+        str | None, typer.Option(metavar="CODE", help="Its code, such as de. Default: detected, or else en.")
     ],
     "judge": Annotated[str | None, typer.Option(metavar="NAME", help=f"How to decide: {', '.join(JUDGES)}.")],
     "model": Annotated[

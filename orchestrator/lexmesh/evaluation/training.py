@@ -15,7 +15,7 @@ from lexmesh_core.progress import track
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.transformation_pb2 import Options
 from lexmesh_services.complex.calls import ServiceCalls
-from lexmesh_services.complex.check.answer import Answer, cut
+from lexmesh_services.complex.check.answer import Answer, answer_languages, cut
 from lexmesh_services.judges import DEFAULT_JUDGE, judge_class
 from lexmesh_services.judges.base import Example
 from lexmesh_services.judges.hybrid.adaptation import Case, Validation, adapt, check_enough
@@ -35,6 +35,7 @@ def train(
 
     Without `output`, the model takes effect.
     """
+    settings = settings.replacing(lang=settings.lang)  # A model is trained for one language.
     if output:
         check_replaceable(output)
     answers = [answer for file in files if not isinstance(file, LabelledPairs) for answer in file]
@@ -91,7 +92,7 @@ def _answer_cases(
     for batch in limits.batches(counted, lambda each: each[1].row.size, BATCH_CHARACTERS, BATCH_ANSWERS):
         texts = [Answer(answer.row.message(), calls.phrasebook) for _, answer in batch]
         for text, (_, answer) in zip(texts, batch, strict=True):
-            if error := text.language_error(options.language):
+            if isinstance(error := answer_languages(text.given, options), str):
                 raise InputError(f"Answer {answer.row.id}: {error}")
         cut(calls, texts)
         claims = [

@@ -25,6 +25,7 @@ class EntailResult(BaseModel):
     doubtful: list[str] = Field(description="Words of the hypothesis that the text lacks or denies.")
     facts: list[str] = Field(description="Outside knowledge that was used.")
     degraded: list[str] = Field(description="Resources that could not be reached.")
+    lacking: list[str] = Field(description="What its languages have to do without, such as a parser.")
 
     @classmethod
     def of(cls, verdict: Verdict) -> "EntailResult":
@@ -36,6 +37,7 @@ class EntailResult(BaseModel):
             doubtful=_quotes(span.text for span in verdict.doubtful),
             facts=_quotes(map(_sourced, verdict.facts)),
             degraded=verdict.degraded,
+            lacking=verdict.lacking,
         )
 
 
@@ -64,6 +66,7 @@ class CheckResult(BaseModel):
     problems: list[Problem] = Field(description="The claims to mend or drop, in order. Sound ones are not listed.")
     more_problems: int = Field(description="How many others there are. Mend these, and check again.")
     degraded: list[str] = Field(description="Resources that could not be reached.")
+    lacking: list[str] = Field(description="What its languages have to do without, such as a parser.")
     repaired: str | None = Field(description="If it was asked for, the answer without its failed claims.")
 
     @classmethod
@@ -76,6 +79,7 @@ class CheckResult(BaseModel):
             problems=list(map(Problem.of, faulty[:MAX_PROBLEMS])),
             more_problems=len(faulty[MAX_PROBLEMS:]),
             degraded=checked.degraded,
+            lacking=checked.lacking,
             repaired=checked.repaired,
         )
 

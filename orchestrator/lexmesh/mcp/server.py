@@ -30,7 +30,7 @@ STILL_WORKING = (
     "The work goes on, so call again with the same arguments to get the result."
 )
 
-Language = Annotated[str | None, Field(description="A language code, such as en, ro or zh. Default: the server's.")]
+Language = Annotated[str | None, Field(description="A language code, such as en, de or zh. Default: detected.")]
 OnlyImports = Annotated[
     list[str] | None, Field(description='If given, no other imports count: members, MEMBER/NAME, NAME or "none".')
 ]

@@ -15,11 +15,11 @@ from lexmesh.io.remedies import reworded
 from lexmesh.settings import Settings
 from lexmesh.web.metrics import Metrics
 from lexmesh.web.monitor import MeshMonitor
-from lexmesh.web.pages import language_name
 from lexmesh_core import contracts
 from lexmesh_core.contracts import Contract
 from lexmesh_core.deadlines import seconds_left
 from lexmesh_core.errors import InputError, UnavailableError
+from lexmesh_core.languages import language_name
 from lexmesh_services.judges import JUDGES, uses_model
 from lexmesh_services.mesh.server import Server
 from lexmesh_services.runtime.load import MAX_RUNNING
@@ -43,7 +43,7 @@ class Backend:
 
         What it has never run is refused at once, since no retry could help. What it has lost fails as unavailable.
         """
-        language = language or self.language
+        is_named, language = bool(language), language or self.language
         if language != self.language and not self.monitor.has_seen(None, language):
             served = ", ".join(self.monitor.languages())
             raise InputError(f"No server of this mesh has the language {language!r}. Choose from: {served}.")
@@ -54,7 +54,7 @@ class Backend:
                 f"Choose another judge, or run `lexmesh serve neural --lang {language} --mesh {mesh}`."
             )
         settings = dataclasses.replace(self._settings, lang=language, judge=judge or self._settings.judge, model="")
-        return Client.of_node(self.node, settings)
+        return Client.of_node(self.node, settings.replacing(detect_language=not is_named))
 
     def judges(self) -> dict[str, list[str]]:
         """Return the judges that the mesh can run, each with the languages in which it can."""

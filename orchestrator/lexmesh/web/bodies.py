@@ -55,7 +55,7 @@ def _string(description: str, max_length: int, min_length: int = 1, **options: A
 
 
 Id = Annotated[StrictStr | StrictInt | None, Field(description="Your name for it, repeated in the result.")]
-Language = Annotated[str | None, Field(description="A language that the mesh serves. Default: the server's.")]
+Language = Annotated[str | None, Field(description="A language that the mesh serves. Default: detected.")]
 Judge = Annotated[JudgeName | None, Field(description="How to decide. Default: the server's.")]
 Imports = Annotated[list[str] | None, Field(max_length=MAX_IMPORT_NAMES)]
 Gold = Annotated[Any, Field(description="A gold label, as in a file. It is not read.")]

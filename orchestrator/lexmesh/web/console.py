@@ -101,7 +101,7 @@ def _check(backend: Backend, form: CheckForm) -> str:
     sources = [source._replace(unread=given.unread) for source, given in zip(typed, form.sources, strict=True)]
     result = backend.client(form.lang, form.judge).check(form.answer, sources, form.question)
     marked = marked_answer(form.answer, sources, result)
-    return render("checked.html", result=result, marked=marked, language=form.lang)
+    return render("checked.html", result=result, marked=marked, language=result.languages[0])
 
 
 @router.post("/parts/verdicts")

@@ -53,10 +53,13 @@ def explain(client: Client, text: str, hypothesis: str, results: Sequence[Verdic
     for result in results:
         if isinstance(result, Verdict) and result.alignment:
             by_links.setdefault(tuple(links(result.alignment)), []).append(result)
+    read_in = (each.languages for each in results if isinstance(each, Verdict) and each.languages)
+    languages = next(read_in, [client.settings.lang])
+    sides = ((text, languages[:2][-1]), (hypothesis, languages[0])) if by_links else ()
     try:
-        trees, problem = client.trees(text, hypothesis) if by_links else (), ""
+        trees, problem = [tree for side, lang in sides for tree in client.trees(side, lang=lang)], ""
     except LexmeshError as error:
-        trees, problem = (), str(error)
+        trees, problem = [], str(error)
     alignments = []
     for shared_links, verdicts in by_links.items():
         evidence = [span for verdict in verdicts for span in verdict.evidence]
@@ -64,9 +67,7 @@ def explain(client: Client, text: str, hypothesis: str, results: Sequence[Verdic
         drawn = list(itertools.islice(figures, MAX_FIGURES))
         is_whole = sum(len(figure.connectors) for figure in drawn) >= len(shared_links)
         alignments.append(AlignmentView([verdict.judge for verdict in verdicts], list(shared_links), drawn, is_whole))
-    return Explanation(
-        client.settings.lang, [_shown(text, hypothesis, result) for result in results], alignments, problem
-    )
+    return Explanation(languages[0], [_shown(text, hypothesis, result) for result in results], alignments, problem)
 
 
 def _shown(text: str, hypothesis: str, result: Verdict | JudgeFailure) -> JudgeResult:

@@ -6,19 +6,15 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import pycountry
 from markupsafe import Markup
 
 from lexmesh.check.wording import headline
 from lexmesh.io.explanation import links, statement
+from lexmesh.io.language_notes import language_note
 from lexmesh.resources import phrasing
+from lexmesh_core.languages import language_name
 
 STATIC = Path(__file__).parent / "static"
-
-
-def language_name(code: str) -> str:
-    language = pycountry.languages.get(alpha_2=code)
-    return str(language.name) if language else code
 
 
 def _figure(value: float, form: str = ".2f") -> str:
@@ -34,7 +30,7 @@ _templates = jinja2.Environment(
 )
 _templates.filters |= {"figure": _figure, "language_name": language_name, "links": links, "statement": statement}
 _templates.filters["headline"] = headline
-_templates.globals["phrasing"] = phrasing
+_templates.globals |= {"phrasing": phrasing, "language_note": language_note}
 
 
 def render(template: str, **values: Any) -> str:

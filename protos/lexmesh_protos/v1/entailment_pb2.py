@@ -28,37 +28,37 @@ from lexmesh_protos.v1 import parser_pb2 as lexmesh__protos_dot_v1_dot_parser__p
 from lexmesh_protos.v1 import transformation_pb2 as lexmesh__protos_dot_v1_dot_transformation__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"lexmesh_protos/v1/entailment.proto\x12\nlexmesh.v1\x1a\x1flexmesh_protos/v1/fitness.proto\x1a\x1elexmesh_protos/v1/lookup.proto\x1a\x1elexmesh_protos/v1/parser.proto\x1a&lexmesh_protos/v1/transformation.proto\"\xd6\x01\n\rEntailRequest\x12$\n\x07options\x18\x01 \x01(\x0b\x32\x13.lexmesh.v1.Options\x12\x1f\n\x05pairs\x18\x02 \x03(\x0b\x32\x10.lexmesh.v1.Pair\x12\r\n\x05judge\x18\x03 \x01(\t\x12\x1f\n\x05texts\x18\x04 \x03(\x0b\x32\x10.lexmesh.v1.Tree\x12\x10\n\x08\x66our_way\x18\x05 \x01(\x08\x12\x10\n\x08\x62y_claim\x18\x06 \x01(\x08\x12*\n\x07sourced\x18\x07 \x03(\x0b\x32\x19.lexmesh.v1.SourcedClaims\"\x99\x01\n\rSourcedClaims\x12\x0f\n\x07sources\x18\x01 \x03(\t\x12)\n\nstatements\x18\x02 \x03(\x0b\x32\x15.lexmesh.v1.Statement\x12\'\n\x06labels\x18\x03 \x03(\x0b\x32\x17.lexmesh.v1.SourceLabel\x12\x10\n\x08has_more\x18\x04 \x01(\x08\x12\x11\n\tlanguages\x18\n \x03(\t\"9\n\x0bSourceLabel\x12\x0e\n\x06source\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\"\xde\x01\n\tStatement\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x13\n\x0blead_length\x18\x02 \x01(\x05\x12\r\n\x05topic\x18\x03 \x01(\t\x12\x0f\n\x07\x63ontext\x18\x04 \x01(\t\x12\x0f\n\x07sources\x18\x05 \x03(\x05\x12\x0f\n\x07written\x18\x06 \x01(\t\x12\'\n\x04kind\x18\x07 \x01(\x0e\x32\x19.lexmesh.v1.StatementKind\x12\x10\n\x08sentence\x18\x08 \x01(\t\x12\r\n\x05\x66rame\x18\t \x01(\t\x12\x13\n\x0bpresupposed\x18\n \x01(\t\x12\r\n\x05given\x18\x0b \x03(\t\"K\n\x0e\x45ntailResponse\x12%\n\x08verdicts\x18\x01 \x03(\x0b\x32\x13.lexmesh.v1.Verdict\x12\x12\n\nuses_model\x18\x02 \x01(\x08\"\xcc\x04\n\x07Verdict\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x05label\x18\x02 \x01(\x0e\x32\x11.lexmesh.v1.Label\x12\x12\n\nconfidence\x18\x03 \x01(\x01\x12\r\n\x05judge\x18\x04 \x01(\t\x12\x1b\n\x0eglobal_fitness\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\"\n\x08\x65vidence\x18\x06 \x03(\x0b\x32\x10.lexmesh.v1.Span\x12&\n\talignment\x18\x07 \x03(\x0b\x32\x13.lexmesh.v1.Mapping\x12\"\n\x05rules\x18\x08 \x03(\x0b\x32\x13.lexmesh.v1.Finding\x12\x10\n\x08\x64\x65graded\x18\t \x03(\t\x12\x30\n\rprobabilities\x18\n \x01(\x0b\x32\x19.lexmesh.v1.Probabilities\x12\x1f\n\x05\x66\x61\x63ts\x18\x0b \x03(\x0b\x32\x10.lexmesh.v1.Fact\x12*\n\x08relation\x18\x0f \x01(\x0e\x32\x18.lexmesh.v1.PairRelation\x12\x11\n\trewritten\x18\x0c \x01(\t\x12!\n\x06\x63laims\x18\r \x03(\x0b\x32\x11.lexmesh.v1.Claim\x12\r\n\x05\x65rror\x18\x0e \x01(\t\x12\"\n\x08\x64oubtful\x18\x10 \x03(\x0b\x32\x10.lexmesh.v1.Span\x12\r\n\x05model\x18\x11 \x01(\t\x12#\n\tconflicts\x18\x12 \x03(\x0b\x32\x10.lexmesh.v1.Span\x12\x11\n\tlanguages\x18\x1e \x03(\t\x12\x0f\n\x07lacking\x18\x1f \x03(\tB\x11\n\x0f_global_fitness\"[\n\x07\x46inding\x12\x0c\n\x04rule\x18\x01 \x01(\t\x12 \n\x05label\x18\x02 \x01(\x0e\x32\x11.lexmesh.v1.Label\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x10\n\x08\x64\x65\x63isive\x18\x04 \x01(\x08\"K\n\rProbabilities\x12\x12\n\nentailment\x18\x01 \x01(\x01\x12\x15\n\rcontradiction\x18\x02 \x01(\x01\x12\x0f\n\x07unknown\x18\x03 \x01(\x01\"\x94\x02\n\x05\x43laim\x12$\n\nhypothesis\x18\x01 \x01(\x0b\x32\x10.lexmesh.v1.Span\x12 \n\x05label\x18\x02 \x01(\x0e\x32\x11.lexmesh.v1.Label\x12\x12\n\nconfidence\x18\x03 \x01(\x01\x12\"\n\x08\x65vidence\x18\x04 \x03(\x0b\x32\x10.lexmesh.v1.Span\x12\x11\n\tstatement\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\"\n\x08\x64oubtful\x18\x07 \x03(\x0b\x32\x10.lexmesh.v1.Span\x12\x1f\n\x05\x66\x61\x63ts\x18\x08 \x03(\x0b\x32\x10.lexmesh.v1.Fact\x12#\n\tconflicts\x18\t \x03(\x0b\x32\x10.lexmesh.v1.Span*N\n\rStatementKind\x12\x13\n\x0fSTATEMENT_CLAIM\x10\x00\x12\x14\n\x10STATEMENT_REMARK\x10\x01\x12\x12\n\x0eSTATEMENT_CODE\x10\x02*N\n\x05Label\x12\x15\n\x11LABEL_UNSPECIFIED\x10\x00\x12\x0e\n\nENTAILMENT\x10\x01\x12\x11\n\rCONTRADICTION\x10\x02\x12\x0b\n\x07UNKNOWN\x10\x03*\x91\x01\n\x0cPairRelation\x12\x18\n\x14RELATION_UNSPECIFIED\x10\x00\x12\x14\n\x10RELATION_FORWARD\x10\x01\x12\x1a\n\x16RELATION_BIDIRECTIONAL\x10\x02\x12\x1a\n\x16RELATION_CONTRADICTION\x10\x03\x12\x19\n\x15RELATION_INDEPENDENCE\x10\x04\x32M\n\nEntailment\x12?\n\x06\x45ntail\x12\x19.lexmesh.v1.EntailRequest\x1a\x1a.lexmesh.v1.EntailResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"lexmesh_protos/v1/entailment.proto\x12\nlexmesh.v1\x1a\x1flexmesh_protos/v1/fitness.proto\x1a\x1elexmesh_protos/v1/lookup.proto\x1a\x1elexmesh_protos/v1/parser.proto\x1a&lexmesh_protos/v1/transformation.proto\"\xd6\x01\n\rEntailRequest\x12$\n\x07options\x18\x01 \x01(\x0b\x32\x13.lexmesh.v1.Options\x12\x1f\n\x05pairs\x18\x02 \x03(\x0b\x32\x10.lexmesh.v1.Pair\x12\r\n\x05judge\x18\x03 \x01(\t\x12\x1f\n\x05texts\x18\x04 \x03(\x0b\x32\x10.lexmesh.v1.Tree\x12\x10\n\x08\x66our_way\x18\x05 \x01(\x08\x12\x10\n\x08\x62y_claim\x18\x06 \x01(\x08\x12*\n\x07sourced\x18\x07 \x03(\x0b\x32\x19.lexmesh.v1.SourcedClaims\"\x86\x01\n\rSourcedClaims\x12\x0f\n\x07sources\x18\x01 \x03(\t\x12)\n\nstatements\x18\x02 \x03(\x0b\x32\x15.lexmesh.v1.Statement\x12\'\n\x06labels\x18\x03 \x03(\x0b\x32\x17.lexmesh.v1.SourceLabel\x12\x10\n\x08has_more\x18\x04 \x01(\x08\"9\n\x0bSourceLabel\x12\x0e\n\x06source\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\"\xde\x01\n\tStatement\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x13\n\x0blead_length\x18\x02 \x01(\x05\x12\r\n\x05topic\x18\x03 \x01(\t\x12\x0f\n\x07\x63ontext\x18\x04 \x01(\t\x12\x0f\n\x07sources\x18\x05 \x03(\x05\x12\x0f\n\x07written\x18\x06 \x01(\t\x12\'\n\x04kind\x18\x07 \x01(\x0e\x32\x19.lexmesh.v1.StatementKind\x12\x10\n\x08sentence\x18\x08 \x01(\t\x12\r\n\x05\x66rame\x18\t \x01(\t\x12\x13\n\x0bpresupposed\x18\n \x01(\t\x12\r\n\x05given\x18\x0b \x03(\t\"K\n\x0e\x45ntailResponse\x12%\n\x08verdicts\x18\x01 \x03(\x0b\x32\x13.lexmesh.v1.Verdict\x12\x12\n\nuses_model\x18\x02 \x01(\x08\"\xcc\x04\n\x07Verdict\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x05label\x18\x02 \x01(\x0e\x32\x11.lexmesh.v1.Label\x12\x12\n\nconfidence\x18\x03 \x01(\x01\x12\r\n\x05judge\x18\x04 \x01(\t\x12\x1b\n\x0eglobal_fitness\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\"\n\x08\x65vidence\x18\x06 \x03(\x0b\x32\x10.lexmesh.v1.Span\x12&\n\talignment\x18\x07 \x03(\x0b\x32\x13.lexmesh.v1.Mapping\x12\"\n\x05rules\x18\x08 \x03(\x0b\x32\x13.lexmesh.v1.Finding\x12\x10\n\x08\x64\x65graded\x18\t \x03(\t\x12\x30\n\rprobabilities\x18\n \x01(\x0b\x32\x19.lexmesh.v1.Probabilities\x12\x1f\n\x05\x66\x61\x63ts\x18\x0b \x03(\x0b\x32\x10.lexmesh.v1.Fact\x12*\n\x08relation\x18\x0f \x01(\x0e\x32\x18.lexmesh.v1.PairRelation\x12\x11\n\trewritten\x18\x0c \x01(\t\x12!\n\x06\x63laims\x18\r \x03(\x0b\x32\x11.lexmesh.v1.Claim\x12\r\n\x05\x65rror\x18\x0e \x01(\t\x12\"\n\x08\x64oubtful\x18\x10 \x03(\x0b\x32\x10.lexmesh.v1.Span\x12\r\n\x05model\x18\x11 \x01(\t\x12#\n\tconflicts\x18\x12 \x03(\x0b\x32\x10.lexmesh.v1.Span\x12\x11\n\tlanguages\x18\x1e \x03(\t\x12\x0f\n\x07lacking\x18\x1f \x03(\tB\x11\n\x0f_global_fitness\"[\n\x07\x46inding\x12\x0c\n\x04rule\x18\x01 \x01(\t\x12 \n\x05label\x18\x02 \x01(\x0e\x32\x11.lexmesh.v1.Label\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x10\n\x08\x64\x65\x63isive\x18\x04 \x01(\x08\"K\n\rProbabilities\x12\x12\n\nentailment\x18\x01 \x01(\x01\x12\x15\n\rcontradiction\x18\x02 \x01(\x01\x12\x0f\n\x07unknown\x18\x03 \x01(\x01\"\x94\x02\n\x05\x43laim\x12$\n\nhypothesis\x18\x01 \x01(\x0b\x32\x10.lexmesh.v1.Span\x12 \n\x05label\x18\x02 \x01(\x0e\x32\x11.lexmesh.v1.Label\x12\x12\n\nconfidence\x18\x03 \x01(\x01\x12\"\n\x08\x65vidence\x18\x04 \x03(\x0b\x32\x10.lexmesh.v1.Span\x12\x11\n\tstatement\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\"\n\x08\x64oubtful\x18\x07 \x03(\x0b\x32\x10.lexmesh.v1.Span\x12\x1f\n\x05\x66\x61\x63ts\x18\x08 \x03(\x0b\x32\x10.lexmesh.v1.Fact\x12#\n\tconflicts\x18\t \x03(\x0b\x32\x10.lexmesh.v1.Span*N\n\rStatementKind\x12\x13\n\x0fSTATEMENT_CLAIM\x10\x00\x12\x14\n\x10STATEMENT_REMARK\x10\x01\x12\x12\n\x0eSTATEMENT_CODE\x10\x02*N\n\x05Label\x12\x15\n\x11LABEL_UNSPECIFIED\x10\x00\x12\x0e\n\nENTAILMENT\x10\x01\x12\x11\n\rCONTRADICTION\x10\x02\x12\x0b\n\x07UNKNOWN\x10\x03*\x91\x01\n\x0cPairRelation\x12\x18\n\x14RELATION_UNSPECIFIED\x10\x00\x12\x14\n\x10RELATION_FORWARD\x10\x01\x12\x1a\n\x16RELATION_BIDIRECTIONAL\x10\x02\x12\x1a\n\x16RELATION_CONTRADICTION\x10\x03\x12\x19\n\x15RELATION_INDEPENDENCE\x10\x04\x32M\n\nEntailment\x12?\n\x06\x45ntail\x12\x19.lexmesh.v1.EntailRequest\x1a\x1a.lexmesh.v1.EntailResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'lexmesh_protos.v1.entailment_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STATEMENTKIND']._serialized_start=1961
-  _globals['_STATEMENTKIND']._serialized_end=2039
-  _globals['_LABEL']._serialized_start=2041
-  _globals['_LABEL']._serialized_end=2119
-  _globals['_PAIRRELATION']._serialized_start=2122
-  _globals['_PAIRRELATION']._serialized_end=2267
+  _globals['_STATEMENTKIND']._serialized_start=1942
+  _globals['_STATEMENTKIND']._serialized_end=2020
+  _globals['_LABEL']._serialized_start=2022
+  _globals['_LABEL']._serialized_end=2100
+  _globals['_PAIRRELATION']._serialized_start=2103
+  _globals['_PAIRRELATION']._serialized_end=2248
   _globals['_ENTAILREQUEST']._serialized_start=188
   _globals['_ENTAILREQUEST']._serialized_end=402
   _globals['_SOURCEDCLAIMS']._serialized_start=405
-  _globals['_SOURCEDCLAIMS']._serialized_end=558
-  _globals['_SOURCELABEL']._serialized_start=560
-  _globals['_SOURCELABEL']._serialized_end=617
-  _globals['_STATEMENT']._serialized_start=620
-  _globals['_STATEMENT']._serialized_end=842
-  _globals['_ENTAILRESPONSE']._serialized_start=844
-  _globals['_ENTAILRESPONSE']._serialized_end=919
-  _globals['_VERDICT']._serialized_start=922
-  _globals['_VERDICT']._serialized_end=1510
-  _globals['_FINDING']._serialized_start=1512
-  _globals['_FINDING']._serialized_end=1603
-  _globals['_PROBABILITIES']._serialized_start=1605
-  _globals['_PROBABILITIES']._serialized_end=1680
-  _globals['_CLAIM']._serialized_start=1683
-  _globals['_CLAIM']._serialized_end=1959
-  _globals['_ENTAILMENT']._serialized_start=2269
-  _globals['_ENTAILMENT']._serialized_end=2346
+  _globals['_SOURCEDCLAIMS']._serialized_end=539
+  _globals['_SOURCELABEL']._serialized_start=541
+  _globals['_SOURCELABEL']._serialized_end=598
+  _globals['_STATEMENT']._serialized_start=601
+  _globals['_STATEMENT']._serialized_end=823
+  _globals['_ENTAILRESPONSE']._serialized_start=825
+  _globals['_ENTAILRESPONSE']._serialized_end=900
+  _globals['_VERDICT']._serialized_start=903
+  _globals['_VERDICT']._serialized_end=1491
+  _globals['_FINDING']._serialized_start=1493
+  _globals['_FINDING']._serialized_end=1584
+  _globals['_PROBABILITIES']._serialized_start=1586
+  _globals['_PROBABILITIES']._serialized_end=1661
+  _globals['_CLAIM']._serialized_start=1664
+  _globals['_CLAIM']._serialized_end=1940
+  _globals['_ENTAILMENT']._serialized_start=2250
+  _globals['_ENTAILMENT']._serialized_end=2327
 # @@protoc_insertion_point(module_scope)

@@ -62,18 +62,16 @@ class EntailRequest(_message.Message):
     def __init__(self, options: _Optional[_Union[_transformation_pb2.Options, _Mapping]] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., judge: _Optional[str] = ..., texts: _Optional[_Iterable[_Union[_parser_pb2.Tree, _Mapping]]] = ..., four_way: bool = ..., by_claim: bool = ..., sourced: _Optional[_Iterable[_Union[SourcedClaims, _Mapping]]] = ...) -> None: ...
 
 class SourcedClaims(_message.Message):
-    __slots__ = ("sources", "statements", "labels", "has_more", "languages")
+    __slots__ = ("sources", "statements", "labels", "has_more")
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     STATEMENTS_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     HAS_MORE_FIELD_NUMBER: _ClassVar[int]
-    LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     sources: _containers.RepeatedScalarFieldContainer[str]
     statements: _containers.RepeatedCompositeFieldContainer[Statement]
     labels: _containers.RepeatedCompositeFieldContainer[SourceLabel]
     has_more: bool
-    languages: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, sources: _Optional[_Iterable[str]] = ..., statements: _Optional[_Iterable[_Union[Statement, _Mapping]]] = ..., labels: _Optional[_Iterable[_Union[SourceLabel, _Mapping]]] = ..., has_more: bool = ..., languages: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, sources: _Optional[_Iterable[str]] = ..., statements: _Optional[_Iterable[_Union[Statement, _Mapping]]] = ..., labels: _Optional[_Iterable[_Union[SourceLabel, _Mapping]]] = ..., has_more: bool = ...) -> None: ...
 
 class SourceLabel(_message.Message):
     __slots__ = ("source", "name", "text")

@@ -26,7 +26,7 @@ from lexmesh_protos.v1 import lookup_pb2 as lexmesh__protos_dot_v1_dot_lookup__p
 from lexmesh_protos.v1 import parser_pb2 as lexmesh__protos_dot_v1_dot_parser__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&lexmesh_protos/v1/transformation.proto\x12\nlexmesh.v1\x1a\x1elexmesh_protos/v1/lookup.proto\x1a\x1elexmesh_protos/v1/parser.proto\"4\n\x04Pair\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x12\n\nhypothesis\x18\x03 \x01(\t\"\x99\x01\n\x07Options\x12\x10\n\x08language\x18\x01 \x01(\t\x12\x16\n\x0e\x61llow_degraded\x18\x02 \x01(\x08\x12\x0f\n\x07without\x18\x03 \x03(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\x14\n\x0conly_imports\x18\x05 \x03(\t\x12\x17\n\x0f\x64\x65tect_language\x18\n \x01(\x08\x12\x15\n\rtext_language\x18\x0b \x01(\t\"B\n\x0bTextRequest\x12$\n\x07options\x18\x01 \x01(\x0b\x32\x13.lexmesh.v1.Options\x12\r\n\x05texts\x18\x02 \x03(\t\"A\n\x0cTextResponse\x12\x1f\n\x05trees\x18\x01 \x03(\x0b\x32\x10.lexmesh.v1.Tree\x12\x10\n\x08\x64\x65graded\x18\x02 \x03(\t\"{\n\x11HypothesisRequest\x12$\n\x07options\x18\x01 \x01(\x0b\x32\x13.lexmesh.v1.Options\x12\x1f\n\x05pairs\x18\x02 \x03(\x0b\x32\x10.lexmesh.v1.Pair\x12\x1f\n\x05texts\x18\x03 \x03(\x0b\x32\x10.lexmesh.v1.Tree\"R\n\x12HypothesisResponse\x12*\n\nhypotheses\x18\x01 \x03(\x0b\x32\x16.lexmesh.v1.Hypothesis\x12\x10\n\x08\x64\x65graded\x18\x02 \x03(\t\"\xb4\x01\n\nHypothesis\x12\x1e\n\x04tree\x18\x01 \x01(\x0b\x32\x10.lexmesh.v1.Tree\x12)\n\nexpansions\x18\x02 \x03(\x0b\x32\x15.lexmesh.v1.Expansion\x12\x11\n\trewritten\x18\x03 \x01(\t\x12\x1e\n\x04text\x18\x04 \x01(\x0b\x32\x10.lexmesh.v1.Tree\x12(\n\twithdrawn\x18\x05 \x03(\x0b\x32\x15.lexmesh.v1.Expansion\"\x8f\x01\n\tExpansion\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12\x1e\n\x04\x66\x61\x63t\x18\x03 \x01(\x0b\x32\x10.lexmesh.v1.Fact\x12\x0f\n\x07inverse\x18\x04 \x01(\x08\x12\x0f\n\x07service\x18\x05 \x01(\t\x12\x12\n\ntext_start\x18\x06 \x01(\x05\x12\x10\n\x08text_end\x18\x07 \x01(\x05\x32T\n\x12TextTransformation\x12>\n\tTransform\x12\x17.lexmesh.v1.TextRequest\x1a\x18.lexmesh.v1.TextResponse2f\n\x18HypothesisTransformation\x12J\n\tTransform\x12\x1d.lexmesh.v1.HypothesisRequest\x1a\x1e.lexmesh.v1.HypothesisResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&lexmesh_protos/v1/transformation.proto\x12\nlexmesh.v1\x1a\x1elexmesh_protos/v1/lookup.proto\x1a\x1elexmesh_protos/v1/parser.proto\"4\n\x04Pair\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x12\n\nhypothesis\x18\x03 \x01(\t\"\x9a\x01\n\x07Options\x12\x10\n\x08language\x18\x01 \x01(\t\x12\x16\n\x0e\x61llow_degraded\x18\x02 \x01(\x08\x12\x0f\n\x07without\x18\x03 \x03(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\x14\n\x0conly_imports\x18\x05 \x03(\t\x12\x17\n\x0f\x64\x65tect_language\x18\n \x01(\x08\x12\x16\n\x0etext_languages\x18\x0b \x03(\t\"B\n\x0bTextRequest\x12$\n\x07options\x18\x01 \x01(\x0b\x32\x13.lexmesh.v1.Options\x12\r\n\x05texts\x18\x02 \x03(\t\"A\n\x0cTextResponse\x12\x1f\n\x05trees\x18\x01 \x03(\x0b\x32\x10.lexmesh.v1.Tree\x12\x10\n\x08\x64\x65graded\x18\x02 \x03(\t\"{\n\x11HypothesisRequest\x12$\n\x07options\x18\x01 \x01(\x0b\x32\x13.lexmesh.v1.Options\x12\x1f\n\x05pairs\x18\x02 \x03(\x0b\x32\x10.lexmesh.v1.Pair\x12\x1f\n\x05texts\x18\x03 \x03(\x0b\x32\x10.lexmesh.v1.Tree\"R\n\x12HypothesisResponse\x12*\n\nhypotheses\x18\x01 \x03(\x0b\x32\x16.lexmesh.v1.Hypothesis\x12\x10\n\x08\x64\x65graded\x18\x02 \x03(\t\"\xb4\x01\n\nHypothesis\x12\x1e\n\x04tree\x18\x01 \x01(\x0b\x32\x10.lexmesh.v1.Tree\x12)\n\nexpansions\x18\x02 \x03(\x0b\x32\x15.lexmesh.v1.Expansion\x12\x11\n\trewritten\x18\x03 \x01(\t\x12\x1e\n\x04text\x18\x04 \x01(\x0b\x32\x10.lexmesh.v1.Tree\x12(\n\twithdrawn\x18\x05 \x03(\x0b\x32\x15.lexmesh.v1.Expansion\"\x8f\x01\n\tExpansion\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12\x1e\n\x04\x66\x61\x63t\x18\x03 \x01(\x0b\x32\x10.lexmesh.v1.Fact\x12\x0f\n\x07inverse\x18\x04 \x01(\x08\x12\x0f\n\x07service\x18\x05 \x01(\t\x12\x12\n\ntext_start\x18\x06 \x01(\x05\x12\x10\n\x08text_end\x18\x07 \x01(\x05\x32T\n\x12TextTransformation\x12>\n\tTransform\x12\x17.lexmesh.v1.TextRequest\x1a\x18.lexmesh.v1.TextResponse2f\n\x18HypothesisTransformation\x12J\n\tTransform\x12\x1d.lexmesh.v1.HypothesisRequest\x1a\x1e.lexmesh.v1.HypothesisResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,21 +36,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PAIR']._serialized_start=118
   _globals['_PAIR']._serialized_end=170
   _globals['_OPTIONS']._serialized_start=173
-  _globals['_OPTIONS']._serialized_end=326
-  _globals['_TEXTREQUEST']._serialized_start=328
-  _globals['_TEXTREQUEST']._serialized_end=394
-  _globals['_TEXTRESPONSE']._serialized_start=396
-  _globals['_TEXTRESPONSE']._serialized_end=461
-  _globals['_HYPOTHESISREQUEST']._serialized_start=463
-  _globals['_HYPOTHESISREQUEST']._serialized_end=586
-  _globals['_HYPOTHESISRESPONSE']._serialized_start=588
-  _globals['_HYPOTHESISRESPONSE']._serialized_end=670
-  _globals['_HYPOTHESIS']._serialized_start=673
-  _globals['_HYPOTHESIS']._serialized_end=853
-  _globals['_EXPANSION']._serialized_start=856
-  _globals['_EXPANSION']._serialized_end=999
-  _globals['_TEXTTRANSFORMATION']._serialized_start=1001
-  _globals['_TEXTTRANSFORMATION']._serialized_end=1085
-  _globals['_HYPOTHESISTRANSFORMATION']._serialized_start=1087
-  _globals['_HYPOTHESISTRANSFORMATION']._serialized_end=1189
+  _globals['_OPTIONS']._serialized_end=327
+  _globals['_TEXTREQUEST']._serialized_start=329
+  _globals['_TEXTREQUEST']._serialized_end=395
+  _globals['_TEXTRESPONSE']._serialized_start=397
+  _globals['_TEXTRESPONSE']._serialized_end=462
+  _globals['_HYPOTHESISREQUEST']._serialized_start=464
+  _globals['_HYPOTHESISREQUEST']._serialized_end=587
+  _globals['_HYPOTHESISRESPONSE']._serialized_start=589
+  _globals['_HYPOTHESISRESPONSE']._serialized_end=671
+  _globals['_HYPOTHESIS']._serialized_start=674
+  _globals['_HYPOTHESIS']._serialized_end=854
+  _globals['_EXPANSION']._serialized_start=857
+  _globals['_EXPANSION']._serialized_end=1000
+  _globals['_TEXTTRANSFORMATION']._serialized_start=1002
+  _globals['_TEXTTRANSFORMATION']._serialized_end=1086
+  _globals['_HYPOTHESISTRANSFORMATION']._serialized_start=1088
+  _globals['_HYPOTHESISTRANSFORMATION']._serialized_end=1190
 # @@protoc_insertion_point(module_scope)

@@ -18,22 +18,22 @@ class Pair(_message.Message):
     def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., hypothesis: _Optional[str] = ...) -> None: ...
 
 class Options(_message.Message):
-    __slots__ = ("language", "allow_degraded", "without", "model", "only_imports", "detect_language", "text_language")
+    __slots__ = ("language", "allow_degraded", "without", "model", "only_imports", "detect_language", "text_languages")
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     ALLOW_DEGRADED_FIELD_NUMBER: _ClassVar[int]
     WITHOUT_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     ONLY_IMPORTS_FIELD_NUMBER: _ClassVar[int]
     DETECT_LANGUAGE_FIELD_NUMBER: _ClassVar[int]
-    TEXT_LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_LANGUAGES_FIELD_NUMBER: _ClassVar[int]
     language: str
     allow_degraded: bool
     without: _containers.RepeatedScalarFieldContainer[str]
     model: str
     only_imports: _containers.RepeatedScalarFieldContainer[str]
     detect_language: bool
-    text_language: str
-    def __init__(self, language: _Optional[str] = ..., allow_degraded: bool = ..., without: _Optional[_Iterable[str]] = ..., model: _Optional[str] = ..., only_imports: _Optional[_Iterable[str]] = ..., detect_language: bool = ..., text_language: _Optional[str] = ...) -> None: ...
+    text_languages: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, language: _Optional[str] = ..., allow_degraded: bool = ..., without: _Optional[_Iterable[str]] = ..., model: _Optional[str] = ..., only_imports: _Optional[_Iterable[str]] = ..., detect_language: bool = ..., text_languages: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class TextRequest(_message.Message):
     __slots__ = ("options", "texts")

@@ -18,11 +18,13 @@ class Feature(NamedTuple):
 
 # Those that a result names when it has had to do without them.
 ESSENTIAL = (
-    Feature("parser", "pack.toml: parser", "every judge but hybrid and neural, and proofs", lambda p: p.parser.model),
+    Feature(
+        "parser", "pack.toml: parser", "most proofs, and every judge but hybrid and neural", lambda p: p.parser.model
+    ),
     Feature(
         "negation",
         "words.toml: cues.negation",
-        "every judge but hybrid and neural, and proofs",
+        "most proofs, and the other judges overlook a denial",
         lambda p: p.words.cues.get("negation"),
     ),
     Feature("bounds", "quantities.toml: bounds", "proofs that two quantities clash", lambda p: p.quantities.bounds),

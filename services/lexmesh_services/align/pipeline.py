@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lexmesh_core import limits
 from lexmesh_core.contracts import FITNESS, HYPOTHESIS_TRANSFORMATION, TEXT_TRANSFORMATION, Caller
+from lexmesh_core.languages import text_languages, with_languages
 from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.fitness_pb2 import Fitness, FitnessRequest
 from lexmesh_protos.v1.transformation_pb2 import Hypothesis, HypothesisRequest, Options, Pair, TextRequest
@@ -29,7 +30,8 @@ def aligned_trees(text: parser_pb2.Tree, hypothesis: Hypothesis) -> tuple[Tree, 
 
 def transform_pairs(mesh: Caller, options: Options, pairs: Sequence[Pair]) -> tuple[FitnessRequest, set[str]]:
     """Transform the texts and hypotheses of one batch. Return the fitness request and the degraded services."""
-    texts = mesh.call(TEXT_TRANSFORMATION, TextRequest(options=options, texts=[pair.text for pair in pairs]))
+    of_texts = with_languages(options, text_languages(options)[0])
+    texts = mesh.call(TEXT_TRANSFORMATION, TextRequest(options=of_texts, texts=[pair.text for pair in pairs]))
     bare = [Pair(hypothesis=pair.hypothesis) for pair in pairs]
     expanded = mesh.call(HYPOTHESIS_TRANSFORMATION, HypothesisRequest(options=options, pairs=bare, texts=texts.trees))
     request = FitnessRequest(options=options, texts=texts.trees, hypotheses=expanded.hypotheses)

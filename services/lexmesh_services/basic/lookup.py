@@ -75,7 +75,7 @@ class Lookup(Service):
     def select(self, term: str, pos: str, entries: list[Entry]) -> list[Entry]:
         """Return the entries that answer one query."""
         tags = ("", pos, _ALSO_TAGGED.get(pos))
-        return [entry for entry in entries if entry.pos in tags] if pos else entries
+        return [entry for entry in entries if entry.pos in tags] if pos not in ("", "X") else entries
 
     def shows(self, sense: WordSense, *, has_links: bool) -> bool:
         """Tell whether `sense` is a part of this service's answer."""

@@ -8,12 +8,13 @@ from lexmesh_core import limits
 from lexmesh_core.contracts import NEURAL, Caller, Contract, Request, Response
 from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest, EntailResponse, Verdict
-from lexmesh_protos.v1.transformation_pb2 import TextRequest, TextResponse
+from lexmesh_protos.v1.transformation_pb2 import Options, Pair, TextRequest, TextResponse
 from lexmesh_services.judges import judge_class
 from lexmesh_services.judges.base import make_label_most_probable
 from lexmesh_services.judges.by_claim import judge_pairs, judge_statements
 from lexmesh_services.judges.four_way import add_relations, reversal_error
-from lexmesh_services.nlp.language_id import wrong_language
+from lexmesh_services.judges.languages import by_language, judged_in
+from lexmesh_services.nlp.language_id import identify
 from lexmesh_services.service import Service
 
 
@@ -24,17 +25,19 @@ class Entailment(Service):
         limits.check_pairs(request.pairs)
         limits.check_sourced(request.sourced)
         judge = judge_class(request.judge or self.config.judge)(_CallerWithTrees(self.config.mesh, request.texts))
-        errors = [
-            (request.four_way and reversal_error(pair))
-            or wrong_language(pair.text, pair.hypothesis, request.options.language)
+
+        def decide(pairs: list[Pair], options: Options) -> list[Verdict]:
+            work = partial(judge_pairs, judge) if request.by_claim else judge.judge
+            verdicts = judged_in(judge, options, lambda: work(pairs, options))
+            if request.four_way:
+                add_relations(judge, pairs, verdicts, options)
+            return verdicts
+
+        routes = (
+            (request.four_way and reversal_error(pair)) or identify(request.options, pair.hypothesis, [pair.text])
             for pair in request.pairs
-        ]
-        fit = [pair for pair, error in zip(request.pairs, errors, strict=True) if not error]
-        decide = partial(judge_pairs, judge) if request.by_claim else judge.judge
-        judged = iter(decide(fit, request.options) if fit else ())
-        verdicts = [Verdict(error=error) if error else next(judged) for error in errors]
-        if request.four_way:
-            add_relations(judge, request.pairs, verdicts, request.options)
+        )
+        verdicts = by_language(request.options, zip(request.pairs, routes, strict=True), decide, Verdict)
         for pair, verdict in zip(request.pairs, verdicts, strict=True):
             verdict.id = pair.id
         if request.sourced:
@@ -53,6 +56,8 @@ class _CallerWithTrees:
         self._trees = {tree.text: tree for tree in trees}
 
     def call(self, contract: Contract[Request, Response], request: Request) -> Response:
-        if isinstance(request, TextRequest) and all(text in self._trees for text in request.texts):
-            return cast(Response, TextResponse(trees=[self._trees[text] for text in request.texts]))
+        if isinstance(request, TextRequest):
+            trees = [tree for text in request.texts if (tree := self._trees.get(text))]
+            if len(trees) == len(request.texts) and all(t.language in ("", request.options.language) for t in trees):
+                return cast(Response, TextResponse(trees=trees))
         return self._mesh.call(contract, request)

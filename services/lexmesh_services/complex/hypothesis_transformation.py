@@ -1,9 +1,10 @@
 """The hypothesis transformation service."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lexmesh_core import limits
 from lexmesh_core.errors import InputError
+from lexmesh_core.languages import text_languages, with_languages
 from lexmesh_core.lookups import Lookups
 from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.transformation_pb2 import HypothesisRequest, HypothesisResponse, Options
@@ -12,6 +13,7 @@ from lexmesh_services.align.mentions import Mentions, find_mentions
 from lexmesh_services.align.place_names import mark_other_places
 from lexmesh_services.align.rewriting import rewrite
 from lexmesh_services.align.terminology import link_terms
+from lexmesh_services.align.translation import translate
 from lexmesh_services.complex.text_transformation import transform
 from lexmesh_services.nlp.regrouping import Regrouping
 from lexmesh_services.nlp.tree import Tree
@@ -30,12 +32,7 @@ class HypothesisTransformation(Service):
         texts = self._texts(request, lookups)
         trees = transform(self.config.mesh, request.options, lookups, hypotheses)
         pairs = [(Tree.read(tree), Tree.read(text) if text else None) for tree, text in zip(trees, texts, strict=True)]
-        mentions = find_mentions([tree for pair in pairs for tree in pair if tree], lookups)
-        jobs = [
-            ExpansionJob(tree, text, mentions[tree], mentions[text] if text else Mentions()) for tree, text in pairs
-        ]
-        expand(jobs, lookups)
-        mark_other_places(jobs, lookups)
+        jobs = _expanded(pairs, request.options, lookups)
         regroupings = list(map(link_terms, jobs))
         parses = self._parse_again([side for sides in regroupings for side in sides or ()], request.options, lookups)
 
@@ -67,5 +64,23 @@ class HypothesisTransformation(Service):
             return list(request.texts)
         texts = [pair.text for pair in request.pairs if pair.text]
         limits.check_texts(texts)
-        trees = iter(transform(self.config.mesh, request.options, lookups, texts) if texts else ())
+        options = with_languages(request.options, text_languages(request.options)[0])
+        trees = iter(transform(self.config.mesh, options, lookups, texts) if texts else ())
         return [next(trees) if pair.text else None for pair in request.pairs]
+
+
+def _expanded(pairs: Sequence[tuple[Tree, Tree | None]], options: Options, lookups: Lookups) -> list[ExpansionJob]:
+    """Link each hypothesis to each language of the texts: to its own by all resources, and to another by synsets."""
+    languages = text_languages(options)
+    if options.language in languages:
+        mentions = find_mentions([tree for pair in pairs for tree in pair if tree], lookups)
+        jobs = [
+            ExpansionJob(tree, text, mentions[tree], mentions[text] if text else Mentions()) for tree, text in pairs
+        ]
+        expand(jobs, lookups)
+        mark_other_places(jobs, lookups)
+    else:
+        jobs = [ExpansionJob(*pair) for pair in pairs]
+    for language in (language for language in languages if language != options.language):
+        translate(jobs, lookups, language)
+    return jobs

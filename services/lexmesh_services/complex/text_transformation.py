@@ -35,7 +35,8 @@ def transform(mesh: Caller, options: Options, lookups: Lookups, texts: Sequence[
     distinct = list(dict.fromkeys(texts))
     messages = mesh.call(PARSER, parser_pb2.ParseRequest(language=options.language, texts=distinct)).trees
     trees = [Tree.read(message) for message in messages]
-    lemmas = lookups.ask(LEMMATIZER, ((w.form, w.pos) for tree in trees for w in tree.words if _may_be_inflected(w)))
+    inflected = ((word.form, word.pos) for tree in trees for word in tree.words if _may_be_inflected(word))
+    lemmas = lookups.ask(LEMMATIZER, inflected, language=options.language)
     known = {query: [fact.value for fact in facts if fact.score] for query, facts in lemmas.items()}
     scores_as_lemma = {
         query: max((fact.score for fact in facts if fold(fact.value) == fold(query[0])), default=0)

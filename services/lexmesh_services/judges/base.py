@@ -36,6 +36,7 @@ class Judge:
     needs: ClassVar[tuple[AnyContract, ...]] = (TEXT_TRANSFORMATION, HYPOTHESIS_TRANSFORMATION, FITNESS)
     # What `evaluate --ablate` leaves out in turn, by way of `Options.without`.
     components: ClassVar[tuple[str, ...]] = ()
+    needs_syntax: ClassVar[bool] = True  # False if it can read the flat trees of a language that has no parser.
 
     def __init__(self, mesh: Caller) -> None:
         self.mesh = mesh

@@ -1,36 +1,53 @@
 """Judging claim by claim: each claim against its own passage, with the verdict's spans put back where they belong."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from statistics import fmean
 
 from lexmesh_core import limits
 from lexmesh_core.contracts import NEURAL, PARSER, Caller
+from lexmesh_core.languages import text_languages
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Span
 from lexmesh_protos.v1.parser_pb2 import ParseRequest
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.judges.base import REMARK, REMARK_REASON, Judge
+from lexmesh_services.judges.languages import by_language, judged_in, passage_languages
 from lexmesh_services.judges.selection import select
 from lexmesh_services.judges.trials import Sources, Trial, distinct, relocate
 from lexmesh_services.judges.verbatim import LITERAL, check_code, check_literals
 from lexmesh_services.nlp.claims import claims
 from lexmesh_services.nlp.document import Document
+from lexmesh_services.nlp.language_id import Languages, detect
 from lexmesh_services.nlp.offsets import Rewording
 from lexmesh_services.nlp.tree import Tree
 
 _WEAKEST_FIRST = (pb.LABEL_UNSPECIFIED, pb.CONTRADICTION, pb.UNKNOWN, pb.ENTAILMENT)
 
 
-def judge_statements(judge: Judge, jobs: Sequence[pb.SourcedClaims], options: Options) -> Iterator[pb.Verdict]:
-    """Yield the verdict on each statement. Its spans of the text are those of the sources."""
-    given = _with_sources(jobs)
+def judge_statements(judge: Judge, jobs: Sequence[pb.SourcedClaims], options: Options) -> list[pb.Verdict]:
+    """Return the verdict on each statement. Its spans of the text are those of the sources."""
+
+    def languages(statement: pb.Statement) -> Languages:
+        may_differ = options.detect_language and statement.kind != pb.STATEMENT_CODE
+        own = detect(statement.text, options.language, is_named=True) if may_differ else options.language
+        return Languages(own, tuple(text_languages(options)))
+
+    given = ((each, languages(each[1])) for each in _with_sources(jobs))
+    return by_language(options, given, partial(_judge_statements, judge), pb.Verdict)
+
+
+def _judge_statements(
+    judge: Judge, given: Sequence[tuple[Sources, pb.Statement]], options: Options
+) -> Iterator[pb.Verdict]:
     suspects = [each.sentence for _, each in given if each.kind == pb.STATEMENT_REMARK]
     remarks = judge.remarks_among(suspects, options) if suspects else set()
     settled = [_without_reading(sources, statement, remarks) for sources, statement in given]
     unsettled = [(sources.index, each) for (sources, each), verdict in zip(given, settled, strict=True) if not verdict]
     passages, degraded = select(judge.mesh, options, unsettled, has_model=NEURAL in judge.needs)
     trials = [Trial(passage, statement) for passage, (_, statement) in zip(passages, unsettled, strict=True)]
-    read = iter(judge.judge_trials([trial for trial in trials if trial.has_words], options))
+    worded = ((trial, passage_languages(trial, options)) for trial in trials if trial.has_words)
+    read = iter(by_language(options, worded, partial(_judge_trials, judge), pb.Verdict))
     judged = (
         next(read) if trial.has_words else _unknown("empty", "One side is only markup, with no words.")
         for trial in trials
@@ -41,6 +58,10 @@ def judge_statements(judge: Judge, jobs: Sequence[pb.SourcedClaims], options: Op
             _overrule(verdict, check_literals(statement, sources.code(statement.sources)))
         verdict.degraded[:] = sorted({*verdict.degraded, *degraded, *sources.degraded})
         yield verdict
+
+
+def _judge_trials(judge: Judge, trials: Sequence[Trial], options: Options) -> list[pb.Verdict]:
+    return judged_in(judge, options, lambda: judge.judge_trials(trials, options))
 
 
 def _with_sources(jobs: Sequence[pb.SourcedClaims]) -> list[tuple[Sources, pb.Statement]]:
@@ -80,7 +101,7 @@ def judge_pairs(judge: Judge, pairs: Sequence[Pair], options: Options) -> Iterat
     """Yield the verdict on each pair, made of those on the claims of its hypothesis."""
     for batch in limits.pair_batches(pairs):
         cut, jobs = cut_pairs(judge.mesh, batch, options)
-        verdicts = judge_statements(judge, jobs, options)
+        verdicts = iter(judge_statements(judge, jobs, options))
         for spans, job in zip(cut, jobs, strict=True):
             yield _combined(
                 [(span, each.text, next(verdicts)) for span, each in zip(spans, job.statements, strict=True)]
@@ -140,6 +161,8 @@ def _combined(judged: Sequence[tuple[Span, str, pb.Verdict]]) -> pb.Verdict:
     verdict.doubtful.extend(span for part in parts for span in part.doubtful)
     verdict.facts.extend({(fact.term, fact.value): fact for part in parts for fact in part.facts}.values())
     verdict.degraded.extend(sorted({name for part in parts for name in part.degraded}))
+    verdict.languages.extend(dict.fromkeys(language for part in parts for language in part.languages))
+    verdict.lacking.extend(dict.fromkeys(feature for part in parts for feature in part.lacking))
     verdict.rewritten = " ".join(part.rewritten for part in parts if part.rewritten)
     if fitness := [part.global_fitness for part in parts if part.HasField("global_fitness")]:
         verdict.global_fitness = fmean(fitness)

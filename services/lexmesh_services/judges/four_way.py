@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lexmesh_core.languages import text_languages, with_languages
 from lexmesh_core.limits import HYPOTHESIS_CHARACTERS
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
@@ -28,7 +29,8 @@ def add_relations(judge: Judge, pairs: Sequence[Pair], verdicts: Sequence[pb.Ver
             verdict.relation = (
                 pb.RELATION_CONTRADICTION if verdict.label == pb.CONTRADICTION else pb.RELATION_INDEPENDENCE
             )
-    converses = judge.judge([pair for pair, _ in entailed], options) if entailed else []
+    swapped = with_languages(options, text_languages(options)[0], [options.language])
+    converses = judge.judge([pair for pair, _ in entailed], swapped) if entailed else []
     for (_, verdict), converse in zip(entailed, converses, strict=True):
         verdict.relation = pb.RELATION_BIDIRECTIONAL if converse.label == pb.ENTAILMENT else pb.RELATION_FORWARD
         verdict.degraded[:] = sorted({*verdict.degraded, *converse.degraded})

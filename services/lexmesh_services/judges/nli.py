@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lexmesh_core import limits
 from lexmesh_core.contracts import NEURAL, Caller
 from lexmesh_core.errors import InputError
+from lexmesh_core.languages import model_language
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN, Label
 from lexmesh_protos.v1.neural_pb2 import ScoreRequest
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
@@ -62,7 +63,7 @@ class NliScorer:
 
     def __init__(self, mesh: Caller, options: Options, *, with_states: bool = False) -> None:
         self._mesh = mesh
-        self._request = ScoreRequest(language=options.language, model=options.model, with_states=with_states)
+        self._request = ScoreRequest(language=model_language(options), model=options.model, with_states=with_states)
         self.model = self.fingerprint = ""  # Known after the first call.
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[NliScores]:

@@ -10,7 +10,14 @@ from collections.abc import Callable, Mapping, Sequence
 from lexmesh_core import deadlines
 from lexmesh_core.contracts import AnyContract, Contract, Request, Response
 from lexmesh_core.deadlines import check_deadline, deadline, seconds_left
-from lexmesh_core.errors import DeadlineError, LexmeshError, MembershipError, OverloadedError, UnavailableError
+from lexmesh_core.errors import (
+    DeadlineError,
+    LexmeshError,
+    MembershipError,
+    OverloadedError,
+    UnavailableError,
+    UnservedLanguageError,
+)
 from lexmesh_services.mesh.discovery.peers import Peers
 from lexmesh_services.mesh.discovery.problems import remedy_for
 from lexmesh_services.mesh.discovery.replicas import Replicas, Variant, Wanted
@@ -57,7 +64,7 @@ class Remote:
             moving = [peer for peer in servers if not peer.is_stalled(contract.name)]
             return [peer.link for peer in moving or servers if peer.link]
 
-        is_optional = getattr(request, "allow_degraded", False)
+        is_optional = getattr(request, "allow_degraded", False) or self._is_unserved(contract, wanted)
         try:
             return self.call_any(find, contract, request, f"{contract.name} {wanted.language}", is_optional=is_optional)
         except NoAnswerError:
@@ -120,6 +127,14 @@ class Remote:
                     raise NoAnswerError
                 self.peers.wait_for_update(give_up_at - now)
 
+    def _is_unserved(self, contract: AnyContract, wanted: Wanted) -> bool:
+        """Tell whether the mesh has that basic service, and no server that ever had it in the wanted language."""
+        if not contract.is_basic or contract.name in self.use:
+            return False
+        offers = (offer for peer in (*self.peers.known(), *self.peers.local()) for offer in peer.node.services)
+        languages = {offer.language for offer in offers if offer.name == contract.name}
+        return bool(languages) and wanted.language not in languages
+
     def _round_robin(self, links: list[Link], purpose: str) -> list[Link]:
         first = next(self._turns[purpose]) % len(links) if links else 0
         return links[first:] + links[:first]
@@ -137,7 +152,8 @@ class Remote:
         where = f"at {', '.join(addresses)}" if addresses else f"for language {wanted.language!r}"
         pinned = service in self.use
         remedy = remedy_for(servers, contract, [] if pinned else chosen, wanted.language, membership.mesh)
-        return UnavailableError(" ".join([f"No {service} service answers {where}.", *map(str, problems[:1]), remedy]))
+        kind = UnservedLanguageError if self._is_unserved(contract, wanted) else UnavailableError
+        return kind(" ".join([f"No {service} service answers {where}.", *map(str, problems[:1]), remedy]))
 
 
 def _call_in_turn(

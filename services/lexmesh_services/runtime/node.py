@@ -21,11 +21,12 @@ from lexmesh_protos.v1.check_pb2 import CheckResponse, ClaimStatus
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest
 from lexmesh_protos.v1.lookup_pb2 import LookupResponse
 from lexmesh_protos.v1.node_pb2 import DescribeResponse
+from lexmesh_protos.v1.transformation_pb2 import Options
 from lexmesh_services.judges import uses_model
-from lexmesh_services.nlp.language_id import is_all_foreign
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.cache import Cache, bypassing
 from lexmesh_services.runtime.head_start import load_early, pairs_to_anticipate
+from lexmesh_services.runtime.languages import languages_in, model_languages
 from lexmesh_services.runtime.load import LoadMeter
 from lexmesh_services.runtime.losses import recording_losses
 from lexmesh_services.runtime.registry import start_service
@@ -96,14 +97,20 @@ class Node:
             )
 
         def work(request: Request) -> Any:
-            with self._model_ahead(contract, request, language):
+            with self._model_ahead(contract, request):
                 service = self.service(contract, language)
                 return _look_up(service, request) if contract in LOOKUPS else service.handle(request)
 
         def version() -> str | None:
-            if isinstance(request, EntailRequest) and is_all_foreign(request.pairs, language):
-                return None  # Finding a version downloads the models, which a refusal does not need.
-            return self.versions.of(contract, language, getattr(request, "judge", ""))
+            """Return None for a refusal or a mixed pair. A version would download models that neither needs."""
+            found = languages_in(request) if isinstance(request, EntailRequest) else [[language]]
+            if not found or any(len(languages) > 1 for languages in found):
+                return None
+            try:
+                versions = [self.versions.of(contract, each, getattr(request, "judge", "")) for (each,) in found]
+            except InputError:  # The service will say so, for the rows that it concerns.
+                return None
+            return " ".join(map(str, versions)) if all(versions) else None
 
         with (
             self.meters[contract].measuring(),
@@ -152,10 +159,11 @@ class Node:
             )
         return description
 
-    def _model_ahead(self, contract: AnyContract, request: Any, language: str) -> AbstractContextManager[None]:
+    def _model_ahead(self, contract: AnyContract, request: Any) -> AbstractContextManager[None]:
         """Return a context for a call, in which the model loads or reads on another core while the parser works."""
         needs_model = contract.takes_judge and uses_model(request.judge or self.config.judge)
-        if not needs_model or not self._serves(NEURAL, language):
+        languages = model_languages(request) if needs_model else []
+        if len(languages) != 1 or not self._serves(NEURAL, language := languages[0]):
             return nullcontext()
         if (neural := self._services.get((NEURAL, language))) is None:
             load_early(language, self.config.model, partial(self.service, NEURAL, language))
@@ -168,10 +176,12 @@ class Node:
         return contract in self.local and not is_foreign
 
     def _language_of(self, request: Any) -> str:
-        """Return the request's language. If it names none, set it to this node's, so that nested calls have one."""
+        """Return the request's language. If it names none, presume this node's, so that nested calls have one."""
         holder = language_holder(request)
         if not holder.language:
             holder.language = self.config.language
+            if isinstance(holder, Options):
+                holder.detect_language = True
         return str(holder.language)
 
 

@@ -21,7 +21,8 @@ export function fill(form, { judges, sources, ...values }) {
 export function offerJudges(form) {
   const controls = [...form.querySelectorAll("[data-languages]")].map((choice) => {
     const control = choice.querySelector("input") ?? choice;
-    choice.hidden = control.disabled = !choice.dataset.languages.split(" ").includes(form.elements.lang.value);
+    const language = form.elements.lang.value; // Empty if it is to be detected.
+    choice.hidden = control.disabled = language !== "" && !choice.dataset.languages.split(" ").includes(language);
     return control;
   });
   const offered = controls.filter((control) => !control.disabled);

@@ -7,6 +7,7 @@ from lexmesh_core import limits
 from lexmesh_protos.v1 import check_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import SourcedClaims, Statement
 from lexmesh_protos.v1.parser_pb2 import Phrasebook
+from lexmesh_protos.v1.transformation_pb2 import Options
 from lexmesh_services.complex.calls import ServiceCalls
 from lexmesh_services.complex.check.citations import Citations
 from lexmesh_services.complex.check.conversation import Conversation, Turns
@@ -15,11 +16,12 @@ from lexmesh_services.complex.check.reasoning import reasoning
 from lexmesh_services.complex.check.sources import SourceNames, labels
 from lexmesh_services.complex.check.statements import answer_parts
 from lexmesh_services.nlp.document.markdown import overwritten
-from lexmesh_services.nlp.language_id import wrong_language
+from lexmesh_services.nlp.language_id import Languages, identify
 from lexmesh_services.nlp.tree import Tree
 
-LANGUAGE_SAMPLE_CHARACTERS = 2_000
+MIN_TELLING_CHARACTERS = 16  # A shorter answer is taken to be in the language of its question.
 
+_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*+`", re.DOTALL)
 # A number that answers the question, and that Markdown would take for the mark of a list with one item.
 _OPENING_FIGURE = re.compile(r"\s*+(?!1\.)\d++(?P<stop>\.\s)(?=.*[^\W\d_])(?!.*\n[ \t]*+\d++\.\s)", re.DOTALL)
 
@@ -61,11 +63,6 @@ class Answer:
         other = pb.SourcedAnswer(answer=text, sources=given.sources, question=given.question, history=given.history)
         return Answer(other, self.words)
 
-    def language_error(self, language: str) -> str:
-        """Return a message if it is plainly in another language, or else ""."""
-        sample = " ".join(source.text[:LANGUAGE_SAMPLE_CHARACTERS] for source in self.sources[:5])
-        return wrong_language(sample, self._prose, language, ("row", "source text", "answer"))
-
     def job(self, statements: Iterable[Statement]) -> SourcedClaims:
         """Return `statements` with the sources that they are to be judged against."""
         return SourcedClaims(
@@ -81,6 +78,14 @@ class Answer:
         self.parts = listed(self.text, [*self._apart, *stated])
         if tree and with_citations:
             attach(self.text, self.parts, self.citations.find(tree))
+
+
+def answer_languages(given: pb.SourcedAnswer, options: Options) -> Languages | str:
+    """Return the languages of an answer's own words and of its sources, or why they cannot be read as named."""
+    answer = given.answer[: limits.ANSWER_CHARACTERS]
+    prose = " ".join(_CODE.sub(" ", overwritten(answer, ((each, "") for each, _ in reasoning(answer)))).split())
+    words = prose if len(prose) >= MIN_TELLING_CHARACTERS else f"{given.question} {prose}"
+    return identify(options, words, [source.text for source in given.sources], ("row", "source text", "answer"))
 
 
 def cut(calls: ServiceCalls, answers: Sequence[Answer], *, with_citations: bool = True) -> None:

@@ -51,5 +51,5 @@ def final_parts(answer: Answer) -> list[AnswerPart]:
 def fingerprint(answer: Answer, part: AnswerPart) -> bytes:
     """Return a hash of all that the result for `part` depends on, the sources aside."""
     judged = [statement.SerializeToString() for statement in trials(answer, part)]
-    known = (part.characters, part.cited, part.reason, judged)
+    known = (part.characters, part.cited, part.reason, judged, answer.tree and answer.tree.language)
     return hashlib.sha256(repr(known).encode()).digest()[:FINGERPRINT_BYTES]

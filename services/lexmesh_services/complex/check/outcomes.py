@@ -25,9 +25,9 @@ class Outcomes:
     def error(self) -> str:
         return next((verdict.error for verdict in self._verdicts.values() if verdict.error), "")
 
-    @property
-    def degraded(self) -> list[str]:
-        return sorted({name for verdict in self._verdicts.values() for name in verdict.degraded})
+    def gathered(self, field: str) -> list[str]:
+        """Return the distinct names in that repeated `field` of all the verdicts."""
+        return list(dict.fromkeys(name for verdict in self._verdicts.values() for name in getattr(verdict, field)))
 
     def of(self, answer: Answer, part: AnswerPart) -> pb.CheckedClaim:
         """Return the result for a part that has been judged."""

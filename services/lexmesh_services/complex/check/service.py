@@ -1,17 +1,20 @@
 """The check service."""
 
 from collections.abc import Sequence
+from functools import partial
 from statistics import fmean
 
 from lexmesh_core import limits
 from lexmesh_core.errors import InputError
 from lexmesh_protos.v1 import check_pb2 as pb
+from lexmesh_protos.v1.transformation_pb2 import Options
 from lexmesh_services.complex.calls import ServiceCalls
-from lexmesh_services.complex.check.answer import Answer, cut
+from lexmesh_services.complex.check.answer import Answer, answer_languages, cut
 from lexmesh_services.complex.check.growth import final_parts, fingerprint
 from lexmesh_services.complex.check.outcomes import Outcomes, judge
 from lexmesh_services.complex.check.parts import AnswerPart
 from lexmesh_services.complex.check.repair import repair
+from lexmesh_services.judges.languages import by_language
 from lexmesh_services.service import Service
 
 
@@ -21,20 +24,27 @@ class Check(Service):
     def handle(self, request: pb.CheckRequest) -> pb.CheckResponse:
         limits.check_answers(request.answers)
         limits.check_probability(request.min_support, "min_support")
+        routes = ((given, answer_languages(given, request.options)) for given in request.answers)
+        results = by_language(request.options, routes, partial(self._check, request), pb.CheckedAnswer)
+        for given, result in zip(request.answers, results, strict=True):
+            if given.growth.is_open and not result.languages:  # Its first few words may only seem to be foreign.
+                result.Clear()
+        return pb.CheckResponse(results=results)
+
+    def _check(
+        self, request: pb.CheckRequest, answers: Sequence[pb.SourcedAnswer], options: Options
+    ) -> list[pb.CheckedAnswer]:
+        """Check answers that all have the languages of `options`."""
         min_support = request.min_support if request.HasField("min_support") else None
-        calls = ServiceCalls(self.config.mesh, request.options, request.judge)
-        response, results = pb.CheckResponse(), dict[Answer, pb.CheckedAnswer]()
-        for given in request.answers:
-            result = response.results.add()
+        calls = ServiceCalls(self.config.mesh, options, request.judge)
+        lacking = [f"{options.language}/{feature}" for feature in calls.phrasebook.lacks]
+        checked = [pb.CheckedAnswer(languages=[options.language], lacking=lacking) for _ in answers]
+        results = dict[Answer, pb.CheckedAnswer]()
+        for given, result in zip(answers, checked, strict=True):
             try:
-                answer = Answer(given, calls.phrasebook)
+                results[Answer(given, calls.phrasebook)] = result
             except InputError as error:
                 result.error = str(error)
-                continue
-            if not (foreign := answer.language_error(request.options.language)):
-                results[answer] = result
-            elif not given.growth.is_open:  # The first few words may only seem to be.
-                result.error = foreign
 
         with_citations = not request.ignore_citations
         cut(calls, list(results), with_citations=with_citations)
@@ -51,7 +61,7 @@ class Check(Service):
             _fill_in(result, claims, outcomes[answer])
             if request.repair and not answer.given.growth.is_open:
                 result.repaired = repair(calls, answer, claims, outcomes[answer], with_citations=with_citations)
-        return response
+        return checked
 
 
 def _known(answer: Answer) -> dict[AnswerPart, pb.CheckedClaim | None]:
@@ -71,6 +81,8 @@ def _checked(answer: Answer, part: AnswerPart, outcomes: Outcomes) -> pb.Checked
 
 def _fill_in(result: pb.CheckedAnswer, claims: Sequence[pb.CheckedClaim], outcomes: Outcomes) -> None:
     result.claims.extend(claims)
-    result.degraded.extend(outcomes.degraded)
+    result.degraded.extend(sorted(outcomes.gathered("degraded")))
+    result.languages[:] = dict.fromkeys([*result.languages, *outcomes.gathered("languages")])
+    result.lacking[:] = dict.fromkeys([*result.lacking, *outcomes.gathered("lacking")])
     if judged := [claim for claim in claims if claim.status != pb.NOT_A_CLAIM]:
         result.supported_share = fmean(claim.status == pb.SUPPORTED for claim in judged)

@@ -13,7 +13,7 @@ from lexmesh_services.judges.hybrid.conflicts import CONFLICT, Disagreement, Dis
 from lexmesh_services.judges.hybrid.coverage import Coverage
 from lexmesh_services.judges.hybrid.facts import FACTS, state, useful_facts
 from lexmesh_services.judges.hybrid.opinions import Inquiry, Model, Opinion
-from lexmesh_services.judges.hybrid.proofs import Proof, logic, propose
+from lexmesh_services.judges.hybrid.proofs import Proof, logic, propose, quantities
 from lexmesh_services.judges.hybrid.records import READINGS, RecordsInquiry, Sheets
 from lexmesh_services.judges.hybrid.remarks import SentenceKind, Suspicion, has_what_is_missed
 from lexmesh_services.judges.hybrid.wording import premise, reworded
@@ -23,6 +23,7 @@ from lexmesh_services.nlp.templates import fill
 from lexmesh_services.nlp.tree import only
 
 CONTEXT = "context"  # Its name in `Options.without`.
+CLASH = "clash"  # The same, for the proofs that two quantities differ.
 
 
 class Shared(NamedTuple):
@@ -84,6 +85,8 @@ def gather(case: Case, trial: Trial, shared: Shared) -> Inquiry[Evidence]:
 
     # 3. Whatever would change the model's label is put to the test.
     proofs = [*logic.prove(derivation, phrasebook.example, opinions), *propose(case)]
+    if CLASH in without:
+        proofs = [proof for proof in proofs if proof.rule != quantities.QUANTITY or proof.label == ENTAILMENT]
     steps = [
         (proof, (passage, topic + reworded(case.hypothesis, proof.replacements)))
         for proof in proofs

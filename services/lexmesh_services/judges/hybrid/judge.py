@@ -1,9 +1,10 @@
 """The hybrid judge."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from lexmesh_core import limits
 from lexmesh_core.contracts import LEMMATIZER, NEURAL, PARSER, WORD_LOOKUPS
+from lexmesh_core.languages import all_languages, model_language
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.parser_pb2 import ParseRequest
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
@@ -13,10 +14,12 @@ from lexmesh_services.judges.by_claim import judge_pairs
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.hybrid.conflicts import CONFLICT
 from lexmesh_services.judges.hybrid.decision import decide, explain
-from lexmesh_services.judges.hybrid.evidence import CONTEXT, Evidence, Shared, gather
+from lexmesh_services.judges.hybrid.evidence import CLASH, CONTEXT, Evidence, Shared, gather
 from lexmesh_services.judges.hybrid.facts import FACTS
 from lexmesh_services.judges.hybrid.opinions import HEAD, Model
 from lexmesh_services.judges.hybrid.proofs import RULES
+from lexmesh_services.judges.hybrid.proofs.quantities import QUANTITY
+from lexmesh_services.judges.hybrid.proofs.spelling import SPELLING
 from lexmesh_services.judges.hybrid.records import RECORDS, Sheets
 from lexmesh_services.judges.hybrid.remarks import SentenceKind, kind_of, kind_question
 from lexmesh_services.judges.models import load_model
@@ -31,6 +34,7 @@ class HybridJudge(base.Judge):
 
     name = "hybrid"
     needs = (*base.Judge.needs, PARSER, NEURAL)
+    needs_syntax = False
     components = (
         *(HEAD, MEANING, LINKS, FACTS, CONTEXT, CONFLICT, RECORDS, LITERAL, *RULES),
         *(lookup.name for lookup in WORD_LOOKUPS if lookup is not LEMMATIZER),
@@ -59,7 +63,7 @@ class HybridJudge(base.Judge):
 
     def model(self, options: Options) -> Model:
         """Return the mesh's model, with the training that is in force."""
-        return Model(self.mesh, options, load_model(self.name, options.language))
+        return Model(self.mesh, options, load_model(self.name, model_language(options)))
 
     def identified(self, options: Options) -> Model:
         """Return that model once it has said which it is."""
@@ -69,12 +73,29 @@ class HybridJudge(base.Judge):
 
     def gather(self, model: Model, trials: Sequence[Trial], options: Options) -> Iterator[Evidence]:
         """Yield the evidence on each claim."""
-        phrasebook = self.mesh.call(PARSER, ParseRequest(language=options.language, with_phrasebook=True)).phrasebook
-        if RECORDS in options.without:
+        requests = (ParseRequest(language=language, with_phrasebook=True) for language in all_languages(options))
+        phrasebook, *others = (self.mesh.call(PARSER, request).phrasebook for request in requests)
+        without = {
+            *options.without,
+            *_unsound(options, {lack for each in (phrasebook, *others) for lack in each.lacks}),
+        }
+        if RECORDS in without:
             phrasebook.ClearField("records")
         for batch in limits.batches(trials, lambda _: 1, limits.STATES_PER_CALL, limits.STATES_PER_CALL):
             pairs = [Pair(text=trial.text, hypothesis=trial.statement.text) for trial in batch]
             cases = list(zip(map(Case, analyse(self.mesh, options, pairs, with_coverage=True)), batch, strict=True))
             claims = [(trial.passage.excerpt, case.hypothesis) for case, trial in cases if phrasebook.records]
-            shared = Shared(model, phrasebook, Sheets(self.mesh, options.language, claims), options.without)
+            shared = Shared(model, phrasebook, Sheets(self.mesh, options.language, claims), without)
             yield from model.answer([gather(case, trial, shared) for case, trial in cases])
+
+
+def _unsound(options: Options, lacks: Collection[str]) -> Iterator[str]:
+    """Yield the proofs that would not hold: across languages, or where a negation or a bound may go unseen."""
+    if options.text_languages:
+        yield from (RECORDS, *(rule for rule in RULES if rule != QUANTITY))
+    elif PARSER.name in lacks or "negation" in lacks:
+        yield from (RECORDS, *(rule for rule in RULES if rule not in (QUANTITY, SPELLING)))
+    if len(options.text_languages) > 1:  # One parser has read the numbers of them all.
+        yield QUANTITY
+    if not {PARSER.name, "negation", "bounds"}.isdisjoint(lacks):
+        yield CLASH

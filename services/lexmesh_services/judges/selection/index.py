@@ -2,12 +2,12 @@
 
 import bisect
 import itertools
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from lexmesh_dbs.normalize import HAN, fold
@@ -18,13 +18,20 @@ from lexmesh_services.nlp.document.segments import NO_LEAD
 MIN_STEM_LETTERS, MAX_STEM_LETTERS = 4, 6
 MAX_ENDING_LETTERS = 4
 
-_WORD = re.compile(rf"[{HAN}]|\d+(?:[.,]\d+)*|(?:[^\W\d_{HAN}]|[\u0300-\u036f])+")
+_WORD = regex.compile(
+    rf"[{HAN}]|\d+(?:[.,]\d+)*|[\p{{Katakana}}ー]+|[[\p{{L}}\p{{M}}\p{{No}}\p{{Nl}}]--[{HAN}\p{{Katakana}}]]+", regex.V1
+)
+_UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 
 Numbers = NDArray[np.intp]  # Of segments.
 
 
 def words_of(text: str) -> list[str]:
     """Return the folded words of `text`. With no parser, each Chinese character is one."""
+    if not text.isascii() and _UNSPACED.search(text):
+        from icu4py.breakers import WordBreaker
+
+        text = " ".join(WordBreaker(text, "und"))
     return [fold(word).replace(",", "") for word in _WORD.findall(text)]
 
 

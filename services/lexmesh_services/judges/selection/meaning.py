@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from lexmesh_core import limits
 from lexmesh_core.contracts import NEURAL, Caller
 from lexmesh_core.errors import UnavailableError
+from lexmesh_core.languages import model_language
 from lexmesh_protos.v1.neural_pb2 import ScoreRequest
 from lexmesh_protos.v1.transformation_pb2 import Options
 from lexmesh_services.judges.selection.index import SegmentIndex
@@ -20,15 +21,15 @@ class Meanings:
 
     def __init__(self, mesh: Caller, options: Options, claims: Iterable[tuple[SegmentIndex, str]]) -> None:
         self._wanted = wanted = dict.fromkeys(claims)
-        self._language = options.language
-        indexes = dict.fromkeys(index for index, _ in wanted if options.language not in index.embeddings)
+        self._language = language = model_language(options)
+        indexes = dict.fromkeys(index for index, _ in wanted if language not in index.embeddings)
         segments = {index: [" ".join(each.text.split()) for each in index.segments] for index in indexes}
         texts = dict.fromkeys([*(claim for _, claim in wanted), *(text for each in segments.values() for text in each)])
         self._vectors: dict[str, NDArray[np.float16]] = {}
         self.degraded: list[str] = []
         try:
             for batch in limits.batches(texts, len, limits.TEXT_CHARACTERS, limits.TERMS_PER_CALL):
-                request = ScoreRequest(language=options.language, model=options.model, texts=batch)
+                request = ScoreRequest(language=language, model=options.model, texts=batch)
                 vectors = (np.frombuffer(each.vector, "<f2") for each in mesh.call(NEURAL, request).embeddings)
                 self._vectors.update(zip(batch, vectors, strict=True))
         except UnavailableError:
@@ -36,7 +37,7 @@ class Meanings:
                 raise
             segments, self.degraded = {}, [MEANING]
         for index, each in segments.items():
-            index.embeddings[options.language] = np.array([self._vectors[text] for text in each], np.float32)
+            index.embeddings[language] = np.array([self._vectors[text] for text in each], np.float32)
 
     def similarities(self, index: SegmentIndex, claim: str) -> NDArray[np.float32]:
         """Return the cosine of `claim` with each segment, or zeros if that was not asked for or not to be had."""

@@ -1,5 +1,6 @@
 """A client's way to its mesh, which never drops the client's own imports and trained judges in silence."""
 
+import copy
 import hashlib
 import shlex
 from collections import defaultdict
@@ -39,6 +40,9 @@ class ClientRemote(Remote):
         response = super().call(contract, request)
         if not is_known:  # The server has turned up while the call waited.
             unserved = self._check_served(contract, request)
+        for language in _languages_read(response) - {Wanted.of(request).language}:
+            language_holder(request := copy.deepcopy(request)).language = language
+            unserved += self._check_served(contract, request)
         if unserved:
             _add_degraded(response, unserved)
         return response
@@ -150,6 +154,12 @@ class ClientRemote(Remote):
         host = "" if membership.is_personal else " --host 0.0.0.0"
         command = f"lexmesh serve {service} --lang {language} --mesh {membership.mesh}{host}"
         return f"Serve it from here with `{command}`, or remove it"
+
+
+def _languages_read(response: Message) -> set[str]:
+    """Return the languages that a server has found the pairs or the answers of a call to be in."""
+    results = (*getattr(response, "verdicts", ()), *getattr(response, "results", ()))
+    return {language for result in results for language in getattr(result, "languages", ())}
 
 
 def _add_degraded(response: Message, names: list[str]) -> None:

@@ -23,7 +23,8 @@ _ENCODED = re.compile(
     | (?<=\d{4}-\d\d-\d\d)T(?P<time>\d\d:\d\d(?::\d\d)?)(?:\.\d++)?(?P<zone>Z|[-+]\d\d:?\d\d)?""",
     re.VERBOSE,
 )
-_TOKEN = re.compile(rf"\d{{1,3}}|[^\W\d_{HAN}]{{1,9}}|\S")
+# A token has fewer letters in the alphabets from Cyrillic to Khmer, and fewer still in kana and Hangul.
+_TOKEN = re.compile(rf"\d{{1,3}}|[\u0400-\u17ff]{{1,4}}|[\u3040-\u30ff\uac00-\ud7af]{{1,2}}|[^\W\d_{HAN}]{{1,9}}|\S")
 
 
 class Gloss(NamedTuple):

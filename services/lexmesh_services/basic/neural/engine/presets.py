@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from lexmesh_core.languages import DEFAULT_LANGUAGE
+from lexmesh_dbs.packs import load_pack
+
 
 @dataclass(frozen=True)
 class Precautions:
@@ -65,7 +68,12 @@ PRESETS = {
 
 
 def model_for(language: str, chosen: str = "") -> str:
-    """Name the model that reads `language`. A choice among the English presets concerns English pairs alone."""
-    if language.partition("-")[0] == "en":
-        return chosen or "large"
-    return "multilingual" if not chosen or (chosen in PRESETS and PRESETS[chosen].english_only) else chosen
+    """Name the model that reads `language`: the one chosen, that of its pack, or the first preset that reads it.
+
+    A preset that does not read the language is passed over.
+    """
+
+    def reads(name: str) -> bool:
+        return name not in PRESETS or not PRESETS[name].english_only or language.partition("-")[0] == DEFAULT_LANGUAGE
+
+    return chosen if chosen and reads(chosen) else load_pack(language).model or next(filter(reads, PRESETS))

@@ -1,0 +1,78 @@
+"""Judging each item of a call in its own languages."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from lexmesh_core.contracts import PARSER, TEXT_TRANSFORMATION
+from lexmesh_core.errors import InputError, UnservedLanguageError
+from lexmesh_core.languages import DEFAULT_LANGUAGE, all_languages, language_name, text_languages, with_languages
+from lexmesh_protos.v1.entailment_pb2 import Verdict
+from lexmesh_protos.v1.parser_pb2 import ParseRequest
+from lexmesh_protos.v1.transformation_pb2 import Options
+from lexmesh_services.judges.base import Judge
+from lexmesh_services.judges.trials import Trial
+from lexmesh_services.nlp.language_id import Languages, likeliest_among
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def by_language(
+    options: Options,
+    items: Iterable[tuple[Item, Languages | str]],
+    work: Callable[[list[Item], Options], Iterable[Result]],
+    failure: Callable[..., Result],
+) -> list[Result]:
+    """Return a result for each item, in order, from one call of `work` for all that have the same languages.
+
+    An item that has a message in their place gets `failure(error=message)`. So do those in a language that `options`
+    did not ask for and that cannot be had, and the rest go on.
+    """
+    listed, groups = list(items), defaultdict[Languages | str, list[Item]](list)
+    for item, languages in listed:
+        groups[languages].append(item)
+
+    def results_of(languages: Languages | str, group: list[Item]) -> list[Result]:
+        if isinstance(languages, str):
+            return [failure(error=languages) for _ in group]
+        try:
+            return list(work(group, with_languages(options, *languages)))
+        except (InputError, UnservedLanguageError) as error:
+            if not (others := [each for each in languages.all if each not in all_languages(options)]):
+                raise
+            return results_of(f"It seems to be in {' and '.join(map(language_name, others))}. {error}", group)
+
+    results = {languages: iter(results_of(languages, group)) for languages, group in groups.items()}
+    return [next(results[languages]) for _, languages in listed]
+
+
+def judged_in(judge: Judge, options: Options, work: Callable[[], Iterable[Verdict]]) -> list[Verdict]:
+    """Return the verdicts that `work` gives, each with its languages and what those lack.
+
+    Raise `InputError` if one lacks what `judge` cannot do without.
+    """
+    languages, lacking = all_languages(options), list[str]()
+    for language in languages if TEXT_TRANSFORMATION in judge.needs else ():
+        request = ParseRequest(language=language, with_phrasebook=True)
+        lacks = () if language == DEFAULT_LANGUAGE else judge.mesh.call(PARSER, request).phrasebook.lacks
+        if PARSER.name in lacks and judge.needs_syntax:
+            raise InputError(
+                f"The {judge.name} judge needs a parser, and {language_name(language)} has none. Use the hybrid judge, "
+                f"or make a pack with `lexmesh languages new {language}`."
+            )
+        lacking += (f"{language}/{feature}" for feature in lacks)
+    verdicts = list(work())
+    for verdict in (verdict for verdict in verdicts if not (verdict.languages or verdict.error)):
+        verdict.languages[:], verdict.lacking[:] = languages, lacking
+    return verdicts
+
+
+def passage_languages(trial: Trial, options: Options) -> Languages:
+    """Return the languages of a claim and of its own passage, which may have only some of the sources'."""
+    among: Sequence[str] = text_languages(options)
+    excerpt, sizes = trial.passage.excerpt, Counter[str]()
+    for source, number in excerpt.starts if len(among) > 1 else ():
+        segment = excerpt.documents[source].segments[number]
+        sizes[likeliest_among(segment.text, among)] += segment.tokens
+    return Languages(options.language, tuple(language for language, _ in sizes.most_common()) or (among[0],))
