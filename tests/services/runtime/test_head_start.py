@@ -5,7 +5,7 @@ import pytest
 from lexmesh import Client
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest
 from lexmesh_protos.v1.transformation_pb2 import Pair
-from lexmesh_services.basic.neural.engine.runtime import Network
+from lexmesh_services.basic.neural.engine.onnx.runtime import Network
 from lexmesh_services.runtime.head_start import MAX_ANTICIPATED_PAIRS, pairs_to_anticipate
 
 PAIRS = [

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from lexmesh_services.basic.neural.engine.attention import Attention, Int8Attention, position_rows
-from lexmesh_services.basic.neural.engine.graph import INPUT, GraphBuilder
+from lexmesh_services.basic.neural.engine.onnx.attention import Attention, Int8Attention, position_rows
+from lexmesh_services.basic.neural.engine.onnx.graph import INPUT, GraphBuilder
 from lexmesh_services.basic.sessions import open_session
 
 HEADS, SIZE, LIMIT, BUCKETS = 6, 16, 300, 32

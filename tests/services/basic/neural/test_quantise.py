@@ -9,11 +9,11 @@ import pytest
 from scipy.special import ndtr
 
 from lexmesh_services.basic.neural.engine import load_model
-from lexmesh_services.basic.neural.engine.convert import convert
-from lexmesh_services.basic.neural.engine.dense import Int8Dense, Linear
-from lexmesh_services.basic.neural.engine.graph import INPUT, GraphBuilder
+from lexmesh_services.basic.neural.engine.onnx.convert import convert
+from lexmesh_services.basic.neural.engine.onnx.dense import Int8Dense, Linear
+from lexmesh_services.basic.neural.engine.onnx.graph import INPUT, GraphBuilder
+from lexmesh_services.basic.neural.engine.onnx.quantise import quantise
 from lexmesh_services.basic.neural.engine.presets import Precautions
-from lexmesh_services.basic.neural.engine.quantise import quantise
 from lexmesh_services.basic.sessions import open_session
 
 TOKENS, WIDTH, NEURONS = 200, 256, 1024

@@ -6,7 +6,7 @@ import pytest
 
 from lexmesh_services.basic.neural.engine import layout
 from lexmesh_services.basic.neural.engine.loading import prepared_model
-from lexmesh_services.basic.neural.engine.runtime import Network
+from lexmesh_services.basic.neural.engine.onnx.runtime import Network
 from lexmesh_services.basic.neural.engine.tokens import load_tokenizer
 
 

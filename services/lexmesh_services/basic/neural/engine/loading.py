@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from lexmesh_core.errors import LexmeshError
 from lexmesh_services.basic.neural.engine import layout
-from lexmesh_services.basic.neural.engine.model import NliModel
+from lexmesh_services.basic.neural.engine.onnx.engine import NliModel
 from lexmesh_services.basic.neural.engine.store import Prepared, prepare
 
 _registry_lock = threading.Lock()
@@ -46,7 +46,7 @@ def _prefix_errors(name: str) -> Iterator[None]:
 
 
 def _open(name: str, prepared: Prepared) -> NliModel:
-    from lexmesh_services.basic.neural.engine.runtime import Network
+    from lexmesh_services.basic.neural.engine.onnx.runtime import Network
     from lexmesh_services.basic.neural.engine.tokens import load_tokenizer
 
     folder = prepared.folder

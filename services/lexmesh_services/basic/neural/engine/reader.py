@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lexmesh_services.basic.neural.engine import layout
-from lexmesh_services.basic.neural.engine.graph import INPUT, Array
+from lexmesh_services.basic.neural.engine.onnx.graph import INPUT, Array
 from lexmesh_services.basic.neural.engine.tokens import load_tokenizer
 from lexmesh_services.basic.sessions import open_session
 

@@ -116,7 +116,7 @@ def _convert(checkpoint: Path, target: Path, precautions: Precautions, *, int8: 
     say(f"Converting the model to ONNX in {precision}, once")
     # With -P, no file in the working directory can stand in for a module.
     arguments = [str(checkpoint), str(target), precision, json.dumps(asdict(precautions))]
-    command = [sys.executable, "-P", "-m", f"{__package__}.convert", *arguments]
+    command = [sys.executable, "-P", "-m", f"{__package__}.onnx.convert", *arguments]
     # Its products are small, and on a busy machine BLAS threads spend longer waiting than working.
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     reading, writing = os.pipe()  # The child ends when this closes, however this process does.

@@ -12,10 +12,10 @@ from onnx import TensorProto
 from safetensors import safe_open
 
 from lexmesh_core.progress import track
-from lexmesh_services.basic.neural.engine.attention import Attention, Int8Attention
-from lexmesh_services.basic.neural.engine.dense import Dense, FloatDense, Linear
-from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
 from lexmesh_services.basic.neural.engine.layout import LOGITS, STATES
+from lexmesh_services.basic.neural.engine.onnx.attention import Attention, Int8Attention
+from lexmesh_services.basic.neural.engine.onnx.dense import Dense, FloatDense, Linear
+from lexmesh_services.basic.neural.engine.onnx.graph import Array, GraphBuilder, Value
 
 
 class Deberta:

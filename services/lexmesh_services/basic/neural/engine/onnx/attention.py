@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
-from lexmesh_services.basic.neural.engine.quantise import PAIR_LIMIT, quantise, rotate, step_for
+from lexmesh_services.basic.neural.engine.onnx.graph import Array, GraphBuilder, Value
+from lexmesh_services.basic.neural.engine.onnx.quantise import PAIR_LIMIT, quantise, rotate, step_for
 
 QUERY, KEY, VALUE = range(3)
 KEY_LEVELS = (PAIR_LIMIT + 1) // 2  # Keys take the place of weights in their product with the queries.

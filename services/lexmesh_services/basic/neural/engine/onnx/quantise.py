@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 
-from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
+from lexmesh_services.basic.neural.engine.onnx.graph import Array, GraphBuilder, Value
 
 # Without VNNI, x86 multiplies two neighbouring weights by activations of up to 255 and adds the products
 # in 16 bits, which saturate: 255 × 127 fits, 255 × 254 does not. The usual remedy halves every weight's

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from lexmesh_services.basic.neural.engine.scores import Labels, Scores
 
 if TYPE_CHECKING:
-    from lexmesh_services.basic.neural.engine.runtime import Network
+    from lexmesh_services.basic.neural.engine.onnx.runtime import Network
     from lexmesh_services.basic.neural.engine.tokens import PairTokenizer
 
 _anticipated: contextvars.ContextVar[dict[tuple[NliModel, tuple[str, str]], Future[Scores | None]]] = (

@@ -9,12 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lexmesh_services.basic.neural.engine import layout
-from lexmesh_services.basic.neural.engine.calibration_data import sample_outputs
-from lexmesh_services.basic.neural.engine.deberta import Deberta
-from lexmesh_services.basic.neural.engine.dense import Dense, FloatDense, Int8Dense
-from lexmesh_services.basic.neural.engine.graph import INPUT, Array, GraphBuilder
+from lexmesh_services.basic.neural.engine.onnx.calibration_data import sample_outputs
+from lexmesh_services.basic.neural.engine.onnx.deberta import Deberta
+from lexmesh_services.basic.neural.engine.onnx.dense import Dense, FloatDense, Int8Dense
+from lexmesh_services.basic.neural.engine.onnx.graph import INPUT, Array, GraphBuilder
+from lexmesh_services.basic.neural.engine.onnx.roberta import Roberta, write_tokenizer
 from lexmesh_services.basic.neural.engine.presets import Precautions
-from lexmesh_services.basic.neural.engine.roberta import Roberta, write_tokenizer
 from lexmesh_services.basic.neural.engine.tokens import load_tokenizer
 
 

@@ -5,9 +5,8 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
-from lexmesh_services.basic.neural.engine.presets import Precautions
-from lexmesh_services.basic.neural.engine.quantise import (
+from lexmesh_services.basic.neural.engine.onnx.graph import Array, GraphBuilder, Value
+from lexmesh_services.basic.neural.engine.onnx.quantise import (
     HADAMARD,
     massive_and_ordinary,
     quantise,
@@ -15,6 +14,7 @@ from lexmesh_services.basic.neural.engine.quantise import (
     smoothing,
     step_for,
 )
+from lexmesh_services.basic.neural.engine.presets import Precautions
 
 TOP_LEVEL, SIGNED_ZERO = 255, 128
 GELU_DEPTH = 0.17  # GELU never falls further below zero.

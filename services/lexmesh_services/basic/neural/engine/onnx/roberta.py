@@ -14,8 +14,8 @@ from safetensors import safe_open
 
 from lexmesh_core.progress import track
 from lexmesh_services.basic.neural.engine import layout
-from lexmesh_services.basic.neural.engine.dense import Dense, FloatDense, Linear
-from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
+from lexmesh_services.basic.neural.engine.onnx.dense import Dense, FloatDense, Linear
+from lexmesh_services.basic.neural.engine.onnx.graph import Array, GraphBuilder, Value
 
 
 class Roberta:

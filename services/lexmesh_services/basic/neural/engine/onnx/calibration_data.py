@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lexmesh_services.basic.neural.engine.graph import INPUT, Array
+from lexmesh_services.basic.neural.engine.onnx.graph import INPUT, Array
 from lexmesh_services.basic.neural.engine.tokens import PairTokenizer
 from lexmesh_services.basic.sessions import open_session
 
