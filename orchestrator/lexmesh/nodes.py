@@ -55,6 +55,7 @@ def _node(
         judge=settings.judge or DEFAULT_JUDGE,
         model=settings.model,
         wikipedia=(settings.wikipedia_api, settings.wikipedia_contact),
+        backend=settings.backend,
         cache=Cache(settings.disk_cache_mb) if settings.cache else None,
         **options,
     )

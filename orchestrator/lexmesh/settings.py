@@ -16,6 +16,7 @@ from lexmesh_protos.v1.transformation_pb2 import Options
 from lexmesh_services.judges import check_judge
 from lexmesh_services.mesh.addresses import is_address
 from lexmesh_services.runtime.registry import contract_named
+from lexmesh_services.service import CPU, ENGINES, ONNX, TRANSFORMERS, Backend
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Settings:
     lang: str = "en"
     judge: str = ""  # Empty for the default of whichever node judges.
     model: str = ""  # Empty for the default of whichever node runs the neural service.
+    engine: str = ""  # Empty for "onnx" if that can run the model on `device`, and otherwise "transformers".
+    device: str = CPU  # Of the neural service, if it runs in this process.
     mesh: str = ""  # Empty to run the services in this process.
     use: Mapping[str, str] = dataclasses.field(default_factory=dict)  # HOST:PORT by service.
     peer: Sequence[str] = dataclasses.field(default_factory=list)  # HOST:PORT of members that introduce the rest.
@@ -47,6 +50,12 @@ class Settings:
         check_language(self.lang)
         if self.judge and not (self.mesh or self.peer or "entailment" in self.use):  # A server may have others.
             check_judge(self.judge)
+        if self.engine not in ("", *ENGINES):
+            raise InputError(f"There is no engine called {self.engine!r}. Pass {' or '.join(ENGINES)} to --engine.")
+        if not re.fullmatch(r"cpu|cuda(:(0|[1-9][0-9]?))?", self.device):
+            raise InputError(f"{self.device!r} is not a device. Pass cpu, cuda or cuda:NUMBER to --device.")
+        if self.engine == ONNX and self.device != CPU:
+            raise InputError("The ONNX engine runs only on the CPU. Leave out --engine or --device.")
         if self.min_support is not None:
             check_probability(self.min_support, "--min-support")
         if self.disk_cache_mb < 0:
@@ -69,6 +78,10 @@ class Settings:
         for address in self.peer:
             if not is_address(str(address)):
                 raise InputError(f"{address!r} is not an address. Write --peer HOST:PORT, with a name or IPv4 host.")
+
+    @property
+    def backend(self) -> Backend:
+        return Backend(self.engine if self.device == CPU else TRANSFORMERS, self.device)
 
     def options(self, without: Sequence[str] = ()) -> Options:
         """Return the settings that travel with a request. `without` names the components to leave out."""

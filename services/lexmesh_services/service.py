@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from google.protobuf.message import Message
 
@@ -13,6 +13,19 @@ if TYPE_CHECKING:
     from lexmesh_dbs.store_set import StoreProvider, StoreSet
 
 Federate = Callable[["StoreSet"], "StoreProvider"]  # Adds the resources of other labs to this machine's.
+
+CPU = "cpu"
+ONNX, TRANSFORMERS = ENGINES = ("onnx", "transformers")
+
+
+class Backend(NamedTuple):
+    """What runs the neural service's model."""
+
+    engine: str = ""  # Empty for ONNX Runtime if it can run the model, and otherwise transformers.
+    device: str = CPU
+
+
+DEFAULT_BACKEND = Backend()
 
 
 @dataclass(frozen=True)
@@ -26,6 +39,7 @@ class ServiceConfig:
     wikipedia: tuple[str, str] = ("", "")  # The URL of the API that `background` may ask, and whom it may contact.
     federate: Federate = lambda stores: stores
     with_private: bool = True  # False where other accounts can call, so that private imports are not read.
+    backend: Backend = DEFAULT_BACKEND
 
 
 class Service:

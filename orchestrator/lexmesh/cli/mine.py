@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from lexmesh.cli.options import Json, Overrides, with_settings
+from lexmesh.cli.options import MODEL_OPTIONS, Json, Overrides, with_settings
 from lexmesh.cli.output import print_json, printable
 from lexmesh.client import Client
 from lexmesh.resources.proposals import Thresholds
 
 
-@with_settings("lang", "model", "cache")
+@with_settings("lang", *MODEL_OPTIONS, "cache")
 def mine(
     overrides: Overrides,
     corpus: Annotated[list[Path], typer.Argument(help="UTF-8 text files, folders of them, or Wikipedia dumps.")],

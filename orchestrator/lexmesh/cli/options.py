@@ -42,7 +42,14 @@ _SETTINGS: dict[str, Any] = {
     ],
     "judge": Annotated[str | None, typer.Option(metavar="NAME", help=f"How to decide: {', '.join(JUDGES)}.")],
     "model": Annotated[
-        str | None, typer.Option(metavar="NAME", help="large (the default), base, xsmall, a hub name or a folder.")
+        str | None,
+        typer.Option(metavar="NAME", help="large (the default), base, xsmall, a hub name, a folder or a FILE.toml."),
+    ],
+    "engine": Annotated[
+        str | None, typer.Option(metavar="NAME", help="onnx or transformers. Default: onnx, if it can run the model.")
+    ],
+    "device": Annotated[
+        str | None, typer.Option(metavar="NAME", help="Where the model runs: cpu (the default), cuda or cuda:NUMBER.")
     ],
     "mesh": Annotated[str | None, typer.Option(metavar="NAME", help="The mesh in which to find services.")],
     "use": Annotated[
@@ -89,7 +96,8 @@ _SETTINGS: dict[str, Any] = {
 DISCOVERY_OPTIONS = ("mesh", "peer", "mdns")
 CALL_OPTIONS = ("lang", *DISCOVERY_OPTIONS, "use", "cache", "timeout", "wikipedia_api", "wikipedia_contact")
 LOOKUP_OPTIONS = (*CALL_OPTIONS, "allow_degraded", "only_imports", "without_imports")
-JUDGE_OPTIONS = (*LOOKUP_OPTIONS, "judge", "model")
+MODEL_OPTIONS = ("model", "engine", "device")
+JUDGE_OPTIONS = (*LOOKUP_OPTIONS, "judge", *MODEL_OPTIONS)
 
 Overrides = dict[str, Any]
 Command = Callable[..., None]

@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 import typer
 
 from lexmesh import nodes
-from lexmesh.cli.options import CALL_OPTIONS, Overrides, with_settings
+from lexmesh.cli.options import CALL_OPTIONS, MODEL_OPTIONS, Overrides, with_settings
 from lexmesh.cli.output import printable
 from lexmesh.settings import Settings
 from lexmesh_core.distribution import require_full_install
@@ -30,7 +30,7 @@ from lexmesh_services.runtime.registry import CONTRACTS
 SIGNAL_POLL_S = 0.1
 
 
-@with_settings(*CALL_OPTIONS, "judge", "model")
+@with_settings(*CALL_OPTIONS, "judge", *MODEL_OPTIONS)
 def serve(
     overrides: Overrides,
     services: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(CONTRACTS)}. Default: all.")] = None,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lexmesh.cli.options import CALL_OPTIONS, Overrides, with_settings
+from lexmesh.cli.options import CALL_OPTIONS, MODEL_OPTIONS, Overrides, with_settings
 from lexmesh.cli.output import print_table
 from lexmesh.cli.read_options import LABELLED_OPTIONS, with_read_options
 from lexmesh.client import Client
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from lexmesh_services.judges.hybrid.adaptation import Validation
 
 
-@with_settings(*CALL_OPTIONS, "judge", "model", "only_imports", "without_imports")
+@with_settings(*CALL_OPTIONS, "judge", *MODEL_OPTIONS, "only_imports", "without_imports")
 @with_read_options(*LABELLED_OPTIONS)
 def train(
     overrides: Overrides,

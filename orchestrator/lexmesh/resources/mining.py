@@ -28,6 +28,7 @@ from lexmesh_services.nlp.tree import Tree
 from lexmesh_services.runtime.cache import Cache
 from lexmesh_services.runtime.node import Node
 from lexmesh_services.runtime.registry import CONTRACTS
+from lexmesh_services.service import Backend
 
 BATCH_CHARACTERS = 50_000  # A few seconds of parsing, which is also about what starting a worker costs.
 ACRONYM_SCORE = 0.9  # Short of sure, since another text may mean something else by the same letters.
@@ -42,11 +43,20 @@ class NodeSetup(NamedTuple):
     language: str
     model: str
     disk_cache_mb: int  # Parses and scores are kept there, so a run that is repeated or resumed is quick.
+    backend: Backend
 
     def start(self) -> Node:
         cache = Cache(self.disk_cache_mb) if self.disk_cache_mb else None
         services = list(CONTRACTS.values())
-        return Node(services, None, language=self.language, judge=DEFAULT_JUDGE, model=self.model, cache=cache)
+        return Node(
+            services,
+            None,
+            language=self.language,
+            judge=DEFAULT_JUDGE,
+            model=self.model,
+            backend=self.backend,
+            cache=cache,
+        )
 
 
 class Mined(NamedTuple):
@@ -70,7 +80,7 @@ def mine(
 ) -> Mined:
     """Mine rules and acronyms from `sources`, and write them to `output` or install them as an import."""
     pack = load_pack(settings.lang)
-    setup = NodeSetup(pack.language, settings.model, settings.disk_cache_mb if settings.cache else 0)
+    setup = NodeSetup(pack.language, settings.model, settings.disk_cache_mb if settings.cache else 0, settings.backend)
     if workers is not None and workers < 1:
         raise InputError("Give --workers a number of 1 or more.")
     files = corpus.corpus_files(sources)

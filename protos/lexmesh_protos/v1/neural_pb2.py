@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from lexmesh_protos.v1 import transformation_pb2 as lexmesh__protos_dot_v1_dot_transformation__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1elexmesh_protos/v1/neural.proto\x12\nlexmesh.v1\x1a&lexmesh_protos/v1/transformation.proto\"\x9f\x01\n\x0cScoreRequest\x12\x10\n\x08language\x18\x01 \x01(\t\x12\x1f\n\x05pairs\x18\x02 \x03(\x0b\x32\x10.lexmesh.v1.Pair\x12\r\n\x05model\x18\x03 \x01(\t\x12)\n\x08readings\x18\x04 \x03(\x0b\x32\x17.lexmesh.v1.ReadingTask\x12\x13\n\x0bwith_states\x18\x05 \x01(\x08\x12\r\n\x05texts\x18\x06 \x03(\t\"\xac\x01\n\rScoreResponse\x12\"\n\x06scores\x18\x01 \x03(\x0b\x32\x12.lexmesh.v1.Scores\x12\r\n\x05model\x18\x02 \x01(\t\x12(\n\x07\x61nswers\x18\x03 \x03(\x0b\x32\x17.lexmesh.v1.AnswerSpans\x12\x13\n\x0b\x66ingerprint\x18\x04 \x01(\t\x12)\n\nembeddings\x18\x05 \x03(\x0b\x32\x15.lexmesh.v1.Embedding\"\x1b\n\tEmbedding\x12\x0e\n\x06vector\x18\x01 \x01(\x0c\"f\n\x06Scores\x12\x12\n\nentailment\x18\x01 \x01(\x01\x12\x15\n\rcontradiction\x18\x02 \x01(\x01\x12\x0f\n\x07unknown\x18\x03 \x01(\x01\x12\x10\n\x08too_long\x18\x04 \x01(\x08\x12\x0e\n\x06states\x18\x05 \x01(\x0c\"0\n\x0bReadingTask\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0f\n\x07passage\x18\x02 \x01(\t\"4\n\x0b\x41nswerSpans\x12%\n\x05spans\x18\x01 \x03(\x0b\x32\x16.lexmesh.v1.AnswerSpan\"8\n\nAnswerSpan\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12\x0e\n\x06margin\x18\x03 \x01(\x01\x32\x46\n\x06Neural\x12<\n\x05Score\x12\x18.lexmesh.v1.ScoreRequest\x1a\x19.lexmesh.v1.ScoreResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1elexmesh_protos/v1/neural.proto\x12\nlexmesh.v1\x1a&lexmesh_protos/v1/transformation.proto\"\x9f\x01\n\x0cScoreRequest\x12\x10\n\x08language\x18\x01 \x01(\t\x12\x1f\n\x05pairs\x18\x02 \x03(\x0b\x32\x10.lexmesh.v1.Pair\x12\r\n\x05model\x18\x03 \x01(\t\x12)\n\x08readings\x18\x04 \x03(\x0b\x32\x17.lexmesh.v1.ReadingTask\x12\x13\n\x0bwith_states\x18\x05 \x01(\x08\x12\r\n\x05texts\x18\x06 \x03(\t\"\xc6\x01\n\rScoreResponse\x12\"\n\x06scores\x18\x01 \x03(\x0b\x32\x12.lexmesh.v1.Scores\x12\r\n\x05model\x18\x02 \x01(\t\x12(\n\x07\x61nswers\x18\x03 \x03(\x0b\x32\x17.lexmesh.v1.AnswerSpans\x12\x13\n\x0b\x66ingerprint\x18\x04 \x01(\t\x12)\n\nembeddings\x18\x05 \x03(\x0b\x32\x15.lexmesh.v1.Embedding\x12\x18\n\x10head_fingerprint\x18\x06 \x01(\t\"\x1b\n\tEmbedding\x12\x0e\n\x06vector\x18\x01 \x01(\x0c\"f\n\x06Scores\x12\x12\n\nentailment\x18\x01 \x01(\x01\x12\x15\n\rcontradiction\x18\x02 \x01(\x01\x12\x0f\n\x07unknown\x18\x03 \x01(\x01\x12\x10\n\x08too_long\x18\x04 \x01(\x08\x12\x0e\n\x06states\x18\x05 \x01(\x0c\"0\n\x0bReadingTask\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0f\n\x07passage\x18\x02 \x01(\t\"4\n\x0b\x41nswerSpans\x12%\n\x05spans\x18\x01 \x03(\x0b\x32\x16.lexmesh.v1.AnswerSpan\"8\n\nAnswerSpan\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12\x0e\n\x06margin\x18\x03 \x01(\x01\x32\x46\n\x06Neural\x12<\n\x05Score\x12\x18.lexmesh.v1.ScoreRequest\x1a\x19.lexmesh.v1.ScoreResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,17 +35,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCOREREQUEST']._serialized_start=87
   _globals['_SCOREREQUEST']._serialized_end=246
   _globals['_SCORERESPONSE']._serialized_start=249
-  _globals['_SCORERESPONSE']._serialized_end=421
-  _globals['_EMBEDDING']._serialized_start=423
-  _globals['_EMBEDDING']._serialized_end=450
-  _globals['_SCORES']._serialized_start=452
-  _globals['_SCORES']._serialized_end=554
-  _globals['_READINGTASK']._serialized_start=556
-  _globals['_READINGTASK']._serialized_end=604
-  _globals['_ANSWERSPANS']._serialized_start=606
-  _globals['_ANSWERSPANS']._serialized_end=658
-  _globals['_ANSWERSPAN']._serialized_start=660
-  _globals['_ANSWERSPAN']._serialized_end=716
-  _globals['_NEURAL']._serialized_start=718
-  _globals['_NEURAL']._serialized_end=788
+  _globals['_SCORERESPONSE']._serialized_end=447
+  _globals['_EMBEDDING']._serialized_start=449
+  _globals['_EMBEDDING']._serialized_end=476
+  _globals['_SCORES']._serialized_start=478
+  _globals['_SCORES']._serialized_end=580
+  _globals['_READINGTASK']._serialized_start=582
+  _globals['_READINGTASK']._serialized_end=630
+  _globals['_ANSWERSPANS']._serialized_start=632
+  _globals['_ANSWERSPANS']._serialized_end=684
+  _globals['_ANSWERSPAN']._serialized_start=686
+  _globals['_ANSWERSPAN']._serialized_end=742
+  _globals['_NEURAL']._serialized_start=744
+  _globals['_NEURAL']._serialized_end=814
 # @@protoc_insertion_point(module_scope)

@@ -23,18 +23,20 @@ class ScoreRequest(_message.Message):
     def __init__(self, language: _Optional[str] = ..., pairs: _Optional[_Iterable[_Union[_transformation_pb2.Pair, _Mapping]]] = ..., model: _Optional[str] = ..., readings: _Optional[_Iterable[_Union[ReadingTask, _Mapping]]] = ..., with_states: bool = ..., texts: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ScoreResponse(_message.Message):
-    __slots__ = ("scores", "model", "answers", "fingerprint", "embeddings")
+    __slots__ = ("scores", "model", "answers", "fingerprint", "embeddings", "head_fingerprint")
     SCORES_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     ANSWERS_FIELD_NUMBER: _ClassVar[int]
     FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     EMBEDDINGS_FIELD_NUMBER: _ClassVar[int]
+    HEAD_FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
     scores: _containers.RepeatedCompositeFieldContainer[Scores]
     model: str
     answers: _containers.RepeatedCompositeFieldContainer[AnswerSpans]
     fingerprint: str
     embeddings: _containers.RepeatedCompositeFieldContainer[Embedding]
-    def __init__(self, scores: _Optional[_Iterable[_Union[Scores, _Mapping]]] = ..., model: _Optional[str] = ..., answers: _Optional[_Iterable[_Union[AnswerSpans, _Mapping]]] = ..., fingerprint: _Optional[str] = ..., embeddings: _Optional[_Iterable[_Union[Embedding, _Mapping]]] = ...) -> None: ...
+    head_fingerprint: str
+    def __init__(self, scores: _Optional[_Iterable[_Union[Scores, _Mapping]]] = ..., model: _Optional[str] = ..., answers: _Optional[_Iterable[_Union[AnswerSpans, _Mapping]]] = ..., fingerprint: _Optional[str] = ..., embeddings: _Optional[_Iterable[_Union[Embedding, _Mapping]]] = ..., head_fingerprint: _Optional[str] = ...) -> None: ...
 
 class Embedding(_message.Message):
     __slots__ = ("vector",)

@@ -22,6 +22,8 @@ def open_session(graph: Path, helpers: int = 0) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = 1 + helpers
     options.add_session_config_entry("session.intra_op.allow_spinning", str(int(_CAN_LIMIT_SPINNING)))
     options.add_session_config_entry("session.intra_op.spin_duration_us", str(SPIN_US))
+    # On Arm processors with SME, these kernels move logits by up to 0.05, and replicas must agree.
+    options.add_session_config_entry("mlas.disable_kleidiai", "1")
     options.log_severity_level = FATAL_ONLY
     options.enable_mem_pattern = False  # It would keep a plan for every length of pair.
     try:

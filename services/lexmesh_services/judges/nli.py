@@ -63,7 +63,7 @@ class NliScorer:
     def __init__(self, mesh: Caller, options: Options, *, with_states: bool = False) -> None:
         self._mesh = mesh
         self._request = ScoreRequest(language=options.language, model=options.model, with_states=with_states)
-        self.model = self.fingerprint = ""  # Known after the first call.
+        self.model = self.fingerprint = ""  # Known after the first call. The second is the one that heads go by.
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[NliScores]:
         """Return the scores of each premise and hypothesis. Where they do not fit the model, halve the longer."""
@@ -89,7 +89,7 @@ class NliScorer:
             request = ScoreRequest(pairs=[Pair(text=text, hypothesis=hypothesis) for text, hypothesis in batch])
             request.MergeFrom(self._request)
             response = self._mesh.call(NEURAL, request)
-            self.model, self.fingerprint = response.model, response.fingerprint
+            self.model, self.fingerprint = response.model, response.head_fingerprint or response.fingerprint
             for (text, _), reply in zip(batch, response.scores, strict=True):
                 scores = {ENTAILMENT: reply.entailment, CONTRADICTION: reply.contradiction, UNKNOWN: reply.unknown}
                 results.append(None if reply.too_long else NliScores(scores, 0, len(text), reply.states))

@@ -21,13 +21,13 @@ STALL_S = 30.0  # A call that has run for this long counts as holding its worker
 class LoadMeter:
     """The load of one service. Each has its own, so a service that waits for another can never starve it."""
 
-    def __init__(self, service: str) -> None:
-        self._service = service
+    def __init__(self, service: str, max_running: int = MAX_RUNNING) -> None:
+        self._service, self._max_running = service, max_running
         self._lock = threading.Lock()
         self._load = Load()
         self._latencies = [0] * len(LATENCY_BOUNDS_S)
         self._admitted = threading.Semaphore(MAX_ADMITTED)
-        self._slots = Slots(MAX_RUNNING)
+        self._slots = Slots(max_running)
         self._running: dict[
             object, tuple[float, Callable[[], bool]]
         ] = {}  # Each call's start, and test of its deadline.
@@ -41,7 +41,7 @@ class LoadMeter:
     def admission(self) -> Iterator[None]:
         """Hold a slot for a call from another process.
 
-        MAX_RUNNING calls run, up to MAX_ADMITTED run or wait, and the rest get `OverloadedError`.
+        `max_running` calls run, up to MAX_ADMITTED run or wait, and the rest get `OverloadedError`.
         """
         if not self._admitted.acquire(blocking=False):
             self._add(refused=1)
@@ -84,7 +84,7 @@ class LoadMeter:
             load.CopyFrom(self._load)
             load.running, load.queued, now = len(self._running), self._slots.waiting, time.perf_counter()
             held_up = sum(now - started > STALL_S or is_over() for started, is_over in self._running.values())
-            load.stalled = held_up >= MAX_RUNNING
+            load.stalled = held_up >= self._max_running
             for seconds, requests in zip(LATENCY_BOUNDS_S, itertools.accumulate(self._latencies), strict=True):
                 load.latency.add(seconds=seconds, requests=requests)
         return load

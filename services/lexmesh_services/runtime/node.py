@@ -26,12 +26,12 @@ from lexmesh_services.nlp.language_id import is_all_foreign
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.cache import Cache, bypassing
 from lexmesh_services.runtime.head_start import load_early, pairs_to_anticipate
-from lexmesh_services.runtime.load import LoadMeter
+from lexmesh_services.runtime.load import MAX_ADMITTED, LoadMeter
 from lexmesh_services.runtime.losses import recording_losses
 from lexmesh_services.runtime.registry import start_service
 from lexmesh_services.runtime.traits import describe_judges, traits_of
 from lexmesh_services.runtime.versions import ServiceVersions
-from lexmesh_services.service import Federate, Service, ServiceConfig
+from lexmesh_services.service import CPU, DEFAULT_BACKEND, TRANSFORMERS, Backend, Federate, Service, ServiceConfig
 
 if TYPE_CHECKING:
     from lexmesh_services.basic.neural.service import Neural
@@ -58,10 +58,13 @@ class Node:
         federate: Federate = ServiceConfig.federate,
         with_private: bool = True,
         cache: Cache | None = None,
+        backend: Backend = DEFAULT_BACKEND,
     ) -> None:
         self.local = tuple(local)
-        self.config = ServiceConfig(language, self, judge, model, wikipedia, federate, with_private)
+        self.config = ServiceConfig(language, self, judge, model, wikipedia, federate, with_private, backend)
         self.meters = {contract: LoadMeter(contract.name) for contract in self.local}
+        if NEURAL in self.local and backend.device != CPU:  # A GPU's batches are filled from all the calls that wait.
+            self.meters[NEURAL] = LoadMeter(NEURAL.name, MAX_ADMITTED)
         self.remote, self._home = remote, home_dir()
         self.cache, self.versions = cache, ServiceVersions(self.config, self._serves)
         self.languages = tuple(languages)
@@ -155,7 +158,7 @@ class Node:
     def _model_ahead(self, contract: AnyContract, request: Any, language: str) -> AbstractContextManager[None]:
         """Return a context for a call, in which the model loads or reads on another core while the parser works."""
         needs_model = contract.takes_judge and uses_model(request.judge or self.config.judge)
-        if not needs_model or not self._serves(NEURAL, language):
+        if not needs_model or not self._serves(NEURAL, language) or self.config.backend.engine == TRANSFORMERS:
             return nullcontext()
         if (neural := self._services.get((NEURAL, language))) is None:
             load_early(language, self.config.model, partial(self.service, NEURAL, language))

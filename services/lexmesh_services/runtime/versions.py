@@ -33,7 +33,7 @@ from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.store import Store
 from lexmesh_dbs.store_set import StoreProvider, StoreSet
 from lexmesh_services.judges import BUILT_IN_JUDGES, judge_class
-from lexmesh_services.service import ServiceConfig
+from lexmesh_services.service import TRANSFORMERS, ServiceConfig
 
 # Kinds span synonyms and background, and antonyms filter paraphrases.
 _ALSO_READ: dict[AnyContract, tuple[AnyContract, ...]] = {
@@ -60,7 +60,7 @@ def code_version() -> str:
     """Return a hash of the source files and of the libraries' versions."""
     digest = hashlib.sha256(source_version().encode())
     for requirement in metadata.requires(DISTRIBUTION) or ():
-        if "extra ==" not in requirement:
+        if "extra ==" not in requirement or TRANSFORMERS in requirement:  # No other extra decides an answer.
             with suppress(metadata.PackageNotFoundError):
                 digest.update(metadata.version(re.split(r"[^\w.-]", requirement)[0]).encode())
     return digest.hexdigest()
@@ -114,7 +114,7 @@ class ServiceVersions:
         from lexmesh_services.basic.neural.engine.presets import model_for
 
         name = model_for(language, self._config.model)
-        return name, prepared_model(name).version
+        return name, prepared_model(name, self._config.backend).identity.fingerprint
 
     def _open_stores(self, service: str, language: str) -> StoreProvider:
         return self._config.federate(StoreSet(load_pack(language), service, self._config.with_private))

@@ -1,1 +1,1 @@
-"""The neural service, and the engine that runs its model."""
+"""The neural service, and the engines that run its model."""

@@ -22,7 +22,7 @@ class Neural(Service):
     def __init__(self, config: ServiceConfig) -> None:
         super().__init__(config)
         self._name = model_for(config.language, config.model)
-        self._model = load_model(self._name)
+        self._model = load_model(self._name, config.backend)
         if self._name in PRESETS:  # So that a machine which has judged one pair needs no network for a long text.
             prepared_encoder(config.language)
 
@@ -37,7 +37,13 @@ class Neural(Service):
         if request.with_states:
             limits.check_count(len(request.pairs), "pairs with states", limits.STATES_PER_CALL)
         answers = read(self.config.language, request.readings)
-        response = ScoreResponse(model=self._name, fingerprint=self._model.version, answers=answers)
+        identity = self._model.identity
+        response = ScoreResponse(
+            model=self._name,
+            fingerprint=identity.fingerprint,
+            head_fingerprint=identity.head_fingerprint,
+            answers=answers,
+        )
         response.embeddings.extend(Embedding(vector=vector) for vector in embed(self.config.language, request.texts))
         for scores in self._model.score([(pair.text, pair.hypothesis) for pair in request.pairs], check_deadline):
             reply = response.scores.add(**scores._asdict()) if scores else response.scores.add(too_long=True)
@@ -50,11 +56,11 @@ class Neural(Service):
         return self._model.anticipating([(pair.text, pair.hypothesis) for pair in pairs])
 
     def resources(self) -> list[ResourceDescription]:
-        model = self._model
+        model = self._model.identity
         return [
             ResourceDescription(
                 name=model.name,
-                version=model.version,
+                version=model.fingerprint,
                 licence=model.licence,
                 size_bytes=model.size_bytes,
                 description="A model of natural language inference",

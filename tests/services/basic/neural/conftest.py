@@ -9,11 +9,11 @@ import pytest
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file, save_file
 
-from lexmesh_services.basic.neural.engine import PRESETS, NliModel, load_model
+from lexmesh_services.basic.neural.engine import PRESETS, Engine, load_model
 
 
 @pytest.fixture(scope="session")
-def xsmall() -> NliModel:
+def xsmall() -> Engine:
     return load_model("xsmall")
 
 

@@ -13,7 +13,7 @@ import onnx
 import pytest
 
 from lexmesh_core.errors import InputError, LexmeshError
-from lexmesh_services.basic.neural.engine import IMPOSSIBLE, NliModel, load_model
+from lexmesh_services.basic.neural.engine import IMPOSSIBLE, Engine, load_model
 
 Checkpoint = Callable[..., str]
 
@@ -23,7 +23,7 @@ PAIRS = [(TEXT, "A boat departed."), (TEXT + " Gulls circled over the grey water
 TRANSFORMERS_SCORES = [(-0.0088, -7.6096, -4.7918), (-0.7044, -2.1044, -0.958)]
 
 
-def assert_scores_as_transformers(model: NliModel) -> None:
+def assert_scores_as_transformers(model: Engine) -> None:
     assert [scores[:3] for scores in model.score(PAIRS)] == [
         pytest.approx(scores, abs=1e-3) for scores in TRANSFORMERS_SCORES
     ]
@@ -66,7 +66,7 @@ def test_a_model_of_two_classes_never_contradicts(checkpoint: Checkpoint) -> Non
 def test_a_changed_folder_is_converted_again(checkpoint: Checkpoint, cache: Path) -> None:
     before = load_model(checkpoint())
     after = load_model(checkpoint(classes=[2, 0, 1]))
-    assert after.version != before.version
+    assert after.identity.fingerprint != before.identity.fingerprint
     assert after.score(PAIRS[:1]) != before.score(PAIRS[:1])
     assert len(list(cache.rglob("model.onnx"))) == 1
 
@@ -137,12 +137,12 @@ def test_any_model_in_the_hugging_face_cache_loads_offline(published: Path, cach
     (repository / "snapshots").mkdir()
     shutil.copytree(published, repository / "snapshots" / ("a" * 40))
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(cache / "hub")}
-    assert run_python("print(load_model('lab/nli').version)", **offline).stdout.startswith("a" * 12)
+    assert run_python("print(load_model('lab/nli').identity.fingerprint)", **offline).stdout.startswith("a" * 12)
     assert "not in your Hugging Face cache" in run_python("load_model('lab/other')", **offline).stderr
 
 
 def test_an_earlier_conversion_is_replaced_and_kept_until_it_can_be(published: Path, cache: Path) -> None:
-    code = "print(load_model('xsmall').version)"
+    code = "print(load_model('xsmall').identity.fingerprint)"
     current = run_python(code).stdout.strip()
     (folder,) = cache.glob(f"models/*/{current}")
     earlier = folder.rename(folder.with_name(current.rpartition("-")[0] + "-v0"))

@@ -9,6 +9,7 @@ import pytest
 from scipy.special import ndtr
 
 from lexmesh_services.basic.neural.engine import load_model
+from lexmesh_services.basic.neural.engine.onnx.checkpoint import Checkpoint
 from lexmesh_services.basic.neural.engine.onnx.convert import convert
 from lexmesh_services.basic.neural.engine.onnx.dense import Int8Dense, Linear
 from lexmesh_services.basic.neural.engine.onnx.graph import INPUT, GraphBuilder
@@ -73,7 +74,7 @@ def test_neighbouring_weights_cannot_saturate_sixteen_bits() -> None:
 def test_eight_bits_keep_the_probabilities_near_those_of_float32(published: Path, tmp_path: Path) -> None:
     for name in ("config.json", "tokenizer.json"):
         copy(published / name, tmp_path)
-    convert(published / "model.safetensors", tmp_path, int8=True)
+    convert(Checkpoint([published / "model.safetensors"]), tmp_path, int8=True)
     text = "Two children are building a sandcastle."
     pairs = [(text, "Children are playing."), (text, "The children are asleep."), (text, "They are twins.")]
     rounded, exact = (load_model(str(folder)).score(pairs) for folder in (tmp_path, published))

@@ -7,7 +7,7 @@ import pytest
 
 from lexmesh import Client
 from lexmesh_services.basic.neural import service
-from lexmesh_services.basic.neural.engine import Scores
+from lexmesh_services.basic.neural.engine import Identity, Scores
 
 LABELS = ("ENTAILMENT", "CONTRADICTION", "UNKNOWN")
 
@@ -15,8 +15,7 @@ LABELS = ("ENTAILMENT", "CONTRADICTION", "UNKNOWN")
 class ScriptedModel:
     """By default it finds entailment only where the premise has the hypothesis letter for letter."""
 
-    name = version = licence = "scripted"
-    size_bytes = 0
+    identity = Identity("scripted", "scripted", "scripted", 0)
 
     def __init__(self):
         self.reset()
@@ -45,7 +44,7 @@ class ScriptedModel:
 def _scripted():
     model = ScriptedModel()
     with pytest.MonkeyPatch.context() as patch, Client(model="scripted", cache=False) as client:
-        patch.setattr(service, "load_model", lambda name: model)
+        patch.setattr(service, "load_model", lambda name, backend: model)
         yield model, client
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from lexmesh_services.basic.neural.engine import layout
-from lexmesh_services.basic.neural.engine.onnx.runtime import core_count
+from lexmesh_services.basic.neural.engine.cores import core_count
 from lexmesh_services.basic.neural.engine.tokens import load_tokenizer
 from lexmesh_services.basic.sessions import open_session
 

@@ -1,9 +1,10 @@
 """Fetches a model from the Hugging Face hub: only data files, and only those that it takes to run it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import huggingface_hub
 from huggingface_hub import constants, errors
@@ -17,6 +18,8 @@ TIMEOUT_S = 30
 MODEL_CARD = "README.md"
 PRESET_FILES = (layout.CONFIG, layout.TOKENIZER, layout.TOKENIZER_CONFIG, layout.CHECKPOINT)
 
+Choose = Callable[[Collection[str], Mapping[str, Any]], list[str]]  # Picks from a model's files, given its config.
+
 
 @dataclass(frozen=True)
 class Download:
@@ -25,23 +28,25 @@ class Download:
     revision: str
     licence: str
     files: dict[str, Path]
+    published: list[str]  # The names that they were chosen from.
 
 
-def fetch(repository: str, preset: Preset | None, scratch: Path) -> Download:
+class _Listing(NamedTuple):
+    revision: str
+    licence: str
+    names: list[str]
+
+
+def fetch(repository: str, preset: Preset | None, scratch: Path, choose: Choose) -> Download:
     """Download into `scratch` whatever the user's own Hugging Face cache does not already hold."""
     with _plain_errors():
         if preset:
             revision, licence, available = preset.revision, preset.licence, list(preset.files or PRESET_FILES)
-        elif constants.HF_HUB_OFFLINE:
-            revision, licence, available = _cached_snapshot(repository)
         else:
-            info = huggingface_hub.model_info(repository, timeout=TIMEOUT_S)
-            revision = str(info.sha)
-            licence = str(getattr(info.card_data, "license", None) or "unknown")
-            available = [file.rfilename for file in info.siblings or ()]
+            revision, licence, available = _listing(repository, choose)
         snapshot = _Snapshot(repository, revision, scratch)
         # The config comes first, so that a model of the wrong kind is refused before its weights are fetched.
-        names = available if preset else layout.needed_files(available, layout.read_json(snapshot.get(layout.CONFIG)))
+        names = available if preset else choose(available, layout.read_json(snapshot.get(layout.CONFIG)))
         if size := sum(map(snapshot.bytes_to_fetch, names)):
             say(f"Downloading {repository} ({size / 1e6:,.0f} MB, licence {licence}), once")
         if preset and preset.non_commercial_data:
@@ -49,18 +54,42 @@ def fetch(repository: str, preset: Preset | None, scratch: Path) -> Download:
                 f"This model was trained partly on {preset.non_commercial_data}, whose terms are non-commercial. "
                 "The README's licence section names the alternatives."
             )
-        return Download(revision, licence, {name: snapshot.get(name) for name in names})
+        return Download(revision, licence, {name: snapshot.get(name) for name in names}, available)
 
 
-def _cached_snapshot(repository: str) -> tuple[str, str, list[str]]:
-    """Return the revision, the licence and the files of a model in the user's Hugging Face cache."""
+def _listing(repository: str, choose: Choose) -> _Listing:
+    """Ask the hub what a repository holds. If it cannot say, a whole copy in the user's cache will do."""
+    if constants.HF_HUB_OFFLINE:
+        if cached := _cached_listing(repository, choose):
+            return cached
+        raise UnavailableError("it is not in your Hugging Face cache, and HF_HUB_OFFLINE is set. Unset that once.")
+    try:
+        info = huggingface_hub.model_info(repository, timeout=TIMEOUT_S)
+    except errors.RepositoryNotFoundError:
+        raise
+    except errors.HTTPError:  # type: ignore[attr-defined]
+        if not (cached := _cached_listing(repository, choose)):
+            raise
+        say(f"The hub does not answer, so {repository} is taken from your Hugging Face cache")
+        return cached
+    licence = str(getattr(info.card_data, "license", None) or "unknown")
+    return _Listing(str(info.sha), licence, [file.rfilename for file in info.siblings or ()])
+
+
+def _cached_listing(repository: str, choose: Choose) -> _Listing | None:
+    """Return what the user's Hugging Face cache has of a model, if that is enough to run it."""
     config = huggingface_hub.try_to_load_from_cache(repository, layout.CONFIG)
     if not isinstance(config, str):
-        raise UnavailableError("it is not in your Hugging Face cache, and HF_HUB_OFFLINE is set. Unset that once.")
+        return None
     folder = Path(config).parent
     files = [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
+    try:
+        if not set(choose(files, layout.read_json(Path(config)))) <= set(files):
+            return None
+    except layout.MissingFileError:
+        return None
     card = huggingface_hub.metadata_load(folder / MODEL_CARD) if MODEL_CARD in files else None
-    return folder.name, str((card or {}).get("license", "unknown")), files
+    return _Listing(folder.name, str((card or {}).get("license", "unknown")), files)
 
 
 @dataclass(frozen=True)
@@ -70,9 +99,15 @@ class _Snapshot:
     scratch: Path
 
     def get(self, name: str) -> Path:
-        return self._cached(name) or Path(
-            huggingface_hub.hf_hub_download(self.repository, name, revision=self.revision, local_dir=self.scratch)
-        )
+        try:
+            return self._cached(name) or Path(
+                huggingface_hub.hf_hub_download(self.repository, name, revision=self.revision, local_dir=self.scratch)
+            )
+        except (RuntimeError, errors.XetDownloadError) as error:  # Xet's library raises nothing narrower.
+            raise UnavailableError(
+                f"the download through Xet failed ({_cause(error)}). Run the command again, or set "
+                "HF_HUB_DISABLE_XET=1 to download over plain HTTPS."
+            ) from error
 
     def bytes_to_fetch(self, name: str) -> int:
         if self._cached(name):
@@ -100,8 +135,11 @@ def _plain_errors() -> Iterator[None]:
         raise InputError(f"its repository has no {Path(error.response.url.path).name}.") from error
     # HTTPError is the base error of the hub client's HTTP library, which gives ValueError for a malformed proxy.
     except (errors.HTTPError, OSError, ValueError) as error:  # type: ignore[attr-defined]
-        cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
         raise UnavailableError(
-            f"the download failed ({cause}). Check the name and the connection and run the command again, "
+            f"the download failed ({_cause(error)}). Check the name and the connection and run the command again, "
             "set HF_ENDPOINT to a mirror, or name a folder that holds the model."
         ) from error
+
+
+def _cause(error: Exception) -> str:
+    return str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")

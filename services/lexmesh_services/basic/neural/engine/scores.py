@@ -11,9 +11,9 @@ from lexmesh_core.errors import InputError
 IMPOSSIBLE = -1e4  # A log-probability whose exponential is zero, yet safe in arithmetic and in JSON.
 
 SPELLINGS = {
-    "entailment": {"entailment", "entail", "entails", "entailed", "supports"},
-    "contradiction": {"contradiction", "contradict", "contradicts", "contradictory", "refutes"},
-    "unknown": {"neutral", "unknown", "notentailment", "nonentailment", "notentailed", "notenoughinfo"},
+    "entailment": {"entailment", "entail", "entails", "entailed", "supports", "supported"},
+    "contradiction": {"contradiction", "contradict", "contradicts", "contradictory", "refutes", "contradicted"},
+    "unknown": {"neutral", "unknown", "notentailment", "nonentailment", "notentailed", "notenoughinfo", "unsupported"},
 }
 
 
@@ -35,8 +35,8 @@ class Labels:
     contradiction: int | None = None
 
     @classmethod
-    def read(cls, id2label: Mapping[str, str]) -> Self:
-        """Recognise the classes of a config.json, in any order and case."""
+    def read(cls, id2label: Mapping[str, str] | Mapping[int, str]) -> Self:
+        """Recognise the classes of a config.json or a description, in any order and case."""
         indices = {
             label: int(index)
             for index, name in id2label.items()
@@ -46,8 +46,9 @@ class Labels:
         if sorted(indices.values()) != list(range(len(id2label))) or {"entailment", "unknown"} - set(indices):
             label_names = ", ".join(map(str, list(id2label.values())[:5])) or "not named"
             raise InputError(
-                f"its labels ({label_names}) are not those of an NLI model. In config.json, id2label must name "
-                "entailment, neutral and contradiction, or entailment and not_entailment."
+                f"its labels ({label_names}) are not those of an NLI model: entailment, neutral and contradiction, or "
+                "supported and unsupported. If it is a checker, give its labels and the input that it was trained on "
+                "in a description, as docs/models.md shows."
             )
         return cls(**indices)
 

@@ -10,35 +10,53 @@ import ijson
 from tokenizers import Encoding, Regex, Tokenizer, pre_tokenizers
 
 from lexmesh_core.errors import InputError
+from lexmesh_services.basic.neural.engine.checkers import PLACEHOLDER
 
 PairTokenizer: TypeAlias = Callable[[tuple[str, str]], Encoding]
+_Encoder: TypeAlias = Callable[[str | tuple[str, str]], Encoding]
 
 
-def load_tokenizer(path: Path) -> PairTokenizer:
-    """Read a tokenizer.json, leaving out the truncation and padding that it may ask for."""
+def load_tokenizer(path: Path, template: str = "") -> PairTokenizer:
+    """Read a tokenizer.json, leaving out the truncation and padding that it may ask for.
+
+    With a `template`, a pair is filled into that and read as one text.
+    """
     try:
         tokenizer = Tokenizer.from_file(str(path))
-        _break_up(tokenizer, _control_pieces(path))
-        return _pair_encoder(tokenizer)
+        if _setting(path, "model.type") == "Unigram":  # Its vocabulary has "[SEP]" as a piece like any other.
+            _break_up(tokenizer, _control_tokens(path))
+        encode = _encoder(tokenizer, reads_control_tokens=bool(template))
+        return partial(_encode_filled, encode, template, _control_tokens(path)) if template else encode
     except Exception as error:  # Before version 1, the library raises nothing narrower.
         raise InputError(f"its {path.name} cannot be read: {error}.") from error
 
 
-def _pair_encoder(tokenizer: Any) -> PairTokenizer:
+def _encoder(tokenizer: Any, *, reads_control_tokens: bool) -> _Encoder:
     """Bind the options of `encode`. transformers needs tokenizers below version 1, which sets them otherwise."""
+    as_text = not reads_control_tokens
     if hasattr(tokenizer, "compile"):
-        return partial(tokenizer.compile().encode, encode_special_tokens=True, truncation=None, padding=None)
-    tokenizer.encode_special_tokens = True
+        return partial(tokenizer.compile().encode, encode_special_tokens=as_text, truncation=None, padding=None)
+    tokenizer.encode_special_tokens = as_text
     tokenizer.no_truncation()
     tokenizer.no_padding()
-    return lambda pair: tokenizer.encode(*pair)
+    return lambda texts: tokenizer.encode(texts) if isinstance(texts, str) else tokenizer.encode(*texts)
 
 
-def _control_pieces(path: Path) -> list[str]:
-    """List the control tokens that text could match. A unigram vocabulary has "[SEP]" as a piece like any other."""
-    if _setting(path, "model.type") != "Unigram":
-        return []
+def _encode_filled(encode: _Encoder, template: str, control_tokens: list[str], pair: tuple[str, str]) -> Encoding:
+    """Encode the template's control tokens as such. Those that the pair spells get a space, and so stay text."""
+    sides = dict(zip(("text", "hypothesis"), pair, strict=True))
+    if control_tokens:
+        sides = {name: re.sub(_starts(control_tokens), r"\g<0> ", side) for name, side in sides.items()}
+    return encode(PLACEHOLDER.sub(lambda found: sides[found[1]], template))
+
+
+def _control_tokens(path: Path) -> list[str]:
     return [token["content"] for token in _setting(path, "added_tokens") or () if token.get("special")]
+
+
+def _starts(pieces: list[str]) -> str:
+    """Return a pattern for the first character of each of `pieces`."""
+    return "|".join(f"{re.escape(piece[0])}(?={re.escape(piece[1:])})" for piece in pieces)
 
 
 def _setting(path: Path, key: str) -> Any:
@@ -50,7 +68,6 @@ def _setting(path: Path, key: str) -> Any:
 def _break_up(tokenizer: Tokenizer, pieces: list[str]) -> None:
     """Cut each of `pieces` after its first character, since no token spans a cut."""
     if pieces:
-        starts = "|".join(f"{re.escape(piece[0])}(?={re.escape(piece[1:])})" for piece in pieces)
-        cut = pre_tokenizers.Split(Regex(starts), "merged_with_previous")
+        cut = pre_tokenizers.Split(Regex(_starts(pieces)), "merged_with_previous")
         usual = tokenizer.pre_tokenizer
         tokenizer.pre_tokenizer = pre_tokenizers.Sequence([usual, cut]) if usual else cut

@@ -1,4 +1,4 @@
-"""Converts a checkpoint to ONNX. The store runs this as a program: CHECKPOINT FOLDER PRECISION PRECAUTIONS."""
+"""Converts a checkpoint to ONNX. The store runs this as a program: FOLDER PRECISION PRECAUTIONS SHARD…"""
 
 import json
 import os
@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from lexmesh_services.basic.neural.engine import layout
 from lexmesh_services.basic.neural.engine.onnx.calibration_data import sample_outputs
+from lexmesh_services.basic.neural.engine.onnx.checkpoint import Checkpoint
 from lexmesh_services.basic.neural.engine.onnx.deberta import Deberta
 from lexmesh_services.basic.neural.engine.onnx.dense import Dense, FloatDense, Int8Dense
 from lexmesh_services.basic.neural.engine.onnx.graph import INPUT, Array, GraphBuilder
@@ -18,7 +19,7 @@ from lexmesh_services.basic.neural.engine.presets import Precautions
 from lexmesh_services.basic.neural.engine.tokens import load_tokenizer
 
 
-def convert(checkpoint: Path, folder: Path, *, int8: bool, precautions: Precautions | None = None) -> None:
+def convert(checkpoint: Checkpoint, folder: Path, *, int8: bool, precautions: Precautions | None = None) -> None:
     """Write the graph into `folder`, which already holds the model's config and tokenizer."""
     if not (folder / layout.TOKENIZER).exists():
         write_tokenizer(folder)
@@ -29,12 +30,12 @@ def convert(checkpoint: Path, folder: Path, *, int8: bool, precautions: Precauti
         graph.save(model.outputs(INPUT, "Converting"))
 
 
-def _model(graph: GraphBuilder, dense: Dense, checkpoint: Path, folder: Path) -> Deberta | Roberta:
+def _model(graph: GraphBuilder, dense: Dense, checkpoint: Checkpoint, folder: Path) -> Deberta | Roberta:
     config = layout.read_json(folder / layout.CONFIG)
     return (Roberta if config["model_type"] == "roberta" else Deberta)(graph, dense, checkpoint, config)
 
 
-def _calibrate(checkpoint: Path, folder: Path) -> Mapping[str, Array]:
+def _calibrate(checkpoint: Checkpoint, folder: Path) -> Mapping[str, Array]:
     """Run the model in float32, and return sample inputs of each of its dense layers."""
     with TemporaryDirectory(dir=folder) as scratch:
         path = Path(scratch, layout.GRAPH)
@@ -54,10 +55,10 @@ def _exit_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    checkpoint_path, folder_path, precision, fields = sys.argv[1:]
+    folder_path, precision, fields, *shards = sys.argv[1:]
     try:
         convert(
-            Path(checkpoint_path),
+            Checkpoint(map(Path, shards)),
             Path(folder_path),
             int8=precision == "int8",
             precautions=Precautions(**json.loads(fields)),

@@ -4,16 +4,15 @@ The graph takes one pair with no padding, so it has neither a batch nor an atten
 """
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from onnx import TensorProto
-from safetensors import safe_open
 
 from lexmesh_core.progress import track
-from lexmesh_services.basic.neural.engine.layout import LOGITS, STATES
+from lexmesh_services.basic.neural.engine.layout import LOGITS, STATES, pooled_layers
 from lexmesh_services.basic.neural.engine.onnx.attention import Attention, Int8Attention
+from lexmesh_services.basic.neural.engine.onnx.checkpoint import Checkpoint
 from lexmesh_services.basic.neural.engine.onnx.dense import Dense, FloatDense, Linear
 from lexmesh_services.basic.neural.engine.onnx.graph import Array, GraphBuilder, Value
 
@@ -21,7 +20,7 @@ from lexmesh_services.basic.neural.engine.onnx.graph import Array, GraphBuilder,
 class Deberta:
     """Adds the model to `graph`, with `dense` for its large products. In shapes, n counts the tokens."""
 
-    def __init__(self, graph: GraphBuilder, dense: Dense, checkpoint: Path, config: Mapping[str, Any]) -> None:
+    def __init__(self, graph: GraphBuilder, dense: Dense, checkpoint: Checkpoint, config: Mapping[str, Any]) -> None:
         self._graph = graph
         self._op = graph.op
         self._dense = dense
@@ -42,7 +41,6 @@ class Deberta:
         positions = self._position_table()
         hidden = self._embed(ids)
         depth = self._config["num_hidden_layers"]
-        pooled_layers = (depth * 5 // 6, depth - 1)  # Lower ones add nothing to a head.
         hypothesis_start, states = self._hypothesis_start(ids), list[Value]()
         for layer in track(range(depth), activity, total=depth, unit="layers"):
             name = f"deberta.encoder.layer.{layer}"
@@ -55,7 +53,7 @@ class Deberta:
             hidden = self._add_and_norm(f"{name}.attention.output", hidden, attended)
             up, down = (self._linear(f"{name}.{part}.dense") for part in ("intermediate", "output"))
             hidden = self._add_and_norm(f"{name}.output", hidden, self._dense.feed_forward(up, down, hidden))
-            if layer + 1 in pooled_layers:
+            if layer + 1 in pooled_layers(depth):
                 states += self._pool(hidden, hypothesis_start)
         logits = FloatDense(self._graph).feed_forward(self._linear("pooler.dense"), self._linear("classifier"), hidden)
         return {LOGITS: logits, STATES: self._op("Concat", *states, hidden, axis=1)}
@@ -73,14 +71,14 @@ class Deberta:
 
     def _embed(self, ids: Value) -> Value:
         # The table keeps its width and is mapped from disk, so only the rows in use take memory.
-        table = self._stored("deberta.embeddings.word_embeddings.weight")
+        table = self._checkpoint.tensor("deberta.embeddings.word_embeddings.weight")
         if table.dtype != np.float16:
             table = table.astype(np.float32, copy=False)
         rows = self._op("Cast", self._op("Gather", table, ids), to=TensorProto.FLOAT)
         return self._norm(rows, "deberta.embeddings.LayerNorm")
 
     def _position_table(self) -> Array:
-        table = self._stored("deberta.encoder.rel_embeddings.weight").astype(np.float32)
+        table = self._checkpoint.tensor("deberta.encoder.rel_embeddings.weight").astype(np.float32)
         gain, bias = self._parameters("deberta.encoder.LayerNorm")
         spread = np.sqrt(table.var(axis=1, keepdims=True) + self._epsilon)
         normalised: Array = (table - table.mean(axis=1, keepdims=True)) / spread * gain + bias
@@ -114,11 +112,5 @@ class Deberta:
         return self._op("LayerNormalization", inputs, *self._parameters(name), epsilon=self._epsilon)
 
     def _parameters(self, name: str) -> tuple[Array, Array]:
-        weight, bias = (self._stored(f"{name}.{part}").astype(np.float32) for part in ("weight", "bias"))
+        weight, bias = (self._checkpoint.tensor(f"{name}.{part}").astype(np.float32) for part in ("weight", "bias"))
         return weight, bias
-
-    def _stored(self, name: str) -> Array:
-        # Opened for each tensor, because every page read stays resident for as long as the file is open.
-        with safe_open(self._checkpoint, framework="numpy") as file:
-            tensor: Array = file.get_tensor(name)
-        return tensor

@@ -1,56 +1,36 @@
-"""A loaded model, which scores pairs on every core for any number of callers."""
-
-from __future__ import annotations
+"""A model on ONNX Runtime, which scores pairs on every core for any number of callers."""
 
 import contextvars
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
-from typing import TYPE_CHECKING
 
-from lexmesh_services.basic.neural.engine.scores import Labels, Scores
+from lexmesh_services.basic.neural.engine import layout
+from lexmesh_services.basic.neural.engine.onnx.runtime import Network
+from lexmesh_services.basic.neural.engine.protocol import PreparedModel
+from lexmesh_services.basic.neural.engine.scores import Scores
+from lexmesh_services.basic.neural.engine.tokens import load_tokenizer
 
-if TYPE_CHECKING:
-    from lexmesh_services.basic.neural.engine.onnx.runtime import Network
-    from lexmesh_services.basic.neural.engine.tokens import PairTokenizer
-
-_anticipated: contextvars.ContextVar[dict[tuple[NliModel, tuple[str, str]], Future[Scores | None]]] = (
+_anticipated: contextvars.ContextVar[dict[tuple["OnnxEngine", tuple[str, str]], Future[Scores | None]]] = (
     contextvars.ContextVar("anticipated")
 )
 
 
-class NliModel:
-    """A loaded NLI model. Get one from `load_model`. It is safe to use from many threads."""
+class OnnxEngine:
+    """An `Engine` in which every pair runs alone and unpadded, so that its scores never depend on the others."""
 
-    def __init__(
-        self,
-        *,
-        name: str,
-        version: str,
-        licence: str,
-        size_bytes: int,
-        max_tokens: int,
-        labels: Labels,
-        tokenizer: PairTokenizer,
-        network: Network,
-    ) -> None:
-        self.name = name
-        self.version = version  # Changes with the weights, and with the way that they are converted.
-        self.licence = licence
-        self.size_bytes = size_bytes  # On disk, ready to run.
-        self.max_tokens = max_tokens  # For text, hypothesis and control tokens together.
-        self._labels = labels
-        self._tokenizer = tokenizer
-        self._network = network
-        self._workers = ThreadPoolExecutor(network.cores, thread_name_prefix="nli")
+    def __init__(self, model: PreparedModel) -> None:
+        folder, checker = model.folder, model.checker
+        self.identity = model.identity
+        self.max_tokens = layout.max_tokens(folder, checker.max_tokens)
+        self._labels = layout.labels(layout.read_json(folder / layout.CONFIG), checker)
+        self._tokenizer = load_tokenizer(folder / layout.TOKENIZER, checker.template)
+        # The states are pooled over the hypothesis, which a template does not set apart.
+        self._network = Network(layout.graph_in(folder), len(self._labels), with_states=not checker.template)
+        self._workers = ThreadPoolExecutor(self._network.cores, thread_name_prefix="nli")
 
     def score(self, pairs: Sequence[tuple[str, str]], check: Callable[[], None] = lambda: None) -> list[Scores | None]:
-        """Score each (text, hypothesis). A pair over `max_tokens` gives None: nothing is truncated.
-
-        Every pair runs alone and unpadded, so its scores never depend on the others. `check` is called
-        before each, on a worker thread but in the caller's context. What it raises ends the call.
-        """
         results: list[Scores | None] = [None] * len(pairs)
 
         def work(pair: tuple[str, str]) -> Scores | None:

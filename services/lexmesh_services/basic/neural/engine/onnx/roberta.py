@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import safe_open
 
 from lexmesh_core.progress import track
 from lexmesh_services.basic.neural.engine import layout
+from lexmesh_services.basic.neural.engine.onnx.checkpoint import Checkpoint
 from lexmesh_services.basic.neural.engine.onnx.dense import Dense, FloatDense, Linear
 from lexmesh_services.basic.neural.engine.onnx.graph import Array, GraphBuilder, Value
 
@@ -21,7 +21,7 @@ from lexmesh_services.basic.neural.engine.onnx.graph import Array, GraphBuilder,
 class Roberta:
     """Adds the model to `graph`, with `dense` for its large products. In shapes, n counts the tokens."""
 
-    def __init__(self, graph: GraphBuilder, dense: Dense, checkpoint: Path, config: Mapping[str, Any]) -> None:
+    def __init__(self, graph: GraphBuilder, dense: Dense, checkpoint: Checkpoint, config: Mapping[str, Any]) -> None:
         self._graph, self._op, self._dense = graph, graph.op, dense
         self._checkpoint, self._config = checkpoint, config
 
@@ -73,9 +73,7 @@ class Roberta:
         return self._stored(f"{name}.weight"), self._stored(f"{name}.bias")
 
     def _stored(self, name: str) -> Array:
-        with safe_open(self._checkpoint, framework="numpy") as file:
-            tensor: Array = file.get_tensor(name).astype(np.float32, copy=False)
-        return tensor
+        return self._checkpoint.tensor(name).astype(np.float32, copy=False)
 
 
 def write_tokenizer(folder: Path) -> None:

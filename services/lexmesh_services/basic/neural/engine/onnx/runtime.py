@@ -1,28 +1,21 @@
 """Runs a graph on ONNX Runtime."""
 
-import os
 import threading
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from joblib import cpu_count
 from tokenizers import Encoding
 
 from lexmesh_core.errors import InputError
+from lexmesh_services.basic.neural.engine.cores import core_count
 from lexmesh_services.basic.neural.engine.layout import LOGITS, STATES
 from lexmesh_services.basic.sessions import open_session
 
 MAX_HELPERS = 3  # Operations are cut into a part for each even under load, and a pair's are too small for many.
 INPUT_FIELDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
 INPUT_TYPES = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
-
-
-def core_count() -> int:
-    """Return how many cores the process may use."""
-    share = os.environ.get("LEXMESH_CORES", "")  # For a process that has the machine in common with others.
-    return max(int(share), 1) if share.isdecimal() else int(cpu_count())  # That heeds a container's quota.
 
 
 class Network:
@@ -33,7 +26,7 @@ class Network:
     whoever computes them, so the load never changes a result.
     """
 
-    def __init__(self, graph: Path, classes: int) -> None:
+    def __init__(self, graph: Path, classes: int, *, with_states: bool = True) -> None:
         self.cores = core_count()
         helpers = min(self.cores - 1, MAX_HELPERS)
         self._session = open_session(graph, helpers)
@@ -42,7 +35,7 @@ class Network:
         self._inputs = self._session.get_inputs()
         outputs = self._session.get_outputs()
         logits = next((output for output in outputs if output.name == LOGITS), outputs[0])
-        self._outputs = [logits.name, *(output.name for output in outputs if output.name == STATES)]
+        self._outputs = [logits.name, *(output.name for output in outputs if with_states and output.name == STATES)]
 
         for graph_input in self._inputs:
             if graph_input.name not in INPUT_FIELDS or graph_input.type not in INPUT_TYPES:
