@@ -5,7 +5,7 @@ INSTALLED := $(VENV)/.installed
 # Generated messages refuse an older protobuf than their generator's, so this sets the floor in pyproject.toml.
 PROTOC := grpcio-tools==1.68.0
 
-.PHONY: demo test test-frameworks lint protos dirt install
+.PHONY: demo test test-transformers test-frameworks lint protos dirt install
 
 demo: $(INSTALLED)  ## Start a mesh on loopback, judge a few pairs and stop it.
 	$(BIN)/python examples/demo.py
@@ -13,6 +13,10 @@ demo: $(INSTALLED)  ## Start a mesh on loopback, judge a few pairs and stop it.
 test: $(INSTALLED)
 	printf '%s\n' en ro zh | xargs -P 2 -n 1 $(BIN)/lexmesh resources build --lang
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+
+test-transformers: $(VENV)-transformers/.installed  ## Run the tests of both engines where PyTorch is installed.
+	cd tests/services/basic/neural && $(abspath $(VENV))-transformers/bin/python -m pytest --numprocesses 2 --dist loadfile \
+		test_contract.py test_checkers.py test_tokens.py test_transformers.py
 
 test-frameworks: $(VENV)-frameworks/.installed  ## Check the objects and files of the real RAG libraries.
 	$(VENV)-frameworks/bin/python -m pytest -p no:plugins -p no:deepeval integrations
@@ -40,6 +44,14 @@ install: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# It lies over the main environment, where spaCy would import PyTorch in every test, and tokenizers would be held back.
+$(VENV)-transformers/.installed: $(INSTALLED) benchmarks/requirements-transformers.txt
+	$(PYTHON) -m venv $(VENV)-transformers
+	$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
+		> "$$($(VENV)-transformers/bin/python -c 'import site; print(site.getsitepackages()[0])')/main.pth"
+	$(VENV)-transformers/bin/python -m pip install --no-compile --requirement benchmarks/requirements-transformers.txt
 	touch $@
 
 # In two steps, since these libraries hold back Click and huggingface-hub, which the rules judge does not need.

@@ -67,6 +67,7 @@ class Client:
 
     def __init__(self, config: str | os.PathLike[str] | None = None, **settings: Any) -> None:
         self.settings = Settings.load(config, **settings)
+        nodes.check_in_effect(settings, self.settings, nodes.embedded_services(self.settings))
         self._resources = ExitStack()
         self._node = self._resources.enter_context(nodes.client_node(self.settings))
 

@@ -1,7 +1,7 @@
 """Putting a node together from settings. The mesh's code is imported only by a node that joins one."""
 
 import dataclasses
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,37 @@ if TYPE_CHECKING:
     from lexmesh_services.mesh.discovery.peers import Peers
     from lexmesh_services.mesh.remote import Remote
     from lexmesh_services.mesh.server import Server
+
+
+# The settings that act only in the process that runs a service.
+_OF_SERVICE = {"device": "neural", "engine": "neural", "llm_url": "entailment", "llm_share": "entailment"}
+
+
+def check_in_effect(given: Mapping[str, Any], settings: Settings, local: Collection[AnyContract]) -> None:
+    """Raise if an option is `given` that would do nothing, as one for a service that runs elsewhere would."""
+    for name, service in _OF_SERVICE.items():
+        if given.get(name) and contract_named(service) not in local:
+            raise InputError(
+                f"--{name.replace('_', '-')} is a setting of the {service} service, which this process does not run. "
+                f"Pass it to the `lexmesh serve` that runs {service}."
+            )
+    if given.get("llm_share") and not settings.llm_url:
+        raise InputError("--llm-share needs an LLM to send claims to. Pass --llm-url and --llm-model too.")
+
+
+def embedded_services(settings: Settings) -> list[AnyContract]:
+    """Return the services that a client runs itself: with no mesh or peer, all that `use` does not place."""
+    return (
+        [] if _is_on_mesh(settings) else [contract for name, contract in CONTRACTS.items() if name not in settings.use]
+    )
+
+
+def served_services(settings: Settings, names: Sequence[str]) -> list[AnyContract]:
+    """Return the services that a server runs: those named, or else all that its judge may need."""
+    left_out = {*settings.use, *(() if uses_model(settings.judge or DEFAULT_JUDGE) else ("neural",))}
+    return [
+        contract_named(name) for name in dict.fromkeys(names or [name for name in CONTRACTS if name not in left_out])
+    ]
 
 
 def _is_on_mesh(settings: Settings) -> bool:
@@ -56,6 +87,7 @@ def _node(
         model=settings.model,
         wikipedia=(settings.wikipedia_api, settings.wikipedia_contact),
         backend=settings.backend,
+        llm=settings.llm,
         cache=Cache(settings.disk_cache_mb) if settings.cache else None,
         **options,
     )
@@ -63,9 +95,8 @@ def _node(
 
 @contextmanager
 def client_node(settings: Settings) -> Iterator[Node]:
-    """Yield a node that listens on nothing. With no mesh or peer, it runs every service that `use` does not place."""
-    is_on_mesh = _is_on_mesh(settings)
-    local = [] if is_on_mesh else [contract for name, contract in CONTRACTS.items() if name not in settings.use]
+    """Yield a node that listens on nothing."""
+    is_on_mesh, local = _is_on_mesh(settings), embedded_services(settings)
     if not is_on_mesh and not settings.use:
         yield _node(settings, local, None)
         return
@@ -103,9 +134,7 @@ def serving(
     from lexmesh_services.mesh.security.membership import DEFAULT_MESH, Membership
     from lexmesh_services.mesh.server import Server
 
-    left_out = {*settings.use, *(() if uses_model(settings.judge or DEFAULT_JUDGE) else ("neural",))}
-    names = services or [name for name in CONTRACTS if name not in left_out]
-    local = [contract_named(name) for name in dict.fromkeys(names)]
+    local = served_services(settings, services)
     languages = list(dict.fromkeys([settings.lang, *more_languages]))
     for language in languages:
         check_language(language)

@@ -176,6 +176,7 @@ class Claim(Result):
     reason: str = ""
     doubtful: list[Span] = field(default_factory=list)
     conflicts: list[Span] = field(default_factory=list)
+    decided_by: str = ""  # The finding that settled it.
 
     @classmethod
     def read(cls, claim: entailment_pb2.Claim) -> "Claim":
@@ -188,6 +189,7 @@ class Claim(Result):
             claim.reason,
             list(map(Span.read, claim.doubtful)),
             list(map(Span.read, claim.conflicts)),
+            claim.decided_by,
         )
 
 

@@ -16,7 +16,10 @@ from lexmesh_protos.v1.transformation_pb2 import Options
 from lexmesh_services.judges import check_judge
 from lexmesh_services.mesh.addresses import is_address
 from lexmesh_services.runtime.registry import contract_named
-from lexmesh_services.service import CPU, ENGINES, ONNX, TRANSFORMERS, Backend
+from lexmesh_services.service import CPU, ENGINES, LLM, ONNX, TRANSFORMERS, Backend, Llm
+
+MAX_LLM_CONCURRENCY = 64
+_LLM_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[\w.~%/:@+=-]*)?", re.ASCII)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,6 +48,10 @@ class Settings:
     timeout: float = 600.0  # Seconds for one call to another process.
     wikipedia_api: str = ""  # The api.php to ask about unknown names. Empty, so that no name leaves the machine.
     wikipedia_contact: str = ""  # An email address or a URL, which Wikimedia asks of every client.
+    llm_url: str = ""  # Where an OpenAI-compatible API starts. Empty, so that no claim goes for a second opinion.
+    llm_model: str = ""
+    llm_share: float = 0.25  # About how many of the claims go there. With 0, none does, even from a mesh's server.
+    llm_concurrency: int = 4  # Requests that this process has under way at once.
 
     def __post_init__(self) -> None:
         check_language(self.lang)
@@ -66,6 +73,7 @@ class Settings:
             raise InputError("--wikipedia-api takes a URL, such as https://en.wikipedia.org/w/api.php.")
         if self.wikipedia_api and not re.fullmatch(r"[!-~][ -~]*", self.wikipedia_contact):
             raise InputError("Wikimedia asks whom to contact. Pass an email address or a URL to --wikipedia-contact.")
+        self._check_llm()
         for service, address in self.use.items():
             contract_named(service)
             if not is_address(str(address)):
@@ -79,12 +87,31 @@ class Settings:
             if not is_address(str(address)):
                 raise InputError(f"{address!r} is not an address. Write --peer HOST:PORT, with a name or IPv4 host.")
 
+    def _check_llm(self) -> None:
+        check_probability(self.llm_share, "--llm-share")
+        if type(self.llm_concurrency) is not int or not 1 <= self.llm_concurrency <= MAX_LLM_CONCURRENCY:
+            raise InputError(f"--llm-concurrency takes a number from 1 to {MAX_LLM_CONCURRENCY}.")
+        if self.llm_url and not _LLM_URL.fullmatch(self.llm_url):  # It is not quoted, since it may hold a key.
+            raise InputError(
+                "--llm-url takes a URL with no password and no query, such as http://127.0.0.1:11434/v1. "
+                "A key goes in LEXMESH_LLM_API_KEY."
+            )
+        if bool(self.llm_url) != bool(self.llm_model):
+            raise InputError("A second opinion needs both --llm-url and --llm-model, the name that the server knows.")
+
+    @property
+    def llm(self) -> Llm | None:
+        if not (self.llm_url and self.llm_share):
+            return None
+        return Llm(self.llm_url, self.llm_model, self.llm_share, self.llm_concurrency, self.timeout)
+
     @property
     def backend(self) -> Backend:
         return Backend(self.engine if self.device == CPU else TRANSFORMERS, self.device)
 
     def options(self, without: Sequence[str] = ()) -> Options:
         """Return the settings that travel with a request. `without` names the components to leave out."""
+        without = without if self.llm_share else [*without, LLM]
         return Options(
             language=self.lang,
             allow_degraded=self.allow_degraded,

@@ -1,8 +1,9 @@
 """The base class of every service, and what a service is given when it starts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from urllib.parse import urlsplit
 
 from google.protobuf.message import Message
 
@@ -16,6 +17,8 @@ Federate = Callable[["StoreSet"], "StoreProvider"]  # Adds the resources of othe
 
 CPU = "cpu"
 ONNX, TRANSFORMERS = ENGINES = ("onnx", "transformers")
+LLM = "llm"  # The second opinion's name in `Options.without`.
+LLM_PREFIX = f"{LLM}:"  # The name of its findings is this and the model's.
 
 
 class Backend(NamedTuple):
@@ -26,6 +29,29 @@ class Backend(NamedTuple):
 
 
 DEFAULT_BACKEND = Backend()
+
+
+class Llm(NamedTuple):
+    """The LLM that the entailment service asks for a second opinion. Its key is no setting, so none can show it."""
+
+    url: str
+    model: str
+    share: float
+    concurrency: int
+    timeout_s: float
+
+    @property
+    def host(self) -> str:
+        """As much of the address as is shown to others, since a path may hold a secret."""
+        return urlsplit(self.url).netloc
+
+
+class CacheStore(Protocol):
+    """A key-value store that is bounded, thread-safe, and free to evict anything."""
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]: ...
+
+    def put(self, entries: Mapping[bytes, bytes]) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -40,6 +66,8 @@ class ServiceConfig:
     federate: Federate = lambda stores: stores
     with_private: bool = True  # False where other accounts can call, so that private imports are not read.
     backend: Backend = DEFAULT_BACKEND
+    llm: Llm | None = None
+    cache: CacheStore | None = None  # For what a service learns from outside the mesh.
 
 
 class Service:
@@ -61,5 +89,5 @@ class Service:
         return None
 
     def note(self) -> str:
-        """Say what the service lacks in its language, if anything."""
+        """Say what the service lacks in its language, or where else it sends text, if anything."""
         return ""

@@ -13,6 +13,8 @@ def print_answers_report(report: AnswersReport) -> None:
     threshold = "" if report.min_support is None else f" at --min-support {report.min_support:g}"
     print(f"The {report.judge} judge{threshold}, with 95% intervals\n")
     print_table(["", *(f"By {name}>" for name in report.levels)], score_rows(report))
+    if report.second_opinion:
+        print(printable(f"\n{report.second_opinion.summary}"))
     print()
     print_table(
         ["Support", "Claims>" if report.by_claim else "Answers>", "Labelled supported>", ""],

@@ -6,7 +6,7 @@ import typer
 
 from lexmesh.cli.answers_report import print_answers_report
 from lexmesh.cli.options import JUDGE_OPTIONS, Html, Json, Overrides, with_settings
-from lexmesh.cli.output import OverwritePage, print_json, print_table
+from lexmesh.cli.output import OverwritePage, print_json, print_table, printable
 from lexmesh.cli.read_options import LABELLED_OPTIONS, with_read_options
 from lexmesh.client import Client
 from lexmesh.evaluation.answers_report import WANTED_PRECISION, AnswersReport
@@ -97,6 +97,9 @@ def _print_comparison(reports: list[Report]) -> None:
             for report in reports
         ),
     )
+    for report in reports:
+        if report.second_opinion:
+            print(printable(f"{report.judge}: {report.second_opinion.summary}"))
 
 
 def _print_report(report: Report) -> None:
@@ -112,6 +115,8 @@ def _print_report(report: Report) -> None:
         print("Accuracy, three-way  {}  (95% interval {})".format(*three_way))
     if report.average_precision is not None:
         print(f"Average precision    {report.average_precision:.2%}")
+    if report.second_opinion:
+        print(printable(f"\n{report.second_opinion.summary}"))
     print()
     print_table(
         ["Class", "Precision>", "Recall>", "F1>", "Pairs>"],

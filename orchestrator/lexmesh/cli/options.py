@@ -63,7 +63,7 @@ _SETTINGS: dict[str, Any] = {
     "mdns": Annotated[bool | None, typer.Option("--mdns/--no-mdns", help="Find and announce servers by multicast.")],
     "allow_degraded": Annotated[
         bool | None,
-        typer.Option("--allow-degraded", help="Go on without a lookup resource that cannot be reached."),
+        typer.Option("--allow-degraded", help="Go on without a lookup resource or an LLM that fails."),
     ],
     "only_imports": Annotated[
         list[str] | None,
@@ -90,6 +90,17 @@ _SETTINGS: dict[str, Any] = {
     "wikipedia_contact": Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Your email address or URL, sent with --wikipedia-api.")
     ],
+    "llm_url": Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Send unsure claims to this OpenAI-compatible API. Default: never."),
+    ],
+    "llm_model": Annotated[
+        str | None, typer.Option(metavar="NAME", help="The model to ask there. The key is in LEXMESH_LLM_API_KEY.")
+    ],
+    "llm_share": Annotated[
+        float | None, typer.Option(metavar="P", help="About how many claims to send, from 0 to 1. Default: 0.25.")
+    ],
+    "llm_concurrency": Annotated[int | None, typer.Option(metavar="N", help="Requests to it at once. Default: 4.")],
     "config": Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of these settings.")],
 }
 
@@ -97,7 +108,8 @@ DISCOVERY_OPTIONS = ("mesh", "peer", "mdns")
 CALL_OPTIONS = ("lang", *DISCOVERY_OPTIONS, "use", "cache", "timeout", "wikipedia_api", "wikipedia_contact")
 LOOKUP_OPTIONS = (*CALL_OPTIONS, "allow_degraded", "only_imports", "without_imports")
 MODEL_OPTIONS = ("model", "engine", "device")
-JUDGE_OPTIONS = (*LOOKUP_OPTIONS, "judge", *MODEL_OPTIONS)
+LLM_OPTIONS = ("llm_url", "llm_model", "llm_share", "llm_concurrency")
+JUDGE_OPTIONS = (*LOOKUP_OPTIONS, "judge", *MODEL_OPTIONS, *LLM_OPTIONS)
 
 Overrides = dict[str, Any]
 Command = Callable[..., None]

@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 import typer
 
 from lexmesh import nodes
-from lexmesh.cli.options import CALL_OPTIONS, MODEL_OPTIONS, Overrides, with_settings
+from lexmesh.cli.options import CALL_OPTIONS, LLM_OPTIONS, MODEL_OPTIONS, Overrides, with_settings
 from lexmesh.cli.output import printable
 from lexmesh.settings import Settings
 from lexmesh_core.distribution import require_full_install
@@ -30,7 +30,7 @@ from lexmesh_services.runtime.registry import CONTRACTS
 SIGNAL_POLL_S = 0.1
 
 
-@with_settings(*CALL_OPTIONS, "judge", *MODEL_OPTIONS)
+@with_settings(*CALL_OPTIONS, "judge", *MODEL_OPTIONS, *LLM_OPTIONS)
 def serve(
     overrides: Overrides,
     services: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(CONTRACTS)}. Default: all.")] = None,
@@ -70,6 +70,7 @@ def serve(
     require_full_install("Serving")
     first, *more = map(str.strip, (overrides["lang"] or "").split(","))
     settings = Settings.load(**overrides | {"lang": first or None})
+    nodes.check_in_effect(overrides, settings, nodes.served_services(settings, services or ()))
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # While loading, there is nothing to drain.
     with ExitStack() as stack:
         website = None

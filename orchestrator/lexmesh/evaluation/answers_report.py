@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lexmesh.check.results import CheckedClaim
+from lexmesh.evaluation.second_opinion import SecondOpinionScores
 from lexmesh.results import Id, Result
 
 WANTED_PRECISION = 0.9
@@ -80,6 +81,7 @@ class AnswersReport(Result):
     by_character: Scores | None
     reliability: list[Bin]  # Of claims, or without spans of answers.
     errors: list[Error]  # The surest first.
+    second_opinion: SecondOpinionScores | None = None
 
     @property
     def levels(self) -> dict[str, Scores]:

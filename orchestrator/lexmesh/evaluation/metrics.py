@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from lexmesh.evaluation.labels import Gold, is_three_way
+from lexmesh.evaluation.second_opinion import SecondOpinionScores
 from lexmesh.pairs import Pair
 from lexmesh.results import DIGITS, Label, Result, Verdict
 
@@ -69,6 +70,7 @@ class Report(Result):
     overrulings: list[Overrulings] = field(default_factory=list)
     ablation: list[Ablation] = field(default_factory=list)
     outcomes: list[Outcome] = field(default_factory=list, repr=False)  # Of every pair. Not in the JSON.
+    second_opinion: SecondOpinionScores | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in super().to_json().items() if name != "outcomes"}

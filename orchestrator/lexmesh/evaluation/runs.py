@@ -5,13 +5,16 @@ import time
 from collections.abc import Sequence
 
 from lexmesh.check.calls import CheckClient
+from lexmesh.check.results import CheckedAnswer
 from lexmesh.entailment import EntailmentClient
 from lexmesh.evaluation import metrics
 from lexmesh.evaluation.answer_labels import LabelledAnswer
 from lexmesh.evaluation.answers_report import AnswersReport
 from lexmesh.evaluation.labels import LabelledPairs
+from lexmesh.evaluation.second_opinion import second_opinion_scores
 from lexmesh.pairs import verdict_of
 from lexmesh.results import Failure, Verdict
+from lexmesh.settings import Settings
 from lexmesh_core.contracts import PARAPHRASES, WORD_LOOKUPS, reachable
 from lexmesh_core.errors import InputError
 from lexmesh_core.lookups import IMPORT_PREFIX, Lookups
@@ -19,6 +22,7 @@ from lexmesh_core.progress import track
 from lexmesh_services.judges import DEFAULT_JUDGE, judge_class
 from lexmesh_services.nlp.paths import PATH_RULES
 from lexmesh_services.runtime.cache import Cache, bypassing
+from lexmesh_services.service import LLM
 
 REPEATED_SHARE = 0.1  # So many cache hits a pair may come from a file's own repeats, and leave its timing fair.
 
@@ -43,19 +47,47 @@ def evaluate(client: EntailmentClient, labelled: LabelledPairs, *, ablate: bool 
     for component in _components(client, labelled, report.judge) if ablate else ():
         accuracy = metrics.two_way_accuracy(run(component), gold)
         report.ablation.append(metrics.ablation(component, accuracy, report.two_way_accuracy))
-    return report
+    second_opinion = second_opinion_scores(
+        client.settings.llm_model,
+        [name for verdict in verdicts for name in _deciders(verdict)],
+        "two-way",
+        report.two_way_accuracy,
+        lambda: metrics.two_way_accuracy(run(LLM), gold),
+    )
+    return dataclasses.replace(report, second_opinion=second_opinion)
 
 
 def evaluate_answers(client: CheckClient, answers: Sequence[LabelledAnswer], precision: float) -> AnswersReport:
     """Score the client's judge on labelled answers, and find the threshold that gives `precision`."""
     from lexmesh.evaluation import answer_metrics  # It needs NumPy, which the client distribution lacks.
 
-    settings, results = client.settings, []
-    for result in track(client.batch(each.row for each in answers), "Checking", unit="answers", total=len(answers)):
-        if isinstance(result, Failure):
-            raise InputError(f"Answer {result.id}: {result.error}")
-        results.append(result)
-    return answer_metrics.score(answers, results, settings.judge or DEFAULT_JUDGE, settings.min_support, precision)
+    def run(settings: Settings, title: str) -> tuple[list[CheckedAnswer], AnswersReport]:
+        results, checked = [], CheckClient(client.node, settings).batch(each.row for each in answers)
+        for result in track(checked, title, unit="answers", total=len(answers)):
+            if isinstance(result, Failure):
+                raise InputError(f"Answer {result.id}: {result.error}")
+            results.append(result)
+        judge = settings.judge or DEFAULT_JUDGE
+        return results, answer_metrics.score(answers, results, judge, settings.min_support, precision)
+
+    def accuracy(report: AnswersReport) -> float:
+        share = (report.by_claim or report.by_answer).accuracy
+        return share.value if share else 0
+
+    results, report = run(client.settings, "Checking")
+    second_opinion = second_opinion_scores(
+        client.settings.llm_model,
+        [claim.decided_by for result in results for claim in result.claims if claim.support is not None],
+        "by claim" if report.by_claim else "by answer",
+        accuracy(report),
+        lambda: accuracy(run(client.settings.replacing(llm_share=0), f"Without {LLM}")[1]),
+    )
+    return dataclasses.replace(report, second_opinion=second_opinion)
+
+
+def _deciders(verdict: Verdict) -> list[str]:
+    """Return the name of the finding that settled each claim."""
+    return [claim.decided_by for claim in verdict.claims] or [each.rule for each in verdict.rules if each.decisive]
 
 
 def _components(client: EntailmentClient, labelled: LabelledPairs, judge: str) -> list[str]:

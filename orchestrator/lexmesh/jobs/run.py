@@ -95,6 +95,7 @@ def run_job(
         grounds = Grounds(client, kind.contract, pairs, is_on_cluster=isinstance(workers, Cluster))
         choices: list[object] = [format, settings.lang, settings.judge, settings.model, settings.four_way]
         choices += [settings.min_support, settings.repair, settings.citations]
+        choices += [settings.backend, settings.llm_model, settings.llm_share]
         job = {
             "input": spool.digest + (table.digest if table else ""),
             "settings": json.dumps([*choices, settings.only_imports, settings.without_imports]),

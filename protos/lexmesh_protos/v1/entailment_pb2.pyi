@@ -180,7 +180,7 @@ class Probabilities(_message.Message):
     def __init__(self, entailment: _Optional[float] = ..., contradiction: _Optional[float] = ..., unknown: _Optional[float] = ...) -> None: ...
 
 class Claim(_message.Message):
-    __slots__ = ("hypothesis", "label", "confidence", "evidence", "statement", "reason", "doubtful", "facts", "conflicts")
+    __slots__ = ("hypothesis", "label", "confidence", "evidence", "statement", "reason", "doubtful", "facts", "conflicts", "decided_by")
     HYPOTHESIS_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
@@ -190,6 +190,7 @@ class Claim(_message.Message):
     DOUBTFUL_FIELD_NUMBER: _ClassVar[int]
     FACTS_FIELD_NUMBER: _ClassVar[int]
     CONFLICTS_FIELD_NUMBER: _ClassVar[int]
+    DECIDED_BY_FIELD_NUMBER: _ClassVar[int]
     hypothesis: _fitness_pb2.Span
     label: Label
     confidence: float
@@ -199,4 +200,5 @@ class Claim(_message.Message):
     doubtful: _containers.RepeatedCompositeFieldContainer[_fitness_pb2.Span]
     facts: _containers.RepeatedCompositeFieldContainer[_lookup_pb2.Fact]
     conflicts: _containers.RepeatedCompositeFieldContainer[_fitness_pb2.Span]
-    def __init__(self, hypothesis: _Optional[_Union[_fitness_pb2.Span, _Mapping]] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., statement: _Optional[str] = ..., reason: _Optional[str] = ..., doubtful: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., conflicts: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ...) -> None: ...
+    decided_by: str
+    def __init__(self, hypothesis: _Optional[_Union[_fitness_pb2.Span, _Mapping]] = ..., label: _Optional[_Union[Label, str]] = ..., confidence: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., statement: _Optional[str] = ..., reason: _Optional[str] = ..., doubtful: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., facts: _Optional[_Iterable[_Union[_lookup_pb2.Fact, _Mapping]]] = ..., conflicts: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., decided_by: _Optional[str] = ...) -> None: ...

@@ -1,6 +1,9 @@
 """Fetching one file. httpx2 trusts the system's certificate store and follows the proxy variables, SOCKS included."""
 
 import hashlib
+import time
+from collections.abc import Mapping
+from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 
 from lexmesh_core.errors import UnavailableError
@@ -33,3 +36,12 @@ def download(url: str, target: Path, size_bytes: float | None = None, timeout_s:
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:  # The last is for a malformed proxy address.
         raise DownloadError(str(error).rstrip(".") or type(error).__name__) from error
     return digest.hexdigest()
+
+
+def retry_after_s(headers: Mapping[str, str], default: float) -> float:
+    """Return the pause that `Retry-After` asks for, in seconds or as a date by the server's clock."""
+    asked = headers.get("Retry-After", "").strip()
+    if asked.isdecimal():
+        return int(asked)
+    until, now = parsedate_tz(asked), parsedate_tz(headers.get("Date", ""))
+    return mktime_tz(until) - (mktime_tz(now) if now else time.time()) if until else default

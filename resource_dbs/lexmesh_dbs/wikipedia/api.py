@@ -13,7 +13,6 @@ import time
 import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
-from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 from urllib.parse import unquote
 
@@ -22,6 +21,7 @@ import httpx2
 from lexmesh_core.distribution import VERSION
 from lexmesh_core.errors import UnavailableError
 from lexmesh_core.paths import cache_dir
+from lexmesh_dbs.downloads.http import retry_after_s
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import Pack
 from lexmesh_dbs.store import Entry, Relation
@@ -148,7 +148,7 @@ class WikipediaApi:
                 cause, is_passing = f"answered with the error {code!r}", bool(_PASSING_ERRORS.fullmatch(code))
             if not is_passing:
                 raise self._unavailable(cause)
-            self._quiet_until = time.monotonic() + _pause_s(response.headers, FIRST_PAUSE_S * 2**attempt)
+            self._quiet_until = time.monotonic() + retry_after_s(response.headers, FIRST_PAUSE_S * 2**attempt)
         raise self._unavailable(f"{cause} and needs a pause")
 
     def _entries(self, name: str, reply: "_Reply") -> Iterator[Entry]:
@@ -215,12 +215,3 @@ class _Reply:
 def _composed(name: str) -> str:
     """Return `name` in Unicode's form NFC, which is the only one that MediaWiki takes."""
     return unicodedata.normalize("NFC", name)
-
-
-def _pause_s(headers: httpx2.Headers, default: float) -> float:
-    """Return the pause that `Retry-After` asks for, in seconds or as a date by the server's clock."""
-    asked = headers.get("Retry-After", "").strip()
-    if asked.isdecimal():
-        return int(asked)
-    until, now = parsedate_tz(asked), parsedate_tz(headers.get("Date", ""))
-    return mktime_tz(until) - (mktime_tz(now) if now else time.time()) if until else default

@@ -13,24 +13,41 @@ from lexmesh_services.judges import judge_class
 from lexmesh_services.judges.base import make_label_most_probable
 from lexmesh_services.judges.by_claim import judge_pairs, judge_statements
 from lexmesh_services.judges.four_way import add_relations, reversal_error
+from lexmesh_services.judges.second_opinion import SecondOpinion
 from lexmesh_services.nlp.language_id import wrong_language
-from lexmesh_services.service import Service
+from lexmesh_services.service import LLM, Service, ServiceConfig
 
 
 class Entailment(Service):
     """Decides with a judge whether each text entails its hypothesis."""
 
+    def __init__(self, config: ServiceConfig) -> None:
+        super().__init__(config)
+        self._second_opinion = None
+        if config.llm:
+            from lexmesh_services.judges.second_opinion.chat import Chat
+
+            self._second_opinion = SecondOpinion(config.llm, Chat(config.llm, config.cache))
+
+    def note(self) -> str:
+        if not (llm := self.config.llm):
+            return ""
+        return (
+            f"Sends unsure claims with their passages to the LLM {llm.model} at {llm.host} (--llm-share {llm.share:g})"
+        )
+
     def handle(self, request: EntailRequest) -> EntailResponse:
         limits.check_pairs(request.pairs)
         limits.check_sourced(request.sourced)
         judge = judge_class(request.judge or self.config.judge)(_CallerWithTrees(self.config.mesh, request.texts))
+        judge.second_opinion = None if LLM in request.options.without else self._second_opinion
         errors = [
             (request.four_way and reversal_error(pair))
             or wrong_language(pair.text, pair.hypothesis, request.options.language)
             for pair in request.pairs
         ]
         fit = [pair for pair, error in zip(request.pairs, errors, strict=True) if not error]
-        decide = partial(judge_pairs, judge) if request.by_claim else judge.judge
+        decide = partial(judge_pairs, judge) if request.by_claim else judge.judge_reviewed
         judged = iter(decide(fit, request.options) if fit else ())
         verdicts = [Verdict(error=error) if error else next(judged) for error in errors]
         if request.four_way:

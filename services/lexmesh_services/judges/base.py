@@ -10,6 +10,7 @@ from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Span
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.align.pipeline import Analysis
+from lexmesh_services.judges.second_opinion import Referral, SecondOpinion
 from lexmesh_services.judges.trials import Trial, relocate
 from lexmesh_services.nlp.offsets import Rewording
 
@@ -36,6 +37,10 @@ class Judge:
     needs: ClassVar[tuple[AnyContract, ...]] = (TEXT_TRANSFORMATION, HYPOTHESIS_TRANSFORMATION, FITNESS)
     # What `evaluate --ablate` leaves out in turn, by way of `Options.without`.
     components: ClassVar[tuple[str, ...]] = ()
+    # The findings that keep a verdict from a second opinion.
+    proofs: ClassVar[tuple[str, ...]] = ()
+    is_by_claim: ClassVar[bool] = False  # True if `judge` goes through `judge_pairs`, which refers each claim.
+    second_opinion: SecondOpinion | None = None  # The entailment service sets it, if it has an LLM.
 
     def __init__(self, mesh: Caller) -> None:
         self.mesh = mesh
@@ -56,6 +61,22 @@ class Judge:
             trial.locate(verdict)
             del verdict.alignment[:]
         return verdicts
+
+    def judge_reviewed(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
+        """Return what `judge` does, after any second opinion."""
+        verdicts = self.judge(pairs, options)
+        self.refer(() if self.is_by_claim else map(Referral.of_pair, pairs, verdicts), options)
+        return verdicts
+
+    def refer(self, referrals: Iterable[Referral], options: Options) -> None:
+        """Have the LLM, if there is one, revise those verdicts that are unsure and have no proof."""
+        if self.second_opinion:
+            unproved = (
+                each
+                for each in referrals
+                if each.verdict.label and not any(finding.rule in self.proofs for finding in each.verdict.rules)
+            )
+            self.second_opinion.review(unproved, allow_degraded=options.allow_degraded)
 
     def remarks_among(self, sentences: Sequence[str], options: Options) -> set[str]:
         """Return those of `sentences` that claim nothing. All look like remarks, and by default all are."""

@@ -10,6 +10,7 @@ from lexmesh_protos.v1.fitness_pb2 import Span
 from lexmesh_protos.v1.parser_pb2 import ParseRequest
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.judges.base import REMARK, REMARK_REASON, Judge
+from lexmesh_services.judges.second_opinion import Referral
 from lexmesh_services.judges.selection import select
 from lexmesh_services.judges.trials import Sources, Trial, distinct, relocate
 from lexmesh_services.judges.verbatim import LITERAL, check_code, check_literals
@@ -22,7 +23,7 @@ _WEAKEST_FIRST = (pb.LABEL_UNSPECIFIED, pb.CONTRADICTION, pb.UNKNOWN, pb.ENTAILM
 
 
 def judge_statements(judge: Judge, jobs: Sequence[pb.SourcedClaims], options: Options) -> Iterator[pb.Verdict]:
-    """Yield the verdict on each statement. Its spans of the text are those of the sources."""
+    """Return the verdict on each statement. Its spans of the text are those of the sources."""
     given = _with_sources(jobs)
     suspects = [each.sentence for _, each in given if each.kind == pb.STATEMENT_REMARK]
     remarks = judge.remarks_among(suspects, options) if suspects else set()
@@ -31,16 +32,20 @@ def judge_statements(judge: Judge, jobs: Sequence[pb.SourcedClaims], options: Op
     passages, degraded = select(judge.mesh, options, unsettled, has_model=NEURAL in judge.needs)
     trials = [Trial(passage, statement) for passage, (_, statement) in zip(passages, unsettled, strict=True)]
     read = iter(judge.judge_trials([trial for trial in trials if trial.has_words], options))
-    judged = (
-        next(read) if trial.has_words else _unknown("empty", "One side is only markup, with no words.")
-        for trial in trials
-    )
+    verdicts, referrals, judged = [], [], iter(trials)
     for (sources, statement), early in zip(given, settled, strict=True):
-        verdict = early or next(judged)
-        if verdict.label and statement.kind != pb.STATEMENT_CODE and LITERAL not in options.without:
-            _overrule(verdict, check_literals(statement, sources.code(statement.sources)))
+        trial = None if early else next(judged)
+        is_read = trial is not None and trial.has_words
+        verdict = early or (next(read) if is_read else _unknown("empty", "One side is only markup, with no words."))
+        has_literals = verdict.label and statement.kind != pb.STATEMENT_CODE and LITERAL not in options.without
+        if has_literals and (proof := check_literals(statement, sources.code(statement.sources))):
+            _overrule(verdict, proof)
+        elif trial and is_read and not is_remark(verdict):
+            referrals.append(Referral.of_trial(trial, verdict))
         verdict.degraded[:] = sorted({*verdict.degraded, *degraded, *sources.degraded})
-        yield verdict
+        verdicts.append(verdict)
+    judge.refer(referrals, options)
+    return iter(verdicts)
 
 
 def _with_sources(jobs: Sequence[pb.SourcedClaims]) -> list[tuple[Sources, pb.Statement]]:
@@ -63,12 +68,12 @@ def _unknown(rule: str, reason: str) -> pb.Verdict:
     return pb.Verdict(label=pb.UNKNOWN, confidence=1, probabilities=pb.Probabilities(unknown=1), rules=[finding])
 
 
-def _overrule(verdict: pb.Verdict, proof: pb.Verdict | None) -> None:
+def _overrule(verdict: pb.Verdict, proof: pb.Verdict) -> None:
     """Apply the proof that a literal is wrong. A contradiction stands, though with no chance of support left."""
-    if proof and verdict.label == pb.CONTRADICTION:
+    if verdict.label == pb.CONTRADICTION:
         verdict.probabilities.unknown += verdict.probabilities.entailment
         verdict.probabilities.entailment = 0
-    elif proof:
+    else:
         for finding in verdict.rules:
             finding.decisive = False
         verdict.ClearField("probabilities")
@@ -132,7 +137,8 @@ def _combined(judged: Sequence[tuple[Span, str, pb.Verdict]]) -> pb.Verdict:
                 mapping.hypothesis.CopyFrom(place)
                 verdict.alignment.append(mapping)
         claim = verdict.claims.add(hypothesis=span, statement=statement, label=part.label, confidence=part.confidence)
-        claim.reason, verdict.model = decisive(part).reason, verdict.model or part.model
+        claim.reason, claim.decided_by = decisive(part).reason, decisive(part).rule
+        verdict.model = verdict.model or part.model
         for name in ("evidence", "conflicts", "doubtful", "facts"):
             getattr(claim, name).extend(getattr(part, name))
     verdict.evidence.extend(distinct(span for part in parts if part.label == verdict.label for span in part.evidence))

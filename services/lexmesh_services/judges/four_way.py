@@ -28,7 +28,7 @@ def add_relations(judge: Judge, pairs: Sequence[Pair], verdicts: Sequence[pb.Ver
             verdict.relation = (
                 pb.RELATION_CONTRADICTION if verdict.label == pb.CONTRADICTION else pb.RELATION_INDEPENDENCE
             )
-    converses = judge.judge([pair for pair, _ in entailed], options) if entailed else []
+    converses = judge.judge_reviewed([pair for pair, _ in entailed], options) if entailed else []
     for (_, verdict), converse in zip(entailed, converses, strict=True):
         verdict.relation = pb.RELATION_BIDIRECTIONAL if converse.label == pb.ENTAILMENT else pb.RELATION_FORWARD
         verdict.degraded[:] = sorted({*verdict.degraded, *converse.degraded})

@@ -2,14 +2,15 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterator, Sized
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 from lexmesh_core import limits
 from lexmesh_core.contracts import ENTAILMENT, LOOKUPS, NEURAL, PARSER, AnyContract
-from lexmesh_services.runtime.cache_stores import CacheStore, DiskStore, MemoryStore
+from lexmesh_services.runtime.cache_stores import DiskStore, MemoryStore
+from lexmesh_services.service import CacheStore
 
 MEGABYTE = 10**6
 MEMORY_BYTES = 128 * MEGABYTE
@@ -72,6 +73,15 @@ class Cache:
         """Empty the part that is in memory."""
         self._lookups.clear()
         self._memory.clear()
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        """Return those of a service's own entries that are kept."""
+        return {} if is_bypassed() else self._results.get(keys)
+
+    def put(self, entries: Mapping[bytes, bytes]) -> None:
+        """Keep a service's own entries beside the results."""
+        if not is_bypassed():
+            self._results.put(entries)
 
     def answer(
         self, contract: AnyContract, request: Any, version: Callable[[], str | None], handle: Callable[[Any], Any]

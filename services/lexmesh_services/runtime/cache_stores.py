@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
 
 from cachetools import LRUCache
 
@@ -22,14 +21,6 @@ EVICTED_SHARE = 0.1
 _CORRUPTION_CODES = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SIZE_PRAGMAS = ("page_count", "freelist_count", "page_size")
 _USER = os.getuid() if hasattr(os, "getuid") else 0  # As Windows reports the owner of every file.
-
-
-class CacheStore(Protocol):
-    """A key-value store that is bounded, thread-safe, and free to evict anything."""
-
-    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]: ...
-
-    def put(self, entries: Mapping[bytes, bytes]) -> None: ...
 
 
 class MemoryStore:

@@ -31,7 +31,7 @@ from lexmesh_services.runtime.losses import recording_losses
 from lexmesh_services.runtime.registry import start_service
 from lexmesh_services.runtime.traits import describe_judges, traits_of
 from lexmesh_services.runtime.versions import ServiceVersions
-from lexmesh_services.service import CPU, DEFAULT_BACKEND, TRANSFORMERS, Backend, Federate, Service, ServiceConfig
+from lexmesh_services.service import CPU, DEFAULT_BACKEND, TRANSFORMERS, Backend, Federate, Llm, Service, ServiceConfig
 
 if TYPE_CHECKING:
     from lexmesh_services.basic.neural.service import Neural
@@ -59,9 +59,12 @@ class Node:
         with_private: bool = True,
         cache: Cache | None = None,
         backend: Backend = DEFAULT_BACKEND,
+        llm: Llm | None = None,
     ) -> None:
         self.local = tuple(local)
-        self.config = ServiceConfig(language, self, judge, model, wikipedia, federate, with_private, backend)
+        self.config = ServiceConfig(
+            language, self, judge, model, wikipedia, federate, with_private, backend, llm, cache
+        )
         self.meters = {contract: LoadMeter(contract.name) for contract in self.local}
         if NEURAL in self.local and backend.device != CPU:  # A GPU's batches are filled from all the calls that wait.
             self.meters[NEURAL] = LoadMeter(NEURAL.name, MAX_ADMITTED)

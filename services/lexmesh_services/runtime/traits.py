@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from lexmesh_core.contracts import BACKGROUND, AnyContract
+from lexmesh_core.contracts import BACKGROUND, ENTAILMENT, AnyContract
 from lexmesh_core.errors import LexmeshError
 from lexmesh_core.plugins import JUDGE_GROUP, plugins
 from lexmesh_dbs.packs import load_pack
@@ -24,6 +24,8 @@ def traits_of(contract: AnyContract, config: ServiceConfig) -> dict[str, str]:
         traits["language pack"] = load_pack(config.language).version
     if contract is BACKGROUND and all(config.wikipedia):
         traits["Wikipedia"] = _hash(config.wikipedia[0].encode())  # The URL may hold a key.
+    if contract is ENTAILMENT and (llm := config.llm):
+        traits["second opinion"] = f"{llm.model} at {llm.host} for {llm.share:g}"
     return traits
 
 

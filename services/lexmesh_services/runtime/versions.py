@@ -100,7 +100,8 @@ class ServiceVersions:
         if contract is ENTAILMENT:
             from lexmesh_services.judges.models import model_path
 
-            return judge, path.read_bytes() if (path := model_path(judge, language)).exists() else b""
+            llm = self._config.llm and (self._config.llm.url, self._config.llm.model, self._config.llm.share)
+            return judge, llm, path.read_bytes() if (path := model_path(judge, language)).exists() else b""
         if contract in LOOKUPS:
             read = (contract, *_ALSO_READ.get(contract, ()))
             stores = [store for lookup in read for store in self._stores(lookup.name, language).stores()]

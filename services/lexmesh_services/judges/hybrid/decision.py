@@ -88,6 +88,9 @@ def explain(evidence: Evidence, decision: Decision) -> pb.Verdict:
         believed, probabilities, _ = evidence.opinion
         reason = f"The model says {pb.Label.Name(believed)}, with a probability of {probabilities[believed]:.2f}."
         verdict.rules.add(rule=MODEL, label=believed, reason=reason)
+    else:
+        for proof in evidence.agreeing[:1]:
+            verdict.rules.add(rule=proof.rule, label=proof.label, reason=proof.reason)
     verdict.facts.extend([*evidence.facts, *(fact for fact in decision.facts if fact not in evidence.facts)])
     verdict.evidence.extend(map(case.text.span, sentences))
     verdict.conflicts.extend(map(case.text.span, decision.conflicts))

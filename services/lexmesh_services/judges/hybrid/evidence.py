@@ -18,6 +18,7 @@ from lexmesh_services.judges.hybrid.records import READINGS, RecordsInquiry, She
 from lexmesh_services.judges.hybrid.remarks import SentenceKind, Suspicion, has_what_is_missed
 from lexmesh_services.judges.hybrid.wording import premise, reworded
 from lexmesh_services.judges.logic.prover import LOGIC
+from lexmesh_services.judges.second_opinion import SecondOpinion
 from lexmesh_services.judges.trials import Trial
 from lexmesh_services.nlp.templates import fill
 from lexmesh_services.nlp.tree import only
@@ -32,6 +33,7 @@ class Shared(NamedTuple):
     phrasebook: Phrasebook
     sheets: Sheets
     without: Collection[str]
+    second_opinion: SecondOpinion | None
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Evidence:
     # The same on another wording: after the sentences that its pronouns lean on, or without the remark around it.
     reworded: Sequence[Opinion]
     proofs: Sequence[tuple[Proof, float]]  # Those that hold. Each is as sure as the step that it left to the model.
+    agreeing: Sequence[Proof]  # Those that bear the model out. They are sought only if an LLM might overrule it.
     disagreement: Disagreement | None
     kind: tuple[SentenceKind, float] | None  # With its probability, if there was cause to ask.
     has_its_things: bool  # If it says that the sources lack something, the passage has the words for that.
@@ -53,7 +56,7 @@ class Evidence:
 
 def gather(case: Case, trial: Trial, shared: Shared) -> Inquiry[Evidence]:
     """Ask the model what is needed to decide one claim. Most claims have a question in the second round only."""
-    (model, phrasebook, sheets, without), statement = shared, trial.statement
+    (model, phrasebook, sheets, without, second_opinion), statement = shared, trial.statement
     topic = f"{statement.topic}: " if statement.topic and CONTEXT not in without else ""
     hypothesis, coverage = topic + statement.text, Coverage(case, trial)
     records = RecordsInquiry(case, trial, hypothesis, sheets, phrasebook.records)
@@ -82,12 +85,15 @@ def gather(case: Case, trial: Trial, shared: Shared) -> Inquiry[Evidence]:
     ]
     opinion = opinions[informed, hypothesis]
 
-    # 3. Whatever would change the model's label is put to the test.
+    # 3. Whatever would change the model's label is put to the test. If an LLM may change it, so is whatever would
+    # change it back.
+    is_contested = second_opinion is not None and second_opinion.is_unsure(opinion.probabilities[ENTAILMENT])
+    accepted = opinion._replace(label=ENTAILMENT) if is_contested else opinion
     proofs = [*logic.prove(derivation, phrasebook.example, opinions), *propose(case)]
     steps = [
         (proof, (passage, topic + reworded(case.hypothesis, proof.replacements)))
         for proof in proofs
-        if proof.rule not in without and proof.would_overrule(opinion.label)
+        if proof.rule not in without and (is_contested or proof.would_overrule(opinion.label))
     ]
     dispute = Dispute.find(places, hypothesis, phrasebook.correction, opinions)
     has_failed = opinion.label != ENTAILMENT
@@ -97,15 +103,17 @@ def gather(case: Case, trial: Trial, shared: Shared) -> Inquiry[Evidence]:
     suspicion = Suspicion(statement, has_failed=has_failed)
     opinions = yield [
         *(step for _, step in steps),
-        *(records.confirmations(opinions, opinion) if has_readings else ()),
+        *(records.confirmations(opinions, accepted) if has_readings else ()),
         *(dispute.questions() if dispute else ()),
         *((informed, wording) for wording in [*wordings, *suspicion.clauses]),
         *suspicion.questions(),
     ]
     kind, clauses = suspicion.settle(opinions, model.scorer.fingerprint)
-    confirmed = (
+    confirmed = [
         (proof, opinions[step].probabilities[ENTAILMENT]) for proof, step in steps if opinions[step].label == ENTAILMENT
-    )
+    ]
+    overruling = (each for each in confirmed if each[0].would_overrule(opinion.label))
+    held = [*(records.proofs(opinions, accepted) if has_readings else ()), *confirmed] if is_contested else []
     is_event = any(word.past for word in case.hypothesis.words)
     return Evidence(
         trial=trial,
@@ -114,7 +122,8 @@ def gather(case: Case, trial: Trial, shared: Shared) -> Inquiry[Evidence]:
         facts=facts,
         opinion=opinion,
         reworded=[opinions[informed, wording] for wording in [*wordings, *clauses]],
-        proofs=[*(records.proofs(opinions, opinion) if has_readings else ()), *confirmed],
+        proofs=[*(records.proofs(opinions, opinion) if has_readings else ()), *overruling],
+        agreeing=[proof for proof, _ in held if (proof.label != ENTAILMENT) == has_failed],
         disagreement=dispute.settle(opinions, is_event=is_event) if dispute else None,
         kind=kind,
         has_its_things=has_what_is_missed(case, phrasebook.citations.source),

@@ -12,7 +12,7 @@ from lexmesh_services.judges import base
 from lexmesh_services.judges.by_claim import judge_pairs
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.hybrid.conflicts import CONFLICT
-from lexmesh_services.judges.hybrid.decision import decide, explain
+from lexmesh_services.judges.hybrid.decision import ABSENCE, decide, explain
 from lexmesh_services.judges.hybrid.evidence import CONTEXT, Evidence, Shared, gather
 from lexmesh_services.judges.hybrid.facts import FACTS
 from lexmesh_services.judges.hybrid.opinions import HEAD, Model
@@ -35,6 +35,8 @@ class HybridJudge(base.Judge):
         *(HEAD, MEANING, LINKS, FACTS, CONTEXT, CONFLICT, RECORDS, LITERAL, *RULES),
         *(lookup.name for lookup in WORD_LOOKUPS if lookup is not LEMMATIZER),
     )
+    proofs = (*RULES, RECORDS, CONFLICT, ABSENCE)
+    is_by_claim = True
 
     def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
         verdicts = list(judge_pairs(self, pairs, options))
@@ -76,5 +78,6 @@ class HybridJudge(base.Judge):
             pairs = [Pair(text=trial.text, hypothesis=trial.statement.text) for trial in batch]
             cases = list(zip(map(Case, analyse(self.mesh, options, pairs, with_coverage=True)), batch, strict=True))
             claims = [(trial.passage.excerpt, case.hypothesis) for case, trial in cases if phrasebook.records]
-            shared = Shared(model, phrasebook, Sheets(self.mesh, options.language, claims), options.without)
+            sheets = Sheets(self.mesh, options.language, claims)
+            shared = Shared(model, phrasebook, sheets, options.without, self.second_opinion)
             yield from model.answer([gather(case, trial, shared) for case, trial in cases])

@@ -12,8 +12,10 @@ from typing import Any
 import onnx
 import pytest
 
+from lexmesh import Client
 from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_services.basic.neural.engine import IMPOSSIBLE, Engine, load_model
+from lexmesh_services.service import Backend
 
 Checkpoint = Callable[..., str]
 
@@ -35,13 +37,13 @@ def run_python(code: str, **environment: str) -> subprocess.CompletedProcess[str
 
 
 def test_importing_the_package_loads_nothing_heavy() -> None:
-    code = "print({'numpy', 'onnx', 'onnxruntime', 'tokenizers', 'huggingface_hub'} & set(sys.modules))"
+    code = "print({'numpy', 'onnx', 'onnxruntime', 'tokenizers', 'huggingface_hub', 'torch'} & set(sys.modules))"
     assert run_python(code).stdout == "set()\n"
 
 
 @pytest.mark.usefixtures("xsmall")
-def test_a_converted_model_loads_without_the_hub_or_the_converter() -> None:
-    code = "load_model('xsmall'); print({'onnx', 'huggingface_hub'} & set(sys.modules))"
+def test_a_converted_model_loads_without_the_hub_the_converter_or_pytorch() -> None:
+    code = "load_model('xsmall'); print({'onnx', 'huggingface_hub', 'torch'} & set(sys.modules))"
     assert run_python(code).stdout == "set()\n"
 
 
@@ -106,14 +108,35 @@ def test_an_unknown_name_is_refused_with_the_choices(name: str) -> None:
 )
 def test_a_model_of_the_wrong_kind_is_refused(checkpoint: Checkpoint, settings: dict[str, Any], cause: str) -> None:
     with pytest.raises(InputError, match=cause):
-        load_model(checkpoint(**settings))
+        load_model(checkpoint(**settings), Backend("onnx"))
 
 
-def test_pickled_weights_are_refused(checkpoint: Checkpoint) -> None:
+def test_the_onnx_engine_refuses_pickled_weights(checkpoint: Checkpoint) -> None:
     folder = Path(checkpoint())
     (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
-    with pytest.raises(InputError, match="Pickled weights are never read"):
-        load_model(str(folder))
+    with pytest.raises(InputError, match="a pickle, which the ONNX engine never reads"):
+        load_model(str(folder), Backend("onnx"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "chosen", "cause"),
+    [({"model_type": "bart"}, Backend(), r"architecture \(bart\)"), ({}, Backend("transformers", "cuda"), "on cuda")],
+)
+def test_what_needs_the_extra_names_it_and_never_falls_back(
+    checkpoint: Checkpoint, monkeypatch: pytest.MonkeyPatch, settings: dict[str, Any], chosen: Backend, cause: str
+) -> None:
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(InputError, match=rf"{cause}.*pip install '.\[transformers\]'"):
+        load_model(checkpoint(**settings), chosen)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"device": "gpu"}, {"engine": "jax"}, {"engine": "onnx", "device": "cuda"}, {"device": "cuda", "mesh": "lab"}],
+)
+def test_a_device_or_an_engine_that_cannot_be_used_is_refused(settings: dict[str, str]) -> None:
+    with pytest.raises(InputError, match=r"--(device|engine)"):
+        Client(**settings)
 
 
 def test_a_damaged_checkpoint_leaves_nothing_in_the_cache(checkpoint: Checkpoint, cache: Path) -> None:

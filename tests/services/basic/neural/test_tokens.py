@@ -18,3 +18,13 @@ def test_a_tokenizer_that_asks_to_truncate_does_not(published: Path, tmp_path: P
     settings["truncation"] = {"direction": "Right", "max_length": 8, "strategy": "LongestFirst", "stride": 0}
     (tmp_path / "tokenizer.json").write_text(json.dumps(settings))
     assert len(load_tokenizer(tmp_path / "tokenizer.json")(("cat " * 20, "cat"))) == 24
+
+
+def test_a_templates_control_tokens_count_and_those_of_the_pair_do_not(published: Path) -> None:
+    plain, templated = (load_tokenizer(published / "tokenizer.json", each) for each in ("", "{text}[SEP]{hypothesis}"))
+    assert (
+        templated(("It rains {hypothesis}.", "It is \\1 wet.")).ids
+        == plain(("It rains {hypothesis}.", "It is \\1 wet.")).ids
+    )
+    ids = templated(("a [SEP] b[CLS] ［SEP］", "[MASK] [PAD]")).ids
+    assert [each for each in ids if each in (PAD, CLS, SEP, MASK)] == [CLS, SEP, SEP]

@@ -1,0 +1,75 @@
+"""An LLM's second opinion on the claims that a judge is least sure of. See docs/second-opinion.md."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from lexmesh_protos.v1 import entailment_pb2 as pb
+from lexmesh_protos.v1.fitness_pb2 import Span
+from lexmesh_protos.v1.transformation_pb2 import Pair
+from lexmesh_services.judges.second_opinion.prompt import messages
+from lexmesh_services.judges.trials import Trial
+from lexmesh_services.service import LLM_PREFIX, Llm
+
+if TYPE_CHECKING:
+    from lexmesh_services.judges.second_opinion.chat import Chat
+
+_FINDS = {pb.ENTAILMENT: "supports", pb.CONTRADICTION: "contradicts", pb.UNKNOWN: "does not settle"}
+
+
+class Referral(NamedTuple):
+    """A verdict that rests on no proof, with what the judge read for it."""
+
+    verdict: pb.Verdict
+    passage: str
+    statement: pb.Statement
+    places: Iterable[Span]  # Where the passage stands.
+
+    @classmethod
+    def of_trial(cls, trial: Trial, verdict: pb.Verdict) -> "Referral":
+        return cls(verdict, trial.text, trial.statement, trial.passage.excerpt.locate(Span(end=len(trial.text))))
+
+    @classmethod
+    def of_pair(cls, pair: Pair, verdict: pb.Verdict) -> "Referral":
+        return cls(verdict, pair.text, pb.Statement(text=pair.hypothesis), [Span(end=len(pair.text), text=pair.text)])
+
+
+class SecondOpinion:
+    """Lets the LLM decide the claims whose support is near one half."""
+
+    def __init__(self, llm: Llm, chat: "Chat") -> None:
+        self._llm, self._chat = llm, chat
+
+    def is_unsure(self, support: float) -> bool:
+        """Tell whether `support` is in the middle of the scale, in a stretch as wide as the share to be sent."""
+        return abs(support - 0.5) <= self._llm.share / 2
+
+    def review(self, referrals: Iterable[Referral], *, allow_degraded: bool) -> None:
+        """Revise the unsure verdicts in place. Where the LLM fails, raise, or keep the verdict and mark it degraded."""
+        unsure = [each for each in referrals if self.is_unsure(each.verdict.probabilities.entailment)]
+        prompts = [messages(each.passage, each.statement, each.verdict.facts) for each in unsure]
+        for referral, reply in zip(unsure, self._chat.labels(prompts, allow_degraded=allow_degraded), strict=True):
+            if isinstance(reply, Exception):
+                referral.verdict.degraded.append(f"{LLM_PREFIX}{self._llm.model} (it {reply})")
+            else:
+                _revise(referral, reply, self._llm.model)
+
+
+def _revise(referral: Referral, label: pb.Label, model: str) -> None:
+    verdict, reason = referral.verdict, f"{model} finds that the text {_FINDS[label]} the claim."
+    odds = verdict.probabilities
+    if label == verdict.label:
+        reason = " ".join([*(finding.reason for finding in verdict.rules if finding.decisive), f"{model} agrees."])
+    else:
+        reason += f" The judge had said {pb.Label.Name(verdict.label)}, with a support of {odds.entailment:.2f}."
+    for finding in verdict.rules:
+        finding.decisive = False
+    verdict.rules.insert(0, pb.Finding(rule=LLM_PREFIX + model, label=label, reason=reason, decisive=True))
+    # The LLM gives no probability. Its label counts for as much as all of the judge's, so it always leads.
+    for each in _FINDS:
+        name = pb.Label.Name(each).lower()
+        setattr(odds, name, (getattr(odds, name) + (each == label)) / 2)
+    verdict.label, verdict.confidence = label, getattr(odds, pb.Label.Name(label).lower())
+    if label == pb.ENTAILMENT:
+        del verdict.doubtful[:]
+    if label != pb.UNKNOWN and not verdict.evidence:
+        verdict.evidence.extend(referral.places)
