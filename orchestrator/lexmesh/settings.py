@@ -17,6 +17,10 @@ from lexmesh_protos.v1.transformation_pb2 import Options
 from lexmesh_services.judges import check_judge
 from lexmesh_services.mesh.addresses import is_address
 from lexmesh_services.runtime.registry import contract_named
+from lexmesh_services.service import CPU, ENGINES, LLM, ONNX, TRANSFORMERS, Backend, Llm
+
+MAX_LLM_CONCURRENCY = 64
+_LLM_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[\w.~%/:@+=-]*)?", re.ASCII)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Settings:
     detect_language: bool = True  # If True, `lang` is only presumed. Naming a language turns it off.
     judge: str = ""  # Empty for the default of whichever node judges.
     model: str = ""  # Empty for the default of whichever node runs the neural service.
+    engine: str = ""  # Empty for "onnx" if that can run the model on `device`, and otherwise "transformers".
+    device: str = CPU  # Of the neural service, if it runs in this process.
     mesh: str = ""  # Empty to run the services in this process.
     use: Mapping[str, str] = dataclasses.field(default_factory=dict)  # HOST:PORT by service.
     peer: Sequence[str] = dataclasses.field(default_factory=list)  # HOST:PORT of members that introduce the rest.
@@ -44,11 +50,21 @@ class Settings:
     timeout: float = 600.0  # Seconds for one call to another process.
     wikipedia_api: str = ""  # The api.php to ask about unknown names. Empty, so that no name leaves the machine.
     wikipedia_contact: str = ""  # An email address or a URL, which Wikimedia asks of every client.
+    llm_url: str = ""  # Where an OpenAI-compatible API starts. Empty, so that no claim goes for a second opinion.
+    llm_model: str = ""
+    llm_share: float = 0.25  # About how many of the claims go there. With 0, none does, even from a mesh's server.
+    llm_concurrency: int = 4  # Requests that this process has under way at once.
 
     def __post_init__(self) -> None:
         check_language(self.lang)
         if self.judge and not (self.mesh or self.peer or "entailment" in self.use):  # A server may have others.
             check_judge(self.judge)
+        if self.engine not in ("", *ENGINES):
+            raise InputError(f"There is no engine called {self.engine!r}. Pass {' or '.join(ENGINES)} to --engine.")
+        if not re.fullmatch(r"cpu|cuda(:(0|[1-9][0-9]?))?", self.device):
+            raise InputError(f"{self.device!r} is not a device. Pass cpu, cuda or cuda:NUMBER to --device.")
+        if self.engine == ONNX and self.device != CPU:
+            raise InputError("The ONNX engine runs only on the CPU. Leave out --engine or --device.")
         if self.min_support is not None:
             check_probability(self.min_support, "--min-support")
         if self.disk_cache_mb < 0:
@@ -59,6 +75,7 @@ class Settings:
             raise InputError("--wikipedia-api takes a URL, such as https://en.wikipedia.org/w/api.php.")
         if self.wikipedia_api and not re.fullmatch(r"[!-~][ -~]*", self.wikipedia_contact):
             raise InputError("Wikimedia asks whom to contact. Pass an email address or a URL to --wikipedia-contact.")
+        self._check_llm()
         for service, address in self.use.items():
             contract_named(service)
             if not is_address(str(address)):
@@ -72,8 +89,31 @@ class Settings:
             if not is_address(str(address)):
                 raise InputError(f"{address!r} is not an address. Write --peer HOST:PORT, with a name or IPv4 host.")
 
+    def _check_llm(self) -> None:
+        check_probability(self.llm_share, "--llm-share")
+        if type(self.llm_concurrency) is not int or not 1 <= self.llm_concurrency <= MAX_LLM_CONCURRENCY:
+            raise InputError(f"--llm-concurrency takes a number from 1 to {MAX_LLM_CONCURRENCY}.")
+        if self.llm_url and not _LLM_URL.fullmatch(self.llm_url):  # It is not quoted, since it may hold a key.
+            raise InputError(
+                "--llm-url takes a URL with no password and no query, such as http://127.0.0.1:11434/v1. "
+                "A key goes in LEXMESH_LLM_API_KEY."
+            )
+        if bool(self.llm_url) != bool(self.llm_model):
+            raise InputError("A second opinion needs both --llm-url and --llm-model, the name that the server knows.")
+
+    @property
+    def llm(self) -> Llm | None:
+        if not (self.llm_url and self.llm_share):
+            return None
+        return Llm(self.llm_url, self.llm_model, self.llm_share, self.llm_concurrency, self.timeout)
+
+    @property
+    def backend(self) -> Backend:
+        return Backend(self.engine if self.device == CPU else TRANSFORMERS, self.device)
+
     def options(self, without: Sequence[str] = ()) -> Options:
         """Return the settings that travel with a request. `without` names the components to leave out."""
+        without = without if self.llm_share else [*without, LLM]
         return Options(
             language=self.lang,
             detect_language=self.detect_language,

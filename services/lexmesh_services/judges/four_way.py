@@ -30,7 +30,7 @@ def add_relations(judge: Judge, pairs: Sequence[Pair], verdicts: Sequence[pb.Ver
                 pb.RELATION_CONTRADICTION if verdict.label == pb.CONTRADICTION else pb.RELATION_INDEPENDENCE
             )
     swapped = with_languages(options, text_languages(options)[0], [options.language])
-    converses = judge.judge([pair for pair, _ in entailed], swapped) if entailed else []
+    converses = judge.judge_reviewed([pair for pair, _ in entailed], swapped) if entailed else []
     for (_, verdict), converse in zip(entailed, converses, strict=True):
         verdict.relation = pb.RELATION_BIDIRECTIONAL if converse.label == pb.ENTAILMENT else pb.RELATION_FORWARD
         verdict.degraded[:] = sorted({*verdict.degraded, *converse.degraded})

@@ -15,35 +15,39 @@ from lexmesh_services.basic.neural.engine.store import Prepared, from_hub
 if TYPE_CHECKING:
     from lexmesh_services.basic.neural.engine.encoder import SentenceEncoder
 
-GRAPH = "onnx/model_quantized.onnx"
-# By language. docs/results.md has the measurements behind the choice.
-ENCODERS = {
-    "en": Preset(
-        "Xenova/all-MiniLM-L6-v2",
-        "751bff37182d3f1213fa05d7196b954e230abad9",
-        "Apache-2.0",
-        int8=True,
-        files=(layout.CONFIG, layout.TOKENIZER, GRAPH),
-    ),
-}
+# docs/results.md has the measurements behind the choice.
+ENGLISH = Preset(
+    "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    "Apache-2.0",
+    int8=True,
+    files=(layout.CONFIG, layout.TOKENIZER, "onnx/model_quantized.onnx"),
+)
+MULTILINGUAL = Preset(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "Apache-2.0",
+    int8=True,
+    english_only=False,
+)
 
 _loading = threading.Lock()
 
 
 def embed(language: str, texts: Sequence[str]) -> list[bytes]:
-    """Return the embedding of each text. They are empty if the language has no encoder."""
+    """Return the embedding of each text. The multilingual encoder's can be compared across languages."""
     limits.check_count(len(texts), "texts to embed", limits.TERMS_PER_CALL)
-    if not texts or not (prepared := prepared_encoder(language)):
-        return [b""] * len(texts)
+    if not texts:
+        return []
+    prepared = prepared_encoder(language)
     with _loading:
         encoder = _load(prepared)
     return encoder.embed(texts, check_deadline)
 
 
-def prepared_encoder(language: str) -> Prepared | None:
-    """Download the language's encoder if need be, and return its files. Return None if it has none."""
-    if not (preset := ENCODERS.get(language.partition("-")[0])):
-        return None
+def prepared_encoder(language: str) -> Prepared:
+    """Download the language's encoder if need be, and return its files."""
+    preset = next(preset for preset in (ENGLISH, MULTILINGUAL) if preset.reads(language))
     try:
         return from_hub(preset.repository, preset)
     except LexmeshError as error:
@@ -54,4 +58,4 @@ def prepared_encoder(language: str) -> Prepared | None:
 def _load(prepared: Prepared) -> "SentenceEncoder":
     from lexmesh_services.basic.neural.engine.encoder import SentenceEncoder
 
-    return SentenceEncoder(prepared.folder / GRAPH, prepared.folder)
+    return SentenceEncoder(next(prepared.folder.rglob("*.onnx")), prepared.folder)

@@ -9,7 +9,7 @@ from lexmesh_core.errors import InputError
 from lexmesh_protos.v1.neural_pb2 import Embedding, ScoreRequest, ScoreResponse
 from lexmesh_protos.v1.node_pb2 import ResourceDescription
 from lexmesh_protos.v1.transformation_pb2 import Pair
-from lexmesh_services.basic.neural.embedding import embed, prepared_encoder
+from lexmesh_services.basic.neural.embedding import ENGLISH, embed, prepared_encoder
 from lexmesh_services.basic.neural.engine import PRESETS, load_model
 from lexmesh_services.basic.neural.engine.presets import model_for
 from lexmesh_services.basic.neural.reading import read
@@ -22,9 +22,9 @@ class Neural(Service):
     def __init__(self, config: ServiceConfig) -> None:
         super().__init__(config)
         self._name = model_for(config.language, config.model)
-        self._model = load_model(self._name)
-        if self._name in PRESETS:  # So that a machine which has judged one pair needs no network for a long text.
-            prepared_encoder(config.language)
+        self._model = load_model(self._name, config.backend)
+        if ENGLISH.reads(config.language):  # It is small, and a machine that has judged one pair then needs no network.
+            self.prepare()
 
     def handle(self, request: ScoreRequest) -> ScoreResponse:
         # A caller never chooses what a server downloads or loads.
@@ -37,7 +37,13 @@ class Neural(Service):
         if request.with_states:
             limits.check_count(len(request.pairs), "pairs with states", limits.STATES_PER_CALL)
         answers = read(self.config.language, request.readings)
-        response = ScoreResponse(model=self._name, fingerprint=self._model.version, answers=answers)
+        identity = self._model.identity
+        response = ScoreResponse(
+            model=self._name,
+            fingerprint=identity.fingerprint,
+            head_fingerprint=identity.head_fingerprint,
+            answers=answers,
+        )
         response.embeddings.extend(Embedding(vector=vector) for vector in embed(self.config.language, request.texts))
         for scores in self._model.score([(pair.text, pair.hypothesis) for pair in request.pairs], check_deadline):
             reply = response.scores.add(**scores._asdict()) if scores else response.scores.add(too_long=True)
@@ -45,16 +51,20 @@ class Neural(Service):
                 reply.ClearField("states")
         return response
 
+    def prepare(self) -> None:
+        if self._name in PRESETS:  # A lab with a model of its own may have no way to the hub.
+            prepared_encoder(self.config.language)
+
     def anticipating(self, pairs: Iterable[Pair]) -> AbstractContextManager[None]:
         """Return a context in which `pairs` are already being scored, if a core is free for that."""
         return self._model.anticipating([(pair.text, pair.hypothesis) for pair in pairs])
 
     def resources(self) -> list[ResourceDescription]:
-        model = self._model
+        model = self._model.identity
         return [
             ResourceDescription(
                 name=model.name,
-                version=model.version,
+                version=model.fingerprint,
                 licence=model.licence,
                 size_bytes=model.size_bytes,
                 description="A model of natural language inference",

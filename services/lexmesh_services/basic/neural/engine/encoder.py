@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from lexmesh_services.basic.neural.engine import layout
-from lexmesh_services.basic.neural.engine.runtime import core_count
+from lexmesh_services.basic.neural.engine.cores import core_count
 from lexmesh_services.basic.neural.engine.tokens import load_tokenizer
 from lexmesh_services.basic.sessions import open_session
 
@@ -38,8 +38,9 @@ class SentenceEncoder:
             return list(workers.map(work, texts))
 
     def _vector(self, text: str) -> bytes:
-        # As a pair with an empty half, it ends in one separator too many.
-        ids = np.array([self._tokenizer((text[:MAX_CHARACTERS], "")).ids[:-1][: self._max_tokens]], np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = self._session.run(None, feed)[0][0].mean(axis=0)
+        ids = self._tokenizer((text[:MAX_CHARACTERS], "")).ids
+        row = np.array([ids[: ids.index(ids[-1]) + 1][: self._max_tokens]], np.int64)  # A pair has more separators.
+        feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+        states = self._session.run(None, {each.name: feed[each.name] for each in self._session.get_inputs()})[0]
+        mean = states.reshape(row.size, -1).mean(axis=0)
         return bytes((mean / np.linalg.norm(mean)).astype("<f2").tobytes())

@@ -29,6 +29,9 @@ class Preset:
     precautions: Precautions = Precautions()
     files: tuple[str, ...] = ()  # What to download, if not the usual files.
 
+    def reads(self, language: str) -> bool:
+        return not self.english_only or language.partition("-")[0] == DEFAULT_LANGUAGE
+
 
 PRESETS = {
     "large": Preset(
@@ -74,6 +77,6 @@ def model_for(language: str, chosen: str = "") -> str:
     """
 
     def reads(name: str) -> bool:
-        return name not in PRESETS or not PRESETS[name].english_only or language.partition("-")[0] == DEFAULT_LANGUAGE
+        return name not in PRESETS or PRESETS[name].reads(language)
 
     return chosen if chosen and reads(chosen) else load_pack(language).model or next(filter(reads, PRESETS))

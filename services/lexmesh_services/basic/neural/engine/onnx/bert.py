@@ -1,6 +1,6 @@
-"""RoBERTa with a question-answering head as an ONNX graph, written straight from a safetensors checkpoint.
+"""BERT as a sentence encoder, and RoBERTa with a question-answering head, as ONNX graphs written from a checkpoint.
 
-The graph takes one question and passage with no padding, so it has neither a batch nor an attention mask.
+A graph takes one input with no padding, so it has neither a batch nor an attention mask.
 """
 
 import json
@@ -10,42 +10,53 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import safe_open
+from onnx import TensorProto
 
 from lexmesh_core.progress import track
 from lexmesh_services.basic.neural.engine import layout
-from lexmesh_services.basic.neural.engine.dense import Dense, FloatDense, Linear
-from lexmesh_services.basic.neural.engine.graph import Array, GraphBuilder, Value
+from lexmesh_services.basic.neural.engine.onnx.checkpoint import Checkpoint
+from lexmesh_services.basic.neural.engine.onnx.dense import Dense, FloatDense, Linear
+from lexmesh_services.basic.neural.engine.onnx.graph import Array, GraphBuilder, Value
 
 
-class Roberta:
+class Bert:
     """Adds the model to `graph`, with `dense` for its large products. In shapes, n counts the tokens."""
 
-    def __init__(self, graph: GraphBuilder, dense: Dense, checkpoint: Path, config: Mapping[str, Any]) -> None:
+    _prefix = ""  # Of the names in the checkpoint.
+    _table_type: type[np.floating] = np.float16  # A multilingual vocabulary is most of the weights.
+
+    def __init__(self, graph: GraphBuilder, dense: Dense, checkpoint: Checkpoint, config: Mapping[str, Any]) -> None:
         self._graph, self._op, self._dense = graph, graph.op, dense
         self._checkpoint, self._config = checkpoint, config
 
     def outputs(self, token_ids: Value, activity: str) -> dict[str, Value]:
-        """Add the model, and return each token's scores as the start and as the end of the answer: n × 2."""
+        """Add the model, and return each token's state."""
+        return {"states": self._encode(token_ids, activity)}
+
+    def _encode(self, token_ids: Value, activity: str) -> Value:
         hidden = self._embed(self._op("Squeeze", token_ids, [0]))
         depth = self._config["num_hidden_layers"]
         for layer in track(range(depth), activity, total=depth, unit="layers"):
-            name = f"roberta.encoder.layer.{layer}"
+            name = f"{self._prefix}encoder.layer.{layer}"
             context = self._attend(hidden, f"{name}.attention.self")
             attended = self._dense.linear(self._linear(f"{name}.attention.output.dense"), context)
             hidden = self._add_and_norm(f"{name}.attention.output", hidden, attended)
             up, down = (self._linear(f"{name}.{part}.dense") for part in ("intermediate", "output"))
             hidden = self._add_and_norm(f"{name}.output", hidden, self._dense.feed_forward(up, down, hidden))
-        return {layout.LOGITS: FloatDense(self._graph).linear(self._linear("qa_outputs"), hidden)}
+        return hidden
+
+    def _first_position(self) -> int:
+        return 0
 
     def _embed(self, ids: Value) -> Value:
         words, positions, types = (
-            self._stored(f"roberta.embeddings.{kind}_embeddings.weight") for kind in ("word", "position", "token_type")
+            self._stored(f"{self._prefix}embeddings.{kind}_embeddings.weight")
+            for kind in ("word", "position", "token_type")
         )
-        # Positions are numbered from after the padding token's id, and every token is of the first type.
-        by_position = positions[self._config["pad_token_id"] + 1 :] + types[0]
+        by_position = positions[self._first_position() :] + types[0]  # Every token is of the first type.
         in_use = self._op("Slice", by_position, [0], self._op("Shape", ids))
-        return self._norm(self._op("Add", self._op("Gather", words, ids), in_use), "roberta.embeddings.LayerNorm")
+        rows = self._op("Cast", self._op("Gather", words.astype(self._table_type), ids), to=TensorProto.FLOAT)
+        return self._norm(self._op("Add", rows, in_use), f"{self._prefix}embeddings.LayerNorm")
 
     def _attend(self, hidden: Value, name: str) -> Value:
         op, heads = self._op, self._config["num_attention_heads"]
@@ -73,9 +84,21 @@ class Roberta:
         return self._stored(f"{name}.weight"), self._stored(f"{name}.bias")
 
     def _stored(self, name: str) -> Array:
-        with safe_open(self._checkpoint, framework="numpy") as file:
-            tensor: Array = file.get_tensor(name).astype(np.float32, copy=False)
-        return tensor
+        return self._checkpoint.tensor(name).astype(np.float32, copy=False)
+
+
+class Roberta(Bert):
+    """The same network under other names, with a head that finds an answer."""
+
+    _prefix, _table_type = "roberta.", np.float32
+
+    def outputs(self, token_ids: Value, activity: str) -> dict[str, Value]:
+        """Add the model, and return each token's scores as the start and as the end of the answer: n × 2."""
+        hidden = self._encode(token_ids, activity)
+        return {layout.LOGITS: FloatDense(self._graph).linear(self._linear("qa_outputs"), hidden)}
+
+    def _first_position(self) -> int:
+        return int(self._config["pad_token_id"]) + 1
 
 
 def write_tokenizer(folder: Path) -> None:
