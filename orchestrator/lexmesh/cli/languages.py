@@ -31,7 +31,7 @@ def languages(context: typer.Context, json: Json = False) -> None:
     if json:
         print_json(rows)
     else:
-        print_table([name.title() for name in rows[0]], (row.values() for row in rows))
+        print_table([name.title() for name in rows[0]], (list(row.values()) for row in rows))
 
 
 @app.command()

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
+from lexmesh_dbs.dictionaries import dictionary_code
 from lexmesh_dbs.packs import Pack
-from lexmesh_dbs.packs.catalogue import lemmatizer_code
 from lexmesh_dbs.store import Entry, Relation
 
 FURTHER_SCORE = 0.5
@@ -13,7 +13,7 @@ FURTHER_SCORE = 0.5
 
 def dictionary(pack: Pack) -> Mapping[str, str]:
     """Return Simplemma's mapping from forms to lemmas for the pack's language."""
-    if not (code := lemmatizer_code(pack.base_language)):
+    if not (code := dictionary_code(pack.base_language)):
         raise pack.error("pack", "resources", f"Simplemma has no dictionary of {pack.name}")
     return DefaultDictionaryFactory().get_dictionary(code)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lexmesh_core.languages import READABLE, language_name
+from lexmesh_dbs.dictionaries import dictionary_code
 from lexmesh_dbs.packs.schema import CondaPackage
 
 PackFiles = dict[str, dict[str, Any]]  # The content of each TOML file, by its stem.
@@ -22,7 +23,7 @@ def pack_files(language: str) -> PackFiles:
 
     files: PackFiles = {"pack": {"name": language_name(language), "resources": {}}}
     resources = files["pack"]["resources"]
-    if lemmatizer_code(language):
+    if dictionary_code(language):
         resources["lemmatizer"] = ["simplemma"]
     if wordnet := _wordnet(language):
         files["sources"] = {"omw": wordnet}
@@ -38,14 +39,6 @@ def parser_package(language: str) -> CondaPackage | None:
     return CondaPackage(**package) if package else None
 
 
-def lemmatizer_code(language: str) -> str:
-    """Return the code of Simplemma's dictionary of `language`, or "" if it has none."""
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    code = str(_catalogue()["lemmatizer_codes"].get(language, language))
-    return code if code in SUPPORTED_LANGUAGES else ""
-
-
 def _wordnet(language: str) -> dict[str, Any]:
     import pycountry
 
@@ -53,7 +46,8 @@ def _wordnet(language: str) -> dict[str, Any]:
     if own := catalogue["wordnets"].get(language):
         files.append(f"omw-1.4/{own['file']}")
         licences.append(own["licence"])
-    usual_code = pycountry.languages.get(alpha_2=language).alpha_3 if language in READABLE else ""
+    known = pycountry.languages.get(alpha_2=language) if language in READABLE else None
+    usual_code = known.alpha_3 if known else ""
     if code := catalogue["wordnet_codes"].get(language, usual_code):
         files.append(f"extended_omw/wikt/wn-wikt-{code}.tab")
         licences.append("CC BY-SA (Wiktionary)")

@@ -7,7 +7,7 @@ dictionaries decide among them, wherever there are any.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from importlib import metadata
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import regex
 
 from lexmesh_core.languages import language_name
-from lexmesh_dbs.packs.catalogue import lemmatizer_code
+from lexmesh_dbs.dictionaries import dictionary_code, known_words
 from lexmesh_protos.v1.transformation_pb2 import Options
 
 SAMPLE_CHARACTERS = 1_000
@@ -156,25 +156,25 @@ def _samples(text: str) -> list[str]:
 def _borne_out(suspects: dict[str, float], words: Sequence[str], presumed: str, rival: str) -> str:
     """Return the suspect that dictionaries show `words` to be in, or else the `presumed` language."""
     first, odds = next(iter(suspects.items()))
-    if not lemmatizer_code(presumed):
+    if not dictionary_code(presumed):
         return first if odds >= PLAIN and len(words) >= MANY_WORDS // 2 else presumed
     words = [word for word in words if len(word) > 1]
-    if first == rival and odds >= LIKELY and 2 * len(_known(words, rival)) >= max(len(words), 1):
+    if first == rival and odds >= LIKELY and 2 * len(known_words(words, rival)) >= max(len(words), 1):
         return rival
     is_long = len(words) >= MANY_WORDS
     if is_long and (odds < LIKELY or first == presumed):  # A table of names, say.
         return presumed
-    native = _known(words, presumed)
+    native = known_words(words, presumed)
     if is_long and odds >= PLAIN and len(native) < MIN_KNOWN_SHARE * len(words):
         return first
-    if odds >= LIKELY and not lemmatizer_code(first):
+    if odds >= LIKELY and not dictionary_code(first):
         has_own = sum(len(word) > MAX_SHORT_LETTERS for word in native) > MAX_NATIVE_SHARE * len(words)
         return presumed if has_own or len({*words} - {*native}) < MIN_UNKNOWN_WORDS else first
     if odds < PLAIN and len(native) >= (1 if odds >= LIKELY and first != presumed else MIN_KNOWN_SHARE) * len(words):
         return presumed
 
     def is_borne_out(suspect: str) -> bool:
-        foreign = _known(words, suspect)
+        foreign = known_words(words, suspect)
         is_own = len(foreign) >= max(MIN_KNOWN_SHARE * len(words), 1) and (odds >= PLAIN or not {*foreign} <= {*native})
         # A dictionary may lack a contraction such as "du", so the model must find the word native too.
         only_native = sum(likeliest_among(word, [suspect, presumed]) == presumed for word in {*native} - {*foreign})
@@ -188,8 +188,8 @@ def _borne_out(suspects: dict[str, float], words: Sequence[str], presumed: str, 
 def _with_most_words(suspects: dict[str, float], words: Sequence[str]) -> str:
     """Return the likeliest suspect or, if the model can hardly tell them apart, the one that has most of `words`."""
     close = [language for language, odds in suspects.items() if odds >= max(suspects.values()) / 4]
-    if len(close) > 1 and all(map(lemmatizer_code, close)):
-        return max(close, key=lambda language: len(_known(words, language)))
+    if len(close) > 1 and all(map(dictionary_code, close)):
+        return max(close, key=lambda language: len(known_words(words, language)))
     return next(iter(suspects), "")
 
 
@@ -204,20 +204,12 @@ def _is_list_of_terms(sample: str, code: str) -> bool:
     is_enumeration = len(phrases) >= MIN_LISTED_TERMS and max(phrases) <= MAX_TERM_WORDS
     is_one_line = "\n" not in "\n".join(dict.fromkeys(sample.splitlines())) and not re.search(r"[.!?] \w", sample)
     labels = [label.lower() for label in _LABEL.findall(sample) if len(label) > 3]
-    return is_one_line and (is_enumeration or bool(_known(labels, code)))
+    return is_one_line and (is_enumeration or bool(known_words(labels, code)))
 
 
 def _without_words_of(source: str, sample: str) -> str:
     repeated = set(_WORD.findall(source.lower()))
     return _WORD.sub(lambda word: "" if len(word[0]) > 3 and word[0] in repeated else word[0], sample)
-
-
-def _known(words: Iterable[str], language: str) -> list[str]:
-    """Return those of `words` that the dictionary of `language` has, if there is one."""
-    import simplemma
-
-    code = lemmatizer_code(language)
-    return [word for word in words if code and simplemma.is_known(word, code, low_memory=True)]
 
 
 def _base(language: str) -> str:
