@@ -34,7 +34,9 @@ BUILT_IN = {
     "geonames": BuiltIn("GeoNames", "Where towns and countries lie", "CC BY 4.0", 3),
     "countries": BuiltIn("ISO 3166", "Codes and names of countries", "LGPL 2.1 (Debian's iso-codes)"),
     "omw": BuiltIn("Open Multilingual Wordnet", "Links between words and names", "{}", 3, ("sources.toml", "*.tab")),
-    "simplemma": BuiltIn("Simplemma", "Inflected forms", "MIT, with word lists under ODbL and CC BY-SA"),
+    "simplemma": BuiltIn(
+        "Simplemma", "Inflected forms", "MIT, with word lists under ODbL and CC BY-SA", reads=("inflections.toml",)
+    ),
     "places": BuiltIn(
         "GeoNames and CLDR", "Where places lie", "CC BY 4.0, Unicode licence, LGPL 2.1", 3, ("sources.toml",)
     ),

@@ -35,6 +35,8 @@ def translated_senses(pack: Pack) -> TranslatedSenses:
 
     def tidy(word: str) -> str:
         word = noise.sub("", word).strip()
+        for pattern, replacement in source.rewrite.items():
+            word = re.sub(pattern, replacement, word)
         return _restore_spaces(word, known, small_words) if small_words else word
 
     return TranslatedSenses(nltk_corpus("wordnet"), [_locate(pack, name) for name in source.files], tidy)

@@ -50,9 +50,12 @@ def with_locale_data(own: Settings, *, in_words: bool) -> Settings:
     sources = (own["locale"], in_words, Path(__file__).read_bytes(), *map(metadata.version, ("babel", "unicode-rbnf")))
     with derived("cldr", sources, write) as path:
         merged: Settings = json.loads(path.read_bytes())
+    merged = _without(merged, set(str(own.get("without", "")).split("|")))
     for key, value in own.items():
         known = merged.get(key)
-        if key in ("units", "currencies") and isinstance(value, dict):
+        if key == "not_alone" and isinstance(value, str):
+            merged[key] = _choices([known or "", value])
+        elif key in ("units", "currencies") and isinstance(value, dict):
             merged[key] |= {name: _choices([merged[key].get(name, ""), str(words)]) for name, words in value.items()}
         elif isinstance(value, dict) and isinstance(known, dict):
             merged[key] |= value
@@ -61,6 +64,16 @@ def with_locale_data(own: Settings, *, in_words: bool) -> Settings:
                 [*known, *value] if known and key in ("dates", "ranges") and isinstance(value, list) else value
             )
     return merged
+
+
+def _without(settings: Settings, words: set[str]) -> Settings:
+    """Leave out the `words` that mostly mean something else: in Italian, "ha" is "has" and seldom a hectare."""
+    for key in ("numbers", "ordinals", "scales"):
+        settings[key] = {word: value for word, value in settings.get(key, {}).items() if word not in words}
+    for key in ("units", "currencies"):
+        kept = ((name, _choices(w for w in each.split("|") if w not in words)) for name, each in settings[key].items())
+        settings[key] = {name: choices for name, choices in kept if choices}
+    return settings
 
 
 def _settings(code: str, *, in_words: bool) -> Settings:
@@ -85,7 +98,8 @@ def _settings(code: str, *, in_words: bool) -> Settings:
     if in_words:
         with suppress(ValueError):  # CLDR does not spell its numbers.
             settings |= _number_words(code, settings["scales"])
-    return settings
+    abbreviations = (name for month in settings["months"] for name in month.split("|") if name.endswith("."))
+    return settings | {"not_alone": _choices([settings.get("not_alone", ""), *abbreviations])}
 
 
 def _choices(words: Iterable[str]) -> str:
@@ -121,7 +135,7 @@ def _scales(locale: Any) -> Iterator[tuple[str, float]]:
 
 
 def _currency(locale: Any, code: str) -> str:
-    names = locale._data["currency_names_plural"].get(code, {}).values()
+    names = locale._data["currency_names_plural"].get(code, {}).values() or [locale.currencies.get(code, "")]
     return _choices([code, _SIGNS.get(code, ""), locale.currency_symbols.get(code, ""), *names])
 
 
@@ -146,7 +160,8 @@ def _number_words(code: str, scales: Mapping[str, float]) -> Settings:
     engine = RbnfEngine.for_language(code.partition("-")[0])
 
     def spellings(number: int, purpose: FormatPurpose = FormatPurpose.CARDINAL) -> list[str]:
-        return _choices(engine.format_number(number, purpose).text_by_ruleset.values()).split("|")
+        texts = engine.format_number(number, purpose).text_by_ruleset.values()
+        return _choices(text.replace("-", " ") for text in texts).split("|")  # A space stands for a hyphen too.
 
     ones = spellings(1)
     powers = {  # "Eintausend" is one, and the scale.

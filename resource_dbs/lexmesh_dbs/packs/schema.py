@@ -51,6 +51,7 @@ VerboseRegex = Annotated[str, _regex(re.VERBOSE)]
 Character = Annotated[str, Field(min_length=1, max_length=1)]
 Phrase = Annotated[str, Field(min_length=1)]
 Choices = Annotated[str, _matching(r"^[^|]+(\|[^|]+)*$")]
+Pairs = Annotated[str, _matching(r"^\s*([^\s:]+:[^\s:]+(\s+|$))*$")]
 Clause = Annotated[str, _template("x", "y", "past", "participle", "object", "head", "role")]
 Lookup = Literal["lemmatizer", "synonyms", "antonyms", "paraphrases", "acronyms", "background", "verbnet"]
 Bound = Literal["above", "at_least", "below", "at_most", "about", "exactly", "after", "before"]
@@ -81,6 +82,8 @@ class ParserSettings(Table):
     simplify: bool = False
     restore_diacritics: bool = False
     particles_are_prefixes: bool = False
+    numbers_precede_nouns: bool = False
+    names_have_capitals: bool = False
     names_need: Literal["tag", "tag or capital"] | None = None
     tags: dict[str, str] = {}
     relabel: dict[Annotated[str, _matching(r"^\S+ \S+ \S+$")], str] = {}
@@ -118,7 +121,9 @@ class WordLists(Table):
     remark: VerboseRegex = NEVER
     bibliography: VerboseRegex = NEVER
     ticks: dict[Phrase, Phrase] = {}
-    opposites: Annotated[str, _matching(r"^\s*([^\s:]+:[^\s:]+(\s+|$))*$")] = ""
+    opposites: Pairs = ""
+    restrictions: Pairs = ""
+    after_negation: str = ""
     lemmas: dict[str, Phrase] = {}
     denials: dict[str, Phrase] = {}
     # The parser checks the names in these two against its contract.
@@ -142,6 +147,7 @@ class QuantitySettings(Table):
     """quantities.toml."""
 
     locale: str = ""
+    without: str = ""
     decimal: Character = "."
     group: Phrase = ","
     joiners: str = ""
@@ -198,6 +204,7 @@ class OmwSource(Table):
     files: list[Phrase]
     licence: str
     remove: Regex = NEVER
+    rewrite: dict[Regex, str] = {}
     run_together: str = ""
     tagged: bool = True
 

@@ -29,12 +29,15 @@ class LabelScheme:
         """Return the model's labels, made more specific by each edge's two ends and by the word that introduces it."""
 
         def fits(wanted: str, token: Token) -> bool:
-            return wanted in ("*", tags[token.i], token.tag_, token.lemma_)
+            if wanted.startswith("+"):  # It has such a dependent.
+                return any(fits(wanted[1:], child) for child in token.children)
+            is_feature = "=" in wanted and wanted in token.morph
+            return is_feature or wanted in ("*", tags[token.i], token.tag_, token.lemma_, token.dep_)
 
         labels = [token.dep_ for token in tokens]
         for token in tokens if self._relabel or self._introduces else ():
             for head, dependent, narrower in self._relabel.get(token.dep_, ()):
-                if fits(head, token.head) and fits(dependent, token):
+                if fits(dependent, token) and fits(head, token.head):
                     labels[token.i] = narrower
                     break
             if role := self._introduces.get(token.dep_):
@@ -101,6 +104,25 @@ def restore_subjects(finite_verbs: Iterable[int], heads: list[int], relations: l
                 above.append(heads[above[-1]])
             if noun not in above:
                 heads[noun], relations[noun] = verb, "nsubj"
+
+
+def attach_count(number: range, heads: list[int], relations: list[str]) -> None:
+    """Make the tokens of a `number` and its bound count the noun after them, in place.
+
+    Models take a long number in one word for an adverb, and make the "plus" of "plus de 20 élèves" the head.
+    """
+    noun = token = number.stop
+    highest = None
+    while heads[token] != token:
+        token = heads[token]
+        highest = token if token in number else highest
+    if highest is not None:
+        heads[noun], relations[noun] = noun if heads[highest] == highest else heads[highest], relations[highest]
+    for token, head in enumerate(heads):
+        if head in number and highest is not None:
+            heads[token] = noun
+    for token in number:
+        heads[token], relations[token] = (noun, "nummod") if token == number[-1] else (number[-1], "advmod")
 
 
 class _Tree:

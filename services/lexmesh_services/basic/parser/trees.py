@@ -11,7 +11,8 @@ from lexmesh_dbs.acronyms import is_caseless
 from lexmesh_dbs.packs import Pack
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_services.basic.parser.cleaning import Piece
-from lexmesh_services.basic.parser.dependencies import LabelScheme, restore_subjects
+from lexmesh_services.basic.parser.concord import Negations
+from lexmesh_services.basic.parser.dependencies import LabelScheme, attach_count, restore_subjects
 from lexmesh_services.basic.parser.quantities import labels
 from lexmesh_services.basic.parser.quantities.phrases import LETTER, any_of
 from lexmesh_services.basic.parser.quantities.reader import Found, QuantityReader, Usage
@@ -58,6 +59,8 @@ class TreeBuilder:
         forms = [token.text for token in tokens]
         starts = [token.idx for token in tokens]
         tags = [self._tag(token) if self._settings.tags else token.pos_ for token in tokens]
+        if self._settings.names_have_capitals and not text.islower():
+            tags = ["NOUN" if tag == "PROPN" and form.islower() else tag for form, tag in zip(forms, tags, strict=True)]
         lemmas = list(map(self._lemma, forms, (token.lemma_ for token in tokens), tags))
         refined = self._scheme.refine_labels(tokens, tags)
         heads, relations = self._scheme.convert([token.head.i for token in tokens], refined, lemmas, tags)
@@ -65,8 +68,9 @@ class TreeBuilder:
         restore_subjects((verb for verb in after_nouns if "VerbForm=Fin" in tokens[verb].morph), heads, relations)
         if self._settings.particles_are_prefixes:
             for particle in (index for index, relation in enumerate(relations) if relation == "compound:prt"):
-                lemmas[heads[particle]] = lemmas[particle] + lemmas[heads[particle]]
-                relations[particle] = "mark"
+                # It stands for the whole verb too, or the "nahm" of "nahm zu" would match that of "nahm ab".
+                lemmas[particle] = lemmas[heads[particle]] = lemmas[particle] + lemmas[heads[particle]]
+                tags[particle] = tags[heads[particle]]
 
         names = list(self._names(doc, tags))
         in_names = {index for start, end, _ in names for index in range(start, end)}
@@ -81,6 +85,8 @@ class TreeBuilder:
                 _attach_bound_to_number(span, heads, relations)
                 overrides.update(dict.fromkeys(span, pb.CUE_UNSPECIFIED))
 
+        self._settle_negations(forms, lemmas, tags, heads, relations, overrides, operators)
+
         sentences = [range(sentence.start, sentence.end) for sentence in doc.sents]
         tree.sentence_starts.extend(base + sentence.start for sentence in sentences)
         asides = {index for sentence in sentences if not is_cell for index in self._asides(text, starts, sentence)}
@@ -90,6 +96,8 @@ class TreeBuilder:
             cue = pb.CUE_UNSPECIFIED if tag == "PROPN" else words.cues.of_word(lemma, tag)
             if cue == pb.CUE_FUTURE and relations[index] == "aux:pass":  # German has one verb for both.
                 cue = pb.CUE_UNSPECIFIED
+            if not cue and tag == "AUX" and "Mood=Cnd" in token.morph:  # "Aurait fui" is only said to have fled.
+                cue = pb.CUE_MODAL
             if not cue and tag in ("ADJ", "ADV") and "Degree=Sup" in token.morph:
                 cue = pb.CUE_SUPERLATIVE
             first, last = starts[index], starts[index] + len(forms[index])
@@ -110,7 +118,7 @@ class TreeBuilder:
                 stop=words.is_stop(lemma, tag, relations[index], overrides.get(index) or cue),
                 aside=index in asides,
                 cue=overrides.get(index, cue),
-                operator=operators.get(index) or self._operator(forms[index], lemma, tag),
+                operator=operators[index] if index in operators else self._operator(forms[index], lemma, tag),
                 negated=bool(denied),
                 person=_person(token) if tag in ("PRON", "DET") else 0,
                 plural=tag in ("NOUN", "PROPN") and "Number=Plur" in token.morph,
@@ -134,6 +142,33 @@ class TreeBuilder:
             if (is_listing and not is_sentence) or (block.kind == pb.BLOCK_CELL and block.lead in titles):
                 for token in tokens:
                     token.aside = True
+
+    def _settle_negations(
+        self,
+        forms: Sequence[str],
+        lemmas: Sequence[str],
+        tags: Sequence[str],
+        heads: Sequence[int],
+        relations: list[str],
+        cues: dict[int, pb.Cue],
+        operators: dict[int, pb.Operator],
+    ) -> None:
+        """Add to `cues` and `operators` the classes that a negative word gets from the rest of its clause."""
+        listed = self._words.cues.of_word
+        negative = [i for i, tag in enumerate(tags) if cues.get(i, listed(lemmas[i], tag)) == pb.CUE_NEGATION]
+        negations = Negations(negative, heads, relations, tags)
+        agreeing = {i for i in negative if self._operator(forms[i], lemmas[i], tags[i]) == pb.OPERATOR_ANY}
+        operators.update(dict.fromkeys(negations.denying_alone(agreeing), pb.OPERATOR_UNSPECIFIED))
+        further = [i for i, form in enumerate(forms) if form in self._words.after_negation and i not in cues]
+        completing = list(negations.completing(further))
+        for first, last in negations.restrictions(lemmas, self._words.restrictions):
+            cues[first], operators[first], operators[last] = pb.CUE_UNSPECIFIED, pb.OPERATOR_EMPHASIS, pb.OPERATOR_EXACT
+            relations[last] = "advmod"
+            if relations[heads[last]] in ("ccomp", "advcl") and tags[heads[last]] == "NOUN":  # It was read as "that".
+                relations[heads[last]] = "obj"
+            completing = [word for word in completing if not first < word < last]
+        for word in completing:
+            cues[word], operators[word] = pb.CUE_NEGATION, pb.OPERATOR_ANY
 
     def _lemma(self, form: str, lemma: str, tag: str) -> str:
         """Return the lemma, in which "non-toxic" is "nontoxic", as dictionaries list it."""
@@ -163,7 +198,7 @@ class TreeBuilder:
             yield from sentence
 
     def _read_quantities(
-        self, text: str, tokens: Sequence[Token], tags: Sequence[str], heads: Sequence[int], relations: Sequence[str]
+        self, text: str, tokens: Sequence[Token], tags: list[str], heads: list[int], relations: list[str]
     ) -> list[tuple[range, list[pb.Interval]]]:
         """Return the tokens and the readings of each quantity. One that shares a token with anything else is opaque."""
         starts = [token.idx for token in tokens]
@@ -173,6 +208,9 @@ class TreeBuilder:
             span = range(bisect.bisect_right(starts, start) - 1, bisect.bisect_left(starts, found.end))
             if not span or _is_inside_a_word(found, tokens[span.start], tokens[span.stop - 1]):
                 continue
+            if self._settings.numbers_precede_nouns and _counts_the_next_word(found, span, tags, relations):
+                attach_count(span, heads, relations)
+                tags[span[-1]] = "NUM"
             nouns = [tokens[heads[index]] for index in span if relations[index] in ("nummod", "amod")]
             before = tokens[span.start - 1] if span.start else None
             usage = Usage(
@@ -212,6 +250,12 @@ class TreeBuilder:
 
 def _person(pronoun: Token) -> int:
     return next((person for person in (1, 2) if f"Person={person}" in pronoun.morph), 0)
+
+
+def _counts_the_next_word(quantity: Found, span: range, tags: Sequence[str], relations: Sequence[str]) -> bool:
+    is_number = not quantity.must_count or tags[span[-1]] == "NUM" or relations[span[-1]] == "nummod"
+    is_count = quantity.readings[0].dimension == "count" and not quantity.otherwise
+    return is_number and is_count and tags[span.stop : span.stop + 1] == ["NOUN"]
 
 
 def _is_inside_a_word(quantity: Found, first: Token, last: Token) -> bool:

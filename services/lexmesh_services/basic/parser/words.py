@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
-from lexmesh_dbs.normalize import fold
+from lexmesh_dbs.normalize import fold, marked_key
 from lexmesh_dbs.packs import Pack
 from lexmesh_protos.v1 import parser_pb2 as pb
 
@@ -16,18 +16,24 @@ _STOP_CUES = {pb.CUE_NEGATION, pb.CUE_MODAL, pb.CUE_ABILITY, pb.CUE_CONDITION}
 Class = TypeVar("Class", pb.Cue, pb.Operator)
 
 
-def _key(entry: str) -> tuple[str, str]:
+def _spelling(word: str, letters: str) -> str:
+    """Return `word` without its case and marks, except those of the language's own `letters`: "schön" is not "schon"."""
+    return (letters and marked_key(word, letters)) or fold(word)
+
+
+def _key(entry: str, letters: str) -> tuple[str, str]:
     word, _, tag = entry.partition("/")
-    return fold(word), tag
+    return _spelling(word, letters), tag
 
 
 class Lexicon(Generic[Class]):
     """The words and phrases that a pack lists under each of some classes."""
 
-    def __init__(self, lists: Mapping[Class, str], default: Class) -> None:
+    def __init__(self, lists: Mapping[Class, str], default: Class, letters: str) -> None:
+        self._letters = letters
         self._default: Class = default
         self._words: dict[tuple[str, str], Class] = {
-            _key(entry): kind for kind, entries in lists.items() for entry in entries.split()
+            _key(entry, letters): kind for kind, entries in lists.items() for entry in entries.split()
         }
         self._phrases: defaultdict[str, list[tuple[list[str], Class]]] = defaultdict(list)  # By their first word.
         for (words, _), kind in self._words.items():
@@ -36,12 +42,12 @@ class Lexicon(Generic[Class]):
 
     def of_word(self, lemma: str, tag: str) -> Class:
         """Return the class that the word is listed under, or the default."""
-        key = fold(lemma)
+        key = _spelling(lemma, self._letters)
         return self._words.get((key, tag)) or self._words.get((key, ""), self._default)
 
     def of_phrases(self, forms: Sequence[str]) -> Iterator[tuple[int, Class]]:
         """Yield each token whose class comes from a phrase, with it: "no longer" negates, and "not only" does not."""
-        keys = list(map(fold, forms))
+        keys = [_spelling(form, self._letters) for form in forms]
         for start, key in enumerate(keys):
             for phrase, kind in self._phrases.get(key, ()):
                 if keys[start : start + len(phrase)] == phrase:
@@ -61,18 +67,26 @@ class WordClasses:
     """One language's closed word classes."""
 
     def __init__(self, pack: Pack) -> None:
-        lists = pack.words
+        lists, letters = pack.words, pack.letters
+        self._letters = letters
         self._denials: dict[str, str] = lists.denials
-        self._lemmas: dict[tuple[str, str], str] = {_key(entry): lemma for entry, lemma in lists.lemmas.items()}
+        self._lemmas: dict[tuple[str, str], str] = {
+            _key(entry, letters): lemma for entry, lemma in lists.lemmas.items()
+        }
         self._respelt = {key for key, _ in self._lemmas}
-        self._stop = set(map(_key, lists.stop.split()))
-        self._content = set(map(_key, lists.content.split()))
-        self.cues = Lexicon(_by_class(pack, "cues", "Cue") | {pb.CUE_UNSPECIFIED: lists.plain}, pb.CUE_UNSPECIFIED)
-        self.operators = Lexicon(_by_class(pack, "operators", "Operator"), pb.OPERATOR_UNSPECIFIED)
+        self._stop = {_key(entry, letters) for entry in lists.stop.split()}
+        self._content = {_key(entry, letters) for entry in lists.content.split()}
+        self.after_negation = set(lists.after_negation.split())
+        self.restrictions = {tuple(pair.split(":")) for pair in lists.restrictions.split()}
+        cues = _by_class(pack, "cues", "Cue") | {pb.CUE_UNSPECIFIED: lists.plain}
+        self.cues = Lexicon(cues, pb.CUE_UNSPECIFIED, letters)
+        self.operators = Lexicon(_by_class(pack, "operators", "Operator"), pb.OPERATOR_UNSPECIFIED, letters)
 
     def lemma(self, form: str, lemma: str, tag: str) -> str:
         """Return the pack's lemma for the word if it lists one, or else the model's `lemma` if that is usable."""
-        for key in (fold(form), fold(lemma)):
+        if " " in lemma and " " not in form:  # "Della" is "di il", and "venderlo" is "vender él".
+            lemma = lemma.partition(" ")[0]
+        for key in (_spelling(form, self._letters), _spelling(lemma, self._letters)):
             if key in self._respelt and (override := self._lemmas.get((key, tag)) or self._lemmas.get((key, ""))):
                 return override
         # Some models spell an acronym out, and some give punctuation a lemma of dashes.
@@ -84,7 +98,7 @@ class WordClasses:
 
     def is_stop(self, lemma: str, tag: str, relation: str, cue: pb.Cue) -> bool:
         """Return True if the word is a stop word, which fitness does not count."""
-        key = fold(lemma)
+        key = _spelling(lemma, self._letters)
         if (key, "") in self._content or (key, tag) in self._content:
             return False
         return (

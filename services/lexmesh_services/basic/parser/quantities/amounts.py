@@ -11,6 +11,7 @@ CENTS_IN_A_UNIT = 100
 MAX_UNITS = 4  # In one amount: "1 day, 2 hours 3 minutes and 4 seconds".
 
 _WORD_END = re.compile(END)
+_ELIDED = re.compile(" [a-z]'[aeiouhy]", re.IGNORECASE)  # "En 2005 l'usine" has no litres.
 
 
 class AmountReader:
@@ -118,6 +119,8 @@ class AmountReader:
         is_next_currency = unit and amount.units and text[unit.edge : unit.edge + 1].isdecimal()  # "$5-$10"
         if unit is None or amount.units not in ((), unit.meaning) or is_next_currency:
             return amount
+        if self._is_another_word(text, amount, unit.edge):
+            return amount
         amount = amount._replace(end=unit.edge, units=unit.meaning, is_opaque=amount.is_opaque or not unit.meaning)
         if part := self.numbers.added_parts.after(text, amount.end):  # "Two hours and a half"
             following = self.numbers.words.end_of_any(text, amount.end) == part.edge and self._units.after(
@@ -125,6 +128,13 @@ class AmountReader:
             )
             return amount if following else amount.plus(part.meaning / amount.scale, part.edge, step=0.1)
         return self._with_decimals(text, amount) if self._elliptic_units.after(text, position) else amount
+
+    def _is_another_word(self, text: str, amount: Amount, end: int) -> bool:
+        """Tell whether what is spelt as a unit, from `amount` up to `end`, is none."""
+        is_glued = text[amount.end - 1].isalpha() and not _WORD_END.match(text, amount.end)  # "Einst" is no tonne.
+        article = self.numbers.articles.after(text, amount.start)
+        is_ordinal = article and self.ordinals.end_of_any(text, article.edge) == end  # "Un segundo intento"
+        return bool(is_glued or is_ordinal or _ELIDED.match(text, max(end - 2, 0)))
 
     def _with_decimals(self, text: str, amount: Amount, *, may_go_on: bool = False) -> Amount:
         """Read the digits after the unit in 一米八. Where a word follows, they may count that: 十元三个."""

@@ -56,7 +56,9 @@ class Found(NamedTuple):
         tags, first = list(usage.tags), self.readings[0]
         if (self.must_count and not usage.counts) or (tags in (["AUX"], ["VERB"]) and first.dimension != OPAQUE):
             return []  # "may"
-        if self.must_count and first.low >= 1 and tags[0] in ("ADJ", "DET"):  # "Nouă" is also "new".
+        if self.must_count and first.dimension != ORDINAL and first.low >= 1 and tags[0] in ("ADJ", "DET"):
+            return []  # "Nouă" is also "new".
+        if first.dimension == ORDINAL and tags in (["ADP"], ["SCONJ"]):  # "Secondo" is also "according to".
             return []
         if first.dimension == "day-of-year" and tags == ["ADV"]:  # "Mai" is also "more".
             return []
@@ -86,7 +88,8 @@ class QuantityReader:
         self._starts = re.compile(
             rf"{START}(?<!\d[.,:/])(?:{self._amounts.starts}|{self._dates.starts})", re.IGNORECASE
         )
-        self._not_alone = set(settings.not_alone.split("|"))
+        self._not_alone = set(settings.not_alone.casefold().split("|"))
+        self._articles = set(settings.articles.split("|"))
         self._ranges = [template.split("{}")[:2] for template in settings.ranges]
         self._not_before_range, self._not_bounding_time = map(listed, (settings.not_before_range, settings.during))
         self._unread_before, self._unread_after = map(listed, (settings.unread_before, settings.unread_after))
@@ -99,6 +102,8 @@ class QuantityReader:
         text = self._digit_run.sub(lambda run: run[0].translate(self._digits), self._plain(text))
         taken = 0
         for run in self._runs(text):
+            if len(run) == 1 and self._is_article(text, run[0]):  # "Über eine Brücke" is not "more than one".
+                continue
             quantities = self._read_run(text, run)
             for quantity in quantities:
                 quantity = self._checked(text, self._bounded(text, quantity), quantities)
@@ -131,6 +136,8 @@ class QuantityReader:
         while match := self._starts.search(text, position):
             start = match.start()
             date, amount = self._dates.read(text, start), self._amounts.read(text, start)
+            if date and text[start : date.end].casefold() in self._not_alone:  # "Sept." may be seven, and a full stop.
+                date = None
             atom = date if date and not (amount and amount.end > date.end) else amount
             if not atom and (unread := _UNREAD.match(text, start)):
                 atom = Amount(start, unread.end(), 0, 0, is_opaque=True)
@@ -153,10 +160,15 @@ class QuantityReader:
         if run:
             yield from [run] if len(run) <= MAX_RUN else ([_as_opaque(member)] for member in run)
 
+    def _is_article(self, text: str, atom: Atom) -> bool:
+        return text[atom.start : atom.end].casefold() in self._articles
+
     def _belong_together(self, text: str, first: Atom, second: Atom) -> bool:
         gap = text[first.end : second.start]
         if self._range_start(text, first, second) is not None or _OPERATOR.fullmatch(gap):
             return True
+        if self._is_article(text, first) or self._is_article(text, second):
+            return False
         if isinstance(first, Date) or isinstance(second, Date) or ORDINAL in (*first.units, *second.units):
             return False
         if any(_YEAR.fullmatch(text, atom.start, atom.end) for atom in (first, second)):
