@@ -20,6 +20,8 @@ UNKNOWN_NAME_COST = 3  # In known words.
 def entries(pack: Pack) -> Iterator[Entry]:
     """Return the links between words and between names in the wordnet files that the pack lists."""
     senses = translated_senses(pack)
+    if pack.sources.omw and pack.sources.omw.max_words:
+        senses.keep_commonest(pack.sources.omw.max_words)
     links = itertools.chain(words.entries(senses, inherited_links), names.entries(senses))
     return links if pack.sources.omw and pack.sources.omw.tagged else (entry._replace(pos="") for entry in links)
 

@@ -9,6 +9,8 @@ from lexmesh_core.languages import READABLE, language_name
 from lexmesh_dbs.dictionaries import dictionary_code
 from lexmesh_dbs.packs.schema import CondaPackage
 
+MAX_WORDS = 4  # Of a synset. The Japanese wordnet lists every spelling, and would give five million links.
+
 PackFiles = dict[str, dict[str, Any]]  # The content of each TOML file, by its stem.
 
 
@@ -51,4 +53,5 @@ def _wordnet(language: str) -> dict[str, Any]:
     if code := catalogue["wordnet_codes"].get(language, usual_code):
         files.append(f"extended_omw/wikt/wn-wikt-{code}.tab")
         licences.append("CC BY-SA (Wiktionary)")
-    return {"files": files, "licence": ", ".join([*licences, "WordNet 3.0 licence"])} if files else {}
+    licence = ", ".join([*licences, "WordNet 3.0 licence"])
+    return {"files": files, "licence": licence, "max_words": MAX_WORDS} if files else {}

@@ -207,6 +207,7 @@ class OmwSource(Table):
     rewrite: dict[Regex, str] = {}
     run_together: str = ""
     tagged: bool = True
+    max_words: Annotated[int, Field(ge=1)] | None = None
 
 
 class PlacesSource(Table):

@@ -128,7 +128,8 @@ def _detect(sample: str, presumed: str, rival: str, is_named: bool) -> str:
         suspect = _with_most_words(suspects, others)
     else:
         suspects = _odds(" ".join(words) if others else unquoted)
-        is_prose = words and not _is_list_of_terms(unquoted, code) and next(iter(suspects)) != LATIN
+        has_enough = len(words) >= (MIN_UNKNOWN_WORDS if others else 1)
+        is_prose = has_enough and not _is_list_of_terms(unquoted, code) and next(iter(suspects)) != LATIN
         is_plain = max(suspects.values()) >= PLAIN and len("".join(words)) >= MIN_LETTERS_TO_OVERRULE
         suspect = _borne_out(suspects, words, code, _base(rival)) if is_prose and (is_plain or not is_named) else code
     return {code: presumed, _base(rival): rival}.get(suspect, suspect)

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from lexmesh import Client, InputError, Pair
+from lexmesh import Client, Failure, InputError, Pair
 from lexmesh.nodes import serving
 from lexmesh.settings import Settings
 from lexmesh_services.runtime.registry import CONTRACTS
@@ -32,8 +32,7 @@ def servers():
 @pytest.fixture
 def no_data(tmp_path):
     yield {**os.environ, "LEXMESH_CACHE": str(tmp_path / "cache")}
-    made = [path.name for path in (tmp_path / "cache").glob("*/[!.]*")]
-    assert all(name.startswith("py3langid") for name in made)  # That is of no one language, and needs no download.
+    assert not list((tmp_path / "cache").glob("*/[!.]*"))
 
 
 def test_a_command_with_no_data_changes_language_by_pointing_at_another_server(servers, no_data):
@@ -64,3 +63,23 @@ def test_a_judging_node_with_no_data_routes_each_pair_to_a_server_of_its_languag
         notes = {(one.service, one.language): one.note for one in caller.services()}
     assert notes["lemmatizer", "zh"].startswith("No data")
     assert notes["lemmatizer", "ro"] == notes["synonyms", "zh"] == ""
+
+
+def test_two_labs_servers_judge_a_mixed_pair_for_a_third_that_holds_no_data(client, no_data):
+    mesh = mesh_name()
+    mixed = Pair("Ana a cumpărat un câine și două pisici în 2019.", "Ana bought a dog.")
+    unserved = Pair("Die Regierung hat das Gesetz verabschiedet.", "Das Gesetz wurde verabschiedet.")
+    with (
+        server_process(*BASIC, "--lang", "ro", "--mesh", mesh) as romanian,
+        server_process(*BASIC, "--mesh", mesh, "--peer", seed := address_of(romanian)) as english,
+        server_process(
+            *COMPLEX, "--judge", "rules", "--mesh", mesh, "--peer", seed, "--peer", address_of(english), env=no_data
+        ) as judge,
+        Client(mesh=mesh, peer=[address_of(judge)]) as caller,
+    ):
+        verdict, failure, plain = caller.batch([mixed, unserved, PAIRS["en"][:2]])
+    assert verdict == client.entail(*mixed[:2])
+    assert (verdict.label, verdict.languages, plain.label) == ("ENTAILMENT", ["en", "ro"], "ENTAILMENT")
+    assert ("dog", "translation", "câine") in [(fact.term, fact.relation, fact.value) for fact in verdict.facts]
+    assert isinstance(failure, Failure)
+    assert "in German" in failure.error and "--lang de" in failure.error

@@ -54,9 +54,16 @@ class TranslatedSenses(Senses):
             is_ambiguous = is_name and len(ranked) > 1 and ranked[0][1] <= max(files for _, files in ranked[1:])
             for rank, (synset, _) in enumerate(ranked, 1 + is_ambiguous):
                 senses[synset][word] = Sense(word, rank, is_name)
-        self._senses = senses
+        self._senses, self._votes = senses, votes
         self.synsets = list(senses)
         self._nouns = {}  # What is usual in English says nothing of these words.
+
+    def keep_commonest(self, count: int) -> None:
+        """Leave each synset the `count` words that most files give it, and of those the ones that it is usual for."""
+        for synset, senses in self._senses.items():
+            tag = TAGS[synset.pos()]
+            merit = {word: (-self._votes[word, tag, s.is_name][synset], s.rank) for word, s in senses.items()}
+            self._senses[synset] = {word: senses[word] for word in sorted(merit, key=merit.__getitem__)[:count]}
 
 
 def inherited_links(senses: Senses, synset: Synset) -> Iterator[Link]:
