@@ -141,7 +141,7 @@ def test_an_import_is_found_only_under_its_own_letters_and_an_older_one_as_it_wa
     with Client(lang="de") as client:
         client.import_resource("synonyms", tmp_path / "lab.tsv")
     assert list(map(found, ["Bär", "Bar", "мой", "мои"])) == [["Petzling"], [], ["нашенский"], []]
-    with closing(sqlite3.connect(home / "imports" / "de" / "lab.db")) as db:
+    with closing(sqlite3.connect(next((home / "imports" / "de").glob("*.db")))) as db:
         db.executescript("""
             CREATE TABLE old AS SELECT service, key, relation, value, score, pos, source, pattern, rewrite FROM links;
             DROP TABLE links; ALTER TABLE old RENAME TO links;
