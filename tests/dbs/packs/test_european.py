@@ -22,7 +22,6 @@ PROBED_BY_DEFAULT = ("de", "es")  # Each language's stores take minutes to build
 FLAGS = re.IGNORECASE | re.VERBOSE
 
 KNOWN_MISSES = {
-    "fr-negation-2": "the parser hangs “banque” on “plus”",
     "fr-negation-8": "the parser takes the “d'” of “pas d'animal” for a preposition",
     "it-numbers-12": "the parser takes “posti” for a participle",
     "nl-negation-10": "the parser takes “lonen” for a passive subject",
@@ -177,12 +176,14 @@ def test_a_stop_word_does_not_take_in_a_word_with_an_umlaut():
     [
         (
             "de",
-            "Gerne helfe ich Ihnen weiter|Ich hoffe, das hilft|Leider habe ich dazu keine Informationen|Das kann ich nicht beantworten",
+            "Gerne helfe ich Ihnen weiter|Ich hoffe, das hilft|"
+            "Leider habe ich dazu keine Informationen|Das kann ich nicht beantworten",
             "Ich habe keine Kinder|Gerne liefern wir in 3 Tagen|Das Dokument enthält drei Kapitel",
         ),
         (
             "es",
-            "Espero que esto te ayude|Lo siento, no tengo información sobre eso|Si tienes más preguntas, no dudes en preguntar",
+            "Espero que esto te ayude|Lo siento, no tengo información sobre eso|"
+            "Si tienes más preguntas, no dudes en preguntar",
             "No tengo hijos|Gracias al puente, el viaje dura 2 horas",
         ),
         (
@@ -192,7 +193,7 @@ def test_a_stop_word_does_not_take_in_a_word_with_an_umlaut():
         ),
         (
             "it",
-            "Spero che questo ti sia utile|Mi dispiace, non ho informazioni in merito|Fammi sapere se hai altre domande",
+            "Spero che questo ti sia utile|Mi dispiace, non ho informazioni|Fammi sapere se hai altre domande",
             "Non ho figli|Grazie al ponte il viaggio è breve",
         ),
         (

@@ -21,7 +21,7 @@ class Negations:
             self._by_clause[self._clause(token)].append(token)
 
     def denying_alone(self, agreeing: Collection[int]) -> Iterator[int]:
-        """Yield those of the `agreeing` words that have no "not" to agree with: "nadie vino", but not "no vino nadie"."""
+        """Yield the `agreeing` words that have no "not" to agree with: "nadie vino", but not "no vino nadie"."""
         for tokens in self._by_clause.values():
             if all(token in agreeing for token in tokens):
                 yield tokens[0]

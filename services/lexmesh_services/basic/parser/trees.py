@@ -148,7 +148,7 @@ class TreeBuilder:
         forms: Sequence[str],
         lemmas: Sequence[str],
         tags: Sequence[str],
-        heads: Sequence[int],
+        heads: list[int],
         relations: list[str],
         cues: dict[int, pb.Cue],
         operators: dict[int, pb.Operator],
@@ -169,6 +169,9 @@ class TreeBuilder:
             completing = [word for word in completing if not first < word < last]
         for word in completing:
             cues[word], operators[word] = pb.CUE_NEGATION, pb.OPERATOR_ANY
+        # The model hangs what follows on such a word, as it would in a comparison.
+        for token in (token for token, head in enumerate(heads) if head in completing):
+            heads[token] = heads[heads[token]]
 
     def _lemma(self, form: str, lemma: str, tag: str) -> str:
         """Return the lemma, in which "non-toxic" is "nontoxic", as dictionaries list it."""

@@ -17,7 +17,7 @@ Class = TypeVar("Class", pb.Cue, pb.Operator)
 
 
 def _spelling(word: str, letters: str) -> str:
-    """Return `word` without its case and marks, except those of the language's own `letters`: "schön" is not "schon"."""
+    """Return `word` without case or marks, except those of the language's own `letters`: "schön" is not "schon"."""
     return (letters and marked_key(word, letters)) or fold(word)
 
 
