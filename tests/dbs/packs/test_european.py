@@ -13,6 +13,7 @@ from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.packs.features import FEATURES
 from lexmesh_dbs.wikipedia.claims import ClaimExtractor
 from lexmesh_dbs.wikipedia.dump import Page
+from lexmesh_protos.v1.parser_pb2 import CUE_UNSPECIFIED
 from lexmesh_services.basic.parser.quantities.reader import QuantityReader, Usage
 from lexmesh_services.basic.parser.words import WordClasses
 from support import DATA
@@ -29,12 +30,16 @@ KNOWN_MISSES = {
 }
 
 
+def marks_of(lang):
+    return [] if lang in PROBED_BY_DEFAULT else [pytest.mark.languages]
+
+
 def probes():
     for lang in LANGUAGES:
         pairs = read_whole(DATA / ("inferences-de.jsonl" if lang == "de" else f"probes-{lang}.jsonl"))
         for pair, right in zip(pairs, gold_labels(pairs), strict=True):
             name = f"{lang}-{pair.id}"
-            marks = [] if lang in PROBED_BY_DEFAULT else [pytest.mark.languages]
+            marks = marks_of(lang)
             marks += [pytest.mark.xfail(reason=KNOWN_MISSES[name], strict=True)] if name in KNOWN_MISSES else []
             yield pytest.param(lang, pair, right, id=name, marks=marks)
 
@@ -52,6 +57,38 @@ def readings(lang, text):
 def test_the_rules_judge_gets_each_probe_right(client, lang, pair, right):
     verdict = client.entail(pair.text, pair.hypothesis, lang=lang)
     assert verdict.label in right, verdict.rules
+
+
+@pytest.mark.parametrize(
+    ("lang", "question", "answer", "statement"),
+    [
+        pytest.param(*case, marks=marks_of(case[0]))
+        for case in [
+            ("de", "Wann endete der Krieg?", "1918", "Der Krieg endete 1918."),
+            ("de", "Hat Hans einen Hund?", "nein", "Keineswegs hat Hans einen Hund."),
+            ("es", "¿Dónde nació Ratzel?", "Karlsruhe", "Ratzel nació en Karlsruhe."),
+            ("es", "¿En qué año terminó la guerra?", "1918", "Terminó la guerra en 1918."),
+            ("es", "¿El tren llegó?", "no", "No es cierto que el tren llegó."),
+            ("fr", "Quand la guerre a-t-elle fini ?", "1918", "La guerre a fini en 1918."),
+            ("fr", "En quelle année la guerre a-t-elle fini ?", "1918", "La guerre a fini en 1918."),
+            ("fr", "Jean a-t-il un chien ?", "oui", "Jean a un chien."),
+            ("fr", "Qu'est-ce qu'Anne a acheté ?", "une voiture", "Anne a acheté une voiture."),
+            ("it", "Dove è nato Ratzel?", "Karlsruhe", "Ratzel è nato a Karlsruhe."),
+            ("pt", "Qual é a capital da França?", "Paris", "A capital da França é Paris."),
+            ("nl", "Hoeveel gasten kwamen?", "66", "66 gasten kwamen."),
+        ]
+    ]
+    + [
+        pytest.param(
+            *("es", "¿Juan vino?", "no", "No es cierto que Juan vino."),
+            marks=pytest.mark.xfail(reason="“¿” is taken for the first word, so the name loses its capital"),
+        )
+    ],
+)
+def test_a_question_and_its_answer_make_a_statement(client, lang, question, answer, statement):
+    asked = {"question": question, "lang": lang, "candidates": [{"answer": answer, "text": "..."}]}
+    (validation,) = client.validate([asked])
+    assert validation.candidates[0].hypothesis == statement
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
@@ -168,7 +205,7 @@ def test_a_number_word_that_counts_nothing_has_its_other_meaning(lang, word, tag
 
 def test_a_stop_word_does_not_take_in_a_word_with_an_umlaut():
     words = WordClasses(load_pack("de"))
-    assert [words.is_stop(lemma, "ADV", "advmod", 0) for lemma in ("schon", "schön")] == [True, False]
+    assert [words.is_stop(lemma, "ADV", "advmod", CUE_UNSPECIFIED) for lemma in ("schon", "schön")] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def test_the_built_in_packs_fit_the_schema_that_users_must_follow(folder):
         ("pack.toml", '["simplemma"]', '["duden"]', "resources.lemmatizer"),
         ("pack.toml", "copulas =", "copula =", "parser.copula"),
         ("pack.toml", '["sein"]', '"sein"', "parser.copulas"),
-        ("words.toml", "negation =", "negations =", "cues.negations"),
+        ("words.toml", "\nnegation =", "\nnegations =", "cues.negations"),
         ("words.toml", "mit:ohne", "mit-ohne", "opposites"),
         ("quantities.toml", "\nliter =", "\nlitter =", "units.litter"),
         ("quantities.toml", "{decade}er", "{jahrzehnt}er", "dates"),

@@ -118,9 +118,7 @@ def attach_count(number: range, heads: list[int], relations: list[str]) -> None:
         highest = token if token in number else highest
     if highest is not None:
         heads[noun], relations[noun] = noun if heads[highest] == highest else heads[highest], relations[highest]
-    for token, head in enumerate(heads):
-        if head in number and highest is not None:
-            heads[token] = noun
+        heads[:] = [noun if head in number else head for head in heads]
     for token in number:
         heads[token], relations[token] = (noun, "nummod") if token == number[-1] else (number[-1], "advmod")
 

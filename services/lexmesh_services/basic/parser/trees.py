@@ -160,13 +160,13 @@ class TreeBuilder:
         agreeing = {i for i in negative if self._operator(forms[i], lemmas[i], tags[i]) == pb.OPERATOR_ANY}
         operators.update(dict.fromkeys(negations.denying_alone(agreeing), pb.OPERATOR_UNSPECIFIED))
         further = [i for i, form in enumerate(forms) if form in self._words.after_negation and i not in cues]
-        completing = list(negations.completing(further))
+        completing = set(negations.completing(further))
         for first, last in negations.restrictions(lemmas, self._words.restrictions):
             cues[first], operators[first], operators[last] = pb.CUE_UNSPECIFIED, pb.OPERATOR_EMPHASIS, pb.OPERATOR_EXACT
             relations[last] = "advmod"
             if relations[heads[last]] in ("ccomp", "advcl") and tags[heads[last]] == "NOUN":  # It was read as "that".
                 relations[heads[last]] = "obj"
-            completing = [word for word in completing if not first < word < last]
+            completing = completing.difference(range(first, last))
         for word in completing:
             cues[word], operators[word] = pb.CUE_NEGATION, pb.OPERATOR_ANY
         # The model hangs what follows on such a word, as it would in a comparison.
