@@ -148,7 +148,7 @@ class TreeBuilder:
         forms: Sequence[str],
         lemmas: Sequence[str],
         tags: Sequence[str],
-        heads: Sequence[int],
+        heads: list[int],
         relations: list[str],
         cues: dict[int, pb.Cue],
         operators: dict[int, pb.Operator],
@@ -160,15 +160,18 @@ class TreeBuilder:
         agreeing = {i for i in negative if self._operator(forms[i], lemmas[i], tags[i]) == pb.OPERATOR_ANY}
         operators.update(dict.fromkeys(negations.denying_alone(agreeing), pb.OPERATOR_UNSPECIFIED))
         further = [i for i, form in enumerate(forms) if form in self._words.after_negation and i not in cues]
-        completing = list(negations.completing(further))
+        completing = set(negations.completing(further))
         for first, last in negations.restrictions(lemmas, self._words.restrictions):
             cues[first], operators[first], operators[last] = pb.CUE_UNSPECIFIED, pb.OPERATOR_EMPHASIS, pb.OPERATOR_EXACT
             relations[last] = "advmod"
             if relations[heads[last]] in ("ccomp", "advcl") and tags[heads[last]] == "NOUN":  # It was read as "that".
                 relations[heads[last]] = "obj"
-            completing = [word for word in completing if not first < word < last]
+            completing = completing.difference(range(first, last))
         for word in completing:
             cues[word], operators[word] = pb.CUE_NEGATION, pb.OPERATOR_ANY
+        # The model hangs what follows on such a word, as it would in a comparison.
+        for token in (token for token, head in enumerate(heads) if head in completing):
+            heads[token] = heads[heads[token]]
 
     def _lemma(self, form: str, lemma: str, tag: str) -> str:
         """Return the lemma, in which "non-toxic" is "nontoxic", as dictionaries list it."""
