@@ -73,16 +73,11 @@ def test_the_rules_judge_gets_each_probe_right(client, lang, pair, right):
             ("fr", "En quelle année la guerre a-t-elle fini ?", "1918", "La guerre a fini en 1918."),
             ("fr", "Jean a-t-il un chien ?", "oui", "Jean a un chien."),
             ("fr", "Qu'est-ce qu'Anne a acheté ?", "une voiture", "Anne a acheté une voiture."),
+            ("es", "¿Juan vino?", "no", "No es cierto que Juan vino."),
             ("it", "Dove è nato Ratzel?", "Karlsruhe", "Ratzel è nato a Karlsruhe."),
             ("pt", "Qual é a capital da França?", "Paris", "A capital da França é Paris."),
             ("nl", "Hoeveel gasten kwamen?", "66", "66 gasten kwamen."),
         ]
-    ]
-    + [
-        pytest.param(
-            *("es", "¿Juan vino?", "no", "No es cierto que Juan vino."),
-            marks=pytest.mark.xfail(reason="“¿” is taken for the first word, so the name loses its capital"),
-        )
     ],
 )
 def test_a_question_and_its_answer_make_a_statement(client, lang, question, answer, statement):

@@ -47,7 +47,8 @@ def _sentence(statement: str, grammar: QuestionGrammar) -> str:
 
 def _mid_sentence(question: ParsedQuestion, start: str) -> str:
     """Return `start`, the first words of the question, as they are written in the middle of a sentence."""
-    return start if question.tree.words[0].keeps_its_capital else start[:1].lower() + start[1:]
+    first = next((word for word in question.tree.words if word.pos != "PUNCT"), None)  # After any "¿".
+    return start if first and first.keeps_its_capital else start[:1].lower() + start[1:]
 
 
 def _proposition(question: ParsedQuestion) -> str:
