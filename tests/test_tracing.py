@@ -23,6 +23,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from prometheus_client.parser import text_string_to_metric_families
 
 from lexmesh import AsyncClient, InputError
+from lexmesh.mcp.background import BackgroundJobs
 from lexmesh.mcp.server import make_server
 from lexmesh_core import contracts, tracing
 from lexmesh_services.runtime import logs
@@ -200,7 +201,7 @@ def test_neither_a_path_nor_a_fault_puts_text_in_the_spans_of_http(application, 
 
 def test_an_mcp_call_joins_its_callers_trace(application, client):
     async def main():
-        async with mcp.Client(make_server(client, patience_s=120)) as session:
+        async with mcp.Client(make_server(client, BackgroundJobs(patience_s=120))) as session:
             await session.call_tool("check", {"answer": ANSWER, "sources": [SOURCE]})
             assert (await session.call_tool("lookup", {"kind": SECRET, "term": SECRET})).is_error
             await session.call_tool(SECRET, {})

@@ -23,6 +23,11 @@ def cache_dir() -> Path:
     return Path(os.environ.get("LEXMESH_CACHE") or platformdirs.user_cache_dir("lexmesh")).expanduser()
 
 
+def wikipedia_replies_dir() -> Path:
+    """Return the folder of the Wikipedia API's replies, which hold the names that were asked about."""
+    return cache_dir() / "wikipedia-api"
+
+
 def home_dir() -> Path:
     """Return the folder for what cannot be made again: imports, trained judges, credentials.
 

@@ -10,7 +10,7 @@ app = typer.Typer(no_args_is_help=True, help="Manage the cache of verdicts, pars
 
 @app.command()
 def clear() -> None:
-    """Delete your cached verdicts, parses and model scores. Downloads, stores and imports stay.
+    """Delete your cached verdicts, parses, scores and Wikipedia's replies. Downloads, stores and imports stay.
 
     Example: lexmesh cache clear
     """

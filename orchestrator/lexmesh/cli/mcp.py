@@ -21,5 +21,5 @@ def mcp(overrides: Overrides) -> None:
         raise InputError(f"This needs the MCP SDK. Run `pip install '{package}[mcp]'` in lexmesh's repository.")
     from lexmesh.mcp.server import serve
 
-    with Client(**overrides) as client:
+    with Client(**overrides, disk_cache_mb=0) as client:  # Its tools promise to change nothing.
         serve(client)

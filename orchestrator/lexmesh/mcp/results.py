@@ -65,6 +65,7 @@ class CheckResult(BaseModel):
     supported_share: float | None = Field(description="Of the claims. Null if the answer makes none.")
     problems: list[Problem] = Field(description="The claims to mend or drop, in order. Sound ones are not listed.")
     more_problems: int = Field(description="How many others there are. Mend these, and check again.")
+    not_judged: list[str] = Field(description="Sentences that were taken to claim nothing, such as greetings.")
     degraded: list[str] = Field(description="Resources that could not be reached.")
     lacking: list[str] = Field(description="What its languages have to do without, such as a parser.")
     repaired: str | None = Field(description="If it was asked for, the answer without its failed claims.")
@@ -72,12 +73,14 @@ class CheckResult(BaseModel):
     @classmethod
     def of(cls, checked: CheckedAnswer) -> "CheckResult":
         faulty = [claim for claim in checked.claims if claim.has_failed or claim.citation_supported is False]
+        unjudged = [claim for claim in checked.claims if claim.status == ClaimStatus.NOT_A_CLAIM]
         return cls(
             summary=headline(checked),
             passed=checked.passed,
             supported_share=checked.supported_share,
             problems=list(map(Problem.of, faulty[:MAX_PROBLEMS])),
             more_problems=len(faulty[MAX_PROBLEMS:]),
+            not_judged=[_short(claim.text) for claim in unjudged[:MAX_PROBLEMS]],
             degraded=checked.degraded,
             lacking=checked.lacking,
             repaired=checked.repaired,

@@ -20,7 +20,7 @@ import httpx2
 
 from lexmesh_core.distribution import VERSION
 from lexmesh_core.errors import UnavailableError
-from lexmesh_core.paths import cache_dir
+from lexmesh_core.paths import wikipedia_replies_dir
 from lexmesh_dbs.downloads.http import retry_after_s
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import Pack
@@ -30,7 +30,7 @@ from lexmesh_dbs.wikipedia.claims import MAX_NAME_CHARACTERS, ClaimExtractor, is
 from lexmesh_dbs.wikipedia.dump import Page
 from lexmesh_dbs.wikipedia.markup import BOLD
 
-CACHE_FORMAT_VERSION = 2
+CACHE_FORMAT_VERSION = 3
 KEEP_S = 30 * 24 * 3600
 TITLES_PER_REQUEST = 20  # The most extracts that one reply holds.
 TIMEOUT_S = 15
@@ -64,7 +64,7 @@ class WikipediaApi:
         self._one_at_a_time = threading.Lock()
         self._quiet_until = 0.0
         site = hashlib.sha256(f"{CACHE_FORMAT_VERSION} {pack.version} {url}".encode()).hexdigest()[:12]
-        self._cache = cache_dir() / "wikipedia-api" / f"{pack.language}-{site}.db"
+        self._cache = wikipedia_replies_dir() / f"{pack.language}-{site}.db"
 
     def is_name(self, term: str, pos: str) -> bool:
         """Only names are sent, never the other words of a text."""
@@ -90,6 +90,7 @@ class WikipediaApi:
     def _open_cache(self) -> closing[sqlite3.Connection]:
         self._cache.parent.mkdir(parents=True, exist_ok=True, mode=0o700)  # It shows what was read here.
         db = sqlite3.connect(self._cache, timeout=TIMEOUT_S)
+        db.execute("PRAGMA secure_delete = ON")
         db.execute("CREATE TABLE IF NOT EXISTS replies (name TEXT PRIMARY KEY, entries TEXT, expires REAL)")
         db.execute("CREATE INDEX IF NOT EXISTS by_age ON replies (expires)")
         return closing(db)

@@ -4,17 +4,19 @@ import os
 import sqlite3
 import stat
 import threading
+import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from cachetools import LRUCache
+from cachetools import TTLCache
 
-from lexmesh_core.paths import cache_dir
+from lexmesh_core.paths import cache_dir, wikipedia_replies_dir
 from lexmesh_core.progress import say
 
-FORMAT_VERSION = 1  # In the file's name, so that two versions of lexmesh can share a folder.
+FORMAT_VERSION = 2  # In the file's name, so that two versions of lexmesh can share a folder.
+KEPT_S = 7 * 24 * 3600  # Results hold users' text.
 ENTRY_OVERHEAD_BYTES = 350  # What Python spends on an entry besides its value.
 BUSY_TIMEOUT_S = 5.0
 EVICTED_SHARE = 0.1
@@ -24,15 +26,18 @@ _USER = os.getuid() if hasattr(os, "getuid") else 0  # As Windows reports the ow
 
 
 class MemoryStore:
-    """A least-recently-used store in memory."""
+    """A least-recently-used store in memory, whose entries expire."""
 
     def __init__(self, max_bytes: int) -> None:
-        self._entries: LRUCache[bytes, bytes] = LRUCache(max_bytes, lambda value: len(value) + ENTRY_OVERHEAD_BYTES)
+        self._entries: TTLCache[bytes, bytes] = TTLCache(
+            max_bytes, KEPT_S, getsizeof=lambda value: len(value) + ENTRY_OVERHEAD_BYTES
+        )
         self._lock = threading.Lock()
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         with self._lock:
-            return {key: self._entries[key] for key in keys if key in self._entries}
+            self._entries.expire()
+            return {key: value for key in keys if (value := self._entries.get(key)) is not None}
 
     def put(self, entries: Mapping[bytes, bytes]) -> None:
         with self._lock, suppress(ValueError):  # A value larger than the whole store.
@@ -52,17 +57,25 @@ def results_dir() -> Path:
 
 
 def clear_disk() -> int:
-    """Delete the user's cached results, and return how many bytes they took."""
-    freed = 0
-    for path in results_dir().glob("v*.db*"):
-        with suppress(FileNotFoundError):
-            freed += path.stat().st_size
-            path.unlink()
-    return freed
+    """Delete the user's cached results and Wikipedia's replies, and return how many bytes they took."""
+    folders = (folder for folder in (results_dir(), wikipedia_replies_dir()) if os.access(folder, os.W_OK))
+    return sum(_erase(path) for folder in folders for path in folder.glob("*.db*"))
+
+
+def _erase(path: Path) -> int:
+    """Delete a file and return its size. It is emptied first, since a process or a hard link may still hold it."""
+    try:
+        size = path.stat().st_size
+        if not path.is_symlink():
+            os.truncate(path, 0)
+        path.unlink()
+    except FileNotFoundError:
+        return 0
+    return size
 
 
 class DiskStore:
-    """One SQLite file for any number of processes. When it is full, the oldest entries go.
+    """One SQLite file for any number of processes. Entries expire, and when it is full the oldest go.
 
     Trouble with the file never fails a call. It is opened anew for each batch, so it may be deleted at any time.
     """
@@ -84,9 +97,9 @@ class DiskStore:
         return entries
 
     def put(self, entries: Mapping[bytes, bytes]) -> None:
-        rows = [(key, zlib.compress(key + value, 1)) for key, value in entries.items()]
+        rows = [(key, time.time(), zlib.compress(key + value, 1)) for key, value in entries.items()]
         with self._suppressing_errors(), closing(self._open()) as db, db:
-            db.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", rows)
+            db.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
             while _used_bytes(db) > self._max_bytes and _evict(db):
                 pass
 
@@ -102,8 +115,22 @@ class DiskStore:
             self.path.touch(0o600, exist_ok=False)
         db = sqlite3.connect(self.path, timeout=BUSY_TIMEOUT_S, isolation_level="IMMEDIATE")
         db.execute("PRAGMA synchronous = OFF")
-        db.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB)")
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, written REAL, value BLOB)")
+        self._expire(db)
         return db
+
+    def _expire(self, db: sqlite3.Connection) -> None:
+        """Delete the entries that are too old, and the file of any other version that has none but those."""
+        oldest_kept = time.time() - KEPT_S
+        (written,) = db.execute("SELECT written FROM results ORDER BY rowid").fetchone() or (oldest_kept,)
+        if not isinstance(written, float) or written < oldest_kept:
+            with db:
+                db.execute("DELETE FROM results WHERE written < ? OR typeof(written) != 'real'", (oldest_kept,))
+        for path in set(self.path.parent.glob("v*.db")) - {self.path}:
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime < oldest_kept:
+                    _erase(path)
 
     @contextmanager
     def _suppressing_errors(self) -> Iterator[None]:

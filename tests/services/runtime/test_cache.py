@@ -3,6 +3,7 @@ import random
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from lexmesh_core.contracts import ENTAILMENT, NEURAL
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest, EntailResponse
 from lexmesh_services.judges.models import load_model, save_model, user_model_path
 from lexmesh_services.runtime.cache import Cache
-from lexmesh_services.runtime.cache_stores import DiskStore, results_dir
+from lexmesh_services.runtime.cache_stores import KEPT_S, DiskStore, results_dir
 from support import lexmesh
 
 KERN = ("They kern the headline.", "They letterspace the headline.")
@@ -157,3 +158,30 @@ def test_a_folder_that_cannot_be_trusted_is_not_used(tmp_path, capsys):
     DiskStore(10**6).put(entries(0))
     assert not list((tmp_path / "elsewhere").iterdir())
     assert "without the cache" in capsys.readouterr().err
+
+
+def test_an_entry_expires_and_is_then_overwritten_as_is_an_older_versions_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEXMESH_RESULTS", str(tmp_path))
+    store, secret = DiskStore(10**6), random.Random(0).randbytes(200)  # It does not compress.
+    store.put({b"old": secret})
+    (older := results_dir() / "v1.db").write_bytes(secret)
+    assert (store.get([b"old"]), older.exists()) == ({b"old": secret}, True)
+    assert secret in store.path.read_bytes()
+
+    later = time.time() + KEPT_S + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    store.put({b"new": b"text"})
+    assert store.get([b"old", b"new"]) == {b"new": b"text"}
+    assert not any(secret in path.read_bytes() for path in results_dir().iterdir())
+
+
+def test_clearing_leaves_nothing_for_a_process_that_has_the_file_open(tmp_path, monkeypatch):
+    for variable in ("LEXMESH_RESULTS", "LEXMESH_CACHE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    (store := DiskStore(10**6)).put({b"key": b"text"})
+    (tmp_path / "wikipedia-api").mkdir()
+    (tmp_path / "wikipedia-api" / "en-site.db").write_text("Velmora")
+    with store.path.open("rb") as held:
+        assert lexmesh("cache", "clear").returncode == 0
+        assert held.read() == b""
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
