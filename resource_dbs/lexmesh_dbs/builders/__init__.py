@@ -27,11 +27,11 @@ class BuiltIn:
 
 
 BUILT_IN = {
-    "wordnet": BuiltIn("WordNet", "Links between words and names", "WordNet 3.0 licence", 3, ("inflections.toml",)),
+    "wordnet": BuiltIn("WordNet", "Links between words and names", "WordNet 3.0 licence", 4, ("inflections.toml",)),
     "lin": BuiltIn("Lin's thesaurus", "Verbs that are used alike", "Distributed by NLTK with Dekang Lin's permission"),
     "dirt": BuiltIn("DIRT", "Mined path rules and acronyms", "CC BY-SA 4.0", reads=("dirt.tsv",)),
     "verbnet": BuiltIn("VerbNet", "Verb classes", "Distributed by NLTK with Karin Kipper-Schuler's permission"),
-    "geonames": BuiltIn("GeoNames", "Where towns and countries lie", "CC BY 4.0", 3),
+    "geonames": BuiltIn("GeoNames", "Where towns and countries lie", "CC BY 4.0", 4),
     "countries": BuiltIn("ISO 3166", "Codes and names of countries", "LGPL 2.1 (Debian's iso-codes)"),
     "omw": BuiltIn("Open Multilingual Wordnet", "Links between words and names", "{}", 3, ("sources.toml", "*.tab")),
     "simplemma": BuiltIn("Simplemma", "Inflected forms", "MIT, with word lists under ODbL and CC BY-SA"),

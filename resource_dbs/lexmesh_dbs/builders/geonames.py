@@ -17,6 +17,8 @@ from lexmesh_dbs.store import Entry, Relation, Store
 MIN_POPULATION = 1000
 FAMOUS_POPULATION = 100_000  # It stands for that of a region, which no source gives.
 MIN_SHARE = 0.02
+# Of the people and of the fame of the largest town of a name, for another to be as likely meant.
+MIN_RIVAL_SIZE, MIN_RIVAL_FAME = 0.1, 0.85
 
 _REMARK = re.compile(r"[,(\[].*")  # ISO 3166 has "Durham, County".
 
@@ -79,7 +81,15 @@ def take_census() -> Census:
         is_inside = mainlands.has(town) if town else mainlands.is_whole(code)
         return [continents[countries[code]["continentcode"]]["name"]] if is_inside else []
 
-    return _count(geonames, ((town, town["population"]) for town in towns), continent)
+    largest = {fold(town["name"]): town for town in sorted(towns, key=lambda town: town["population"])}
+    return _count(geonames, ((town, _weight(town, largest[fold(town["name"])])) for town in towns), continent)
+
+
+def _weight(town: Town, largest: Town) -> int:
+    """Return the population of `town`, or that of its `largest` namesake if it is a rival, as Córdoba in Spain is."""
+    is_sizeable = town["population"] >= MIN_RIVAL_SIZE * largest["population"]
+    is_as_famous = len(town["alternatenames"]) >= MIN_RIVAL_FAME * len(largest["alternatenames"])
+    return int((largest if is_sizeable and is_as_famous else town)["population"])
 
 
 def take_census_by_fame() -> Census:

@@ -91,3 +91,8 @@ def test_a_caller_can_ask_only_for_values_that_it_has(node):
 def test_too_many_terms_are_refused(node):
     with pytest.raises(InputError, match="10,000"):
         node.call(SYNONYMS, LookupRequest(queries=[Query(term="dog")] * 10_001))
+
+
+@pytest.mark.parametrize(("form", "verbs"), [("singing", ["sing"]), ("swinging", ["swing"]), ("singeing", ["singe"])])
+def test_a_verb_keeps_the_letter_that_tells_its_form_from_anothers(client, form, verbs):
+    assert [fact.value for fact in client.lookup("lemma", form, pos="v")] == verbs

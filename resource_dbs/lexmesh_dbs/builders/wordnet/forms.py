@@ -25,7 +25,9 @@ def entries(senses: Senses, inflections: Inflections) -> Iterator[Entry]:
         if form == lemma:
             lemmas[form] = {analysis for analysis in lemmas[form] if analysis[1] != tag}
     for form, lemma, tag in irregular:
-        lemmas[form].add((lemma, tag))
+        # A verb keeps its last letter where it would be spelt as another: "singing" is of "sing", and not of "singe".
+        if form == lemma or tag != "VERB" or (lemma[:-1], tag) not in lemmas[form]:
+            lemmas[form].add((lemma, tag))
 
     for form, analyses in lemmas.items():
         max_frequency = max(senses.frequency[analysis] for analysis in analyses) + 1

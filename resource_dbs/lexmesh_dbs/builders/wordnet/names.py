@@ -17,7 +17,7 @@ from lexmesh_dbs.builders.wordnet.containment import (
     kinds,
     own_name,
 )
-from lexmesh_dbs.builders.wordnet.senses import Senses, Synset
+from lexmesh_dbs.builders.wordnet.senses import Senses, Synset, is_individual
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Entry, Relation, both_ways
 
@@ -109,7 +109,7 @@ class _Names:
     def _find_names(self, synset: Synset) -> list[str]:
         """Return the names whose usual meaning is `synset`. A person's surname alone is too many people's."""
         names = [sense.word for sense in self._senses.of(synset, 1) if sense.is_name]
-        if synset.lexname() == "noun.person" and synset.instance_hypernyms():
+        if is_individual(synset):
             return [name for name in names if " " in name]
         if synset.lexname() not in PLACES:
             return names

@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,6 +47,11 @@ def sense_index(folder: Path) -> dict[str, IndexedSense]:
 def synset_key(synset: Synset) -> str:
     """Return the offset and the part of speech of `synset`, as the Open Multilingual Wordnet writes them."""
     return f"{synset.offset():08}-{synset.pos().replace('s', 'a')}"
+
+
+def is_individual(synset: Synset) -> bool:
+    """Tell whether `synset` is one person, and no kind of person."""
+    return bool(synset.lexname() == "noun.person" and synset.instance_hypernyms())
 
 
 def likelihood(first: Sense, second: Sense) -> float:
@@ -101,10 +107,12 @@ class Senses:
         self.frequency: Counter[tuple[str, str]] = Counter()  # Of a word and a tag, in tagged text.
         numbers = {}
         uses: Counter[str] = Counter()
+        self._used = set[tuple[str, str]]()  # The words and synsets that tagged text has together.
         for word, key, number, count in sense_index(folder).values():
             numbers[word, key] = number
             self.frequency[word.replace("_", " "), TAGS[key[-1]]] += count
             uses[key] += count
+            self._used.update([(word.replace("_", " "), key)] if count else ())
         self.uses = {synset: uses[synset_key(synset)] for synset in self.synsets}
         self._prominence = _prominence(self.synsets, self.uses)
 
@@ -131,6 +139,26 @@ class Senses:
     def meanings(self, noun: str) -> list[Synset]:
         """Return the synsets of `noun`, as it is written."""
         return self._nouns.get(noun, [])
+
+    def is_figurative(self, sense: Sense, synset: Synset) -> bool:
+        """Tell whether a word for a thing is here one for a person, as tagged text never has it: "dog" for "frump"."""
+        usual = self.meanings(sense.word)[:1]
+        is_of_a_thing = any(each.lexname() != "noun.person" for each in usual)
+        return (
+            is_of_a_thing and synset.lexname() == "noun.person" and (sense.word, synset_key(synset)) not in self._used
+        )
+
+    def is_eponym(self, surname: Sense) -> bool:
+        """Tell whether WordNet has one person of that name, and has made an adjective of it, such as "Einsteinian"."""
+        bearers = [synset for synset in self.meanings(surname.word) if is_individual(synset)]
+        return len(bearers) == 1 and surname.word in self._eponyms
+
+    @cached_property
+    def _eponyms(self) -> set[str]:
+        adjectives = (lemma for synset in self.all_synsets if synset.pos() == "a" for lemma in synset.lemmas())
+        return {
+            base.name() for lemma in adjectives for base in lemma.pertainyms() if lemma.name().startswith(base.name())
+        }
 
     def share(self, acronym: str, synset: Synset) -> float:
         """Return how much `acronym` is used for `synset`, where its usual meaning has 1."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from lexmesh_dbs.builders.wordnet.senses import TAGS, Sense, Senses, Synset, closure, likelihood
+from lexmesh_dbs.builders.wordnet.senses import TAGS, Sense, Senses, Synset, closure, is_individual, likelihood
 from lexmesh_dbs.lexicon import THINGS
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Entry, Relation
@@ -46,17 +46,20 @@ def _synset_links(senses: Senses, synset: Synset) -> Iterator[Link]:
     for term, value in itertools.permutations(common(synset, 99), 2):
         yield "synonyms", Relation.SYNONYM, term, value, 1
 
-    # A lone surname is no ground for saying what its most famous bearer was.
-    is_person = synset.lexname() == "noun.person" and synset.instance_hypernyms()
+    # Few dogs are frumps, and a lone surname is seldom ground for saying what its most famous bearer was.
+    is_person = is_individual(synset)
     usual = [
         sense
         for sense in senses.of(synset, MAX_RANK)
-        if not sense.is_name or (sense.rank == 1 and (" " in sense.word or not is_person))
+        if not senses.is_figurative(sense, synset)
+        if not sense.is_name or (sense.rank == 1 and (" " in sense.word or not is_person or senses.is_eponym(sense)))
     ]
-    for general, distance in closure(synset, _more_general):
-        if is_telling(synset, general):
-            for term, value in itertools.product(usual, common(general)):
-                yield "synonyms", Relation.HYPERNYM, term, value, STEP_FACTOR**distance
+    for stem, group in itertools.groupby(usual, _before_hyphen):
+        terms = list(group)
+        for general, distance in closure(synset, partial(_more_general, but=stem)):
+            if is_telling(synset, general):
+                for term, value in itertools.product(terms, common(general)):
+                    yield "synonyms", Relation.HYPERNYM, term, value, STEP_FACTOR**distance
     for specific in synset.hyponyms():
         for term, value in itertools.product(common(synset), common(specific, 1)[:1]):
             yield "synonyms", Relation.HYPONYM, term, value, STEP_FACTOR
@@ -115,5 +118,11 @@ def heads(synset: Synset) -> list[Synset]:
     return list(synset.similar_tos()) if synset.pos() == "s" else []
 
 
-def _more_general(synset: Synset) -> list[Synset]:
-    return [*synset.hypernyms(), *synset.instance_hypernyms(), *heads(synset)]
+def _before_hyphen(sense: Sense) -> str:
+    """Return the first part of a hyphenated word. WordNet files a mother-in-law under it, though she is no mother."""
+    return sense.word.partition("-")[0] if "-" in sense.word else ""
+
+
+def _more_general(synset: Synset, but: str = "") -> list[Synset]:
+    kinds = (general for general in synset.hypernyms() if general.pos() != "n" or but not in general.lemma_names())
+    return [*kinds, *synset.instance_hypernyms(), *heads(synset)]
