@@ -22,13 +22,14 @@ MAX_NAME_BYTES = 200  # File systems allow 255, and scratch files add to the nam
 NO_LICENCE = "Not stated"
 PULLED = "pulled"  # The kind of a copy of another member's import.
 MAX_DESCRIPTION_CHARACTERS = 300  # It travels with every round of gossip.
-REVISION = 2  # Of the importers. Raise it when one of them is mended, and say in `_MENDED` what users gain.
+REVISION = 3  # Of the importers. Raise it when one of them is mended, and say in `_MENDED` what users gain.
 _MENDED = {
     2: {
         "skos": "only the links that are borne out prove something",
         "obo": "synonyms in other languages are left out, and escapes are read",
         "lmf": "antonyms between synsets are taken, and links of low confidence are left out",
-    }
+    },
+    3: {"skos": "labels that differ in an unrelated word are no synonyms"},
 }
 
 

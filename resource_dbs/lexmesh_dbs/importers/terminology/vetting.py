@@ -46,6 +46,7 @@ class _Label(NamedTuple):
     senses: list[Synset]  # The usual ones of the whole.
     core_senses: list[Synset]  # Those of its longest core that has any.
     antonyms: set[str]  # Of any of its cores.
+    word_senses: dict[str, list[Synset]]  # The usual ones of each of its words, as a noun.
 
     @property
     def has_complement(self) -> bool:
@@ -135,6 +136,8 @@ def _as_synonym(label: _Label, preferred: _Label) -> Finding:
         or (label.senses and _has_words_of(preferred, label) and not _narrows(preferred, label))
     ):
         return Finding.REFUTED
+    if _differ_in_unrelated_nouns(label, preferred):
+        return Finding.UNCONNECTED
     if is_acronym(label.text) or is_acronym(preferred.text) or not preferred.senses:
         return Finding.UNHEARD_OF  # No wordnet has every meaning of an acronym.
     if not label.senses:
@@ -169,6 +172,22 @@ def _has_words_of(label: _Label, other: _Label) -> bool:
 def _are_opposites(label: _Label, other: _Label) -> bool:
     """Tell whether the head of `label` has its antonym in `other`. A thesaurus files both ends of a scale together."""
     return not label.antonyms.isdisjoint(other.words)
+
+
+def _differ_in_unrelated_nouns(label: _Label, other: _Label) -> bool:
+    """Tell whether two labels are alike but for one noun each, which are not akin: animal cruelty and welfare."""
+    if len(label.words) != len(other.words) or len(label.words) < 2:
+        return False
+    differing = [(a, b) for a, b in zip(label.words, other.words, strict=True) if a != b]
+    if len(differing) != 1:
+        return False
+    first, second = label.word_senses[differing[0][0]], other.word_senses[differing[0][1]]
+    return bool(first and second) and not _are_akin(first, second)
+
+
+def _are_akin(first: Sequence[Synset], second: Sequence[Synset]) -> bool:
+    near = [{id for sense in each for id in (sense.id, *sense.ancestors[:NEAR_KIN])} for each in (first, second)]
+    return not near[0].isdisjoint(near[1]) or _lies_under(first, second) or _lies_under(second, first)
 
 
 def _narrows(label: _Label, other: _Label) -> bool:
@@ -219,6 +238,7 @@ def _read_labels(texts: Collection[str], pack: Pack) -> dict[str, _Label]:
     wanted = {key_of(text, core) for text in texts for core in all_cores[text]} | {
         fold(bare) for bare, _ in parts.values()
     }
+    wanted.update(word for text in texts for word in all_cores[text][0])
     known = lexicon.senses(wanted) if (lexicon := open_lexicon(pack)) else {}
 
     def usual(*spellings: str) -> list[Synset]:
@@ -231,5 +251,7 @@ def _read_labels(texts: Collection[str], pack: Pack) -> dict[str, _Label]:
         of_core = whole or next(filter(None, (usual(key_of(text, core)) for core in all_cores[text])), [])
         senses = (sense for core in all_cores[text] for sense in known.get(key_of(text, core), ()))
         antonyms = {word for sense in senses for word in sense.links.get(Relation.ANTONYM, ())}
-        labels[text] = _Label(text, all_cores[text][0], words(qualifier), all_cores[text], whole, of_core, antonyms)
+        own = all_cores[text][0]
+        of_words = {word: usual(word) for word in own}
+        labels[text] = _Label(text, own, words(qualifier), all_cores[text], whole, of_core, antonyms, of_words)
     return labels
