@@ -47,6 +47,7 @@ class Cue(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CUE_EXCLUDES: _ClassVar[Cue]
     CUE_TRUTH: _ClassVar[Cue]
     CUE_PORTION: _ClassVar[Cue]
+    CUE_SOURCE: _ClassVar[Cue]
 
 class Operator(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -102,6 +103,7 @@ CUE_INDEFINITE: Cue
 CUE_EXCLUDES: Cue
 CUE_TRUTH: Cue
 CUE_PORTION: Cue
+CUE_SOURCE: Cue
 OPERATOR_UNSPECIFIED: Operator
 OPERATOR_SOME: Operator
 OPERATOR_MANY: Operator

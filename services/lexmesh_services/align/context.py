@@ -9,7 +9,7 @@ from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.parser_pb2 import CUE_LOCATIVE
-from lexmesh_services.nlp.tree import Tree
+from lexmesh_services.nlp.tree import OF_PLACE, Tree
 
 MIN_CONTAINER_SCORE = 0.5
 MIN_SAME_MEANING = 88  # In percent of letters, for "Organisation" and "Organization".
@@ -23,9 +23,20 @@ def is_ambiguous(meaning: str, facts: Iterable[Fact]) -> bool:
     """
     meanings = [fact for fact in facts if fact.relation == Relation.STANDS_FOR]
     meanings = [fact for fact in meanings if fact.imported] or meanings
-    same = [fact for fact in meanings if token_set_ratio(fold(fact.value), fold(meaning)) >= MIN_SAME_MEANING]
+    same = [fact for fact in meanings if _is_same(fact.value, meaning)]
     best = max((fact.score for fact in same), default=0)
     return any(fact.score >= RIVAL_SHARE * best for fact in meanings if fact not in same)
+
+
+def has_everyday_meaning(link: Fact, facts: Sequence[Fact]) -> bool:
+    """Tell whether a dictionary gives the acronym that `facts` are about another meaning than a lab's `link` does."""
+    meanings = [fact for fact in facts if fact.relation == Relation.STANDS_FOR]
+    of_labs = [link.term, link.value, *link.via, *(fact.value for fact in meanings if fact.imported)]
+    return any(not any(_is_same(fact.value, each) for each in of_labs) for fact in meanings)
+
+
+def _is_same(meaning: str, other: str) -> bool:
+    return token_set_ratio(fold(meaning), fold(other)) >= MIN_SAME_MEANING
 
 
 def qualified_places(tree: Tree) -> list[tuple[range, range]]:
@@ -72,7 +83,7 @@ def _qualifies(tree: Tree, inner: range, outer: range) -> bool:
     between, head = tree.words[inner.stop], tree.head_of(outer)
     if between.cue == CUE_LOCATIVE:  # But not "from Paris to Rome".
         return tree.words[head].head in inner and not any(
-            tree.words[token].cue == CUE_LOCATIVE and tree.words[token].key != between.key
+            tree.words[token].cue in OF_PLACE and tree.words[token].key != between.key
             for token in tree.children[tree.head_of(inner)]
         )
     is_listed = tree.words[head].relation == "conj" and tree.dependents(head, "cc", "conj")

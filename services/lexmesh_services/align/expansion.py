@@ -19,7 +19,7 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.parser_pb2 import CUE_INDEFINITE
 from lexmesh_protos.v1.transformation_pb2 import Expansion
-from lexmesh_services.align.context import is_ambiguous, is_namesake, qualified_places
+from lexmesh_services.align.context import has_everyday_meaning, is_ambiguous, is_namesake, qualified_places
 from lexmesh_services.align.homographs import is_of_a_homograph, marked_spellings
 from lexmesh_services.align.mentions import Mentions
 from lexmesh_services.nlp.paths import PATH_RULES, apply_rule, is_directed
@@ -29,6 +29,7 @@ from lexmesh_services.nlp.tree import Tree, only
 MIN_SCORE = 0.5  # Below it, a name or the opposite of a word more often means something else.
 MIN_PLACE_SHARE = 0.75  # Of the people of all places of a name. Half of the Cambridges are in America.
 AMBIGUOUS_SCORE = 0.3  # Of one meaning of an acronym that has several. The two are alike, and prove nothing.
+CONTESTED_SCORE = 0.8  # Of a lab's meaning of an acronym that has others. A model is told it, and is not overruled.
 MAX_PLACES_TRIED = 50  # For one path rule.
 DEFINED_HERE = "the text's own definition"
 
@@ -151,6 +152,7 @@ def expand(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
     for job in jobs if lookups.withdrawn else ():
         job.withdrawn = list(_withdrawn_links(job, lookups.withdrawn.values()))
     _weaken_ambiguous_acronyms(jobs, lookups)
+    _weaken_contested_acronyms(jobs, lookups)
     _drop_namesakes(jobs, lookups)
     _drop_homographs(jobs, lookups)
 
@@ -182,6 +184,21 @@ def _weaken_ambiguous_acronyms(jobs: Sequence[ExpansionJob], lookups: Lookups) -
     for fact in facts:
         if is_ambiguous(fact.term, meanings.get((fact.value, ""), ())):
             fact.score = min(fact.score, AMBIGUOUS_SCORE)
+
+
+def _weaken_contested_acronyms(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
+    """Lower the score of each imported link of a text's acronym that a dictionary has in another meaning."""
+    links = [
+        (stated, link.fact)
+        for job in jobs
+        for link in (job.expansions if job.text else ())
+        if link.fact.imported and is_acronym(stated := link.fact.term if link.inverse else link.fact.value)
+        if stated not in job.definitions
+    ]
+    meanings = lookups.ask(ACRONYMS, ((acronym, "") for acronym, _ in links))
+    for acronym, fact in links:
+        if has_everyday_meaning(fact, meanings.get((acronym, ""), ())):
+            fact.score = min(fact.score, CONTESTED_SCORE)
 
 
 def _drop_namesakes(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:

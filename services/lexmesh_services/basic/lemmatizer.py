@@ -28,9 +28,7 @@ class Lemmatizer(Lookup):
         return found
 
     def for_readers(self, term: str, entries: list[Entry]) -> list[Entry]:
-        """Spell a lemma as the term is spelt, where the store has only its letters: "NGO" for "NGOs"."""
-        if singular := self._dictionary.singular_of_acronym(term):
-            return [entries[0]._replace(value=singular)]
+        """Spell a lemma as the term is spelt, where the store has only its letters: "NGO" for "ngo"."""
         return [
             entry._replace(value=term)
             if fold(entry.value) == fold(term) and (is_acronym(term) or "." in entry.value)
@@ -40,5 +38,7 @@ class Lemmatizer(Lookup):
 
     def select(self, term: str, pos: str, entries: list[Entry]) -> list[Entry]:
         """Fall back on other parts of speech, since the tag may be wrong, and then on the word itself."""
+        if singular := self._dictionary.singular_of_acronym(term):
+            return [Entry(self.name, term, Relation.LEMMA, singular, 1, "NOUN", "the case of its ending")]
         unchanged = Entry(self.name, term, Relation.LEMMA, term, 0, source="no resource lists it")
         return super().select(term, pos, entries) or entries or [unchanged]

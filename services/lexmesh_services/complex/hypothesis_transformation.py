@@ -7,6 +7,7 @@ from lexmesh_core.errors import InputError
 from lexmesh_core.lookups import Lookups
 from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.transformation_pb2 import HypothesisRequest, HypothesisResponse, Options
+from lexmesh_services.align.compounds import drop_links_of_heads
 from lexmesh_services.align.expansion import ExpansionJob, expand
 from lexmesh_services.align.mentions import Mentions, find_mentions
 from lexmesh_services.align.place_names import mark_other_places
@@ -35,6 +36,7 @@ class HypothesisTransformation(Service):
             ExpansionJob(tree, text, mentions[tree], mentions[text] if text else Mentions()) for tree, text in pairs
         ]
         expand(jobs, lookups)
+        drop_links_of_heads(jobs, lookups)
         mark_other_places(jobs, lookups)
         regroupings = list(map(link_terms, jobs))
         parses = self._parse_again([side for sides in regroupings for side in sides or ()], request.options, lookups)

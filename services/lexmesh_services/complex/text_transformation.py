@@ -47,7 +47,9 @@ def transform(mesh: Caller, options: Options, lookups: Lookups, texts: Sequence[
             if polarity != ASSERTED or word.negated:
                 message.tokens[index].negated, message.tokens[index].uncertain = polarity
             # The parser's lemma stands unless the lemmatizer knows the word and has never heard of that one.
-            if (choices := known.get((word.form, word.pos))) and word.key not in map(fold, choices):
+            # An acronym's lemma also keeps its capitals.
+            choices = known.get((word.form, word.pos))
+            if choices and (word.key not in map(fold, choices) or is_acronym(choices[0])):
                 message.tokens[index].lemma = choices[0]
             if word.plural and word.key != fold(word.form) and not tree.dependents(index, "nummod"):
                 score = scores_as_lemma.get((word.form, word.pos), 0)
@@ -78,6 +80,5 @@ def _may_be_inflected(word: Word) -> bool:
     Parsers guess the lemmas of regular forms from their endings. Irregular ones they look up.
     """
     is_passed_over = word.pos == "NOUN" and word.lemma.istitle()  # For its capital, by some parsers.
-    return (
-        not word.stop and (word.pos == "VERB" or word.plural or is_passed_over) and fold(word.form)[:3] == word.key[:3]
-    )
+    is_regular = (word.pos == "VERB" or word.plural or is_passed_over) and fold(word.form)[:3] == word.key[:3]
+    return not word.stop and (is_regular or (is_acronym(word.form) and word.form[-1].islower()))

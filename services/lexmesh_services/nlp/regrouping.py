@@ -34,6 +34,8 @@ class Regrouping:
     def __init__(self, tree: Tree, terms: Collection[range], masked: Collection[range]) -> None:
         """Those of `terms` that are `masked` are hidden from the parser. No two terms may overlap."""
         self._tree, self._terms = tree, terms
+        # A parser reads "a toy Quorvex" as a toy with a name, and the term would lose a modifier that it cannot drop.
+        masked = [term for term in masked if not term.start or tree.words[term.start - 1].cue != pb.CUE_PRIVATIVE]
         self._stretches = [_units(stretch, masked) for stretch in _stretches(tree, masked)]
         self._masked = set(masked)
 

@@ -20,6 +20,7 @@ from lexmesh_services.nlp.tree import (
     MODIFIER,
     NOUNS,
     OBJECT,
+    OF_PLACE,
     POSSESSOR,
     SUBJECT,
     Edge,
@@ -163,7 +164,7 @@ def _is_a_measure_of(tree: Tree, measure: int, noun: int) -> bool:
     """Tell whether `measure` only says how much of `noun` there is: "80 percent" or "tons", but not "the range"."""
     word = tree.words[measure]
     is_portion = (word.cue == pb.CUE_PORTION and not is_definite(tree, measure)) or word.pos == "NUM"
-    is_next = min(tree.subtree(noun)) == measure + 1 and not tree.has_cue(noun, pb.CUE_LOCATIVE)
+    is_next = min(tree.subtree(noun)) == measure + 1 and not tree.has_cue(noun, *OF_PLACE)
     return measure in tree.quantity_at or (is_portion and is_next)
 
 

@@ -16,7 +16,8 @@ MAX_JOINED_TOKENS = 4
 MAX_ENDING = 3  # In letters.
 
 _IN_A_COMPOUND = {"compound", "amod", "flat", "flat:name"}
-_DASHES = {"-", "‐", "‑", "–"}
+_HYPHENS = {"-", "‐", "‑"}
+_DASHES = {*_HYPHENS, "–"}
 
 Places = dict[int, list[range]]  # Where something stands, by sentence.
 
@@ -75,6 +76,11 @@ def is_bare(tree: Tree, tokens: range) -> bool:
     return not any(edge.role in (MODIFIER, POSSESSOR, "of", CLAUSE) and _narrows(tree, edge) for edge in edges)
 
 
+def adjectives(tree: Tree, noun: int) -> list[int]:
+    """Return the adjectives of `noun`. What one says may depend on the noun: a small elephant is no small animal."""
+    return [token for token in tree.dependents(noun, "amod") if tree.words[token].pos == "ADJ"]
+
+
 def _narrows(tree: Tree, edge: Edge) -> bool:
     word = tree.words[edge.dependent]
     return edge.dependent not in tree.quantity_at and word.pos != "ADV" and word.relation not in ("obl", "advcl")
@@ -93,6 +99,15 @@ def verb_phrases(tree: Tree) -> Iterator[Term]:
                 yield from (Term(first + rest, "", range(node, last + 1)) for first in {verb.lemma: 0, verb.form: 0})
 
 
+def hyphenated(tree: Tree, noun: int) -> range:
+    """Return `noun` with the words that hyphens tie on after it, unless one is its head: "mother-in-law"."""
+    words, last = tree.words, noun
+    while last + 2 < len(words) and words[last + 1].form in _HYPHENS and words[last].joined and words[last + 1].joined:
+        last += 2
+    tokens = range(noun, last + 1)
+    return tokens if words[noun].pos == "NOUN" and words[noun].head not in tokens[1:] else only(noun)
+
+
 def _noun_phrases(tree: Tree, noun: int) -> Iterator[Term]:
     """Yield the phrases that `noun` heads: "heart attack" in "a mild heart attack", or "analysis of variance"."""
     words = tree.words
@@ -108,6 +123,8 @@ def _noun_phrases(tree: Tree, noun: int) -> Iterator[Term]:
         modifiers = tree.text[words[start].start : words[noun].start]
         for last in {words[noun].lemma: 0, words[noun].form: 0} if is_name else (words[noun].lemma,):
             yield Term(modifiers + last, "", range(start, noun + 1), is_name)
+    if len(tokens := hyphenated(tree, noun)) > 1:
+        yield Term(words[noun].lemma + tree.quote(tokens[1:]), "", tokens)
     if noun + 1 in tree.dependents(noun, "amod"):  # "atac cerebral"
         rest = tree.text[words[noun].end : words[noun + 1].end]
         for first in {words[noun].lemma: 0, words[noun].form: 0}:

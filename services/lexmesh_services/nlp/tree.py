@@ -26,6 +26,8 @@ SUBJECT, OBJECT, INDIRECT_OBJECT = "subj", "obj", "iobj"
 IS, MODIFIER, POSSESSOR, CLAUSE, AND = "is", "mod", "poss", "clause", "and"
 IN_ROW = "row"  # From a table's cell to the first of its row.
 
+OF_PLACE = (pb.CUE_LOCATIVE, pb.CUE_SOURCE)  # The cues of prepositions.
+
 
 class Word(NamedTuple):
     """A token of a parsed text. `start` and `end` are character offsets, and `head` is a token index."""
@@ -300,9 +302,9 @@ class Tree:
         """Return the children of `head` that have one of the dependency `relations`."""
         return [child for child in self.children[head] if self.words[child].relation in relations]
 
-    def has_cue(self, head: int, cue: pb.Cue) -> bool:
+    def has_cue(self, head: int, *cues: pb.Cue) -> bool:
         """Tell whether one of the dependents of `head` is such a cue."""
-        return any(self.words[child].cue == cue for child in self.children[head])
+        return any(self.words[child].cue in cues for child in self.children[head])
 
     def subtree(self, head: int) -> list[int]:
         """Return `head` and all its descendants, in the order of the text."""

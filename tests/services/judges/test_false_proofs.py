@@ -14,6 +14,11 @@ quorlitis,,ear complaint
 dog,,lab companion
 hello packet,greet,
 intubate,tube,
+bear,,lab hazard
+car,,zorb unit
+electric van,,zorb unit
+multiple sclerosis,MS,
+purchase order,PO,
 """
 THESAURUS = """@prefix : <http://www.w3.org/2004/02/skos/core#> .
 @prefix iso: <http://purl.org/iso25964/skos-thes#> .
@@ -34,6 +39,9 @@ THESAURUS = """@prefix : <http://www.w3.org/2004/02/skos/core#> .
 <mi> :prefLabel "myocardial infarction" ; :altLabel "MI", "heart attack" .
 <ebikes> :prefLabel "electric bicycles" ; :altLabel "pedelec", "e-bike" ; :broader <bikes> .
 <scooters> :prefLabel "quorl scooters" ; :altLabel "zorbiped" .
+<welfare> :prefLabel "animal welfare" ; :altLabel "animal cruelty" .
+<pollution> :prefLabel "river pollution" ; :altLabel "river fishing" .
+<sites> :prefLabel "quorl shops" ; :altLabel "quorl stores" .
 <nmr> :prefLabel "zorb field resonance" ; :altLabel "ZFR" .
 """
 
@@ -103,6 +111,13 @@ def test_the_built_in_resources_prove_only_what_is_so(judges, text, hypothesis, 
         ("Valencia", "", "Venezuela"),
         ("Durham", "", "North Carolina"),
         ("Venice", "Italy", "California"),
+        ("Cordoba", "", "Argentina"),  # A smaller town is as well known.
+        ("Cartagena", "", "Colombia"),
+        ("Hyderabad", "Asia", "India"),
+        ("Barcelona", "Spain", "Venezuela"),
+        ("South America", "", "the United States"),  # A name that ends in another's other name.
+        ("Latin America", "", "the US"),
+        ("America", "the United States", "Asia"),
         ("New York", "the United States", "York"),  # A name that ends in another.
         ("South Sudan", "Africa", "Sudan"),
         ("West Virginia", "the United States", "Virginia"),
@@ -114,6 +129,69 @@ def test_the_built_in_resources_prove_only_what_is_so(judges, text, hypothesis, 
 def test_a_place_lies_only_in_what_holds_every_well_known_place_of_its_name(judges, place, within, outside):
     assert not within or is_proved(judges["rules"], f"She lives in {place}.", f"She lives in {within}.")
     assert not is_proved(judges["rules"], f"She lives in {place}.", f"She lives in {outside}.")
+
+
+@pytest.mark.parametrize(
+    ("stated", "claimed", "follows"),
+    [
+        ("a teddy bear", "an animal", False),
+        ("two teddy bears", "two animals", False),
+        ("a rocking horse", "an animal", False),
+        ("a computer mouse", "a rodent", False),
+        ("a baseball bat", "a mammal", False),
+        ("a guinea pig", "a swine", False),
+        ("coconut milk", "a dairy product", False),
+        ("a mother-in-law", "a mother", False),
+        ("a father-in-law", "a parent", False),
+        ("the president-elect", "the president", False),
+        ("a dog", "a woman", False),  # A figurative sense.
+        ("a toy car", "a zorb unit", False),
+        ("a fake electric van", "a zorb unit", False),
+        ("a teddy bear", "a toy", True),
+        ("a polar bear", "an animal", True),
+        ("a white horse", "an animal", True),
+        ("a computer mouse", "a device", True),
+        ("a baseball bat", "a bat", True),
+        ("a mother-in-law", "a relative", True),
+        ("a novel", "a book", True),
+        ("a red car", "a zorb unit", True),
+    ],
+)
+def test_a_term_is_a_kind_only_of_what_the_whole_of_it_is(judges, stated, claimed, follows):
+    assert is_proved(judges["rules"], f"The child saw {stated}.", f"The child saw {claimed}.") == follows
+
+
+@pytest.mark.parametrize(
+    ("text", "hypothesis", "follows"),
+    [
+        ("The child has a teddy bear. A bear lives in the hills.", "The child has an animal.", False),
+        ("The child has a teddy bear. A bear lives in the hills.", "An animal lives in the hills.", True),
+        ("The shop has no animals.", "The shop has no teddy bears.", False),
+        ("The shop has no animals.", "The shop has no polar bears.", True),
+        ("He has no mother.", "He has no mother-in-law.", False),
+        ("He met Einstein.", "He met a physicist.", True),
+        ("He met Freud.", "He met a neurologist.", True),
+        ("He met Ann Einstein.", "He met a physicist.", False),
+        ("He met Smith.", "He met an economist.", False),
+        ("He met Bob Baker.", "He met a merchant.", False),
+        ("He stopped eating pork.", "He stopped eating meat.", False),
+        ("He stopped eating red meat.", "He stopped eating meat.", False),
+        ("He hates beagles.", "He hates dogs.", False),
+        ("He is allergic to peanuts.", "He is allergic to nuts.", False),
+        ("He started eating pork.", "He started eating meat.", True),
+        ("He stopped a truck.", "He stopped a vehicle.", True),
+        ("He needs fresh water.", "He needs water.", True),
+        ("The train stopped in Lyon.", "The train stopped in France.", True),
+        ("He moved from Lyon.", "He moved from France.", False),
+        ("He will move from Lyon.", "He will move from France.", False),
+        ("He was banned from Lyon.", "He was banned from France.", False),
+        ("It rained throughout Lyon.", "It rained throughout France.", False),
+        ("He is from Lyon.", "He is from France.", True),
+        ("He comes from Lyon.", "He comes from France.", True),
+    ],
+)
+def test_a_word_gives_way_to_a_wider_one_only_where_its_sentence_allows(judges, text, hypothesis, follows):
+    assert is_proved(judges["rules"], text, hypothesis) == follows
 
 
 def test_the_default_judge_keeps_a_place_apart_from_the_end_of_its_name(judges):
@@ -139,6 +217,9 @@ def test_natural_logic_takes_no_compound_for_a_kind_of_its_last_word(judges):
         ("a cup", "a cup and saucer", False),
         ("a chisel", "a hammer", False),
         ("an emerald", "a ruby", False),
+        ("animal cruelty", "animal welfare", False),
+        ("river fishing", "river pollution", False),
+        ("a quorl store", "a quorl shop", True),
         ("a pedelec", "an electric bicycle", True),
         ("a quorl scooter", "a zorbiped", True),
         ("a zorbiped", "a quorl scooter", True),
@@ -164,6 +245,10 @@ def test_a_link_of_a_thesaurus_proves_something_only_if_it_is_borne_out(judges, 
         ("The man had a heart attack.", "The man had an MI.", True),
         ("The hosts greet the guests.", "The hosts hello packet the guests.", False),
         ("The police arrested the man.", "The police made a cardiac standstill of the man.", False),
+        ("The child has a teddy bear.", "The child has a lab hazard.", False),
+        ("The child has a polar bear.", "The child has a lab hazard.", True),
+        ("The firm sent three POs.", "The firm sent three purchase orders.", True),
+        ("The firm sent three purchase orders.", "The firm sent three POs.", True),
         ("The doctors tubed the patient.", "The doctors intubated the patient.", True),
     ],
 )

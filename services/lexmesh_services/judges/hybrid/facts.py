@@ -11,7 +11,7 @@ from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.align.alignment import OTHER_LABEL
 from lexmesh_services.align.expansion import DEFINED_HERE
 from lexmesh_services.judges.case import Case, Mapped
-from lexmesh_services.judges.rules.assertion import negation
+from lexmesh_services.judges.rules.assertion import negation, restriction
 from lexmesh_services.judges.rules.vocabulary import direction
 
 FACTS = "facts"  # Its name in `Options.without`.
@@ -24,7 +24,8 @@ def useful_facts(case: Case, templates: Mapping[str, str]) -> list[Fact]:
     """Return the facts to append to the passage, a lab's own first, if `templates` can state them.
 
     Ordinary synonyms are left out, since the model knows them better than a dictionary does. So is a link between
-    words that play unrelated parts, or under a denial on one side only, which only tempts the model to guess.
+    words that play unrelated parts, or under a denial on one side only, which only tempts the model to guess. A car
+    is a vehicle, and to say so of a toy car would mislead it.
     """
     facts = {
         (fact.term, fact.value): fact
@@ -33,6 +34,7 @@ def useful_facts(case: Case, templates: Mapping[str, str]) -> list[Fact]:
         and _is_news(case, mapped)
         and _is_relevant(case, mapped)
         and not any(objection.node == mapped.node and objection.is_sure for objection in direction(case))
+        and not any(objection.node == mapped.node for objection in restriction(case))
         and not (fact.relation == Relation.IN and any(negation(case)))
     }
     return sorted(facts.values(), key=lambda fact: not fact.imported)[:MAX_FACTS]

@@ -12,8 +12,9 @@ from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.align.pipeline import Analysis
 from lexmesh_services.judges.logic.edit import Change
 from lexmesh_services.nlp import intervals
+from lexmesh_services.nlp.scope import is_source
 from lexmesh_services.nlp.spelling import marked
-from lexmesh_services.nlp.tree import NOUNS, Tree, only
+from lexmesh_services.nlp.tree import NOUNS, OF_PLACE, Tree, only
 
 MIN_SCORE = 0.5  # Of a synonym or a place. A kind in the same position is seldom an accident, whatever its score.
 MAX_TERM_TOKENS = 4
@@ -94,8 +95,8 @@ def _facts(analysis: Analysis, old: int, new: int) -> Iterator[Link]:
         change = Change.WIDER if expansion.inverse else Change.NARROWER
         if fact.relation in _EQUIVALENCES and fact.score >= MIN_SCORE:
             yield Link(stated, claimed, Change.SAME, fact)
-        elif fact.relation == Relation.IN and fact.score >= MIN_SCORE and text.has_cue(old, pb.CUE_LOCATIVE):
-            yield Link(stated, claimed, change, fact, is_whole_phrase=True)
+        elif fact.relation == Relation.IN and fact.score >= MIN_SCORE and text.has_cue(old, *OF_PLACE):
+            yield Link(stated, claimed, None if is_source(text, old) else change, fact, is_whole_phrase=True)
         elif fact.relation == Relation.HYPERNYM and not hypothesis.is_name(new):
             yield Link(stated, claimed, change, fact)
 

@@ -16,6 +16,7 @@ from lexmesh_services.judges.logic.tokens import FUNCTION_RELATIONS, content_wor
 from lexmesh_services.nlp.scope import context, determiner_context, outer_context
 from lexmesh_services.nlp.scope.effects import DOWNWARD, UPWARD, Context
 from lexmesh_services.nlp.scope.noun_phrases import is_nominal
+from lexmesh_services.nlp.terms import hyphenated
 from lexmesh_services.nlp.tree import NOUNS, Tree
 
 _MODIFIERS = (*BEFORE_A_NOUN, "obl", "obl:npmod", "obl:tmod", "iobj", "acl", "acl:relcl", "advcl", "appos")
@@ -74,6 +75,8 @@ def _first_conjunct(tree: Tree, first: int, second: int, staying: Collection[int
 def _is_modifier(tree: Tree, top: int) -> bool:
     """Tell whether a phrase only narrows its head, unlike "fake", "almost", "except Ann" or "if it rains"."""
     word = tree.words[top]
+    if top in hyphenated(tree, word.head)[1:]:
+        return False
     links = [tree.words[token] for token in tree.dependents(top, "case", "mark")]
     is_idle_predicate = word.operator in (pb.OPERATOR_OPAQUE, pb.OPERATOR_REVERSING) and word.relation != "advmod"
     is_operator = word.cue in _NEVER_DROPPED or not (word.operator in _HARMLESS or is_idle_predicate)

@@ -7,10 +7,11 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2, parser_pb2
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, UNKNOWN
 from lexmesh_services.align.alignment import OTHER_GRAMMAR
-from lexmesh_services.judges.case import Case
+from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.rules.objection import Objection
-from lexmesh_services.nlp.scope import context, is_downward
+from lexmesh_services.nlp.scope import context, is_downward, is_opaque
 from lexmesh_services.nlp.scope.effects import UPWARD
+from lexmesh_services.nlp.terms import hyphenated
 from lexmesh_services.nlp.tree import AND, CLAUSE, IS, MODIFIER, SUBJECT
 
 
@@ -104,6 +105,13 @@ def _is_one_alternative(case: Case, target: int) -> bool:
     return is_choice and not is_downward(text, first) and any(member in case.spare for member in members)
 
 
+def _cut_word(case: Case, mapped: Mapped, target: int) -> range:
+    """Return the tokens of a hyphenated word of the text, if the hypothesis has only its first part."""
+    words, whole = case.text.words, hyphenated(case.text, target)
+    is_cut = mapped.message.text.end < words[whole[-1]].end and len(hyphenated(case.hypothesis, mapped.node)) == 1
+    return whole if is_cut and all(token in case.spare or words[token].stop for token in whole[1:]) else range(0)
+
+
 def restriction(case: Case) -> Iterator[Objection]:
     """Object where the hypothesis drops a restrictive modifier.
 
@@ -117,8 +125,12 @@ def restriction(case: Case) -> Iterator[Objection]:
             if text.words[modifier].cue == parser_pb2.CUE_PRIVATIVE and modifier in case.spare:
                 reason = f"The text qualifies {mapped.text_quote} with “{text.words[modifier].form}”."
                 yield Objection(UNKNOWN, reason, mapped.node, case.is_close)
+        if whole := _cut_word(case, mapped, mapped.target):
+            reason = f"In the text, {mapped.text_quote} is only a part of the word “{text.quote(whole)}”."
+            yield Objection(UNKNOWN, reason, mapped.node, case.is_close)
         around = context(text, mapped.target)
-        if around.is_sure and around.direction != UPWARD and mapped.word.pos == "NOUN" and not mapped.word.negated:
+        is_limited = (around.is_sure and around.direction != UPWARD) or is_opaque(case.hypothesis, mapped.node)
+        if is_limited and mapped.word.pos == "NOUN" and not mapped.word.negated:
             for edge in text.arguments.get(mapped.target, ()):
                 is_operator = any(edge.dependent in effect.tokens for effect in around.effects)
                 if edge.dependent in case.spare and edge.role not in (AND, IS, SUBJECT) and not is_operator:

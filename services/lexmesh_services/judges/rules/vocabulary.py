@@ -9,6 +9,7 @@ from lexmesh_protos.v1.entailment_pb2 import UNKNOWN
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.rules.objection import Objection
 from lexmesh_services.judges.terms import shortfalls
+from lexmesh_services.nlp.tree import OF_PLACE
 
 
 def direction(case: Case) -> Iterator[Objection]:
@@ -38,7 +39,7 @@ def _is_a_location(case: Case, target: int) -> bool:
     word = case.text.words[target]
     is_attribute = word.relation in ("compound", "amod", "appos", "conj")
     is_governed = word.relation == "obj" and case.text.words[word.head].cue == parser_pb2.CUE_LOCATIVE
-    return is_attribute or is_governed or case.text.has_cue(target, parser_pb2.CUE_LOCATIVE)
+    return is_attribute or is_governed or case.text.has_cue(target, *OF_PLACE)
 
 
 def unsupported(case: Case) -> Iterator[Objection]:

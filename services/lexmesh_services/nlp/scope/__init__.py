@@ -10,7 +10,8 @@ one. Each operator above a word keeps, reverses or blocks the direction, to any 
 import itertools
 from weakref import WeakKeyDictionary
 
-from lexmesh_services.nlp.clauses import ancestors, is_detached
+from lexmesh_protos.v1 import parser_pb2 as pb
+from lexmesh_services.nlp.clauses import ancestors, has_subject, is_detached, is_past
 from lexmesh_services.nlp.scope.effects import DOWNWARD, UPWARD, Context, Effect
 from lexmesh_services.nlp.scope.noun_phrases import is_in_noun_phrase, of_determiners
 from lexmesh_services.nlp.scope.predicates import is_cause_or_judgement, of_clause, of_governor, of_link
@@ -55,6 +56,30 @@ def _step_down(tree: Tree, head: int, child: int, outside: Context) -> Context:
 def is_downward(tree: Tree, token: int) -> bool:
     """Tell whether what `tree` says of the word at `token` holds of its narrower kinds, and not of its wider ones."""
     return context(tree, token).direction == DOWNWARD
+
+
+def is_opaque(tree: Tree, token: int) -> bool:
+    """Tell whether a word stands for its whole kind under a predicate such as "stop" or "hate", so that no other can.
+
+    Who stopped eating pork need not have stopped eating meat. But who stopped a truck stopped a vehicle.
+    """
+    if tree.dependents(token, "det", "nmod:poss", "nummod"):
+        return False
+    is_place = tree.has_cue(token, pb.CUE_LOCATIVE) and tree.words[tree.words[token].head].pos == "VERB"
+    operators = {effect.tokens.start for effect in outer_context(tree, token).effects if not effect.is_barrier}
+    operators -= {token, tree.words[token].head} if is_place else {token}  # "The train stopped in Lyon"
+    return any(tree.words[operator].operator == pb.OPERATOR_OPAQUE for operator in operators)
+
+
+def is_source(tree: Tree, token: int) -> bool:
+    """Tell whether an event leads away from the place at `token`, and so need not lead out of what holds that place.
+
+    "Moved from Lyon" tells of one, and "is from Lyon" or "comes from Lyon" only of an origin.
+    """
+    verb = tree.words[token].head
+    if not tree.has_cue(token, pb.CUE_SOURCE) or tree.words[verb].pos != "VERB":
+        return False
+    return not has_subject(tree, verb) or is_past(tree, verb) or bool(tree.dependents(verb, "aux"))
 
 
 def _effects(tree: Tree, head: int, child: int, outside: Context) -> list[Effect]:

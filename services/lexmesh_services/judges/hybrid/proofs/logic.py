@@ -11,6 +11,7 @@ from lexmesh_services.judges.logic import wording
 from lexmesh_services.judges.logic.edit import Change, Edit, Kind
 from lexmesh_services.judges.logic.prover import LOGIC, Derivation, derive, is_safe
 from lexmesh_services.judges.terms import false_heads
+from lexmesh_services.nlp.terms import adjectives
 from lexmesh_services.nlp.tree import NOUNS, Tree
 
 PHRASE = "{phrase}"
@@ -22,6 +23,9 @@ def find_derivation(case: Case) -> Derivation | None:
     """Return a derivation that may know better than the model."""
     derivation = None if any(false_heads(case)) else derive(case)  # It takes every modifier to narrow its noun.
     if derivation is None or not all(edit.is_sure for edit in derivation.edits):
+        return None
+    of_labs = (edit for edit in derivation.edits if edit.fact and edit.fact.imported and edit.change != Change.SAME)
+    if any(_kept_adjectives(derivation, edit) for edit in of_labs):  # The model cannot compare a lab's terms.
         return None
     return derivation if any(map(_misleads_models, derivation.edits)) else None
 
@@ -90,7 +94,16 @@ def _noun_phrases(derivation: Derivation, edit: Edit) -> tuple[str, str] | None:
     if (edit.fact and (edit.fact.imported or edit.change == Change.SAME)) or text.words[edit.head].pos == "PROPN":
         return None
     stated, claimed = _with_noun(text, edit.stated), _with_noun(hypothesis, edit.claimed)
-    return (stated, claimed) if stated and claimed and edit.head not in text.quantity_at else None
+    if not (stated and claimed) or edit.head in text.quantity_at:
+        return None
+    kept = wording.phrase(text, tokens) + " " if (tokens := _kept_adjectives(derivation, edit)) else ""
+    return kept + stated, kept + claimed
+
+
+def _kept_adjectives(derivation: Derivation, edit: Edit) -> list[int]:
+    """Return the text's adjectives before the noun that `edit` replaces, if the claim has them too."""
+    edited = {token for each in derivation.edits for token in each.stated}
+    return [token for token in adjectives(derivation.case.text, edit.head) if token < edit.head and token not in edited]
 
 
 def _with_noun(tree: Tree, tokens: Sequence[int]) -> str:

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN
 from lexmesh_protos.v1.lookup_pb2 import Fact
-from lexmesh_protos.v1.parser_pb2 import CUE_LOCATIVE, Interval
+from lexmesh_protos.v1.parser_pb2 import Interval
 from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.hybrid.proofs.proof import Proof, replacement
 from lexmesh_services.nlp import intervals
 from lexmesh_services.nlp.scope import quantities as scope
-from lexmesh_services.nlp.tree import Quantity
+from lexmesh_services.nlp.tree import OF_PLACE, Quantity
 
 QUANTITY = "quantity"  # The name of its findings.
 AMOUNTS_TO, ARITHMETIC = "amounts_to", "arithmetic"  # The relation and the source of a sum or a conversion.
@@ -130,7 +130,7 @@ def _may_be_a_difference(case: Case, claimed: Quantity, stated: Quantity) -> boo
     """Tell whether two temperatures in different scales may be changes, which convert otherwise: "by 10 °C"."""
     wanted, head = claimed.readings[0], case.hypothesis.head_of(claimed.tokens)
     is_converted = wanted.dimension == intervals.TEMPERATURE and wanted.unit != stated.readings[0].unit
-    is_marked = case.hypothesis.dependents(head, "case") and not case.hypothesis.has_cue(head, CUE_LOCATIVE)
+    is_marked = case.hypothesis.dependents(head, "case") and not case.hypothesis.has_cue(head, *OF_PLACE)
     return is_converted and bool(is_marked)
 
 

@@ -8,9 +8,10 @@ from lexmesh_protos.v1.entailment_pb2 import UNKNOWN
 from lexmesh_services.align.candidates import DIRECTED
 from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.hybrid.proofs.proof import Proof
+from lexmesh_services.judges.rules.assertion import restriction
 from lexmesh_services.judges.terms import shortfalls
 from lexmesh_services.nlp.scope import is_downward
-from lexmesh_services.nlp.terms import is_bare
+from lexmesh_services.nlp.terms import adjectives, is_bare
 
 TERM = "term"  # The name of its findings.
 MIN_SHORTFALL_SCORE = 0.7
@@ -29,10 +30,14 @@ def is_restated(case: Case, mapped: Mapped) -> bool:
         return False
     if any(other.match == pb.MATCH_SAME and other.target == mapped.target for other in case.mapped):
         return False  # "Lyon is in France" would come to "Lyon is in Lyon", which needs no text.
+    if any(objection.node == mapped.node for objection in restriction(case)):
+        return False
     is_claim_downward = is_downward(case.hypothesis, mapped.node)
     if fact.relation == Relation.SYNONYM:
         return fact.score >= MIN_TERM_SCORE
     if fact.relation == Relation.HYPERNYM:
+        if adjectives(case.hypothesis, mapped.node):  # Only the model knows that a good pianist is no good person.
+            return False
         return fact.score >= MIN_TERM_SCORE and is_downward(case.text, case.target_of[mapped.node]) == is_claim_downward
     is_reversed = fact.relation in DIRECTED and is_claim_downward
     return fact.score == 1 and not is_reversed and (fact.relation != Relation.IN or case.is_close)
