@@ -186,8 +186,12 @@ def _differ_in_unrelated_nouns(label: _Label, other: _Label) -> bool:
 
 
 def _are_akin(first: Sequence[Synset], second: Sequence[Synset]) -> bool:
+    """Tell whether two nouns lie near each other, or one is defined by the other, as a burial is by a grave."""
     near = [{id for sense in each for id in (sense.id, *sense.ancestors[:NEAR_KIN])} for each in (first, second)]
-    return not near[0].isdisjoint(near[1]) or _lies_under(first, second) or _lies_under(second, first)
+    return not near[0].isdisjoint(near[1]) or any(
+        _lies_under(one, other) or any(word in sense.gloss.split() for sense in one for word in other[0].words)
+        for one, other in ((first, second), (second, first))
+    )
 
 
 def _narrows(label: _Label, other: _Label) -> bool:
