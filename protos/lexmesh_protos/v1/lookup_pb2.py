@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1elexmesh_protos/v1/lookup.proto\x12\nlexmesh.v1\"\xe0\x01\n\rLookupRequest\x12\x10\n\x08language\x18\x01 \x01(\t\x12\"\n\x07queries\x18\x02 \x03(\x0b\x32\x11.lexmesh.v1.Query\x12\r\n\x05\x61mong\x18\x03 \x03(\t\x12\x16\n\x0e\x61llow_degraded\x18\x04 \x01(\x08\x12\x0f\n\x07without\x18\x05 \x03(\t\x12#\n\x08passages\x18\x06 \x03(\x0b\x32\x11.lexmesh.v1.Words\x12\x14\n\x0cwith_imports\x18\x07 \x01(\x08\x12\x14\n\x0conly_imports\x18\x08 \x03(\t\x12\x10\n\x08\x62y_sense\x18\t \x01(\x08\"\x83\x01\n\x05Words\x12\r\n\x05\x66orms\x18\x01 \x03(\t\x12-\n\x06lemmas\x18\x02 \x03(\x0b\x32\x1d.lexmesh.v1.Words.LemmasEntry\x12\r\n\x05verbs\x18\x03 \x03(\x05\x1a-\n\x0bLemmasEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"V\n\x07Mention\x12\x0f\n\x07passage\x18\x01 \x01(\x05\x12\r\n\x05start\x18\x02 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x05\x12\x0c\n\x04term\x18\x04 \x01(\t\x12\x10\n\x08\x65veryday\x18\x05 \x01(\x08\"1\n\x05Query\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\x0b\n\x03pos\x18\x02 \x01(\t\x12\r\n\x05sense\x18\x03 \x01(\t\"~\n\x0eLookupResponse\x12\"\n\x07results\x18\x01 \x03(\x0b\x32\x11.lexmesh.v1.Facts\x12\x10\n\x08\x64\x65graded\x18\x02 \x03(\t\x12%\n\x08mentions\x18\x03 \x03(\x0b\x32\x13.lexmesh.v1.Mention\x12\x0f\n\x07imports\x18\x04 \x03(\t\"p\n\x05\x46\x61\x63ts\x12\x1f\n\x05\x66\x61\x63ts\x18\x01 \x03(\x0b\x32\x10.lexmesh.v1.Fact\x12!\n\x06senses\x18\x02 \x03(\x0b\x32\x11.lexmesh.v1.Sense\x12#\n\twithdrawn\x18\x03 \x03(\x0b\x32\x10.lexmesh.v1.Fact\"\x8f\x01\n\x05Sense\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05lemma\x18\x02 \x01(\t\x12\x0b\n\x03pos\x18\x03 \x01(\t\x12\r\n\x05gloss\x18\x04 \x01(\t\x12\x0f\n\x07\x65xample\x18\x05 \x01(\t\x12\r\n\x05score\x18\x06 \x01(\x01\x12\x0e\n\x06source\x18\x07 \x01(\t\x12\x1f\n\x05links\x18\x08 \x03(\x0b\x32\x10.lexmesh.v1.Link\"(\n\x04Link\x12\x10\n\x08relation\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\t\"\xa6\x01\n\x04\x46\x61\x63t\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\x10\n\x08relation\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\x0f\n\x07pattern\x18\x06 \x01(\t\x12\x0f\n\x07rewrite\x18\x07 \x01(\t\x12\x10\n\x08imported\x18\x08 \x01(\x08\x12\x0b\n\x03via\x18\t \x03(\t\x12\x0f\n\x07imports\x18\n \x03(\t2M\n\nLemmatizer\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2K\n\x08Synonyms\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2K\n\x08\x41ntonyms\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2N\n\x0bParaphrases\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2K\n\x08\x41\x63ronyms\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2M\n\nBackground\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2J\n\x07Verbnet\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1elexmesh_protos/v1/lookup.proto\x12\nlexmesh.v1\"\xe0\x01\n\rLookupRequest\x12\x10\n\x08language\x18\x01 \x01(\t\x12\"\n\x07queries\x18\x02 \x03(\x0b\x32\x11.lexmesh.v1.Query\x12\r\n\x05\x61mong\x18\x03 \x03(\t\x12\x16\n\x0e\x61llow_degraded\x18\x04 \x01(\x08\x12\x0f\n\x07without\x18\x05 \x03(\t\x12#\n\x08passages\x18\x06 \x03(\x0b\x32\x11.lexmesh.v1.Words\x12\x14\n\x0cwith_imports\x18\x07 \x01(\x08\x12\x14\n\x0conly_imports\x18\x08 \x03(\t\x12\x10\n\x08\x62y_sense\x18\t \x01(\x08\"\x83\x01\n\x05Words\x12\r\n\x05\x66orms\x18\x01 \x03(\t\x12-\n\x06lemmas\x18\x02 \x03(\x0b\x32\x1d.lexmesh.v1.Words.LemmasEntry\x12\r\n\x05verbs\x18\x03 \x03(\x05\x1a-\n\x0bLemmasEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"i\n\x07Mention\x12\x0f\n\x07passage\x18\x01 \x01(\x05\x12\r\n\x05start\x18\x02 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x05\x12\x0c\n\x04term\x18\x04 \x01(\t\x12\x10\n\x08\x65veryday\x18\x05 \x01(\x08\x12\x11\n\tcontested\x18\x06 \x01(\x08\"1\n\x05Query\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\x0b\n\x03pos\x18\x02 \x01(\t\x12\r\n\x05sense\x18\x03 \x01(\t\"~\n\x0eLookupResponse\x12\"\n\x07results\x18\x01 \x03(\x0b\x32\x11.lexmesh.v1.Facts\x12\x10\n\x08\x64\x65graded\x18\x02 \x03(\t\x12%\n\x08mentions\x18\x03 \x03(\x0b\x32\x13.lexmesh.v1.Mention\x12\x0f\n\x07imports\x18\x04 \x03(\t\"p\n\x05\x46\x61\x63ts\x12\x1f\n\x05\x66\x61\x63ts\x18\x01 \x03(\x0b\x32\x10.lexmesh.v1.Fact\x12!\n\x06senses\x18\x02 \x03(\x0b\x32\x11.lexmesh.v1.Sense\x12#\n\twithdrawn\x18\x03 \x03(\x0b\x32\x10.lexmesh.v1.Fact\"\x8f\x01\n\x05Sense\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05lemma\x18\x02 \x01(\t\x12\x0b\n\x03pos\x18\x03 \x01(\t\x12\r\n\x05gloss\x18\x04 \x01(\t\x12\x0f\n\x07\x65xample\x18\x05 \x01(\t\x12\r\n\x05score\x18\x06 \x01(\x01\x12\x0e\n\x06source\x18\x07 \x01(\t\x12\x1f\n\x05links\x18\x08 \x03(\x0b\x32\x10.lexmesh.v1.Link\"(\n\x04Link\x12\x10\n\x08relation\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\t\"\xa6\x01\n\x04\x46\x61\x63t\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\x10\n\x08relation\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\x0f\n\x07pattern\x18\x06 \x01(\t\x12\x0f\n\x07rewrite\x18\x07 \x01(\t\x12\x10\n\x08imported\x18\x08 \x01(\x08\x12\x0b\n\x03via\x18\t \x03(\t\x12\x0f\n\x07imports\x18\n \x03(\t2M\n\nLemmatizer\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2K\n\x08Synonyms\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2K\n\x08\x41ntonyms\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2N\n\x0bParaphrases\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2K\n\x08\x41\x63ronyms\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2M\n\nBackground\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponse2J\n\x07Verbnet\x12?\n\x06Lookup\x12\x19.lexmesh.v1.LookupRequest\x1a\x1a.lexmesh.v1.LookupResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,31 +40,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_WORDS_LEMMASENTRY']._serialized_start=360
   _globals['_WORDS_LEMMASENTRY']._serialized_end=405
   _globals['_MENTION']._serialized_start=407
-  _globals['_MENTION']._serialized_end=493
-  _globals['_QUERY']._serialized_start=495
-  _globals['_QUERY']._serialized_end=544
-  _globals['_LOOKUPRESPONSE']._serialized_start=546
-  _globals['_LOOKUPRESPONSE']._serialized_end=672
-  _globals['_FACTS']._serialized_start=674
-  _globals['_FACTS']._serialized_end=786
-  _globals['_SENSE']._serialized_start=789
-  _globals['_SENSE']._serialized_end=932
-  _globals['_LINK']._serialized_start=934
-  _globals['_LINK']._serialized_end=974
-  _globals['_FACT']._serialized_start=977
-  _globals['_FACT']._serialized_end=1143
-  _globals['_LEMMATIZER']._serialized_start=1145
-  _globals['_LEMMATIZER']._serialized_end=1222
-  _globals['_SYNONYMS']._serialized_start=1224
-  _globals['_SYNONYMS']._serialized_end=1299
-  _globals['_ANTONYMS']._serialized_start=1301
-  _globals['_ANTONYMS']._serialized_end=1376
-  _globals['_PARAPHRASES']._serialized_start=1378
-  _globals['_PARAPHRASES']._serialized_end=1456
-  _globals['_ACRONYMS']._serialized_start=1458
-  _globals['_ACRONYMS']._serialized_end=1533
-  _globals['_BACKGROUND']._serialized_start=1535
-  _globals['_BACKGROUND']._serialized_end=1612
-  _globals['_VERBNET']._serialized_start=1614
-  _globals['_VERBNET']._serialized_end=1688
+  _globals['_MENTION']._serialized_end=512
+  _globals['_QUERY']._serialized_start=514
+  _globals['_QUERY']._serialized_end=563
+  _globals['_LOOKUPRESPONSE']._serialized_start=565
+  _globals['_LOOKUPRESPONSE']._serialized_end=691
+  _globals['_FACTS']._serialized_start=693
+  _globals['_FACTS']._serialized_end=805
+  _globals['_SENSE']._serialized_start=808
+  _globals['_SENSE']._serialized_end=951
+  _globals['_LINK']._serialized_start=953
+  _globals['_LINK']._serialized_end=993
+  _globals['_FACT']._serialized_start=996
+  _globals['_FACT']._serialized_end=1162
+  _globals['_LEMMATIZER']._serialized_start=1164
+  _globals['_LEMMATIZER']._serialized_end=1241
+  _globals['_SYNONYMS']._serialized_start=1243
+  _globals['_SYNONYMS']._serialized_end=1318
+  _globals['_ANTONYMS']._serialized_start=1320
+  _globals['_ANTONYMS']._serialized_end=1395
+  _globals['_PARAPHRASES']._serialized_start=1397
+  _globals['_PARAPHRASES']._serialized_end=1475
+  _globals['_ACRONYMS']._serialized_start=1477
+  _globals['_ACRONYMS']._serialized_end=1552
+  _globals['_BACKGROUND']._serialized_start=1554
+  _globals['_BACKGROUND']._serialized_end=1631
+  _globals['_VERBNET']._serialized_start=1633
+  _globals['_VERBNET']._serialized_end=1707
 # @@protoc_insertion_point(module_scope)

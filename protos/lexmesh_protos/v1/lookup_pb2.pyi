@@ -45,18 +45,20 @@ class Words(_message.Message):
     def __init__(self, forms: _Optional[_Iterable[str]] = ..., lemmas: _Optional[_Mapping[int, str]] = ..., verbs: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Mention(_message.Message):
-    __slots__ = ("passage", "start", "end", "term", "everyday")
+    __slots__ = ("passage", "start", "end", "term", "everyday", "contested")
     PASSAGE_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     TERM_FIELD_NUMBER: _ClassVar[int]
     EVERYDAY_FIELD_NUMBER: _ClassVar[int]
+    CONTESTED_FIELD_NUMBER: _ClassVar[int]
     passage: int
     start: int
     end: int
     term: str
     everyday: bool
-    def __init__(self, passage: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., term: _Optional[str] = ..., everyday: bool = ...) -> None: ...
+    contested: bool
+    def __init__(self, passage: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., term: _Optional[str] = ..., everyday: bool = ..., contested: bool = ...) -> None: ...
 
 class Query(_message.Message):
     __slots__ = ("term", "pos", "sense")

@@ -29,7 +29,7 @@ from lexmesh_services.nlp.tree import Tree, only
 MIN_SCORE = 0.5  # Below it, a name or the opposite of a word more often means something else.
 MIN_PLACE_SHARE = 0.75  # Of the people of all places of a name. Half of the Cambridges are in America.
 AMBIGUOUS_SCORE = 0.3  # Of one meaning of an acronym that has several. The two are alike, and prove nothing.
-CONTESTED_SCORE = 0.8  # Of a lab's meaning of an acronym that has others. A model is told it, and is not overruled.
+CONTESTED_SCORE = 0.8  # Of a lab's meaning of a term that has others. A model is told it, and is not overruled.
 MAX_PLACES_TRIED = 50  # For one path rule.
 DEFINED_HERE = "the text's own definition"
 

@@ -19,6 +19,7 @@ class Mentions(list[Term]):
     def __init__(self) -> None:
         super().__init__()
         self.everyday: set[range] = set()  # The tokens of those that have their everyday sense there, and not a lab's.
+        self.contested: set[range] = set()  # Those of the terms whose sense is only a guess.
 
 
 def find_mentions(trees: Sequence[Tree], lookups: Lookups) -> dict[Tree, Mentions]:
@@ -36,6 +37,8 @@ def find_mentions(trees: Sequence[Tree], lookups: Lookups) -> dict[Tree, Mention
                 mentions[tree].append(Term(mention.term, pos, tokens, any(map(tree.is_name, tokens)), is_mention=True))
                 if mention.everyday:
                     mentions[tree].everyday.add(tokens)
+                if mention.contested:
+                    mentions[tree].contested.add(tokens)
     return mentions
 
 

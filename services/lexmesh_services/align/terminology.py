@@ -13,7 +13,7 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.align.direction import carries_over
-from lexmesh_services.align.expansion import MAX_PLACES_TRIED, MIN_SCORE, ExpansionJob
+from lexmesh_services.align.expansion import CONTESTED_SCORE, MAX_PLACES_TRIED, MIN_SCORE, ExpansionJob
 from lexmesh_services.nlp.regrouping import Regrouping
 from lexmesh_services.nlp.scope import is_downward
 from lexmesh_services.nlp.terms import is_bare
@@ -74,6 +74,8 @@ def link_terms(job: ExpansionJob) -> tuple[Regrouping, Regrouping] | None:
     for link in (link for links in pinned.values() for link in links):
         job.expansions.append(expansion := Expansion(text_start=link.place.start, text_end=link.place.stop))
         expansion.MergeFrom(link.expansion)
+        if link.place in job.text_mentions.contested:
+            expansion.fact.score = min(expansion.fact.score, CONTESTED_SCORE)
     return _regroupings(job.text, job.hypothesis, pinned) if pinned else None
 
 

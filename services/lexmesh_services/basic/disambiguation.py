@@ -33,7 +33,8 @@ _Senses = Mapping[str, list[WordSense]]
 def mark_everyday_senses(pack: Pack, passages: Sequence[Words], mentions: Sequence[Mention], of_labs: LabTerms) -> None:
     """Set `everyday` on each of `mentions` whose passage speaks for a commoner sense than the lab's."""
     dictionary = dictionary_of(pack)
-    everyday = dictionary.common_words({mention.term for mention in mentions}) if mentions else ()
+    terms = {mention.term for mention in mentions if not is_acronym(mention.term)}  # "MI" is not "mi", a mile.
+    everyday = dictionary.common_words(terms) if terms else ()
     links = {term: found for term, found in of_labs(everyday).items() if found} if everyday else {}
     if not links or not dictionary.lexicon:
         return
@@ -48,7 +49,7 @@ def mark_everyday_senses(pack: Pack, passages: Sequence[Words], mentions: Sequen
         elif contest := contests.get(mention.term):
             context = _words((*words.forms[: mention.start], *words.forms[mention.end :]), but=mention.term)
             lab, *rivals = (_vectors(pack).closeness(context, sense) for sense in contest)
-            mention.everyday = max(rivals) > lab
+            mention.everyday, mention.contested = max(rivals) > lab, True
 
 
 def _vectors(pack: Pack) -> "WordVectors":

@@ -2,11 +2,12 @@
 
 import pytest
 
-GLOSSARY = """term,abbreviations,broader
-zorbist,,quib person
-car,,quib unit
-multiple sclerosis,MS,
-quorl field resonance,QFR,
+GLOSSARY = """term,abbreviations,broader,synonyms
+zorbist,,quib person,
+car,,quib unit,
+multiple sclerosis,MS,,
+quorl field resonance,QFR,,
+operating room,,,theatre
 """
 
 
@@ -24,6 +25,8 @@ def lab(judge, home, tmp_path):
         ("He is a good zorbist.", "He is a good quib person.", False),
         ("He is not a good quib person.", "He is not a good zorbist.", False),
         ("She studies QFR.", "She studies quorl field resonance.", True),
+        ("The surgeon waited in the theatre.", "The surgeon waited in the operating room.", False),
+        ("She has no MS.", "She has no multiple sclerosis.", False),
         ("She has an MS in physics.", "She has a multiple sclerosis.", False),
     ],
 )

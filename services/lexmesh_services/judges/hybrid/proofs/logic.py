@@ -7,6 +7,7 @@ from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT, UNKNOWN
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.hybrid.opinions import Opinions, Question
 from lexmesh_services.judges.hybrid.proofs.proof import Proof
+from lexmesh_services.judges.hybrid.proofs.terms import MIN_TERM_SCORE
 from lexmesh_services.judges.logic import wording
 from lexmesh_services.judges.logic.edit import Change, Edit, Kind
 from lexmesh_services.judges.logic.prover import LOGIC, Derivation, derive, is_safe
@@ -24,8 +25,7 @@ def find_derivation(case: Case) -> Derivation | None:
     derivation = None if any(false_heads(case)) else derive(case)  # It takes every modifier to narrow its noun.
     if derivation is None or not all(edit.is_sure for edit in derivation.edits):
         return None
-    of_labs = (edit for edit in derivation.edits if edit.fact and edit.fact.imported and edit.change != Change.SAME)
-    if any(_kept_adjectives(derivation, edit) for edit in of_labs):  # The model cannot compare a lab's terms.
+    if any(_is_doubtful_import(derivation, edit) for edit in derivation.edits):
         return None
     return derivation if any(map(_misleads_models, derivation.edits)) else None
 
@@ -73,6 +73,13 @@ def _checked(derivation: Derivation, edit: Edit, example: str, opinions: Opinion
     if edit.change is None:
         return edit if is_wider == is_narrower else edit._replace(change=Change.WIDER if is_wider else Change.NARROWER)
     return edit if (is_wider if edit.change == Change.WIDER else is_narrower) else edit._replace(change=None)
+
+
+def _is_doubtful_import(derivation: Derivation, edit: Edit) -> bool:
+    """Tell whether a lab's link would need the model's check, which cannot compare terms that it does not know."""
+    if not (edit.fact and edit.fact.imported):
+        return False
+    return edit.fact.score < MIN_TERM_SCORE if edit.change == Change.SAME else bool(_kept_adjectives(derivation, edit))
 
 
 def _misleads_models(edit: Edit) -> bool:
