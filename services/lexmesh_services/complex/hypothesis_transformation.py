@@ -8,6 +8,7 @@ from lexmesh_core.languages import text_languages, with_languages
 from lexmesh_core.lookups import Lookups
 from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.transformation_pb2 import HypothesisRequest, HypothesisResponse, Options
+from lexmesh_services.align.compounds import drop_links_of_heads
 from lexmesh_services.align.expansion import ExpansionJob, expand
 from lexmesh_services.align.mentions import Mentions, find_mentions
 from lexmesh_services.align.place_names import mark_other_places
@@ -78,6 +79,7 @@ def _expanded(pairs: Sequence[tuple[Tree, Tree | None]], options: Options, looku
             ExpansionJob(tree, text, mentions[tree], mentions[text] if text else Mentions()) for tree, text in pairs
         ]
         expand(jobs, lookups)
+        drop_links_of_heads(jobs, lookups)
         mark_other_places(jobs, lookups)
     else:
         jobs = [ExpansionJob(*pair) for pair in pairs]
