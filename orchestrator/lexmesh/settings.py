@@ -11,7 +11,7 @@ from typing import Any
 from lexmesh_core.errors import InputError
 from lexmesh_core.languages import DEFAULT_LANGUAGE
 from lexmesh_core.limits import TERM_CHARACTERS, check_language, check_probability, check_string
-from lexmesh_core.lookups import IMPORT_PREFIX
+from lexmesh_core.lookups import IMPORT_PREFIX, NO_IMPORT
 from lexmesh_core.paths import home_dir
 from lexmesh_protos.v1.transformation_pb2 import Options
 from lexmesh_services.judges import check_judge
@@ -38,8 +38,8 @@ class Settings:
     peer: Sequence[str] = dataclasses.field(default_factory=list)  # HOST:PORT of members that introduce the rest.
     mdns: bool = True  # False to find servers by `peer` alone.
     allow_degraded: bool = False
-    # Members, or imports as MEMBER/NAME or NAME. If the first has any, no other imports count.
-    only_imports: Sequence[str] = dataclasses.field(default_factory=list)
+    # Members, or imports as MEMBER/NAME or NAME. If the first is given, no other imports count.
+    only_imports: Sequence[str] | None = None
     without_imports: Sequence[str] = dataclasses.field(default_factory=list)
     four_way: bool = False  # True to judge entailed pairs the other way round too, and give each verdict a relation.
     min_support: float | None = None  # The `support` that a claim needs to be SUPPORTED. None leaves it to the judge.
@@ -83,7 +83,9 @@ class Settings:
         for name in ("peer", "only_imports", "without_imports"):
             if isinstance(value := getattr(self, name), str):
                 object.__setattr__(self, name, [value])
-        for name in (*self.only_imports, *self.without_imports):
+        if self.only_imports is not None and not self.only_imports:  # A request cannot tell an empty list from none.
+            object.__setattr__(self, "only_imports", [NO_IMPORT])
+        for name in (*(self.only_imports or ()), *self.without_imports):
             check_string(name, "name of an import", TERM_CHARACTERS)
         for address in self.peer:
             if not is_address(str(address)):
@@ -150,7 +152,7 @@ def _read(path: Path) -> dict[str, Any]:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read the settings in {path}: {error}") from error
-    defaults = dataclasses.asdict(Settings(min_support=0.5))  # Each shows its type.
+    defaults = dataclasses.asdict(Settings(min_support=0.5, only_imports=[]))  # Each shows its type.
     values = {name.replace("-", "_"): value for name, value in table.items()}
     for name, value in values.items():
         if name not in defaults:

@@ -98,7 +98,7 @@ def run_job(
         choices += [settings.backend, settings.llm_model, settings.llm_share]
         job = {
             "input": spool.digest + (table.digest if table else ""),
-            "settings": json.dumps([*choices, settings.only_imports, settings.without_imports]),
+            "settings": json.dumps([*choices, settings.only_imports or [], settings.without_imports]),
             **grounds.identity,
         }
         convert = write_workbook if format == formats.XLSX else None

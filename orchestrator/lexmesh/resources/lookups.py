@@ -116,7 +116,7 @@ class LookupClient:
             language=language, queries=queries, by_sense=True, allow_degraded=settings.allow_degraded
         )
         if language == settings.lang:  # Imports belong to one language, and give no translations.
-            request.only_imports[:], request.without[:] = settings.only_imports, settings.without_imports
+            request.only_imports[:], request.without[:] = settings.only_imports or (), settings.without_imports
         response = self._mesh.call(service, request)
         if lost := set(response.degraded) - self._degraded:
             say(f"Answered without {', '.join(map(repr, sorted(lost)))}, which cannot be reached")

@@ -42,6 +42,7 @@ def test_each_choice_of_imports_gives_its_verdicts(labs, cache):
         ({"only_imports": ["south/ours.tsv", "east"]}, {"south"}),
         ({"only_imports": ["ours.tsv"]}, {"north", "south", "sofa"}),
         ({"only_imports": ["none"]}, {"sofa"}),
+        ({"only_imports": []}, {"sofa"}),
         ({"without_imports": ["east"]}, {"north", "south", "sofa"}),
         ({"without_imports": ["north/ours.tsv"]}, {"south"}),
         ({"only_imports": ["ours.tsv"], "without_imports": ["south"]}, {"north", "sofa"}),
