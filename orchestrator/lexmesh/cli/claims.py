@@ -13,6 +13,7 @@ from lexmesh.cli.output import console, printable
 from lexmesh.io.documents.places import place_name
 from lexmesh.io.explanation import adds_words, statement
 from lexmesh_core.progress import say
+from lexmesh_services.service import LLM_PREFIX
 
 _MARKS = {
     ClaimStatus.SUPPORTED: ("✓", "+", "green"),
@@ -71,7 +72,7 @@ def _grounds(claim: CheckedClaim) -> Iterator[tuple[str, str]]:
         yield "Read as", claim.statement
     if claim.doubtful:
         yield "Doubtful", ", ".join(f"“{span.text}”" for span in claim.doubtful)
-    if claim.has_failed:
+    if claim.has_failed or claim.decided_by.startswith(LLM_PREFIX):
         yield "Why", claim.reason
     for (heading, where), spans in itertools.groupby(claim.evidence, lambda evidence: _origin(claim, evidence)):
         yield heading, f"[{where}] {' … '.join(span.text for span in spans)}"

@@ -141,9 +141,9 @@ def lengthened(config: Mapping[str, Any], tokens: int) -> dict[str, Any]:
     return {**config, "max_relative_positions": longest, "max_position_embeddings": tokens}
 
 
-def pooled_layers(depth: int) -> tuple[int, int]:
+def pooled_layers(depth: int) -> list[int]:
     """Return the layers, counted from 1, whose states a head reads. Lower ones add nothing to it."""
-    return depth * 5 // 6, depth - 1
+    return sorted({depth * 5 // 6, depth - 1} - {0})
 
 
 def is_deberta_v3(config: Mapping[str, Any]) -> bool:
