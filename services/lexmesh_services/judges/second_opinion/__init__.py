@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 _FINDS = {pb.ENTAILMENT: "supports", pb.CONTRADICTION: "contradicts", pb.UNKNOWN: "does not settle"}
 
 
+def is_unsure(support: float, share: float) -> bool:
+    """Tell whether `support` lies in the middle of its scale, in a stretch as wide as the `share` to be sent."""
+    return abs(support - 0.5) <= share / 2
+
+
 class Referral(NamedTuple):
     """A verdict that rests on no proof, with what the judge read for it."""
 
@@ -40,8 +45,7 @@ class SecondOpinion:
         self._llm, self._chat = llm, chat
 
     def is_unsure(self, support: float) -> bool:
-        """Tell whether `support` is in the middle of the scale, in a stretch as wide as the share to be sent."""
-        return abs(support - 0.5) <= self._llm.share / 2
+        return is_unsure(support, self._llm.share)
 
     def review(self, referrals: Iterable[Referral], *, allow_degraded: bool) -> None:
         """Revise the unsure verdicts in place. Where the LLM fails, raise, or keep the verdict and mark it degraded."""
