@@ -61,6 +61,9 @@ def decide(evidence: Evidence) -> Decision:
     for reworded in evidence.reworded:
         if reworded.label == ENTAILMENT:
             return Decision(CONTEXT, ENTAILMENT, reworded.probabilities)
+    for proof in evidence.agreeing:  # It changes nothing, and is named so that no LLM is asked.
+        reason = proof.reason if proof.label == opinion.label else ""
+        return Decision(proof.rule, opinion.label, opinion.probabilities, reason, proof.facts, sentences=agreed)
     return Decision(MODEL, opinion.label, opinion.probabilities, sentences=agreed)
 
 
@@ -88,9 +91,6 @@ def explain(evidence: Evidence, decision: Decision) -> pb.Verdict:
         believed, probabilities, _ = evidence.opinion
         reason = f"The model says {pb.Label.Name(believed)}, with a probability of {probabilities[believed]:.2f}."
         verdict.rules.add(rule=MODEL, label=believed, reason=reason)
-    else:
-        for proof in evidence.agreeing[:1]:
-            verdict.rules.add(rule=proof.rule, label=proof.label, reason=proof.reason)
     verdict.facts.extend([*evidence.facts, *(fact for fact in decision.facts if fact not in evidence.facts)])
     verdict.evidence.extend(map(case.text.span, sentences))
     verdict.conflicts.extend(map(case.text.span, decision.conflicts))

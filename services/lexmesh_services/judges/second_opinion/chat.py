@@ -13,6 +13,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import cast
 
 import httpx2
 
@@ -71,12 +72,11 @@ class Chat:
         bodies = [json.dumps({**settings, "messages": each}, ensure_ascii=False).encode() for each in prompts]
         keys = [hashlib.sha256(self._llm.url.encode() + body).digest() for body in bodies]
         cached = self._cache.get(keys) if self._cache and keys else {}
-        replies: dict[bytes, Label | LlmError] = {key: Label.Value(name.decode()) for key, name in cached.items()}  # type: ignore[misc]
+        replies: dict[bytes, Label | LlmError] = {key: cast(Label, int(label)) for key, label in cached.items()}
         if missing := {key: body for key, body in zip(keys, bodies, strict=True) if key not in replies}:
             replies |= self._ask_all(missing, allow_degraded=allow_degraded)
-        if not allow_degraded and (
-            error := next((each for each in replies.values() if isinstance(each, LlmError)), None)
-        ):
+        error = next((each for each in replies.values() if isinstance(each, LlmError)), None)
+        if error and not allow_degraded:
             raise UnavailableError(
                 f"The LLM {self._llm.model!r} at {self._llm.host} {error}. {error.remedy}, or pass --allow-degraded "
                 "to keep the judge's own verdicts."
@@ -99,7 +99,7 @@ class Chat:
                         failures.extend([] if error.is_of_one and allow_degraded else [error])
                     else:
                         if self._cache:
-                            self._cache.put({key: Label.Name(label).encode()})
+                            self._cache.put({key: b"%d" % label})
 
         with self._client() as client, deadline(seconds_left() * MAX_WAIT_SHARE, lambda: not is_over.is_set()):
             # As daemons, since a request cannot be interrupted, and must not hold up Ctrl-C.

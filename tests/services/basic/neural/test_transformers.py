@@ -18,6 +18,7 @@ from lexmesh_services.service import Backend
 torch = pytest.importorskip("torch", reason="`make test-transformers` runs it")
 transformers = pytest.importorskip("transformers")
 
+from lexmesh_services.basic.neural.engine.transformers import weights  # noqa: E402
 from lexmesh_services.basic.neural.engine.transformers.engine import TransformersEngine  # noqa: E402
 
 TRANSFORMERS = Backend("transformers")
@@ -73,6 +74,15 @@ def test_a_padded_batch_gives_the_scores_and_states_of_the_onnx_graph_even_past_
     for ours, onnx in zip(batched(name).score(pairs), load_model(name).score(pairs), strict=True):
         assert ours[:3] == pytest.approx(onnx[:3], abs=1e-4)
         assert np.frombuffer(ours.states, "<f2") == pytest.approx(np.frombuffer(onnx.states, "<f2"), abs=0.01)
+
+
+@pytest.mark.usefixtures("tiny")
+def test_half_precision_changes_a_padded_batch_only_by_rounding(describe, monkeypatch):
+    exact = batched(describe()).score(PAIRS)
+    monkeypatch.setattr(weights, "precision_on", lambda device: "float16")
+    for rounded, scores in zip(batched(describe()).score(PAIRS), exact, strict=True):
+        assert scores[:3] != rounded[:3] == pytest.approx(scores[:3], abs=0.02)
+        assert np.frombuffer(rounded.states, "<f2") == pytest.approx(np.frombuffer(scores.states, "<f2"), abs=0.1)
 
 
 FACTCG = '{}\n\nChoose your answer: based on the paragraph above can we conclude that "{}"?\n\nOPTIONS:\n- Yes\n-No\nI think the answer is '  # noqa: E501

@@ -72,14 +72,15 @@ def test_a_verdict_keeps_the_judges_own_finding(asking, llm):
     ],
 )
 def test_what_is_proved_or_is_no_claim_is_never_sent(asking, llm, source, answer):
-    assert asking.check(answer, [source]) == view(asking, llm_share=0).check(answer, [source])
-    assert llm.requests == []
+    (claim,), (alone,) = (client.check(answer, [source]).claims for client in (asking, view(asking, llm_share=0)))
+    assert (claim.status, claim.support, llm.requests) == (alone.status, alone.support, [])
 
 
 def test_a_proof_that_only_bears_the_model_out_keeps_the_claim_from_the_llm(asking, llm):
-    verdict = asking.entail("The ferry carries 40 cars.", "The ferry carries 55 cars.")
-    assert [(each.rule, each.decisive) for each in verdict.rules] == [("model", True), ("quantity", False)]
-    assert (verdict.label, llm.requests) == ("CONTRADICTION", [])
+    pair = ("The ferry carries 40 cars.", "The ferry carries 55 cars.")
+    verdict, alone = asking.entail(*pair), view(asking, llm_share=0).entail(*pair)
+    assert (verdict.rules[0].rule, alone.rules[0].rule) == ("quantity", "model")
+    assert (verdict.label, verdict.probabilities, llm.requests) == ("CONTRADICTION", alone.probabilities, [])
 
 
 def test_a_claim_is_sent_by_its_own_support_whatever_its_batch(asking, llm):

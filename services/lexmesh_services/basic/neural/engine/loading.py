@@ -51,7 +51,7 @@ def _prefix_errors(name: str) -> Iterator[None]:
 
 def _prepare(name: str, backend: Backend) -> PreparedModel:
     """Make the model ready for the engine that was asked for, or else for ONNX Runtime if that can run it."""
-    checker, cause = checker_for(name), f"it is to run on {backend.device} with transformers."
+    checker, cause = checker_for(name), f"PyTorch is to run it on {backend.device}."
     source = store.locate(name, checker)
     if backend.engine != TRANSFORMERS:
         try:
