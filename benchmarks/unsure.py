@@ -2,18 +2,19 @@
 
     python benchmarks/unsure.py FILE… [--model NAME] [--first N]
 
-Each file has pairs that are labelled ENTAILMENT or otherwise. A pair of several claims counts as its weakest.
+Each file has pairs that are labelled ENTAILMENT or otherwise. A pair of several claims counts as its weakest. The last
+column is the margin that would send just that share of these pairs, which is how `MARGINS` is fitted.
 """
 
 import argparse
 from pathlib import Path
 
+import numpy as np
+
 from lexmesh import Client
 from lexmesh.io.reader import read_whole
 from lexmesh_services.judges.hybrid.judge import HybridJudge
-from lexmesh_services.judges.second_opinion import is_unsure
-
-SHARES = (0.1, 0.25, 0.5, 0.75)
+from lexmesh_services.judges.second_opinion import MARGINS, is_unsure
 
 
 def main() -> None:
@@ -35,10 +36,11 @@ def main() -> None:
         for pair, verdict in zip(pairs, verdicts, strict=True)
     ]
     errors = sum(is_wrong for *_, is_wrong in rows)
-    print(f"| `--llm-share` | Sent, of {len(rows)} | Errors among them, of {errors} |\n|--:|--:|--:|")
-    for share in SHARES:
+    print(f"| `--llm-share` | Sent, of {len(rows)} | Errors among them, of {errors} | Margin |\n|--:|--:|--:|--:|")
+    margins = [abs(support - 0.5) for support, is_proved, _ in rows if not is_proved]
+    for share in list(MARGINS)[1:-1]:
         sent = [is_wrong for support, is_proved, is_wrong in rows if is_unsure(support, share) and not is_proved]
-        print(f"| {share} | {len(sent)} | {sum(sent)} |")
+        print(f"| {share} | {len(sent)} | {sum(sent)} | {np.quantile(margins, share):.2f} |")
 
 
 if __name__ == "__main__":

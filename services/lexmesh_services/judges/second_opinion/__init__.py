@@ -1,6 +1,7 @@
 """An LLM's second opinion on the claims that a judge is least sure of. See docs/second-opinion.md."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from lexmesh_protos.v1 import entailment_pb2 as pb
@@ -13,12 +14,16 @@ from lexmesh_services.service import LLM_PREFIX, Llm
 if TYPE_CHECKING:
     from lexmesh_services.judges.second_opinion.chat import Chat
 
+# For each share of its claims, how far from one half their support reaches. benchmarks/unsure.py fits them.
+MARGINS = {0: 0, 0.1: 0.16, 0.25: 0.27, 0.5: 0.38, 0.75: 0.44, 1: 0.5}
+
 _FINDS = {pb.ENTAILMENT: "supports", pb.CONTRADICTION: "contradicts", pb.UNKNOWN: "does not settle"}
 
 
 def is_unsure(support: float, share: float) -> bool:
-    """Tell whether `support` lies in the middle of its scale, in a stretch as wide as the `share` to be sent."""
-    return abs(support - 0.5) <= share / 2
+    """Tell whether `support` is as near to one half as that of the default judge's least sure `share` of claims."""
+    (low, near), (high, far) = next(step for step in pairwise(MARGINS.items()) if share <= step[1][0])
+    return abs(support - 0.5) <= near + (far - near) * (share - low) / (high - low)
 
 
 class Referral(NamedTuple):

@@ -8,6 +8,7 @@ import pytest
 from lexmesh import Client, InputError, Pair, UnavailableError
 from lexmesh.nodes import serving
 from lexmesh.settings import Settings
+from lexmesh_services.judges.second_opinion import is_unsure
 from llms import Reply, llm_server
 from support import assert_refused, lexmesh, mesh_name
 
@@ -83,15 +84,24 @@ def test_a_proof_that_only_bears_the_model_out_keeps_the_claim_from_the_llm(aski
     assert (verdict.label, verdict.probabilities, llm.requests) == ("CONTRADICTION", alone.probabilities, [])
 
 
+def test_a_larger_share_takes_in_surer_claims_and_the_whole_takes_all():
+    sent = [sum(is_unsure(step / 100, share) for step in range(101)) for share in (0.05, 0.1, 0.25, 0.6, 0.9, 1)]
+    assert sent == sorted(set(sent))
+    assert (sent[-1], is_unsure(0.5, 0.05), is_unsure(0.95, 0.25), is_unsure(0.05, 0.25)) == (101, True, False, False)
+
+
 def test_a_claim_is_sent_by_its_own_support_whatever_its_batch(asking, llm):
     claims = [TRUE, FALSE, "The ferry is popular.", "The ferry leaves in the morning.", "The café sells tea."]
     pairs = [(SOURCE, claim) for claim in claims]
-    margins = [abs(each.probabilities["ENTAILMENT"] - 0.5) for each in view(asking, llm_share=0).batch(pairs)]
-    share = sum(sorted(margins)[1:3])  # Its half lies between the second and the third.
-    unsure = {claim for claim, margin in zip(claims, margins, strict=True) if margin < share / 2}
+    supports = [each.probabilities["ENTAILMENT"] for each in view(asking, llm_share=0).batch(pairs)]
+    by_share = (
+        (share, {claim for claim, support in zip(claims, supports, strict=True) if is_unsure(support, share)})
+        for share in (step / 20 for step in range(1, 20))
+    )
+    share, unsure = next(each for each in by_share if 1 < len(each[1]) < len(claims))
     with Client(model="xsmall", cache=False, **options(llm, share)) as client:
         together, alone = list(client.batch(pairs)), [client.entail(*pair) for pair in pairs]
-    assert (len(unsure), together) == (2, alone)
+    assert together == alone
     assert sorted(request.data["claim"] for request in llm.requests) == sorted([*unsure, *unsure])
 
 
