@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lexmesh_protos.v1.transformation_pb2 import Options
 
 DEFAULT_LANGUAGE = "en"  # What a text is presumed to be in. It has models of its own, which read no other.
+UNDETERMINED = "und"  # A text that is not in the presumed language, and in no other that can be named.
 
 _TAUGHT = "ar bn de en es fa fr he hi id it ja ko mr nl pl ps pt ru sv sw ta tr uk ur vi zh"
 _PRE_TRAINED = """af am as az be bg br bs ca cs cy da el eo et eu fi fy ga gd gl gu ha hr hu hy is jv ka kk km kn ku ky

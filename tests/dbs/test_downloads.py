@@ -124,15 +124,17 @@ def test_the_first_verdict_by_rules_downloads_under_150_megabytes(real_corpora, 
     assert 50 < server.sent.total() / 1e6 + load_pack("en").parser.package.megabytes < 150
 
 
-def test_a_pair_in_another_language_is_refused_before_any_download(tmp_path):
+def test_a_pair_in_another_language_than_the_named_one_is_refused_before_any_download(tmp_path):
     (tmp_path / "pairs.tsv").write_text("text\thypothesis\nGuvernul a aprobat legea.\tLegea a fost aprobată.", "utf-8")
     with serving({}) as server:
         sources = dict.fromkeys(("LEXMESH_CHANNEL", "LEXMESH_CORPORA", "HF_ENDPOINT"), server.url)
         env = os.environ | sources | {"LEXMESH_CACHE": str(tmp_path / "cache")}
         assert_refused(
-            lexmesh("entail", "Guvernul a aprobat legea.", "Legea a fost aprobată.", env=env), 2, "--lang ro"
+            lexmesh("entail", "Guvernul a aprobat legea.", "Legea a fost aprobată.", "--lang", "en", env=env),
+            2,
+            "--lang ro",
         )
-        assert "--lang ro" in lexmesh("batch", tmp_path / "pairs.tsv", env=env).stdout
+        assert "--lang ro" in lexmesh("batch", tmp_path / "pairs.tsv", "--lang", "en", env=env).stdout
     assert not server.sent
 
 

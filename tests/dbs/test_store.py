@@ -18,7 +18,7 @@ def test_a_store_finds_a_term_by_its_key_and_keeps_the_best_score(tmp_path):
     write_store(tmp_path / "a b?.db", RESOURCE, entries)
     store = Store(tmp_path / "a b?.db")
     assert store.find("background", ["iasi", "'; --"]) == [
-        Entry("background", "iasi", "in", "Romania", 0.9, "", "towns.tsv")
+        Entry("background", "iasi", "in", "Romania", 0.9, "", "towns.tsv", marked="")
     ]
     assert (store.resource, store.counts) == (RESOURCE, {"background": 1})
 

@@ -103,17 +103,20 @@ class AnswersClient:
             ]
             request.questions.add(question=question.question, candidates=candidates)
         try:
-            response = self._call(request, language)
+            response = self._call(request, language, is_named=any(question.lang for question in questions))
         except InputError as error:
             if language in (None, self._options.language):
                 raise
             return [Failure(question.id, str(error)) for question in questions]  # Only these ask for that language.
         return [_validation(*both, response.degraded) for both in zip(questions, response.validations, strict=True)]
 
-    def _call(self, request: pb.AnswerRequest, language: str | None = None) -> pb.AnswerResponse:
+    def _call(
+        self, request: pb.AnswerRequest, language: str | None = None, *, is_named: bool = False
+    ) -> pb.AnswerResponse:
         request.judge = self._judge
         request.options.CopyFrom(self._options)
         request.options.language = language or self._options.language
+        request.options.detect_language &= not is_named
         return self._mesh.call(ANSWERS, request)
 
     def _trees(self, texts: Sequence[str]) -> Sequence[Tree]:

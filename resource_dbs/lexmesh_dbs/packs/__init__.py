@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from lexmesh_core.distribution import require_full_install
 from lexmesh_core.errors import InputError
-from lexmesh_core.languages import READABLE, language_name
+from lexmesh_core.languages import READABLE, UNDETERMINED, language_name
 from lexmesh_core.paths import home_dir
 from lexmesh_dbs.packs import catalogue, cldr, schema
 from lexmesh_protos.v1.parser_pb2 import Phrasebook
@@ -85,11 +85,15 @@ def load_pack(language: str) -> Pack:
     require_full_install("Using a language's resources on this machine")
     if folder := _folders().get(language):
         return read_pack(folder, is_trusted=folder.parent == BUILT_IN)  # A test gives those the slow checks.
-    if language in READABLE:
+    if language in READABLE or language == UNDETERMINED:
         return _catalogued_pack(language)
     base = language.partition("-")[0]
     if base in READABLE or base in _folders():
         raise InputError(f"There is no language pack for {language!r}. Give the language alone, as {base}.")
+    if language_name(language) == language:
+        raise InputError(
+            f"There is no language pack for {language!r}. `lexmesh languages` lists the codes, such as ja."
+        )
     raise InputError(
         f"The model does not read {language_name(language)} ({language!r}), and there is no language pack for it. "
         f"`lexmesh languages` lists those that it reads, and `lexmesh languages new {language}` starts a pack."

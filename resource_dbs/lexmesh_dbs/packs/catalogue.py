@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lexmesh_core.languages import READABLE, language_name
+from lexmesh_core.languages import READABLE, UNDETERMINED, language_name
 from lexmesh_dbs.dictionaries import dictionary_code
 from lexmesh_dbs.packs.schema import CondaPackage
 
@@ -30,7 +30,7 @@ def pack_files(language: str) -> PackFiles:
     if wordnet := _wordnet(language):
         files["sources"] = {"omw": wordnet}
         resources |= {service: ["omw"] for service in ("synonyms", "antonyms", "paraphrases", "acronyms", "background")}
-    if babel.localedata.exists(language):
+    if language != UNDETERMINED and babel.localedata.exists(language):
         files["quantities"] = {"locale": language}
     return files
 

@@ -12,14 +12,14 @@ from lexmesh_protos.v1.fitness_pb2 import Span
 from lexmesh_protos.v1.parser_pb2 import ParseRequest
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair
 from lexmesh_services.judges.base import REMARK, REMARK_REASON, Judge
-from lexmesh_services.judges.languages import by_language, judged_in, passage_languages
+from lexmesh_services.judges.languages import by_language, judged_in, with_passage_languages
 from lexmesh_services.judges.second_opinion import Referral
 from lexmesh_services.judges.selection import select
 from lexmesh_services.judges.trials import Sources, Trial, distinct, relocate
 from lexmesh_services.judges.verbatim import LITERAL, check_code, check_literals
 from lexmesh_services.nlp.claims import claims
 from lexmesh_services.nlp.document import Document
-from lexmesh_services.nlp.language_id import Languages, detect
+from lexmesh_services.nlp.language_id import PLAIN, Languages, detect
 from lexmesh_services.nlp.offsets import Rewording
 from lexmesh_services.nlp.tree import Tree
 
@@ -31,7 +31,7 @@ def judge_statements(judge: Judge, jobs: Sequence[pb.SourcedClaims], options: Op
 
     def languages(statement: pb.Statement) -> Languages:
         may_differ = options.detect_language and statement.kind != pb.STATEMENT_CODE
-        own = detect(statement.text, options.language, is_named=True) if may_differ else options.language
+        own = detect(statement.text, options.language, least_odds=PLAIN) if may_differ else options.language
         return Languages(own, tuple(text_languages(options)))
 
     given = ((each, languages(each[1])) for each in _with_sources(jobs))
@@ -47,7 +47,7 @@ def _judge_statements(
     unsettled = [(sources.index, each) for (sources, each), verdict in zip(given, settled, strict=True) if not verdict]
     passages, degraded = select(judge.mesh, options, unsettled, has_model=NEURAL in judge.needs)
     trials = [Trial(passage, statement) for passage, (_, statement) in zip(passages, unsettled, strict=True)]
-    worded = ((trial, passage_languages(trial, options)) for trial in trials if trial.has_words)
+    worded = (with_passage_languages(trial, options) for trial in trials if trial.has_words)
     read = iter(by_language(options, worded, partial(_judge_trials, judge), pb.Verdict))
     verdicts, referrals, judged = [], [], iter(trials)
     for (sources, statement), early in zip(given, settled, strict=True):

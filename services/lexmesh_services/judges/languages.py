@@ -1,18 +1,18 @@
 """Judging each item of a call in its own languages."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from lexmesh_core.contracts import PARSER, TEXT_TRANSFORMATION
 from lexmesh_core.errors import InputError, UnservedLanguageError
 from lexmesh_core.languages import DEFAULT_LANGUAGE, all_languages, language_name, text_languages, with_languages
 from lexmesh_protos.v1.entailment_pb2 import Verdict
-from lexmesh_protos.v1.parser_pb2 import ParseRequest
+from lexmesh_protos.v1.parser_pb2 import BLOCK_CODE, ParseRequest
 from lexmesh_protos.v1.transformation_pb2 import Options
 from lexmesh_services.judges.base import Judge
 from lexmesh_services.judges.trials import Trial
-from lexmesh_services.nlp.language_id import Languages, likeliest_among
+from lexmesh_services.nlp.language_id import PLAIN, Languages, detect, likeliest_among
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -39,9 +39,11 @@ def by_language(
         try:
             return list(work(group, with_languages(options, *languages)))
         except (InputError, UnservedLanguageError) as error:
-            if not (others := [each for each in languages.all if each not in all_languages(options)]):
+            others = [each for each in languages.all if each not in all_languages(options)]
+            if not (others or (options.detect_language and isinstance(error, UnservedLanguageError))):
                 raise
-            return results_of(f"It seems to be in {' and '.join(map(language_name, others))}. {error}", group)
+            names = " and ".join(map(language_name, others or [options.language]))
+            return results_of(f"It has text in {names}. {error}", group)
 
     results = {languages: iter(results_of(languages, group)) for languages, group in groups.items()}
     return [next(results[languages]) for _, languages in listed]
@@ -68,11 +70,17 @@ def judged_in(judge: Judge, options: Options, work: Callable[[], Iterable[Verdic
     return verdicts
 
 
-def passage_languages(trial: Trial, options: Options) -> Languages:
-    """Return the languages of a claim and of its own passage, which may have only some of the sources'."""
-    among: Sequence[str] = text_languages(options)
-    excerpt, sizes = trial.passage.excerpt, Counter[str]()
-    for source, number in excerpt.starts if len(among) > 1 else ():
+def with_passage_languages(trial: Trial, options: Options) -> tuple[Trial, Languages]:
+    """Return the languages of a claim and of its own passage, which is marked if it has several.
+
+    A stray sentence in a language that no source is in counts only if it is most of the passage.
+    """
+    among, excerpt, sizes = text_languages(options), trial.passage.excerpt, Counter[str]()
+    for source, number in excerpt.starts:
         segment = excerpt.documents[source].segments[number]
-        sizes[likeliest_among(segment.text, among)] += segment.tokens
-    return Languages(options.language, tuple(language for language, _ in sizes.most_common()) or (among[0],))
+        likeliest = likeliest_among(segment.text, among) if len(among) > 1 else among[0]
+        is_prose = segment.kind != BLOCK_CODE and (options.detect_language or len(among) > 1)
+        sizes[detect(segment.text, likeliest, least_odds=PLAIN) if is_prose else likeliest] += segment.tokens
+    commonest, *others = [language for language, _ in sizes.most_common()] or [among[0]]
+    languages = Languages(options.language, (commonest, *(language for language in others if language in among)))
+    return trial._replace(passage=trial.passage._replace(is_mixed=bool(others))), languages

@@ -14,12 +14,13 @@ from typing import Any, NamedTuple
 
 import regex
 
-from lexmesh_core.languages import language_name
+from lexmesh_core.languages import UNDETERMINED, language_name
 from lexmesh_dbs.dictionaries import dictionary_code, known_words
 from lexmesh_protos.v1.transformation_pb2 import Options
 
 SAMPLE_CHARACTERS = 1_000
-CHARACTERS_PER_SAMPLE, MAX_SAMPLES = 4_000, 8  # Of a long source, which may change its language.
+MAX_SAMPLES = 8  # Of a long source, which may change its language.
+MIN_SOURCE_SHARE = 0.25  # Of those, for a language to count as one of the source's.
 MAX_SUSPECTS = 3
 MIN_LISTED_TERMS, MAX_TERM_WORDS = 3, 4
 MIN_OTHER_SCRIPT_LETTERS = 3  # Fewer are symbols: "α", "ΔT".
@@ -27,6 +28,7 @@ MIN_LETTERS_TO_OVERRULE = 16  # A language that was named.
 MANY_WORDS = 15  # With so many, the model is sure of any prose.
 MAX_SHORT_LETTERS = 3  # Such words are in every dictionary.
 MIN_UNKNOWN_WORDS = 3  # Of a text in a language that has no dictionary.
+MIN_UNTOLD_WORDS = 5  # Of a sentence in a language that the model cannot name.
 MAX_NATIVE_SHARE = 0.1  # Of the words of a foreign text, for those that only the presumed language has.
 MIN_KNOWN_SHARE = 0.6  # Of the words of a text, in the dictionary of its own language.
 # The model's probabilities.
@@ -40,12 +42,20 @@ _SAME_AS = {"nn": "no", "nb": "no", "wuu": "zh", "yue": "zh", "arz": "ar", "sh":
 _QUOTATION = re.compile(
     r"\"[^\"]*\"|“[^“”]*”|„[^„”“]*[”“]|«[^«»]*»|「[^「」]*」|《[^《》]*》|\([^()]*\)|(?<!\w)['‘][^'‘’]*['’](?!\w)"
 )
-_NAME = regex.compile(r"(?<![\p{L}'’-])\p{Lu}[\p{LC}'’-]*")
-_NOT_PROSE = regex.compile(r"(?<![!-~])[!-~]*[\d@/_=][!-~]*|[^\P{C}\n]")
+_NAME = regex.compile(r"(?<![\p{L}-])\p{Lu}[\p{LC}'’-]*")
+# Inside a name.
+_PARTICLES = regex.compile(r"(?<=\b\p{Lu}\p{Ll}{1,20} )(?:v[ao]n(?: de[nr]?)?|de|da|di|del|bin) (?=\p{Lu})")
+_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_DATA = re.compile(r'\s*+[\[{].{0,999}":|[^\n]{0,500}[,;\t][^\n]{0,500}\n(?:[^\n]{0,500}[,;\t])?"', re.DOTALL)
+_KEY_OR_QUOTE = re.compile(r'"[\w -]{1,60}" ?:|"')
+_ESCAPE = re.compile(r"\\u([0-9a-cA-Ce-fE-F][0-9a-fA-F]{3}|[dD][0-7][0-9a-fA-F]{2})")  # Not half of a pair.
+_NOT_PROSE = regex.compile(r"(?<![!-~])[!-~]*[\d@/_=%][!-~]*|[^\P{C}\n]")
 _OPENING_WORD = regex.compile(r"(?:^|[.!?]\s)[^\w\n]{0,9}(\p{Lu}\p{Ll}+)(?!\p{L}| \p{Lu})", regex.MULTILINE)
-_LABEL = regex.compile(r"^[^\w\n]{0,9}(\p{L}+):", regex.MULTILINE)
+_LABEL = regex.compile(r"^[^\w\n]{0,9}(\p{L}+): \p{Ll}", regex.MULTILINE)
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
+_KANA, _HANGUL = regex.compile(r"[\p{Hiragana}\p{Katakana}]"), regex.compile(r"\p{Hangul}")
+_IDEOGRAPHIC = ("zh", "ja", "ko")
 _FOREIGN_STOP = re.compile("[。，、！？।؟]")  # A sentence in another script has one, and a name has none.
 
 
@@ -81,21 +91,24 @@ def languages_of(hypothesis: str, texts: Sequence[str], presumed: str, *, is_nam
 
     A language that the user has named gives way only where another is plain.
     """
-    samples = [sample for text in texts for sample in _samples(text)]
-    first, hypothesis = "".join(samples[:1]), hypothesis[:SAMPLE_CHARACTERS]
+    samples, least_odds = list(map(_samples, texts)), LIKELY * is_named
+    first, hypothesis = next((each[0] for each in samples if each), ""), hypothesis[:SAMPLE_CHARACTERS]
     # Where one side is not foreign, the words that the other repeats are terms, such as the name of a dish.
     match [side for side in (first, hypothesis) if not _is_likely(side, presumed)]:
         case [side]:
             clues = [_without_words_of(hypothesis if side is first else first, side)]
         case sides:
             clues = ["\n".join(dict.fromkeys(sides)), *sides] if sides else []
-    found = (detect(clue, presumed, is_named=is_named) for clue in clues)
+    found = (detect(clue, presumed, least_odds=least_odds) for clue in clues)
     usual = next((language for language in found if language != presumed), presumed)
-    if usual == presumed:
-        counts = Counter([presumed, *(detect(sample, presumed, is_named=is_named) for sample in samples[1:])])
-        return Languages(presumed, tuple(language for language, _ in counts.most_common()))
-    counts = Counter(detect(sample, usual, presumed) for sample in samples)
-    return Languages(detect(hypothesis, usual, presumed), tuple(language for language, _ in counts.most_common()))
+    is_foreign, counts = usual != presumed, Counter[str]()
+    for parts in samples:
+        own = Counter(
+            detect(part, usual, presumed) if is_foreign else detect(part, usual, least_odds=PLAIN) for part in parts
+        )
+        counts.update({language: count for language, count in own.items() if count >= MIN_SOURCE_SHARE * len(parts)})
+    of_texts = tuple(language for language, _ in counts.most_common()) or (usual,)
+    return Languages(detect(hypothesis, usual, presumed) if is_foreign else presumed, of_texts)
 
 
 def _mismatch(found: Languages, named: str, names: tuple[str, str, str]) -> str:
@@ -113,31 +126,41 @@ def _mismatch(found: Languages, named: str, names: tuple[str, str, str]) -> str:
 
 
 @lru_cache(maxsize=2_048)  # A node asks before its services do.
-def _detect(sample: str, presumed: str, rival: str, is_named: bool) -> str:
+def _detect(sample: str, presumed: str, rival: str, least_odds: float) -> str:
     code = _base(presumed)
     if _is_likely(sample, presumed):
         return presumed
     sample = "".join(dict.fromkeys(re.split(r"(?<=[.!?] )", sample)))  # Repeating a sentence makes nothing surer.
-    sample = _NOT_PROSE.sub(" ", sample.capitalize() if sample.isupper() else sample)
+    sample = _NOT_PROSE.sub(" ", sample.capitalize() if sample.isupper() else _PARTICLES.sub("", sample))
     unquoted = _QUOTATION.sub(" ", sample)
     unquoted = unquoted if _WORD.search(_NAME.sub(" ", unquoted)) else sample
     prose = " ".join([*map(str.lower, _OPENING_WORD.findall(unquoted)), _NAME.sub(" ", unquoted)])
     words, others = _script_words(code).findall(prose), _WORD.findall(_script_words(code).sub(" ", prose))
-    if len(others) + len(_FOREIGN_STOP.findall(prose)) > 2 * len(words) and _is_enough(others):
-        suspects = _odds(" ".join(others) if words and len(words[0]) > 1 else unquoted)
-        suspect = _with_most_words(suspects, others)
+    if _is_in_another_script(prose, words, others, code):
+        suspect = _by_script(" ".join(others), rival) or _with_most_words(_odds(" ".join(others)), others)
+    elif code in _IDEOGRAPHIC:
+        suspect = _by_script("".join(words), code) or code
     else:
         suspects = _odds(" ".join(words) if others else unquoted)
         has_enough = len(words) >= (MIN_UNKNOWN_WORDS if others else 1)
         is_prose = has_enough and not _is_list_of_terms(unquoted, code) and next(iter(suspects)) != LATIN
-        is_plain = max(suspects.values()) >= PLAIN and len("".join(words)) >= MIN_LETTERS_TO_OVERRULE
-        suspect = _borne_out(suspects, words, code, _base(rival)) if is_prose and (is_plain or not is_named) else code
+        is_plain = max(suspects.values()) >= least_odds and sum(map(str.isalpha, unquoted)) >= MIN_LETTERS_TO_OVERRULE
+        suspect = code
+        if is_prose and rival and _is_rather(_base(rival), code, unquoted, words):
+            suspect = _base(rival)
+        elif is_prose and (is_plain or not least_odds):
+            suspect = _borne_out(suspects, words, _NAME.findall(unquoted), code)
+            is_untold = suspect == code and not least_odds and _is_untold(unquoted, words, code, suspects)
+            suspect = UNDETERMINED if is_untold else suspect
     return {code: presumed, _base(rival): rival}.get(suspect, suspect)
 
 
-def detect(text: str, presumed: str, rival: str = "", *, is_named: bool = False) -> str:
-    """Return the language of the start of `text`. It takes less to show that it is in `rival`."""
-    return _detect(text[:SAMPLE_CHARACTERS], presumed, rival, is_named)
+def detect(text: str, presumed: str, rival: str = "", *, least_odds: float = 0) -> str:
+    """Return the language of the start of `text`. It takes less to show that it is in `rival`.
+
+    With `least_odds`, the model must be that sure of another language in the same script, on more than a word or two.
+    """
+    return _detect(text[:SAMPLE_CHARACTERS], presumed, rival, least_odds)
 
 
 def likeliest_among(text: str, languages: Sequence[str]) -> str:
@@ -147,21 +170,65 @@ def likeliest_among(text: str, languages: Sequence[str]) -> str:
 
 
 def _samples(text: str) -> list[str]:
-    """Return evenly spaced parts of `text`. JSON is not taken for a quotation."""
-    count = min(len(text) // CHARACTERS_PER_SAMPLE + 1, MAX_SAMPLES)
-    parts = [text[start : start + SAMPLE_CHARACTERS] for start in range(0, len(text), len(text) // count + 1)]
-    is_json = text.lstrip()[:1] in ("{", "[") and '":' in text[:SAMPLE_CHARACTERS]
-    return [re.sub(r'"[\w -]{1,60}" ?:|"', " ", part) for part in parts] if is_json else parts
+    """Return evenly spaced parts of `text`, without code. The values of JSON or CSV are not taken for quotations."""
+    is_data = _DATA.match(text)
+    text = text if is_data else _CODE_BLOCK.sub(" ", text).strip() or text
+    count = min(len(text) // SAMPLE_CHARACTERS + 1, MAX_SAMPLES)
+    size = len(text) // count + 1
+    parts = [text[start : start + min(size, SAMPLE_CHARACTERS)] for start in range(0, len(text), size)]
+    decoded = (_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), part) for part in parts)
+    return [_KEY_OR_QUOTE.sub(" ", part) for part in decoded] if is_data else parts
 
 
-def _borne_out(suspects: dict[str, float], words: Sequence[str], presumed: str, rival: str) -> str:
+def _is_in_another_script(prose: str, words: Sequence[str], others: Sequence[str], code: str) -> bool:
+    """Tell whether the `others` outweigh the `words` of the presumed script. One run of ideographs may be a name."""
+    is_ideographic = len(_script_words("zh").findall("".join(others))) > 1
+    if not is_ideographic and all(len(word) < MIN_OTHER_SCRIPT_LETTERS for word in others):
+        return False
+    weight = len(others) + len(_FOREIGN_STOP.findall(prose))
+    is_sentence = (
+        weight > 1 and code not in _IDEOGRAPHIC and _odds(prose, count=1).keys() <= _odds(" ".join(others)).keys()
+    )
+    return weight > 2 * len(words) or (is_sentence and 2 * weight >= len(words))
+
+
+def _by_script(letters: str, usual: str) -> str:
+    """Return the language of `letters` if most are ideographs. Those alone are Chinese, unless another is `usual`."""
+    count = len(_script_words("zh").findall(letters))
+    for language, own in (("ko", _HANGUL), ("ja", _KANA)):
+        if len(own.findall(letters)) > MAX_NATIVE_SHARE * len(letters):
+            return language
+    return "" if 2 * count <= len(letters) else _base(usual) if _base(usual) in _IDEOGRAPHIC else "zh"
+
+
+def _is_rather(rival: str, presumed: str, sample: str, words: Sequence[str]) -> bool:
+    """Tell whether a short text is in the language that was first presumed, rather than in that of the other side."""
+    words = [word for word in words if len(word) > 1]
+    if likeliest_among(sample, [presumed, rival]) != rival or 2 * (known := len(known_words(words, rival))) < len(
+        words
+    ):
+        return False
+    return known > 0 and (_is_likely(sample, rival) or known > len(known_words(words, presumed)))
+
+
+def _is_untold(sample: str, words: Sequence[str], presumed: str, suspects: Collection[str]) -> bool:
+    """Tell whether a sentence has next to no word of the presumed language, though no other is borne out."""
+    is_sentence = sample.lstrip()[:1].isupper() and sample.rstrip()[-1] in ".!?" and len(words) >= MIN_UNTOLD_WORDS
+    long = [word for word in words if len(word) > MAX_SHORT_LETTERS]
+    is_suspect = is_sentence and LATIN not in suspects and bool(dictionary_code(presumed))
+    return (
+        is_suspect
+        and len(known_words(long, presumed)) < 2 * MAX_NATIVE_SHARE * len(long)
+        and len(long) >= MIN_UNKNOWN_WORDS
+    )
+
+
+def _borne_out(suspects: dict[str, float], words: Sequence[str], capitalised: Sequence[str], presumed: str) -> str:
     """Return the suspect that dictionaries show `words` to be in, or else the `presumed` language."""
     first, odds = next(iter(suspects.items()))
     if not dictionary_code(presumed):
         return first if odds >= PLAIN and len(words) >= MANY_WORDS // 2 else presumed
     words = [word for word in words if len(word) > 1]
-    if first == rival and odds >= LIKELY and 2 * len(known_words(words, rival)) >= max(len(words), 1):
-        return rival
     is_long = len(words) >= MANY_WORDS
     if is_long and (odds < LIKELY or first == presumed):  # A table of names, say.
         return presumed
@@ -175,12 +242,18 @@ def _borne_out(suspects: dict[str, float], words: Sequence[str], presumed: str, 
         return presumed
 
     def is_borne_out(suspect: str) -> bool:
-        foreign = known_words(words, suspect)
-        is_own = len(foreign) >= max(MIN_KNOWN_SHARE * len(words), 1) and (odds >= PLAIN or not {*foreign} <= {*native})
-        # A dictionary may lack a contraction such as "du", so the model must find the word native too.
-        only_native = sum(likeliest_among(word, [suspect, presumed]) == presumed for word in {*native} - {*foreign})
-        only_foreign = len({*foreign} - {*native})
-        return is_own and only_native <= max(MAX_NATIVE_SHARE * len(words), is_long * only_foreign / 4)
+        # A dictionary may lack a contraction such as "du", so the model has a say about short and native words.
+        known = {*known_words(words, suspect)}
+        unsure = (word for word in {*words} - known if word in native or len(word) <= MAX_SHORT_LETTERS)
+        foreign = known | {word for word in unsure if likeliest_among(word, [suspect, presumed]) == suspect}
+        nouns = {*known_words(capitalised, suspect)} - {*known_words(capitalised, presumed)} if odds >= PLAIN else ()
+        has_its_own = not known <= {*native} or 3 * len(nouns) >= max(len(capitalised), 1)  # As German's nouns are.
+        only_native, only_foreign = len({*native} - foreign), len(known - {*native})
+        return (
+            has_its_own
+            and sum(word in foreign for word in words) >= max(MIN_KNOWN_SHARE * len(words), 1)
+            and only_native <= max(MAX_NATIVE_SHARE * len(words), is_long * only_foreign / 4)
+        )
 
     possible = {each: p for each, p in suspects.items() if p >= POSSIBLE and each not in (presumed, LATIN)}
     return _with_most_words({each: p for each, p in possible.items() if is_borne_out(each)}, words) or presumed
@@ -192,11 +265,6 @@ def _with_most_words(suspects: dict[str, float], words: Sequence[str]) -> str:
     if len(close) > 1 and all(map(dictionary_code, close)):
         return max(close, key=lambda language: len(known_words(words, language)))
     return next(iter(suspects), "")
-
-
-def _is_enough(words: Collection[str]) -> bool:
-    letters = "".join(words)
-    return len(letters) >= MIN_OTHER_SCRIPT_LETTERS or len(_script_words("zh").findall(letters)) > 1
 
 
 def _is_list_of_terms(sample: str, code: str) -> bool:

@@ -100,6 +100,36 @@ def test_numbers_are_compared_by_value_each_in_its_own_notation(hybrid, figure, 
     assert (verdict.label == "ENTAILMENT") == is_entailed, verdict.rules
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        'id,comment\n1,"Der Tisch kostet 1.500 Euro und ist sofort lieferbar."\n2,"Der Stuhl ist nicht auf Lager."',
+        "Our shop has sold tables and chairs for many years, and it delivers them to every town on the coast.\n\n"
+        "Der Tisch kostet 1.500 Euro.",
+    ],
+)
+def test_a_foreign_sentence_in_a_source_is_not_read_in_the_notation_of_the_rest(hybrid, source):
+    (claim,) = hybrid.check("The table costs 1.5 euros.", [source]).claims
+    assert (claim.status, claim.decided_by) != ("SUPPORTED", "quantity")
+
+
+@pytest.mark.parametrize(
+    ("answer", "question", "source"),
+    [
+        ("네", "주차장이 있습니까?", "주차장은 없습니다."),
+        ("Yes", "Sind Hunde an Bord erlaubt?", "Hunde sind an Bord nicht erlaubt."),
+        ("Ja", "Are dogs allowed on board?", "Dogs are not allowed on board."),
+    ],
+)
+def test_a_yes_that_the_pack_does_not_know_is_still_judged(hybrid, answer, question, source):
+    assert not hybrid.check(answer, [source], question).passed
+
+
+def test_each_claim_of_an_answer_is_read_in_its_own_language(hybrid):
+    answer = "The ferry is new and it is painted in blue and white. It runs every day. Die Fähre hat 1.200 Sitzplätze."
+    assert statuses(hybrid.check(answer, ["The ferry has 1,200 seats."]))[-1] == "SUPPORTED"
+
+
 def test_the_relation_of_a_mixed_pair_is_judged_both_ways():
     with Client(four_way=True) as client:
         assert client.entail(GERMAN, "The ferry has 40 seats.").relation == "forward"

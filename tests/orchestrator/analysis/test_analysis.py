@@ -69,10 +69,9 @@ def test_they_agree_with_entail_embedded_and_from_another_process(client):
             assert remote == getattr(client, verb)(*arguments).to_json()
 
 
-def test_blank_input_and_another_language_are_refused(client):
+def test_blank_input_and_another_language_than_the_named_one_are_refused(client):
     with pytest.raises(InputError, match="text is blank"):
         client.fitness(" ", "A dog.")
-    with pytest.raises(InputError, match="--lang ro"):
-        client.parse(text := "Guvernul a anunțat luni că prețurile vor crește.")
-    with Client(lang="ro") as romanian:
-        assert assert_is_conllu(romanian.parse(text).to_conllu())[0].to_tree().token["lemma"] == "anunța"
+    with Client(lang="en") as english, pytest.raises(InputError, match="--lang ro"):
+        english.parse(text := "Guvernul a anunțat luni că prețurile vor crește.")
+    assert assert_is_conllu(client.parse(text).to_conllu())[0].to_tree().token["lemma"] == "anunța"

@@ -60,8 +60,8 @@ def test_a_second_supported_answer_is_validated(client):
 def test_a_question_goes_to_its_own_language_and_fails_in_another(client):
     text = "Ion Popescu a fondat observatorul din oraș în 1921. Maria Ionescu a reparat cupola după furtună."
     own = question("Cine a fondat observatorul din oraș?", "Maria Ionescu", "Ion Popescu", text=text)
-    routed, foreign = client.validate([{**own, "lang": "ro"}, own])
-    assert routed.selected == "Ion Popescu"
+    named, detected, foreign = client.validate([{**own, "lang": "ro"}, own, {**own, "lang": "en"}])
+    assert named.selected == detected.selected == "Ion Popescu"
     assert "--lang ro" in foreign.error
 
 

@@ -86,7 +86,7 @@ def test_a_relation_a_sense_and_a_tag_each_keep_only_their_part(client):
         ("antonyms", {"relation": "hypernym"}, "It has: antonym"),
         ("translations", {}, "--to ro"),
         ("synonyms", {"to": "ro"}, "no other lookup"),
-        ("translations", {"to": "xx"}, "does not read xx"),
+        ("translations", {"to": "xx"}, "no language pack for 'xx'"),
         ("translations", {"to": "romanian"}, "such as en to --to"),
     ],
 )

@@ -1,8 +1,10 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexmesh_services.nlp.language_id import detect, languages_of
+from lexmesh_services.nlp.language_id import languages_of
 
 ENGLISH = "The ferry has 40 seats and does not run on Sundays. "
 GERMAN = "Die Fähre fährt im Sommer jeden Tag von der Insel zum Festland und wieder zurück. "
@@ -29,6 +31,9 @@ GERMAN = "Die Fähre fährt im Sommer jeden Tag von der Insel zum Festland und w
         ("He drank ginger ale.", "en"),
         ("Wolfgang Amadeus Mozart was born in Salzburg.", "en"),
         ("α = 0.05", "en"),
+        ("Δx ≈ λ/2π", "en"),
+        ("Ursula von der Leyen never met Macron.", "en"),
+        ("博物館週一不開放。", "zh"),
         ("Capital punishment is a catalyst for more crime.", "en"),
         ("Bell\x07 and null\x00 characters do no harm.", "en"),
         ("Apple发布了iPhone 15 Pro Max。", "zh"),
@@ -43,7 +48,7 @@ def test_names_dishes_quotations_and_latin_are_not_taken_for_another_language(te
 
 
 def test_a_short_phrase_does_not_overrule_a_language_that_was_named():
-    assert detect("Bon appétit", "en", is_named=True) == "en"
+    assert languages_of("Bon appétit", ["Bon appétit"], "en", is_named=True).all == ["en"]
 
 
 @pytest.mark.parametrize(
@@ -66,6 +71,12 @@ def test_a_short_phrase_does_not_overrule_a_language_that_was_named():
         (ENGLISH, "เรือข้ามฟากมี 40 ที่นั่ง", "en th"),
         (ENGLISH, "هل للعبارة ٤٠ مقعدا؟", "en ar"),
         (GERMAN, "Schwarzenegger is the Governor of California.", "de en"),
+        (ENGLISH, "このツールは npm install で導入できます。", "en ja"),
+        (ENGLISH, "git clone 후 npm install 을 실행하세요.", "en ko"),
+        (ENGLISH, "计时器的逾期已产生信号", "en zh"),
+        (ENGLISH, "Matxafku wuu xiran yahay maalinta Isniinta oo dhan.", "en und"),
+        (json.dumps({"note": "配送は三日かかり、無料です。"}), ENGLISH, "ja en"),
+        (GERMAN, "It costs 1,500 euros.", "de en"),
         (GERMAN, "Le bac ne circule pas le dimanche.", "de fr"),
         ('{"hinweis": "Die Fähre fährt sonntags nicht, und im Winter nur selten."}', ENGLISH, "de en"),
     ],
@@ -78,6 +89,7 @@ def test_each_side_has_its_own_language_or_if_it_is_too_short_the_others(text, h
 def test_each_source_counts_and_so_does_each_part_of_a_long_one():
     assert set(languages_of(ENGLISH, [GERMAN, ENGLISH], "en").texts) == {"de", "en"}
     assert languages_of(ENGLISH, [ENGLISH * 200 + GERMAN * 60], "en").texts == ("en", "de")
+    assert languages_of(ENGLISH, [ENGLISH * 140 + GERMAN * 10], "en").texts == ("en",)
 
 
 @given(st.text(max_size=60), st.text(max_size=60), st.sampled_from(["en", "zh", "de", "ko", "qaa"]))

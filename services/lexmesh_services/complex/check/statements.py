@@ -55,6 +55,8 @@ def _claimed(tree: Tree, claims: Sequence[Claim], conversation: Conversation) ->
         part.pointer = _pointer(tree, claim, previous, statement.topic) if previous else None
         if question and (phrase := _short_answer(tree, claim, claims, question)):
             statement.text, is_polar, _ = _reply(tree, phrase, question)
+            # The one word that answers a yes-or-no question is a yes or a no, even if the pack does not know it.
+            is_polar |= not question.pattern and sum(word.pos != "PUNCT" for word in tree.words) == 1
             part.is_reply = True
             statement.lead_length, statement.topic = 0, conversation.topic(question.tree, range(question.end))
         elif question and (subject := _subject_asked_about(tree, claim, question)):

@@ -91,7 +91,9 @@ def gather(case: Case, trial: Trial, shared: Shared) -> Inquiry[Evidence]:
     is_contested = second_opinion is not None and second_opinion.is_unsure(opinion.probabilities[ENTAILMENT])
     accepted = opinion._replace(label=ENTAILMENT) if is_contested else opinion
     proofs = [*logic.prove(derivation, phrasebook.example, opinions), *propose(case)]
-    if CLASH in without:
+    if trial.passage.is_mixed:
+        proofs = []
+    elif CLASH in without:
         proofs = [proof for proof in proofs if proof.rule != quantities.QUANTITY or proof.label == ENTAILMENT]
     steps = [
         (proof, (passage, topic + reworded(case.hypothesis, proof.replacements)))

@@ -98,7 +98,5 @@ def _unsound(options: Options, lacks: Collection[str]) -> Iterator[str]:
         yield from (RECORDS, *(rule for rule in RULES if rule != QUANTITY))
     elif PARSER.name in lacks or "negation" in lacks:
         yield from (RECORDS, *(rule for rule in RULES if rule not in (QUANTITY, SPELLING)))
-    if len(options.text_languages) > 1:  # One parser has read the numbers of them all.
-        yield QUANTITY
     if not {PARSER.name, "negation", "bounds"}.isdisjoint(lacks):
         yield CLASH

@@ -189,7 +189,7 @@ def test_an_answer_longer_than_a_hypothesis_keeps_its_offsets(client):
 )
 def test_what_cannot_be_checked_says_why(client, answer, sources, cause):
     with pytest.raises(InputError, match=cause):
-        client.check(answer, sources)
+        client.check(answer, sources, lang="en")
 
 
 def test_in_a_call_a_bad_answer_fails_alone(node):
