@@ -152,7 +152,9 @@ class SupportingText:
         tree, whole = self.tree, self.message
         if len(sentences) == len(tree.sentences):
             return whole
-        part = pb.Tree(definitions=whole.definitions)
+        part = pb.Tree(
+            definitions=whole.definitions, language=whole.language, letters=whole.letters, possessive=whole.possessive
+        )
         moved = {old: new for new, old in enumerate(token for number in sentences for token in tree.sentences[number])}
         for tokens in (tree.sentences[number] for number in sentences):
             part.text += " " if part.text else ""
