@@ -1,6 +1,7 @@
 import hashlib
 import io
 import os
+import shutil
 import socket
 import ssl
 import tarfile
@@ -18,7 +19,7 @@ from nltk.downloader import Downloader
 
 from lexmesh import InputError, UnavailableError
 from lexmesh_core.paths import cache_dir, make_once
-from lexmesh_dbs.builders.wordnet.senses import Senses
+from lexmesh_dbs.builders.wordnet.senses import Senses, open_wordnet
 from lexmesh_dbs.downloads import nltk_data
 from lexmesh_dbs.downloads.http import DownloadError, download
 from lexmesh_dbs.downloads.nltk_data import CORPUS_SHA256, folder_sha256, nltk_corpus
@@ -240,3 +241,9 @@ def test_an_interrupted_build_leaves_nothing_that_looks_finished(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         make_once(tmp_path / "store", interrupted)
     assert make_once(tmp_path / "store", lambda path: path.write_text("whole")).read_text() == "whole"
+
+
+def test_a_wordnet_that_a_backup_has_hard_linked_is_read(tmp_path):
+    folder = shutil.copytree(nltk_data.nltk_corpus("wordnet"), tmp_path / "data" / "corpora" / "wordnet")
+    shutil.copytree(folder, tmp_path / "backup", copy_function=os.link)
+    assert open_wordnet(folder).synsets("geese")[0].lemma_names() == ["goose"]

@@ -13,9 +13,15 @@ import ijson
 from lexmesh.io.fields import InputRow, ReadOptions, Schema
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.tables import Input, check_unambiguous, find_columns
+from lexmesh_dbs.tables.inputs import MAX_LINE_CHARACTERS
 
 SAMPLE_EVENTS = 20_000  # The first row is looked for among these.
 FIRST_LINE_CHARACTERS = 2_000_000  # A longer line is taken for a whole document.
+READ_CHARACTERS = 2**18  # The parser scans an unfinished value again after each read.
+MAX_DEPTH = 200
+MAX_KEY_CHARACTERS = 10_000
+
+_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 Keys = tuple[str, ...]
 Event = tuple[str, str, Any]  # A path such as "data.item", a kind and a value.
@@ -121,9 +127,26 @@ def _with_keys(events: Iterator[Event]) -> Iterator[Event]:
 
 
 def _events(text: IO[str]) -> Iterator[Event]:
+    """Return the events of a document. Each holds its whole path, so depth and the length of keys are bounded."""
+    pending = 0  # Characters read since the last event.
+
     class Utf8:  # All that ijson takes.
         def read(self, size: int) -> bytes:
-            return text.read(size).encode()
+            nonlocal pending
+            if (pending := pending + len(piece := text.read(size))) > MAX_LINE_CHARACTERS:
+                raise ijson.JSONError(f"a value has over {MAX_LINE_CHARACTERS:,} characters")
+            return piece.encode()
 
-    events: Iterator[Event] = ijson.parse(Utf8(), multiple_values=True)
+    def bounded() -> Iterator[tuple[str, Any]]:
+        nonlocal pending
+        depth = 0
+        for kind, value in ijson.basic_parse(Utf8(), multiple_values=True, buf_size=READ_CHARACTERS):
+            pending, depth = 0, depth + _NESTING.get(kind, 0)
+            if depth > MAX_DEPTH:
+                raise ijson.JSONError(f"it is nested more than {MAX_DEPTH} levels deep")
+            if kind == "map_key" and len(value) > MAX_KEY_CHARACTERS:
+                raise ijson.JSONError(f"a key has over {MAX_KEY_CHARACTERS:,} characters")
+            yield kind, value
+
+    events: Iterator[Event] = ijson.parse(bounded())
     return events

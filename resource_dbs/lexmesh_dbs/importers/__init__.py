@@ -3,15 +3,16 @@
 import hashlib
 import os
 import secrets
+import shutil
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_dbs.importers.removals import record_removal
@@ -60,9 +61,7 @@ def install(target: Import, entries: Iterable[Entry]) -> Store:
     check_name_is_free(target)
     if len(target.description) > MAX_DESCRIPTION_CHARACTERS:
         raise InputError(f"A description has at most {MAX_DESCRIPTION_CHARACTERS} characters. Shorten it.")
-    target.path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.path.parent, prefix=".") as folder:
-        scratch = Path(folder, "store")
+    with _scratch(target.path.parent) as scratch:
         with closing(StoreWriter(scratch)) as writer:
             writer.add(entries, None if target.kind == PULLED else load_pack(target.language).letters)
             _finish(target, writer)
@@ -76,6 +75,22 @@ def install(target: Import, entries: Iterable[Entry]) -> Store:
             kept = store.counts if store.id == replaced_id and not target.private else ()
             record_removal(target.language, target.name, replaced_id, replaced_services.difference(kept))
             return store
+
+
+@contextmanager
+def _scratch(folder: Path) -> Iterator[Path]:
+    """Yield a hidden path in `folder` to write a store to, having removed those that a killed import left."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for left in list(folder.glob(".*/store")):
+        with suppress(Timeout, OSError), FileLock(left.with_name("lock"), timeout=0):
+            shutil.rmtree(left.parent)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as work, FileLock(Path(work, "lock")):
+        try:
+            yield Path(work, "store")
+        except sqlite3.OperationalError as error:
+            raise LexmeshError(
+                f"Cannot write to {folder}: {error}. Nothing was imported. Free some space there, and try again."
+            ) from error
 
 
 def _finish(target: Import, writer: StoreWriter) -> None:

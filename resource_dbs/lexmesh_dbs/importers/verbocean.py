@@ -5,7 +5,6 @@ relation decides a verdict only where WordNet bears it out. "Happens-before" and
 "can-result-in" are left out: to indict is not to sentence, nor to deny it.
 """
 
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -77,7 +76,7 @@ def _scaled(strength: float, scores: tuple[float, float]) -> float:
 
 def _read(path: Path) -> dict[str, Strengths]:
     by_relation: dict[str, Strengths] = defaultdict(dict)
-    with opened(path) as file, io.TextIOWrapper(file.rewound(), "utf-8-sig", errors="replace") as lines:
+    with opened(path) as file, file.text(errors="replace") as lines:
         for number, line in enumerate(map(str.strip, lines), 1):
             if not line or line.startswith("#"):
                 continue

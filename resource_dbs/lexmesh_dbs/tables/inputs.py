@@ -24,6 +24,7 @@ STDIN = "-"
 ZIP = b"PK\x03\x04"  # How an xlsx file starts.
 HEAD_BYTES = 100  # Enough for every signature below.
 MAX_UNPACKED_IN_MEMORY_BYTES = 64 * 2**20
+MAX_LINE_CHARACTERS = 20_000_000  # Room for the largest row, with every character escaped.
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -61,6 +62,22 @@ def name_of(source: Source) -> str:
     return "standard input" if source == STDIN else str(source)
 
 
+class _BoundedLines(io.TextIOWrapper):
+    """Text that refuses a line too long to hold, of which a small compressed file can have any number."""
+
+    def __init__(self, file: "Input", encoding: str, errors: str) -> None:
+        super().__init__(file.rewound(), encoding, errors, newline="")
+        self._name = file.name
+
+    def readline(self, size: int = -1) -> str:  # type: ignore[override]
+        line = super().readline(MAX_LINE_CHARACTERS + 1 if size < 0 else size)
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise InputError(
+                f"{self._name} has a line of over {MAX_LINE_CHARACTERS:,} characters. Shorten or split it."
+            )
+        return line
+
+
 class Input(NamedTuple):
     """An open file that can be read again from its start, even if it came through a pipe."""
 
@@ -87,10 +104,10 @@ class Input(NamedTuple):
         return text
 
     @contextmanager
-    def text(self) -> Iterator[IO[str]]:
+    def text(self, errors: str = "strict") -> Iterator[IO[str]]:
         """Yield the file as text from its start. A decoding error in the block becomes an `InputError`."""
         is_utf8 = codecs.lookup(self.encoding).name == "utf-8"
-        text = io.TextIOWrapper(self.rewound(), "utf-8-sig" if is_utf8 else self.encoding, newline="")
+        text = _BoundedLines(self, "utf-8-sig" if is_utf8 else self.encoding, errors)
         try:
             yield text
         except UnicodeError as error:

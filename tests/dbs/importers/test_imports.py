@@ -3,6 +3,8 @@ import json
 import pytest
 
 from lexmesh import Client, InputError
+from lexmesh_dbs import importers
+from lexmesh_dbs.store import Entry
 from support import address_of, assert_refused, lexmesh, server_process
 
 KVB = "KVB\tNorthern Ethics Board\n"
@@ -135,3 +137,24 @@ def test_a_damaged_import_can_be_listed_and_removed(own, write, home):
 )
 def test_bad_usage_names_its_remedy(home, arguments, words):
     assert_refused(lexmesh("resources", *arguments, input=""), 2, *words)
+
+
+def test_an_import_removes_what_a_killed_one_left_but_not_what_a_running_one_writes(home):
+    def target(name):
+        return importers.Import("en", name, "acronyms", "", name)
+
+    def entries():
+        importers.install(target("meanwhile"), [entry])
+        yield entry
+
+    entry, folder = Entry("acronyms", "KVB", "expansion", "Northern Ethics Board"), target("any").path.parent
+    (folder / ".killed").mkdir(parents=True)
+    (folder / ".killed" / "store").write_bytes(b"half")
+    assert importers.install(target("slow"), entries()).counts == {"acronyms": 1}
+    assert [path for path in folder.iterdir() if path.is_dir()] == []
+
+
+def test_an_import_that_does_not_fit_on_the_disk_names_the_folder(write, home):
+    table = write("many.tsv", "".join(f"K{number}B\tBoard number {number}\n" for number in range(20_000)))
+    result = lexmesh("resources", "import", "acronyms", table, within=["prlimit", "--fsize=200000"])
+    assert_refused(result, 1, str(home), "Nothing was imported", "Free some space")

@@ -75,6 +75,10 @@ class _Reader(WordNetCorpusReader):  # type: ignore[misc]
     def map_wn(self, version: str = "wordnet") -> None:
         """Skip the mapping between versions, for which NLTK would look for a second copy of WordNet."""
 
+    def open(self, file: str) -> Any:
+        """Open one of our own downloaded files, which NLTK would refuse once a backup tool has hard-linked it."""
+        return nltk.data.SeekableUnicodeStreamReader(Path(self.root, file).open("rb"), "utf8")
+
 
 def open_wordnet(folder: Path) -> Any:
     """Return NLTK's reader of the WordNet in `folder`."""

@@ -109,6 +109,8 @@ def _statements(file: Input) -> Iterator[Quad]:
                 f"{file.name}, line {error.lineno or lines.count}: this is not {'RDF/XML' if is_xml else 'Turtle'} "
                 f"({cause}). Correct it, or export it again as Turtle or RDF/XML."
             ) from None
+        except MemoryError:  # The parser's own limit on one token.
+            raise InputError(f"{file.name}, line {lines.count}: a value is over 16 MiB. Shorten it.") from None
 
 
 class _LineReader(io.RawIOBase):
