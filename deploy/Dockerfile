@@ -1,7 +1,8 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t lexmesh .
 FROM python:3.12-slim AS build
 COPY . /source
-RUN python -m venv /opt/lexmesh && /opt/lexmesh/bin/pip install --no-cache-dir /source
+RUN python -m venv /opt/lexmesh \
+    && /opt/lexmesh/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
 
 FROM python:3.12-slim
 COPY --from=build /opt/lexmesh /opt/lexmesh

@@ -59,16 +59,16 @@ services:
 
   lookups:
     <<: *server
-    command: [serve, lemmatizer, synonyms, antonyms, paraphrases, acronyms, background, --host=0.0.0.0, --port=7710]
+    command: [serve, lemmatizer, synonyms, antonyms, paraphrases, acronyms, background, --host=0.0.0.0, --port=7710, --grace=30]
 
   parser:
     <<: *server
-    command: [serve, parser, --host=0.0.0.0, --port=7710]
+    command: [serve, parser, --host=0.0.0.0, --port=7710, --grace=30]
     deploy: { replicas: 2 }
 
   judge:
     <<: *server
-    command: [serve, text-transformation, hypothesis-transformation, fitness, entailment, answers, check, --host=0.0.0.0, --port=7710]
+    command: [serve, text-transformation, hypothesis-transformation, fitness, entailment, answers, check, --host=0.0.0.0, --port=7710, --grace=30]
 
   client:
     <<: *lexmesh

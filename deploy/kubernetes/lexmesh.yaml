@@ -75,7 +75,7 @@ spec:
       containers:
         - name: lexmesh
           image: lexmesh:0.3.0
-          args: [serve, --host=0.0.0.0, --port=7710]
+          args: [serve, --host=0.0.0.0, --port=7710, --grace=30]
           env:
             - { name: LEXMESH_CONFIG, value: /etc/lexmesh/config.toml }
             - { name: LEXMESH_CACHE, value: /var/lib/lexmesh/cache }
