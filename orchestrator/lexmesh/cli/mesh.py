@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -64,7 +64,7 @@ def invite(
     """
     settings, membership = _select_mesh(overrides)
     file = output or Path(f"{name}.invitation")
-    with _syncing_members(settings, membership, is_urgent=replace):
+    with _syncing_members(settings, membership, if_untold="warn" if replace else "pass"):
         admin.invite(membership, name, file, days, replace=replace, temporary=temporary)
     say(printable(f"Wrote {file}. Whoever holds it is {name}, so send it as you would a password."))
     say(printable(f"On the other machine: lexmesh mesh join {file.name}"))
@@ -85,12 +85,12 @@ def join(file: Annotated[Path, typer.Argument(help="The file from `lexmesh mesh 
 @app.command()
 @with_settings(*DISCOVERY_OPTIONS)
 def revoke(overrides: Overrides, name: MemberName) -> None:
-    """Shut a member out, and tell the running servers.
+    """Shut a member out, and tell the running servers. The exit status is 1 if none was told.
 
     Example: lexmesh mesh revoke south --mesh lab
     """
     settings, membership = _select_mesh(overrides)
-    with _syncing_members(settings, membership) as peers:
+    with _syncing_members(settings, membership, if_untold="fail") as peers:
         admin.revoke(membership, name)
         say(f"Revoked {name}.")
         if imports := _import_names(holding for holding in peers.holdings() if holding.member == name):
@@ -197,7 +197,9 @@ def _select_mesh(overrides: Overrides) -> tuple[Settings, Membership]:
 
 
 @contextmanager
-def _syncing_members(settings: Settings, membership: Membership, *, is_urgent: bool = True) -> Iterator[Peers]:
+def _syncing_members(
+    settings: Settings, membership: Membership, *, if_untold: Literal["pass", "warn", "fail"] = "warn"
+) -> Iterator[Peers]:
     """Fetch the mesh's newest list before a change, in case this one came from a backup, and spread it after."""
     admin.check_is_admin(membership)
     with closing(Peers(membership, settings.peer, mdns=settings.mdns)) as peers:
@@ -208,8 +210,10 @@ def _syncing_members(settings: Settings, membership: Membership, *, is_urgent: b
     updated = [peer for peer in servers if peer.link and peer.link.list_serial == membership.list.serial]
     if updated:
         say(f"{len(updated)} of {len(servers)} servers have the new list, and pass it on to whoever they talk to.")
-    elif is_urgent:
+    elif if_untold != "pass":
         say(
             "No server took the new list, so only this machine knows. To tell them, run: "
             f"lexmesh services --mesh {membership.mesh} --peer HOST:PORT"
         )
+        if if_untold == "fail":
+            raise typer.Exit(1)

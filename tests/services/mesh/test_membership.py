@@ -238,3 +238,8 @@ def test_use_alone_goes_by_mutual_tls_and_ignores_proxies(monkeypatch):
         proxy.setblocking(False)
         with pytest.raises(BlockingIOError):
             proxy.accept()
+
+
+def test_a_revocation_that_no_server_hears_of_fails_and_is_kept(north, south):
+    assert_refused(north.run("mesh", "revoke", "south", "--no-mdns"), 1, "only this machine knows", "--peer")
+    assert north.membership().list.members[1].revoked
