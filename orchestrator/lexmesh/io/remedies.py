@@ -3,12 +3,15 @@
 import re
 from collections.abc import Callable
 
-_OPTION = re.compile(r"(?<![\w-])--(?P<name>lang|judge|timeout)\b(?: (?P<value>[a-z]{2,3}(?:-\w+)?)(?=[,.]))?")
+_OPTION = re.compile(
+    r"(?<![\w-])--(?P<name>lang|judge|timeout|allow-degraded)\b(?: (?P<value>[a-z]{2,3}(?:-\w+)?)(?=[,.]))?"
+)
 _SENTENCE_BREAK = re.compile(r"(?<=\.) (?=[A-Z]|docs/)")
+_INSTEAD = {"judge": "Choose another judge.", "timeout": "Send less at once."}
 
 
 def reworded(message: str, choose_language: Callable[[str], str]) -> str:
-    """Return `message` with each sentence that names an option replaced, and none that points into the docs."""
+    """Return `message` with each sentence that names an option replaced or dropped, and none that points to docs."""
     sentences = []
     for sentence in _SENTENCE_BREAK.split(message):
         option = _OPTION.search(re.sub("`[^`]*`", "", sentence))  # A whole command is for the server's operator.
@@ -16,8 +19,8 @@ def reworded(message: str, choose_language: Callable[[str], str]) -> str:
             sentences += [] if sentence.startswith("docs/") else [sentence]
         elif option["name"] == "lang":
             sentences.append(choose_language(option["value"]) if option["value"] else "Choose another language.")
-        else:
-            sentences.append("Choose another judge." if option["name"] == "judge" else "Send less at once.")
+        elif option["name"] in _INSTEAD:
+            sentences.append(_INSTEAD[option["name"]])
     return " ".join(sentences)
 
 

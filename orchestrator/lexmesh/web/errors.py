@@ -22,6 +22,11 @@ from lexmesh_core.errors import (
 )
 
 MAX_MESSAGE_CHARACTERS = 1_000  # A message may name a key that the caller sent.
+_WITH_REMEDY = {  # By the framework's own words.
+    "Not Found": "Nothing is at this path. /openapi.json lists the paths.",
+    "Method Not Allowed": "This path does not take that method. Use one that the Allow header names.",
+    "There was an error parsing the body": "The body cannot be read. Send JSON in UTF-8, with no compression.",
+}
 _STATUSES: dict[type[LexmeshError], HTTPStatus] = {
     InputError: HTTPStatus.UNPROCESSABLE_ENTITY,
     OverloadedError: HTTPStatus.TOO_MANY_REQUESTS,
@@ -53,7 +58,7 @@ def response_to(error: Exception, reword: Callable[[str], str] = for_program) ->
     """Return the JSON response for `error`, with its HTTP status."""
     headers: Mapping[str, str] | None = None
     if isinstance(error, HTTPException):
-        status, message, headers = error.status_code, error.detail, error.headers
+        status, message, headers = error.status_code, _WITH_REMEDY.get(error.detail, error.detail), error.headers
     elif isinstance(error, RequestValidationError):
         status, message = _invalid(error.errors()[0], error.body)
     else:

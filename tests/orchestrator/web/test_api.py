@@ -1,5 +1,9 @@
+import html
 import json
 import logging
+import os
+import re
+import shutil
 import subprocess
 import sys
 
@@ -7,6 +11,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from labs import crash
+from lexmesh.io.remedies import for_program
 from lexmesh_core import contracts, limits
 from lexmesh_services.mesh import remote
 from sites import neighbour, running_site
@@ -96,7 +101,7 @@ def test_a_list_keeps_its_order_and_a_bad_row_fails_alone(site):
     [
         (b'{"text": ', 400, "not JSON"),
         (b"", 400, "Send a JSON body"),
-        (b'{"text": "\xff"}', 400, "body"),
+        (b'{"text": "\xff"}', 400, "UTF-8"),
         (b"[" * 100_000, 400, "body"),
         ({"text": "A dog."}, 422, "hypothesis: Field required"),
         (PAIR | {"text": "\ud800 dog"}, 422, "Unicode"),
@@ -173,3 +178,24 @@ def test_schemathesis_finds_no_server_error_and_no_undescribed_response(site, tm
     result = subprocess.run([*command, *options], capture_output=True, text=True, cwd=tmp_path, check=False)
     assert result.returncode == 0, result.stdout + result.stderr
     assert "passed" in result.stdout
+
+
+def test_a_wrong_path_or_method_gets_a_remedy(site):
+    assert "/openapi.json" in site.http.get("/v1/entails").json()["error"]
+    response = site.http.get("/v1/entail")
+    assert (response.status_code, response.headers["Allow"]) == (405, "POST")
+    assert "Allow header" in response.json()["error"]
+
+
+def test_a_caller_is_not_advised_to_pass_an_option():
+    lost = "It is lost. Run `lexmesh serve acronyms --mesh lab` again."
+    assert for_program(f"{lost} To do without it for now, pass --allow-degraded.") == lost
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not on PATH")
+def test_an_example_of_the_api_page_runs_as_copied(site, tmp_path):
+    (tmp_path / "http-token").write_text(site.token + "\n")
+    example = next(one for one in re.findall("(?s)<pre>(.*?)</pre>", site.http.get("/api").text) if "/v1/parse" in one)
+    environment = {"PATH": os.environ["PATH"], "LEXMESH_HOME": str(tmp_path)}
+    reply = subprocess.check_output(["bash", "-c", html.unescape(example)], env=environment)
+    assert json.loads(reply)["sentences"]

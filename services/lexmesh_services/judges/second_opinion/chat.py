@@ -78,8 +78,8 @@ class Chat:
         error = next((each for each in replies.values() if isinstance(each, LlmError)), None)
         if error and not allow_degraded:
             raise UnavailableError(
-                f"The LLM {self._llm.model!r} at {self._llm.host} {error}. {error.remedy}, or pass --allow-degraded "
-                "to keep the judge's own verdicts."
+                f"The LLM {self._llm.model!r} at {self._llm.host} {error}. {error.remedy}. "
+                "To keep the judge's own verdicts, pass --allow-degraded."
             )
         return [replies[key] for key in keys]
 

@@ -73,8 +73,9 @@ def describe_loss(service: str, lost: MeshResource, membership: Membership) -> s
     name = f"{lost.holdings[0].member}/{lost.resource.name}" if lost.holdings else lost.resource.name
     return (
         f"The {service} service has lost the resource {lost.resource.name!r}, served by {holders}. "
-        f"Its owner can run `lexmesh serve {service}` again. To do without it, pass --allow-degraded, "
-        f"or have its owner or the admin run `lexmesh mesh forget {shlex.quote(name)} --mesh {membership.mesh}`."
+        f"Its owner can run `lexmesh serve {service} --mesh {membership.mesh}` again. Its owner or the admin can give "
+        f"it up with `lexmesh mesh forget {shlex.quote(name)} --mesh {membership.mesh}`. "
+        "To do without it for now, pass --allow-degraded."
     )
 
 
