@@ -252,7 +252,7 @@ def _rule_fitness(rule: Fact) -> float:
 
 
 def _match_of(fact: Fact) -> pb.Match:
-    is_acronym_guess = fact.score <= AMBIGUOUS_SCORE and is_acronym(fact.value)
+    is_acronym_guess = fact.score <= AMBIGUOUS_SCORE and (is_acronym(fact.value) or is_acronym(fact.term))
     is_vague = is_acronym_guess or (
         fact.relation in (Relation.SIMILAR, Relation.ENTAILS) and fact.score < MIN_SURE_SCORE
     )

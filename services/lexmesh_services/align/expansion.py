@@ -19,9 +19,19 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.parser_pb2 import CUE_INDEFINITE
 from lexmesh_protos.v1.transformation_pb2 import Expansion
-from lexmesh_services.align.context import has_everyday_meaning, is_ambiguous, is_namesake, qualified_places
+from lexmesh_services.align.context import (
+    has_everyday_meaning,
+    has_rival_meanings,
+    has_several_senses,
+    homes_of_namesakes,
+    is_ambiguous,
+    is_namesake,
+    is_region,
+    qualified_places,
+)
 from lexmesh_services.align.homographs import is_of_a_homograph, marked_spellings
 from lexmesh_services.align.mentions import Mentions
+from lexmesh_services.align.totals import without_shares
 from lexmesh_services.nlp.paths import PATH_RULES, apply_rule, is_directed
 from lexmesh_services.nlp.terms import Term, TermIndex, terms, verb_phrases
 from lexmesh_services.nlp.tree import Tree, only
@@ -153,8 +163,12 @@ def expand(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
         job.withdrawn = list(_withdrawn_links(job, lookups.withdrawn.values()))
     _weaken_ambiguous_acronyms(jobs, lookups)
     _weaken_contested_acronyms(jobs, lookups)
+    _weaken_everyday_nouns(jobs, lookups)
     _drop_namesakes(jobs, lookups)
     _drop_homographs(jobs, lookups)
+    for job in jobs:
+        if job.text and job.index:
+            job.expansions = without_shares(job.expansions, job.text, job.index, job.hypothesis)
 
 
 def _withdrawn_links(job: ExpansionJob, facts: Iterable[Fact]) -> Iterator[Expansion]:
@@ -180,10 +194,20 @@ def _weaken_ambiguous_acronyms(jobs: Sequence[ExpansionJob], lookups: Lookups) -
         and not is_acronym(expansion.fact.term)
         and expansion.fact.value not in job.definitions
     ]
-    meanings = lookups.ask(ACRONYMS, ((fact.value, "") for fact in facts))
-    for fact in facts:
-        if is_ambiguous(fact.term, meanings.get((fact.value, ""), ())):
-            fact.score = min(fact.score, AMBIGUOUS_SCORE)
+    inverse = [
+        link.fact
+        for job in jobs
+        for link in job.expansions
+        if link.inverse and not link.fact.imported and is_acronym(link.fact.term)
+        if link.fact.term not in job.definitions
+    ]
+    acronyms = [*(fact.value for fact in facts), *(fact.term for fact in inverse)]
+    meanings = lookups.ask(ACRONYMS, ((acronym, "") for acronym in acronyms))
+    for fact in (
+        *(fact for fact in facts if is_ambiguous(fact.term, meanings.get((fact.value, ""), ()))),
+        *(fact for fact in inverse if has_rival_meanings(meanings.get((fact.term, ""), ()))),
+    ):
+        fact.score = min(fact.score, AMBIGUOUS_SCORE)
 
 
 def _weaken_contested_acronyms(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
@@ -201,8 +225,34 @@ def _weaken_contested_acronyms(jobs: Sequence[ExpansionJob], lookups: Lookups) -
             fact.score = min(fact.score, CONTESTED_SCORE)
 
 
+def _weaken_everyday_nouns(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
+    """Lower the score of each imported synonym or kind of a noun that a dictionary has in several senses."""
+    facts = [link.fact for job in jobs if job.text for link in job.expansions if link.fact.imported]
+    nouns = [(fact.term, fact) for fact in facts if fact.relation in (Relation.SYNONYM, Relation.HYPERNYM)]
+    nouns += [(fact.value, fact) for fact in facts if fact.relation == Relation.SYNONYM]
+    known = lookups.senses((noun, "NOUN") for noun, _ in nouns if not is_acronym(noun))
+    for noun, fact in nouns:
+        if has_several_senses(known.get((noun, "NOUN"), ())):
+            fact.score = min(fact.score, CONTESTED_SCORE)
+
+
+def _qualify_by_regions(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
+    """Take a place to be qualified by any region of the text that has a less known place of its name."""
+    places = [(job, fold(link.fact.term)) for job in jobs for link in job.expansions if _is_containment(link)]
+    known = lookups.ask(BACKGROUND, ((place, "") for _, place in places))
+    homes = {place: homes_of_namesakes(known.get((place, ""), ())) for _, place in places}
+    named = [
+        (job, place, home) for job, place in places for home in homes[place] if job.index and job.index.places(home)
+    ]
+    known = lookups.ask(BACKGROUND, sorted((home, "") for _, _, home in named))
+    for job, place, home in named:
+        if is_region(known.get((home, ""), ()), homes[place]):
+            job.qualified.append((place, home))
+
+
 def _drop_namesakes(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
     """Drop what the resources say of one Paris where the text speaks of "Paris, Texas"."""
+    _qualify_by_regions(jobs, lookups)
     doubtful = [job for job in jobs if job.qualified and any(map(_is_containment, job.expansions))]
     names = {name for job in doubtful for pair in job.qualified for name in pair}
     facts_of = {

@@ -9,7 +9,7 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.align.direction import blocker
 from lexmesh_services.judges.case import Case
-from lexmesh_services.nlp.scope import is_downward
+from lexmesh_services.nlp.scope import context, is_downward, is_opaque
 from lexmesh_services.nlp.terms import MAX_PHRASE_TOKENS
 from lexmesh_services.nlp.tree import Tree
 
@@ -51,9 +51,17 @@ def _of_imports(case: Case) -> Iterator[Shortfall]:
             continue
         elif expansion.inverse:
             reason = f"The text speaks only of {given}, which is one kind of {wanted}."
+        elif _may_hold_of_every_kind(text, text.head_of(stated)):
+            continue
         else:
             reason = f"{wanted} is one kind of {given}, and the text does not say that it is that kind."
         yield Shortfall(mapped.node, claimed, stated, fact, reason)
+
+
+def _may_hold_of_every_kind(text: Tree, noun: int) -> bool:
+    """Tell whether a context that is not downward may yet be read so, as under "hates" or two doubtful reversals."""
+    around = context(text, noun)
+    return is_opaque(text, noun) or not (around.is_plain or around.is_sure)
 
 
 def false_heads(case: Case) -> Iterator[Shortfall]:
@@ -70,7 +78,14 @@ def false_heads(case: Case) -> Iterator[Shortfall]:
             given = f"The text speaks of “{case.text.wording(stated)}”"
             link = "a part" if expansion.service == BACKGROUND.name else "a kind"
             reason = f"{given}, and no resource has “{fact.term}” as {link} of “{fact.value}”."
-            yield Shortfall(mapped.node, claimed, stated, fact, reason, is_sure=expansion.service == BACKGROUND.name)
+            is_sure = expansion.service == BACKGROUND.name or _has_only_the_compound(case, mapped.node, stated, claimed)
+            yield Shortfall(mapped.node, claimed, stated, fact, reason, is_sure)
+
+
+def _has_only_the_compound(case: Case, node: int, stated: range, claimed: range) -> bool:
+    """Tell whether the claim's word occurs in the text only as the end of the compound `stated`."""
+    key = case.hypothesis.words[node].key
+    return len(stated) > len(claimed) and sum(word.key == key for word in case.text.words) == 1
 
 
 def _ending_at(tree: Tree, last: int, term: str) -> range:

@@ -194,6 +194,45 @@ def test_a_word_gives_way_to_a_wider_one_only_where_its_sentence_allows(judges, 
     assert is_proved(judges["rules"], text, hypothesis) == follows
 
 
+@pytest.mark.parametrize(
+    ("text", "hypothesis", "follows"),
+    [
+        ("He tested negative for quorlitis.", "He tested negative for an ear complaint.", False),
+        ("He tested negative for ear complaints.", "He tested negative for quorlitis.", True),
+        ("He tested positive for quorlitis.", "He tested positive for an ear complaint.", True),
+        ("He tested negative in Lyon.", "He tested negative in France.", True),
+        ("He stopped driving a truck.", "He stopped driving a vehicle.", False),
+        ("He stopped eating pork.", "He no longer eats meat.", False),
+        ("He is allergic to penicillin.", "He is allergic to an antibiotic.", True),
+        ("All pupils with ear complaints were excluded.", "All pupils with quorlitis were excluded.", True),
+        ("All pupils with quorlitis were excluded.", "All pupils with ear complaints were excluded.", False),
+        ("Some pupils with quorlitis were excluded.", "Some pupils with ear complaints were excluded.", True),
+        ("Weapons are prohibited.", "Pistols are prohibited.", True),
+        ("Pistols are prohibited.", "Weapons are prohibited.", False),
+        ("They know the incidence of quorlitis.", "They know the incidence of ear complaints.", False),
+        ("Crime rose in Lyon.", "Crime rose in France.", False),
+        ("Crime did not rise in France.", "Crime did not rise in Lyon.", False),
+        ("The climber fell in Lyon.", "The climber fell in France.", True),
+        ("He sold five beagles and nine poodles.", "He sold five dogs.", False),
+        ("He sold five beagles and nine hens.", "He sold five dogs.", True),
+        ("He opened 4 shops in Munich and 7 in Hamburg.", "He opened 4 shops in Germany.", False),
+        ("He opened 4 shops in Munich and 7 in Lyon.", "He opened 4 shops in Germany.", True),
+        ("He lives near Munich.", "He lives near Germany.", False),
+        ("The farm is far from Munich.", "The farm is far from Germany.", False),
+        ("The farm is close to Munich.", "The farm is close to Germany.", False),
+        ("The farm lies 40 miles from Munich.", "The farm lies 40 miles from Germany.", False),
+        ("He lives in Moscow (Idaho).", "He lives in Russia.", False),
+        ("He lives in Munich (Germany).", "He lives in Europe.", True),
+        ("He lives in Naples and teaches at a Florida college.", "He lives in Italy.", False),
+        ("He lives in Naples and admires the United States.", "He lives in Italy.", True),
+        ("The guide fed a sea lion lying on the rocks, old and tired.", "The guide fed a lion.", False),
+        ("The guide fed a young lion lying on the rocks, old and tired.", "The guide fed a lion.", True),
+    ],
+)
+def test_a_kind_or_a_place_carries_over_only_where_the_rest_of_the_sentence_does(judges, text, hypothesis, follows):
+    assert is_proved(judges["rules"], text, hypothesis) == follows
+
+
 def test_the_default_judge_keeps_a_place_apart_from_the_end_of_its_name(judges):
     assert not is_proved(judges["hybrid"], "She lives in South Sudan.", "She lives in Sudan.")
 

@@ -55,5 +55,5 @@ def _substitution(analysis: Analysis, link: Link) -> Edit:
         return (determiner_context if link.is_whole_phrase else context)(tree, tree.head_of(tokens))
 
     head, before, after = text.head_of(link.stated), around(text, link.stated), around(hypothesis, link.claimed)
-    is_sure = before.direction == after.direction and before.is_sure and after.is_sure
+    is_sure = before.direction == after.direction and before.is_sure and after.is_sure and not link.is_guessed
     return Edit(Kind.SUBSTITUTION, link.stated, link.claimed, link.change, head, before, is_sure, link.fact)

@@ -12,11 +12,12 @@ from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_services.align.pipeline import Analysis
 from lexmesh_services.judges.logic.edit import Change
 from lexmesh_services.nlp import intervals
-from lexmesh_services.nlp.scope import is_source
+from lexmesh_services.nlp.scope import is_landmark
 from lexmesh_services.nlp.spelling import marked
 from lexmesh_services.nlp.tree import NOUNS, OF_PLACE, Tree, only
 
-MIN_SCORE = 0.5  # Of a synonym or a place. A kind in the same position is seldom an accident, whatever its score.
+MIN_SCORE = 0.5  # Of a synonym or a place. A wider word in the same position is seldom an accident.
+MIN_FIRST_SENSE_SCORE = 0.85  # No link of a word's second sense scores more than 0.84.
 MAX_TERM_TOKENS = 4
 MAX_UNLINKED_WORDS = 3
 
@@ -32,6 +33,14 @@ class Link(NamedTuple):
     change: Change | None  # None if nothing is known of the two.
     fact: Fact | None = None
     is_whole_phrase: bool = False  # True for a name or a quantity, which no determiner restricts.
+
+    @property
+    def is_guessed(self) -> bool:
+        """True if the claim's word is a kind of the text's only in a rarer sense, as a crane is a bird."""
+        fact = self.fact
+        if not fact or fact.imported or fact.relation != Relation.HYPERNYM:
+            return False
+        return self.change == Change.NARROWER and fact.score < MIN_FIRST_SENSE_SCORE
 
 
 def links(analysis: Analysis, stated: Sequence[int], claimed: Sequence[int]) -> list[Link]:
@@ -96,7 +105,7 @@ def _facts(analysis: Analysis, old: int, new: int) -> Iterator[Link]:
         if fact.relation in _EQUIVALENCES and fact.score >= MIN_SCORE:
             yield Link(stated, claimed, Change.SAME, fact)
         elif fact.relation == Relation.IN and fact.score >= MIN_SCORE and text.has_cue(old, *OF_PLACE):
-            yield Link(stated, claimed, None if is_source(text, old) else change, fact, is_whole_phrase=True)
+            yield Link(stated, claimed, None if is_landmark(text, old) else change, fact, is_whole_phrase=True)
         elif fact.relation == Relation.HYPERNYM and not hypothesis.is_name(new):
             yield Link(stated, claimed, change, fact)
 

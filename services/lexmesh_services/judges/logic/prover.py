@@ -16,6 +16,7 @@ from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.logic.diff import find_edits
 from lexmesh_services.judges.logic.edit import Change, Edit, Kind
 from lexmesh_services.judges.logic.tokens import content_words, keys
+from lexmesh_services.judges.terms import false_heads
 from lexmesh_services.nlp.clauses import core, enclosing_clause, stands_alone
 from lexmesh_services.nlp.scope.effects import DOWNWARD, UPWARD
 
@@ -85,6 +86,8 @@ def is_safe(edit: Edit) -> bool:
 
 def derive(case: Case) -> Derivation | None:
     """Return the best derivation of the hypothesis: a proof, or else a failed one."""
+    if any(false_heads(case)):  # Every modifier is taken to narrow its noun, and a sea lion is no lion.
+        return None
     found = _derivations(case)
     return min(found, key=lambda derivation: [ENTAILMENT, UNKNOWN, None].index(derivation.label), default=None)
 

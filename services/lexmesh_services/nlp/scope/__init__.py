@@ -11,9 +11,9 @@ import itertools
 from weakref import WeakKeyDictionary
 
 from lexmesh_protos.v1 import parser_pb2 as pb
-from lexmesh_services.nlp.clauses import ancestors, has_subject, is_detached, is_past
+from lexmesh_services.nlp.clauses import SUBJECTS, ancestors, has_subject, is_detached, is_past
 from lexmesh_services.nlp.scope.effects import DOWNWARD, UPWARD, Context, Effect
-from lexmesh_services.nlp.scope.noun_phrases import is_in_noun_phrase, of_determiners
+from lexmesh_services.nlp.scope.noun_phrases import is_definite, is_in_noun_phrase, of_determiners
 from lexmesh_services.nlp.scope.predicates import is_cause_or_judgement, of_clause, of_governor, of_link
 from lexmesh_services.nlp.tree import Tree, only
 
@@ -61,25 +61,46 @@ def is_downward(tree: Tree, token: int) -> bool:
 def is_opaque(tree: Tree, token: int) -> bool:
     """Tell whether a word stands for its whole kind under a predicate such as "stop" or "hate", so that no other can.
 
-    Who stopped eating pork need not have stopped eating meat. But who stopped a truck stopped a vehicle.
+    Who stopped eating pork, or driving a truck, need not have stopped eating meat or driving a vehicle. But who
+    stopped a truck stopped a vehicle.
     """
-    if tree.dependents(token, "det", "nmod:poss", "nummod"):
+    head = tree.words[token].head
+    if tree.dependents(token, "det", "nmod:poss") and is_definite(tree, token):
         return False
-    is_place = tree.has_cue(token, pb.CUE_LOCATIVE) and tree.words[tree.words[token].head].pos == "VERB"
     operators = {effect.tokens.start for effect in outer_context(tree, token).effects if not effect.is_barrier}
-    operators -= {token, tree.words[token].head} if is_place else {token}  # "The train stopped in Lyon"
+    operators -= {token, head} if is_determined(tree, token) or _is_scene(tree, token) else {token}
     return any(tree.words[operator].operator == pb.OPERATOR_OPAQUE for operator in operators)
 
 
-def is_source(tree: Tree, token: int) -> bool:
-    """Tell whether an event leads away from the place at `token`, and so need not lead out of what holds that place.
+def is_determined(tree: Tree, noun: int) -> bool:
+    """Tell whether a determiner or a number picks out some of a noun's kind."""
+    return bool(tree.dependents(noun, "det", "nmod:poss", "nummod"))
 
-    "Moved from Lyon" tells of one, and "is from Lyon" or "comes from Lyon" only of an origin.
+
+def _is_scene(tree: Tree, place: int) -> bool:
+    """Tell whether a place only says where one thing was: "the train stopped in Lyon", but not "crime fell in Lyon"."""
+    verb = tree.words[place].head
+    is_of_a_whole = any(
+        tree.words[noun].pos == "NOUN" and (tree.words[noun].operator or not is_determined(tree, noun))
+        for noun in tree.dependents(verb, *SUBJECTS, "obj")
+    )
+    return tree.has_cue(place, pb.CUE_LOCATIVE) and tree.words[verb].pos == "VERB" and not is_of_a_whole
+
+
+def is_landmark(tree: Tree, token: int) -> bool:
+    """Tell whether a way or a distance is reckoned from the place at `token`, and so not from what holds that place.
+
+    That is so in "moved from Lyon", "far from Lyon" and "close to Lyon". "Is from Lyon" tells only of an origin.
     """
-    verb = tree.words[token].head
-    if not tree.has_cue(token, pb.CUE_SOURCE) or tree.words[verb].pos != "VERB":
-        return False
-    return not has_subject(tree, verb) or is_past(tree, verb) or bool(tree.dependents(verb, "aux"))
+    head = tree.words[token].head
+    if not tree.has_cue(token, pb.CUE_SOURCE):
+        return tree.words[head].pos == "ADJ" and tree.has_cue(token, pb.CUE_LOCATIVE)
+    is_measured = any(each in tree.quantity_at for each in (head, *tree.dependents(token, "obl", "obl:npmod")))
+    if is_measured or tree.words[head].pos in ("ADJ", "ADV"):
+        return True
+    return tree.words[head].pos == "VERB" and (
+        not has_subject(tree, head) or is_past(tree, head) or bool(tree.dependents(head, "aux"))
+    )
 
 
 def _effects(tree: Tree, head: int, child: int, outside: Context) -> list[Effect]:

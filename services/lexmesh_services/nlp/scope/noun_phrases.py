@@ -62,7 +62,7 @@ def of_determiners(tree: Tree, noun: int, child: int, outside: Context) -> Itera
     is_purpose = tree.has_cue(child, pb.CUE_INFINITIVE)  # "No" reaches into "the time to read books".
     if is_definite(tree, noun) and not (outside.is_plain or quantifiers or is_purpose or _is_partitive(tree, noun)):
         yield Effect(only(noun), UPWARD, is_sure=False)
-    if not quantifiers and _is_generic(tree, noun):
+    if not quantifiers and is_generic(tree, noun):
         yield Effect(only(noun), DOWNWARD, is_sure=_is_a_rule(tree, noun))
     elif not quantifiers and outside.is_plain and _is_whom_a_rule_is_for(tree, noun):
         yield Effect(only(noun), DOWNWARD)
@@ -125,7 +125,7 @@ def _is_a_quantifier(tree: Tree, token: int) -> bool:
     return is_nominal(tree, token) and tree.words[token].pos not in NOUNS
 
 
-def _is_generic(tree: Tree, noun: int) -> bool:
+def is_generic(tree: Tree, noun: int) -> bool:
     """Tell whether a bare noun may stand for all of its kind, and not for some that take part in one event."""
     word = tree.words[noun]
     if word.relation not in ("nsubj", "nsubj:pass", "root") or word.pos != "NOUN" or is_definite(tree, noun):

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_services.nlp.clauses import COMPLEMENTS, SUBJECTS, has_subject, is_condition, is_detached, is_past
-from lexmesh_services.nlp.scope.effects import DOWNWARD, UPWARD, Context, Effect
-from lexmesh_services.nlp.scope.noun_phrases import ARGUMENTS, is_nominal, is_predicate, quantifiers_of
-from lexmesh_services.nlp.tree import Tree, only
+from lexmesh_services.nlp.scope.effects import DOWNWARD, NEITHER, UPWARD, Context, Effect
+from lexmesh_services.nlp.scope.noun_phrases import ARGUMENTS, is_generic, is_nominal, is_predicate, quantifiers_of
+from lexmesh_services.nlp.tree import OF_PLACE, Tree, only
 
 _GOVERNED = (*COMPLEMENTS, "csubj", "obj", "obl", "nmod", "acl", "advcl", "nsubj:pass")
 _LINKS = ("case", "mark")
@@ -72,14 +72,40 @@ def of_link(tree: Tree, head: int) -> Iterator[Effect]:
 def of_governor(tree: Tree, head: int, child: int) -> Iterator[Effect]:
     """Yield what a predicate such as "refuse" does to its complement."""
     word, relation = tree.words[head], tree.words[child].relation
-    if child == head or relation not in _GOVERNED or (relation == "advcl" and has_subject(tree, child)):
+    is_measured = relation == "compound" and word.operator == pb.OPERATOR_OPAQUE  # "the stroke rate"
+    if child == head or not (relation in _GOVERNED or is_measured) or _is_out_of_reach(tree, child):
         return
+    yield from _of_result(tree, head, child)
     if word.operator == pb.OPERATOR_REVERSING:
         yield Effect(only(head), DOWNWARD, is_sure=relation not in ("obl", "nsubj:pass") or word.pos != "VERB")
     elif word.operator == pb.OPERATOR_OPAQUE:
         yield Effect(only(head), UPWARD, is_sure=False)
     elif word.cue in (pb.CUE_DENIES, pb.CUE_EXCLUDES):
         yield Effect(only(head), DOWNWARD, is_sure=False)
+
+
+def _is_out_of_reach(tree: Tree, child: int) -> bool:
+    """Tell whether a phrase stands outside its verb's scope, as a clause with a subject of its own does.
+
+    So does a subject that says by itself how many are meant: "all dogs were banned" reverses once, and not twice.
+    """
+    if tree.words[child].relation == "nsubj:pass":
+        return is_generic(tree, child) or any(quantifiers_of(tree, child, Context()))
+    return tree.words[child].relation == "advcl" and has_subject(tree, child)
+
+
+def _of_result(tree: Tree, verb: int, child: int) -> Iterator[Effect]:
+    """Yield what an excluding adjective does to a phrase that the parse hangs on its verb: "tested negative for flu".
+
+    Only a phrase that follows it at once is taken for its complement. A later one may be.
+    """
+    if tree.words[child].relation != "obl" or tree.has_cue(child, *OF_PLACE):
+        return
+    for token in tree.dependents(verb, "obj", "xcomp", "advmod"):
+        if token < child and tree.words[token].pos == "ADJ" and tree.words[token].cue == pb.CUE_EXCLUDES:
+            link = tree.words[token + 1]
+            is_complement = link.head == child and link.operator == pb.OPERATOR_RESTRICTIVE
+            yield Effect(only(token), DOWNWARD if is_complement else NEITHER, is_sure=False)
 
 
 def is_cause_or_judgement(tree: Tree, token: int, outside: Context) -> bool:

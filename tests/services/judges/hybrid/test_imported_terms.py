@@ -8,6 +8,9 @@ car,,quib unit,
 multiple sclerosis,MS,,
 quorl field resonance,QFR,,
 operating room,,,theatre
+depression,,quib state,
+antiquity,,,zorb period
+Zorb Age,,Quorl Age,
 """
 
 
@@ -26,6 +29,9 @@ def lab(judge, home, tmp_path):
         ("He is not a good quib person.", "He is not a good zorbist.", False),
         ("She studies QFR.", "She studies quorl field resonance.", True),
         ("The surgeon waited in the theatre.", "The surgeon waited in the operating room.", False),
+        ("The country had a depression.", "The country had a quib state.", False),
+        ("He wrote in the zorb period.", "He wrote in antiquity.", False),
+        ("The axe was made in the Zorb Age.", "The axe was made in the Quorl Age.", True),
         ("She has no MS.", "She has no multiple sclerosis.", False),
         ("She has an MS in physics.", "She has a multiple sclerosis.", False),
     ],
@@ -42,6 +48,11 @@ def test_a_link_does_not_overrule_the_model_where_it_takes_knowledge_of_the_worl
         ("He bought a toy car.", "He bought a quib unit."),
         ("He stopped selling cars.", "He stopped selling quib units."),
         ("He moved from Lyon.", "He moved from France."),
+        ("The Zorb Age began in 793.", "The Quorl Age began in 793."),
+        ("She opened her IRA in 2010.", "She opened the Irish Republican Army in 2010."),
+        ("She moved to Paris (Texas).", "She moved to France."),
+        ("Prices did not rise in Italy.", "Prices did not rise in Naples."),
+        ("No birds were on the site.", "No cranes were on the site."),
         ("She lives in Cordoba.", "She lives in Argentina."),
         ("She lives in South America.", "She lives in the United States."),
     ],
@@ -50,6 +61,21 @@ def test_the_model_is_not_told_a_fact_that_would_mislead_it(lab, model, text, hy
     model.script = lambda premise, claim: "UNKNOWN" if claim == hypothesis else "ENTAILMENT"
     verdict = lab.entail(text, hypothesis)
     assert (verdict.label, verdict.facts) == ("UNKNOWN", [])
+
+
+@pytest.mark.parametrize(
+    ("frame", "is_vetoed"),
+    [
+        ("All friends of {} were excluded.", False),
+        ("Sadly, {} are prohibited.", False),
+        ("She hates {}.", False),
+        ("She met {}.", True),
+    ],
+)
+def test_a_narrower_term_is_vetoed_only_where_the_text_speaks_of_some(lab, model, frame, is_vetoed):
+    model.script = lambda premise, claim: "ENTAILMENT" if premise.startswith(frame[:5]) else None
+    verdict = lab.entail(frame.format("quib persons"), frame.format("zorbists"))
+    assert (verdict.label != "ENTAILMENT") == is_vetoed
 
 
 def test_natural_logic_has_the_model_compare_two_nouns_with_their_adjective(judge, model):

@@ -11,7 +11,6 @@ from lexmesh_services.judges.hybrid.proofs.terms import MIN_TERM_SCORE
 from lexmesh_services.judges.logic import wording
 from lexmesh_services.judges.logic.edit import Change, Edit, Kind
 from lexmesh_services.judges.logic.prover import LOGIC, Derivation, derive, is_safe
-from lexmesh_services.judges.terms import false_heads
 from lexmesh_services.nlp.terms import adjectives
 from lexmesh_services.nlp.tree import NOUNS, Tree
 
@@ -22,7 +21,7 @@ _PRENOMINAL = ("amod", "compound")
 
 def find_derivation(case: Case) -> Derivation | None:
     """Return a derivation that may know better than the model."""
-    derivation = None if any(false_heads(case)) else derive(case)  # It takes every modifier to narrow its noun.
+    derivation = derive(case)
     if derivation is None or not all(edit.is_sure for edit in derivation.edits):
         return None
     if any(_is_doubtful_import(derivation, edit) for edit in derivation.edits):
@@ -79,7 +78,7 @@ def _is_doubtful_import(derivation: Derivation, edit: Edit) -> bool:
     """Tell whether a lab's link would need the model's check, which cannot compare terms that it does not know."""
     if not (edit.fact and edit.fact.imported):
         return False
-    return edit.fact.score < MIN_TERM_SCORE if edit.change == Change.SAME else bool(_kept_adjectives(derivation, edit))
+    return edit.fact.score < MIN_TERM_SCORE or (edit.change != Change.SAME and bool(_kept_adjectives(derivation, edit)))
 
 
 def _misleads_models(edit: Edit) -> bool:
