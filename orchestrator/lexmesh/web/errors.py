@@ -19,6 +19,7 @@ from lexmesh_core.errors import (
     MembershipError,
     OverloadedError,
     UnavailableError,
+    UnservedLanguageError,
 )
 
 MAX_MESSAGE_CHARACTERS = 1_000  # A message may name a key that the caller sent.
@@ -29,6 +30,7 @@ _WITH_REMEDY = {  # By the framework's own words.
 }
 _STATUSES: dict[type[LexmeshError], HTTPStatus] = {
     InputError: HTTPStatus.UNPROCESSABLE_ENTITY,
+    UnservedLanguageError: HTTPStatus.UNPROCESSABLE_ENTITY,  # No retry could help.
     OverloadedError: HTTPStatus.TOO_MANY_REQUESTS,
     UnavailableError: HTTPStatus.SERVICE_UNAVAILABLE,
     MembershipError: HTTPStatus.SERVICE_UNAVAILABLE,  # It is this server that the mesh refuses, and not the caller.

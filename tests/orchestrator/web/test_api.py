@@ -38,7 +38,8 @@ def test_results_have_the_shapes_of_the_commands(site, client):
 def test_the_steps_before_a_verdict_answer_as_the_client_does(site, client, verb, body):
     assert site.http.post(f"/v1/{verb}", json=body).json() == getattr(client, verb)(**body).to_json()
     foreign = dict.fromkeys(body, "Guvernul a anunțat luni că prețurile vor crește.")
-    assert site.http.post(f"/v1/{verb}", json=foreign).json()["error"].endswith('Set "lang" to "ro".')
+    response = site.http.post(f"/v1/{verb}", json=foreign)
+    assert (response.status_code, "lexmesh serve parser --lang ro" in response.json()["error"]) == (422, True)
 
 
 def test_answers_are_validated_as_by_the_client(site, client):

@@ -1,12 +1,13 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from lexmesh import Client, InputError, LexmeshError, Pair
 from lexmesh.evaluation.labels import gold_labels
 from lexmesh.io.reader import read_whole
+from lexmesh_services.nlp.language_id import languages_of
 from support import DATA
 
 PAIRS = read_whole(DATA / "probes-en.jsonl") + read_whole(DATA / "inferences-en.jsonl")
@@ -47,9 +48,17 @@ def test_a_text_entails_itself(client, pair):
     assert client.entail(pair.text, pair.text).label == "ENTAILMENT"
 
 
+@pytest.fixture(scope="module")
+def english(_empty_home):
+    """Random letters would be read in any language, and have its data built."""
+    with Client(judge="rules", lang="en") as client:
+        yield client
+
+
 @given(*[st.text(min_size=1, max_size=40).filter(lambda text: any(c.isalnum() for c in text))] * 2)
-def test_any_pair_gets_a_verdict_whose_offsets_fit_the_text_as_given(client, text, hypothesis):
-    verdict = client.entail(text, hypothesis)
+def test_any_pair_gets_a_verdict_whose_offsets_fit_the_text_as_given(english, text, hypothesis):
+    assume(languages_of(hypothesis, [text], "en", is_named=True).all == ["en"])
+    verdict = english.entail(text, hypothesis)
     assert sum(verdict.probabilities.values()) == pytest.approx(1, abs=0.01)
     assert all(text[span.start : span.end] == span.text for span in verdict.evidence)
     assert all(hypothesis[m.hypothesis.start : m.hypothesis.end] == m.hypothesis.text for m in verdict.alignment)
