@@ -100,6 +100,13 @@ def test_numbers_are_compared_by_value_each_in_its_own_notation(hybrid, figure, 
     assert (verdict.label == "ENTAILMENT") == is_entailed, verdict.rules
 
 
+@pytest.mark.parametrize(("figure", "is_entailed"), [("7,500 kg", False), ("7.500 kg", True)])
+def test_a_figure_copied_into_another_notation_is_another_figure(hybrid, figure, is_entailed):
+    text = "The crane, which was built in 1998, lifts 20 tonnes, and the truck weighs 7,500 kg and is 9 metres long."
+    verdict = hybrid.entail(text, f"Der Lastwagen wiegt {figure}.")
+    assert (verdict.label == "ENTAILMENT") == is_entailed, verdict.rules
+
+
 @pytest.mark.parametrize(
     "source",
     [

@@ -24,7 +24,7 @@ def is_restated(case: Case, mapped: Mapped) -> bool:
     if mapped.match not in (pb.MATCH_SAME, pb.MATCH_IMPLIES) or mapped.node not in hypothesis.quantity_at:
         return False
     claimed, stated = hypothesis.quantity_at[mapped.node], text.quantity_at.get(case.target_of[mapped.node])
-    if stated is None or _squeezed(message.hypothesis.text) == _squeezed(message.text.text):
+    if stated is None or _is_copied(mapped):
         return False
     if _may_be_a_difference(case, claimed, stated):
         return False
@@ -81,12 +81,13 @@ def _are_rivals(case: Case, mapped: Mapped, claimed: Quantity, stated: Quantity)
     text, hypothesis, wanted, given = case.text, case.hypothesis, claimed.readings[0], stated.readings[0]
     # Another word may carry the sign, as in "down 8%".
     is_reworded = any(rest.match != pb.MATCH_SAME for rest in case.mapped if rest.node != mapped.node)
+    sentences = (each.sentence for each in case.analysis.fitness.coverage)
     return (
         wanted.dimension == given.dimension
         and scope.is_asserted(hypothesis, claimed)
         and not (scope.is_reversed(hypothesis, claimed) or scope.is_reversed(text, stated))
         and not (intervals.is_rounding(given, wanted) or intervals.is_restrictive(text, stated))
-        and not case.has_spare_quantity(mapped, (each.sentence for each in case.analysis.fitness.coverage))
+        and (_is_copied(mapped) or not case.has_spare_quantity(mapped, sentences))
         and not _may_be_a_difference(case, claimed, stated)
         and not (given.low == -wanted.low and is_reworded)
     )
@@ -134,5 +135,7 @@ def _may_be_a_difference(case: Case, claimed: Quantity, stated: Quantity) -> boo
     return is_converted and bool(is_marked)
 
 
-def _squeezed(written: str) -> str:
-    return "".join(written.split()).casefold()
+def _is_copied(mapped: Mapped) -> bool:
+    """Tell whether both sides write their quantity alike. In two languages, "1.250" may still be two values."""
+    sides = (mapped.message.hypothesis, mapped.message.text)
+    return len({"".join(side.text.split()).casefold() for side in sides}) == 1
