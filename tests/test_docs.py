@@ -108,7 +108,7 @@ def test_every_command_that_is_shown_has_only_real_options(page):
     for step in steps_of(page):
         for line in re.findall(r"(?m)^lexmesh (.*)", step.code.replace("\\\n", " ")):
             command, arguments = typer.main.get_command(app), shlex.split(line, comments=True)
-            while hasattr(command, "commands") and not arguments[0].startswith("-"):
+            while arguments and hasattr(command, "commands") and not arguments[0].startswith("-"):
                 command = command.commands[arguments.pop(0)]
             known = {"--help", *(name for option in command.params for name in (*option.opts, *option.secondary_opts))}
             assert {word.partition("=")[0] for word in arguments if re.match(r"--?[a-z]", word)} <= known, line
