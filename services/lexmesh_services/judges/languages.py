@@ -1,5 +1,6 @@
 """Judging each item of a call in its own languages."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -12,10 +13,12 @@ from lexmesh_protos.v1.parser_pb2 import BLOCK_CODE, ParseRequest
 from lexmesh_protos.v1.transformation_pb2 import Options
 from lexmesh_services.judges.base import Judge
 from lexmesh_services.judges.trials import Trial
-from lexmesh_services.nlp.language_id import PLAIN, Languages, detect, likeliest_among
+from lexmesh_services.nlp.language_id import LIKELY, PLAIN, Languages, detect, likeliest_among
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_KEY = re.compile(r"(?:^|; )[\w -]{1,60}: ")  # A record's keys are often English, whatever its values are in.
 
 
 def by_language(
@@ -71,16 +74,18 @@ def judged_in(judge: Judge, options: Options, work: Callable[[], Iterable[Verdic
 
 
 def with_passage_languages(trial: Trial, options: Options) -> tuple[Trial, Languages]:
-    """Return the languages of a claim and of its own passage, which is marked if it has several.
+    """Return the languages of a claim and of its own passage, which is marked if it may have several.
 
     A stray sentence in a language that no source is in counts only if it is most of the passage.
     """
     among, excerpt, sizes = text_languages(options), trial.passage.excerpt, Counter[str]()
+    suspected = set()
     for source, number in excerpt.starts:
         segment = excerpt.documents[source].segments[number]
         likeliest = likeliest_among(segment.text, among) if len(among) > 1 else among[0]
         is_prose = segment.kind != BLOCK_CODE and (options.detect_language or len(among) > 1)
         sizes[detect(segment.text, likeliest, least_odds=PLAIN) if is_prose else likeliest] += segment.tokens
+        suspected.add(detect(_KEY.sub(" ", segment.text), likeliest, least_odds=LIKELY) if is_prose else likeliest)
     commonest, *others = [language for language, _ in sizes.most_common()] or [among[0]]
     languages = Languages(options.language, (commonest, *(language for language in others if language in among)))
-    return trial._replace(passage=trial.passage._replace(is_mixed=bool(others))), languages
+    return trial._replace(passage=trial.passage._replace(is_mixed=bool(others or suspected - {commonest}))), languages

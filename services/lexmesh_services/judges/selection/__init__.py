@@ -22,7 +22,7 @@ class Passage(NamedTuple):
 
     excerpt: Excerpt
     nearest: int | None = None  # If it was searched for by meaning, where the segment nearest in that starts.
-    is_mixed: bool = False  # True if it has several languages, so that one parser misreads a part.
+    is_mixed: bool = False  # True if it may have several languages, so that one parser misreads a part.
 
 
 class _Search(NamedTuple):
