@@ -88,6 +88,8 @@ def _scratch(folder: Path) -> Iterator[Path]:
         try:
             yield Path(work, "store")
         except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                raise
             raise LexmeshError(
                 f"Cannot write to {folder}: {error}. Nothing was imported. Free some space there, and try again."
             ) from error

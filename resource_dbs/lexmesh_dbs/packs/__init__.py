@@ -92,7 +92,7 @@ def load_pack(language: str) -> Pack:
         raise InputError(f"There is no language pack for {language!r}. Give the language alone, as {base}.")
     if language_name(language) == language:
         raise InputError(
-            f"There is no language pack for {language!r}. `lexmesh languages` lists the codes, such as ja."
+            f"There is no language pack for {language!r}. Pass --lang one of the codes that `lexmesh languages` lists."
         )
     raise InputError(
         f"The model does not read {language_name(language)} ({language!r}), and there is no language pack for it. "

@@ -68,7 +68,7 @@ class Replay(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def wiki(tmp_path, monkeypatch):
-    monkeypatch.setattr(api, "cache_dir", lambda: tmp_path)
+    monkeypatch.setattr(api, "wikipedia_replies_dir", lambda: tmp_path / "wikipedia-api")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Replay) as server:
         server.requests, server.first_replies = [], []

@@ -74,7 +74,7 @@ def test_only_judges_that_can_run_in_the_language_are_offered_and_messages_name_
     expect(page.locator(".refused")).to_contain_text("This server has no Romanian")
     with running_site(more_languages=["ro"]) as bilingual:
         judge(page, bilingual, *romanian, "verbnet")
-        expect(page.locator(".refused").first).to_contain_text("not English. Choose Romanian under Language.")
+        expect(page.locator(".refused").first).to_contain_text("no VerbNet for Romanian. Choose another judge.")
         assert "--" not in page.locator("#results").inner_text()
         page.get_by_label("Language").select_option("ro")
         assert offered() == set(JUDGES) - {"hybrid", "neural", "verbnet"}
