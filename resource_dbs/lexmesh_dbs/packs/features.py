@@ -65,6 +65,9 @@ FEATURES = (
     Feature("numbers", "quantities.toml: numbers", "numbers in words", lambda p: p.quantities.numbers),
     Feature("dates", "quantities.toml: dates", "comparing dates", lambda p: p.quantities.dates),
     Feature("units", "quantities.toml: units", "converting units", lambda p: p.quantities.units),
+    Feature(
+        "locative", "words.toml: cues.locative", "a town's country after “in”", lambda p: p.words.cues.get("locative")
+    ),
     Feature("facts", "phrasebook.toml: facts", "telling the model what was looked up", lambda p: p.phrasebook.facts),
     Feature(
         "corrections",

@@ -204,6 +204,8 @@ def test_languages_are_listed_and_a_pack_is_started_and_checked(home):
 @pytest.mark.languages
 def test_a_new_pack_judges_with_the_parser_and_the_wordnet_that_exist_for_it(home):
     assert lexmesh("languages", "new", "sv").returncode == 0
+    # Without it, "i Göteborg" might as well be "near" or "mayor of", and proves nothing about Sweden.
+    (home / "languages" / "sv" / "words.toml").write_text('[cues]\nlocative = "i"', "utf-8")
     with Client(lang="sv", judge="rules") as client:
         assert (
             client.entail("Anna köpte fyrtio hundar i Göteborg.", "Anna köpte 40 djur i Sverige.").label == "ENTAILMENT"
