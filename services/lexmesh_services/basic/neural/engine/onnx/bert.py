@@ -5,29 +5,24 @@ A graph takes one input with no padding, so it has neither a batch nor an attent
 
 import json
 import math
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from onnx import TensorProto
 
 from lexmesh_core.progress import track
 from lexmesh_services.basic.neural.engine import layout
-from lexmesh_services.basic.neural.engine.onnx.checkpoint import Checkpoint
-from lexmesh_services.basic.neural.engine.onnx.dense import Dense, FloatDense, Linear
-from lexmesh_services.basic.neural.engine.onnx.graph import Array, GraphBuilder, Value
+from lexmesh_services.basic.neural.engine.onnx.dense import FloatDense, Linear
+from lexmesh_services.basic.neural.engine.onnx.graph import Value
+from lexmesh_services.basic.neural.engine.onnx.network import Network
 
 
-class Bert:
+class Bert(Network):
     """Adds the model to `graph`, with `dense` for its large products. In shapes, n counts the tokens."""
 
+    _default_epsilon = 1e-12
     _prefix = ""  # Of the names in the checkpoint.
     _table_type: type[np.floating] = np.float16  # A multilingual vocabulary is most of the weights.
-
-    def __init__(self, graph: GraphBuilder, dense: Dense, checkpoint: Checkpoint, config: Mapping[str, Any]) -> None:
-        self._graph, self._op, self._dense = graph, graph.op, dense
-        self._checkpoint, self._config = checkpoint, config
 
     def outputs(self, token_ids: Value, activity: str) -> dict[str, Value]:
         """Add the model, and return each token's state."""
@@ -69,22 +64,6 @@ class Bert:
         scores = op("com.microsoft.FusedMatMul", queries, keys, transB=1, alpha=1 / math.sqrt(head_size))
         context = op("MatMul", op("Softmax", scores), values)
         return op("Reshape", op("Transpose", context, perm=[1, 0, 2]), [0, -1])
-
-    def _add_and_norm(self, name: str, residual: Value, outputs: Value) -> Value:
-        return self._norm(self._op("Add", outputs, residual), f"{name}.LayerNorm")
-
-    def _linear(self, name: str) -> Linear:
-        weight, bias = self._parameters(name)
-        return Linear(name, weight.T, bias)
-
-    def _norm(self, inputs: Value, name: str) -> Value:
-        return self._op("LayerNormalization", inputs, *self._parameters(name), epsilon=self._config["layer_norm_eps"])
-
-    def _parameters(self, name: str) -> tuple[Array, Array]:
-        return self._stored(f"{name}.weight"), self._stored(f"{name}.bias")
-
-    def _stored(self, name: str) -> Array:
-        return self._checkpoint.tensor(name).astype(np.float32, copy=False)
 
 
 class Roberta(Bert):

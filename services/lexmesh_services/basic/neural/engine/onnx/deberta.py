@@ -15,21 +15,19 @@ from lexmesh_services.basic.neural.engine.onnx.attention import Attention, Int8A
 from lexmesh_services.basic.neural.engine.onnx.checkpoint import Checkpoint
 from lexmesh_services.basic.neural.engine.onnx.dense import Dense, FloatDense, Linear
 from lexmesh_services.basic.neural.engine.onnx.graph import Array, GraphBuilder, Value
+from lexmesh_services.basic.neural.engine.onnx.network import Network
 
 
-class Deberta:
+class Deberta(Network):
     """Adds the model to `graph`, with `dense` for its large products. In shapes, n counts the tokens."""
 
+    _default_epsilon = 1e-7
+
     def __init__(self, graph: GraphBuilder, dense: Dense, checkpoint: Checkpoint, config: Mapping[str, Any]) -> None:
-        self._graph = graph
-        self._op = graph.op
-        self._dense = dense
-        self._checkpoint = checkpoint
-        self._config = config
+        super().__init__(graph, dense, checkpoint, config)
         self._attention = Attention if isinstance(dense, FloatDense) else Int8Attention
         self._heads: int = config["num_attention_heads"]
         self._head_size: int = config["hidden_size"] // self._heads
-        self._epsilon = float(config.get("layer_norm_eps", 1e-7))
 
     def outputs(self, token_ids: Value, activity: str) -> dict[str, Value]:
         """Add the model and return its outputs for one row of token ids. `activity` labels the progress bar.
@@ -100,17 +98,3 @@ class Deberta:
     def _by_head(self, *parts: Array) -> Array:
         """Join arrays whose rows run over all heads into one of heads × parts × size × columns."""
         return np.stack([part.reshape(self._heads, self._head_size, -1) for part in parts], axis=1)
-
-    def _add_and_norm(self, name: str, residual: Value, outputs: Value) -> Value:
-        return self._norm(self._op("Add", outputs, residual), f"{name}.LayerNorm")
-
-    def _linear(self, name: str) -> Linear:
-        weight, bias = self._parameters(name)
-        return Linear(name, weight.T, bias)
-
-    def _norm(self, inputs: Value, name: str) -> Value:
-        return self._op("LayerNormalization", inputs, *self._parameters(name), epsilon=self._epsilon)
-
-    def _parameters(self, name: str) -> tuple[Array, Array]:
-        weight, bias = (self._checkpoint.tensor(f"{name}.{part}").astype(np.float32) for part in ("weight", "bias"))
-        return weight, bias
