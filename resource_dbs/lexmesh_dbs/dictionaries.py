@@ -1,4 +1,4 @@
-"""Simplemma's dictionaries of inflected words. They come with the library, and need no pack."""
+"""Simplemma's dictionaries of inflected words, and spaCy's stop words. They need no download and no pack."""
 
 from collections.abc import Iterable
 
@@ -19,3 +19,13 @@ def known_words(words: Iterable[str], language: str) -> list[str]:
 
     code = dictionary_code(language)
     return [word for word in words if code and simplemma.is_known(word, code, low_memory=True)]
+
+
+def stop_words(language: str) -> set[str]:
+    """Return the commonest words of `language`, or none if there is no list of them."""
+    from spacy.util import get_lang_class  # Slow to import.
+
+    try:
+        return set(get_lang_class(language).Defaults.stop_words)
+    except ImportError:
+        return set()

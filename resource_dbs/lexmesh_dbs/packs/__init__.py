@@ -16,6 +16,7 @@ from lexmesh_core.distribution import require_full_install
 from lexmesh_core.errors import InputError
 from lexmesh_core.languages import READABLE, UNDETERMINED, language_name
 from lexmesh_core.paths import home_dir
+from lexmesh_dbs.dictionaries import stop_words
 from lexmesh_dbs.packs import catalogue, cldr, schema
 from lexmesh_protos.v1.parser_pb2 import Phrasebook
 
@@ -54,13 +55,8 @@ class Pack:
         return self.language.partition("-")[0]
 
     def stop_words(self) -> set[str]:
-        """Return spaCy's list of the language's commonest words. It is empty if there is none."""
-        from spacy.util import get_lang_class  # Slow to import.
-
-        try:
-            return set(get_lang_class(self.base_language).Defaults.stop_words)
-        except ImportError:
-            return set()
+        """Return the language's commonest words."""
+        return stop_words(self.base_language)
 
     def error(self, name: str, key: str, problem: str) -> InputError:
         """Make the error for a bad value of `key` in the pack's file `name`.toml."""

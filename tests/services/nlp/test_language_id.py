@@ -27,6 +27,11 @@ GERMAN = "Die Fähre fährt im Sommer jeden Tag von der Insel zum Festland und w
         ("sarmale cu mămăligă, ciorbă de burtă, papanași cu smântână", "en"),
         ("We ordered chile relleno con queso y tacos al pastor.", "en"),
         ("Luigi cooks pasta e fagioli alla veneta.", "en"),
+        (
+            "The customer ordered spaghetti alle vongole, saltimbocca alla romana and panna cotta ai frutti di bosco.",
+            "en",
+        ),
+        ("Tonight: coq au vin, boeuf bourguignon, moules marinières, pommes dauphinoises and crème brûlée.", "en"),
         ("Mira ate bacalhau à Brás.", "en"),
         ("He drank ginger ale.", "en"),
         ("Wolfgang Amadeus Mozart was born in Salzburg.", "en"),
