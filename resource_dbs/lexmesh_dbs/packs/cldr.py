@@ -92,6 +92,7 @@ def _settings(code: str, *, in_words: bool) -> Settings:
         "months": [_names(locale.months, month, "wide", "abbreviated") for month in range(1, 13)],
         "weekdays": [_names(locale.days, day, "wide") for day in range(7)],
         "scales": dict(_scales(locale)),
+        "money_scales": {"k": 1e3, "M": 1e6},
         "currencies": {currency: _currency(locale, currency) for currency in _CURRENCIES},
         "units": dict(_units(locale)),
     }

@@ -122,6 +122,9 @@ def test_the_patterns_stay_quick_on_long_text(lang):
     [
         ("de", "dreitausendzweihunderteinundzwanzig", "count", 3221),
         ("de", "1,5 Mio. Euro", "money:EUR", 1.5e6),
+        ("de", "450 TEUR", "money:EUR", 450e3),
+        ("de", "25,- €", "money:EUR", 25),
+        ("fr", "2,4 M€", "money:EUR", 2.4e6),
         ("de", "nach drei Tagen", "[time]", 3 * 86_400),
         ("de", "eine halbe Stunde", "[time]", 1800),
         ("de", "halb neun abends", "clock", 20 * 60 + 30),

@@ -53,6 +53,8 @@ def excerpt_of(text, *wanted):
     ("text", "segments"),
     [
         ("Dr. Okafor left at 5.30. She was late!", ["Dr. Okafor left at 5.30.", "She was late!"]),
+        ("Es wiegt 7 kg u. wird geliefert. Gut so.", ["Es wiegt 7 kg u. wird geliefert.", "Gut so."]),
+        ("it sank. we swam.", ["it sank.", "we swam."]),
         ("It floats. [1] It **sinks.** Why?", ["It floats. [1]", "It sinks.", "Why?"]),
         ("渡轮有40个座位。它很快。", ["渡轮有40个座位。", "它很快。"]),
         ("| Ferry | Seats |\n|---|---|\n| Aurora | 40 |\n| Vega | |", ["Ferry: Aurora; Seats: 40", "Ferry: Vega"]),

@@ -15,9 +15,8 @@ from lexmesh_services.basic.parser.products import use_onnx_runtime
 
 # These store their labels and tables as text. Others, such as a trained lemmatizer, need the model's strings.
 _SELF_CONTAINED = {"tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "ner"}
-_STOP_AFTER_SYMBOL = (
-    r"(?<=[a-z-][A-Z])\."  # spaCy takes "30 mL." for an abbreviation, and runs on into the next sentence.
-)
+# spaCy takes "30 mL." and "2 M€." for abbreviations, and "3.4.2025." for an ordinal, and so joins two sentences.
+_STOP_AFTER_SYMBOL = r"(?:(?<=[a-z-][A-Z])|(?<=[$€£])|(?<=\d{4}))\."
 
 
 def load_pipeline(settings: ParserSettings) -> Language:

@@ -23,9 +23,17 @@ _LINE = re.compile(r"[^\n]*\n\s*(?=(?P<next_word>\S{1,40}))|[^\n]+")
 
 def sentences(text: str, stretch: range) -> Iterator[range]:
     """Yield the sentences of `stretch`, each with the white space after it."""
-    ends = {end.end() for end in _END.finditer(text, stretch.start, stretch.stop)}
+    ends = _ends(text, stretch)
     for start, stop in itertools.pairwise(sorted({stretch.start, *ends, *line_ends(text, stretch), stretch.stop})):
         yield from within_limit(text, range(start, stop))
+
+
+def _ends(text: str, stretch: range) -> Iterator[int]:
+    """Yield where marks end sentences. For a writer who opens them with capitals, a dot before lower case ends none."""
+    start = stretch.start
+    for end in _END.finditer(text, stretch.start, stretch.stop):
+        if not (text[start].isupper() and end[0] == ". " and text[end.end() : end.end() + 1].islower()):
+            yield (start := end.end())
 
 
 def line_ends(text: str, stretch: range) -> list[int]:

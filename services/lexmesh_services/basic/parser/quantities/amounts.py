@@ -28,6 +28,7 @@ class AmountReader:
         self._fraction_bar, self._elliptic_units = listed(settings.fraction_bar), listed(settings.elliptic_units)
         self._prefixes: Phrases[str] = Phrases(dict(settings.prefixes))
         self._money_scales, self._shares = Phrases(settings.money_scales), Phrases(settings.shares)
+        self._glued_scales = Phrases(settings.money_scales, glued=True)  # "2,4 M€", "450 TEUR"
         self._vague, self._fractions = Phrases(settings.vague), Phrases(settings.fractions)
         self._ordinal_suffix = re.compile(any_of(settings.ordinal_suffixes) + END, re.IGNORECASE)
         words = (
@@ -89,6 +90,8 @@ class AmountReader:
         if currency := currencies.before(text, amount.start) or currencies.before(text, currency_ends):
             scale, end = self._money_scales.after(text, amount.end) or (1, amount.end)
             amount = amount._replace(start=currency.edge, end=end, scale=amount.scale * scale, units=currency.meaning)
+        elif (size := self._glued_scales.after(text, amount.end)) and (currency := currencies.after(text, size.edge)):
+            amount = amount._replace(end=currency.edge, scale=amount.scale * size.meaning, units=currency.meaning)
         amount = self._with_smaller_units(text, self._with_unit(text, amount))
         if not _WORD_END.match(text, amount.end):
             return None

@@ -62,7 +62,7 @@ class NumberReader:
         self._digits = re.compile(
             rf"(?P<whole>[1-9]\d{{0,2}}(?P<mark>[{group} ])\d{{3}}(?:(?P=mark)\d{{3}}){{0,5}}(?!\d)"
             rf"|[1-9]\d?(?:,\d\d){{1,5}},\d{{3}}(?!\d)|\d{{1,24}}|(?={decimal}\d))"  # The second is India's.
-            rf"(?:{decimal}(?P<fraction>\d{{1,24}}))?(?![.,:/]?\d)"
+            rf"(?:{decimal}(?:(?P<fraction>\d{{1,24}})|[-–]{{1,2}}(?!\w)))?(?![.,:/]?\d)"  # "25,-" has no cents.
         )
         self._groups_by_space = " " in settings.group
         self._units, self._is_elliptic = units, settings.elliptic
