@@ -18,6 +18,7 @@ from lexmesh_core import limits
 from lexmesh_core.contracts import ANSWERS, LEMMATIZER, TEXT_TRANSFORMATION, Caller
 from lexmesh_core.distribution import IS_CLIENT_ONLY
 from lexmesh_core.errors import InputError
+from lexmesh_core.languages import with_languages
 from lexmesh_core.lookups import Lookups
 from lexmesh_core.progress import say
 from lexmesh_dbs.tables import Source
@@ -53,26 +54,29 @@ class AnswersClient:
     def ask(self, question: str, index: Source | None) -> Answer | None:
         """Retrieve passages for `question` from the index, and return the selected answer, if any."""
         limits.check_string(question, "question", limits.QUESTION_CHARACTERS)
-        with self.index(index) as opened:
-            analysis = self._ask(pb.Question(question=question), with_keywords=True)
+        asked = self._speaking(question)
+        has_own_index = not index and default_path(asked._options.language).exists()
+        with (asked if has_own_index else self).index(index) as opened:
+            analysis = asked._ask(pb.Question(question=question), with_keywords=True)
             passages = opened.search(
                 (word for keyword in analysis.keywords for word in (*keyword.forms, *keyword.synonyms)),
                 PASSAGES_PER_QUESTION,
             )
-            found = self._ask(pb.Question(question=question, passages=[passage.titled for passage in passages]))
+            found = asked._ask(pb.Question(question=question, passages=[passage.titled for passage in passages]))
             if (best := next((one for one in found.candidates if one.status == pb.SELECTED), None)) is None:
                 return None
             passage = passages[best.passage]
             degraded = missing_from(passage.source, opened.unread(passage.source))
             degraded += (entry for path in opened.left_out for entry in missing_from(path, [CHANGED_TEXT]))
-        text = with_unit(best.answer, best.mention.start, passage, self._trees)
+        text = with_unit(best.answer, best.mention.start, passage, asked._trees)
         return replace(_answer(best, passage), answer=text, degraded=degraded)
 
     def relations(self, text: str, template: str) -> list[Instance]:
         """Return the pairs of entities in `text` for which `template` holds."""
         limits.check_string(text, "text", limits.TEXT_CHARACTERS)
         limits.check_string(template, "template", limits.QUESTION_CHARACTERS)
-        response = self._call(pb.AnswerRequest(relations=[pb.Relation(text=text, template=template)]))
+        request = pb.AnswerRequest(relations=[pb.Relation(text=text, template=template)])
+        response = self._call(request, self._detected(text))
         _report_degraded(response.degraded)
         return list(map(Instance.read, response.relations[0].instances))
 
@@ -80,9 +84,15 @@ class AnswersClient:
         """Return the language that a question names or, if none is named at all, that it is found to be in."""
         if isinstance(row, Failure):
             return None
-        if row.lang or IS_CLIENT_ONLY or not self._options.detect_language:
-            return row.lang
-        return languages_of(row.question, [each.text for each in row.candidates[:1]], self._options.language).hypothesis
+        return row.lang or self._detected(row.question, *(each.text for each in row.candidates[:1]))
+
+    def _detected(self, text: str, *others: str) -> str:
+        """Return the language of `text`, with `others` as clues, unless the settings name one."""
+        presumed, is_detected = self._options.language, self._options.detect_language and not IS_CLIENT_ONLY
+        return languages_of(text, others or [text], presumed).hypothesis if is_detected else presumed
+
+    def _speaking(self, question: str) -> "AnswersClient":
+        return AnswersClient(self._mesh, with_languages(self._options, self._detected(question)), self._judge)
 
     def _ask(self, question: pb.Question, *, with_keywords: bool = False) -> pb.Validation:
         response = self._call(pb.AnswerRequest(questions=[question], with_keywords=with_keywords))

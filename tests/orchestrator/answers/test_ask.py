@@ -54,6 +54,14 @@ def test_the_reader_finds_an_answer_of_any_shape_and_the_judge_refuses_what_does
     assert hybrid.ask("Who stole the bell?") is None
 
 
+@pytest.mark.parametrize("indexed_as", ["en", "de"])
+def test_a_question_is_read_in_its_own_language_whichever_index_there_is(notes, indexed_as):
+    (notes / "fähre.txt").write_text("Die Fähre Aurora wurde 1998 in Kiel gebaut.", encoding="utf-8")
+    with Client(judge="rules", lang=indexed_as) as indexing, Client(judge="rules") as asking:
+        indexing.index(notes)
+        assert asking.ask("Wo wurde die Fähre Aurora gebaut?").answer == "Kiel"
+
+
 def test_the_rules_judge_never_loads_a_model(notes):
     with Client(judge="rules", model="no/such-model") as client:
         client.index(notes)
