@@ -74,18 +74,19 @@ def judged_in(judge: Judge, options: Options, work: Callable[[], Iterable[Verdic
 
 
 def with_passage_languages(trial: Trial, options: Options) -> tuple[Trial, Languages]:
-    """Return the languages of a claim and of its own passage, which is marked if it may have several.
+    """Return the languages of a claim and of its own passage, in which stray segments are marked.
 
     A stray sentence in a language that no source is in counts only if it is most of the passage.
     """
     among, excerpt, sizes = text_languages(options), trial.passage.excerpt, Counter[str]()
-    suspected = set()
-    for source, number in excerpt.starts:
-        segment = excerpt.documents[source].segments[number]
+    suspected = {}
+    for place in excerpt.starts:
+        segment = excerpt.documents[place.source].segments[place.segment]
         likeliest = likeliest_among(segment.text, among) if len(among) > 1 else among[0]
         is_prose = segment.kind != BLOCK_CODE and (options.detect_language or len(among) > 1)
         sizes[detect(segment.text, likeliest, least_odds=PLAIN) if is_prose else likeliest] += segment.tokens
-        suspected.add(detect(_KEY.sub(" ", segment.text), likeliest, least_odds=LIKELY) if is_prose else likeliest)
+        suspected[place] = detect(_KEY.sub(" ", segment.text), likeliest, least_odds=LIKELY) if is_prose else likeliest
     commonest, *others = [language for language, _ in sizes.most_common()] or [among[0]]
     languages = Languages(options.language, (commonest, *(language for language in others if language in among)))
-    return trial._replace(passage=trial.passage._replace(is_mixed=bool(others or suspected - {commonest}))), languages
+    strays = {place for place, language in suspected.items() if language != commonest}
+    return trial._replace(passage=trial.passage._replace(strays=strays)), languages

@@ -120,6 +120,25 @@ def test_a_foreign_sentence_in_a_source_is_not_read_in_the_notation_of_the_rest(
     assert (claim.status, claim.decided_by) != ("SUPPORTED", "quantity")
 
 
+def test_an_amount_under_another_sign_is_not_supported_even_beside_an_english_signature(hybrid):
+    source = "Der Kaufpreis beträgt 1.249,90 €.\n\nPlease do not reply to this message, since nobody reads that inbox."
+    result = hybrid.check("The purchase price is $1,249.90. The purchase price is €1,249.90.", [GERMAN + " " + source])
+    assert [claim.has_failed for claim in result.claims] == [True, False]
+
+
+def test_what_one_section_says_is_not_taken_for_another(hybrid):
+    towns = ["Aachen", "Bonn", "Celle", "Erfurt", "Fulda", "Hagen", "Kiel", "Mainz", "Trier", "Ulm"]
+    source = "\n\n".join(
+        f"## Filiale {town}\nDie Filiale in {town} beschäftigt {20 + 3 * number} Mitarbeiter. {FILLER[0]} {FILLER[1]} "
+        f"Parkplätze sind {'nicht ' * (number % 2)}vorhanden."
+        for number, town in enumerate(towns)
+    )
+    answer = "The Trier branch has 47 employees. The Trier branch has 44 employees. Die Filiale in Bonn hat Parkplätze."
+    claims = hybrid.check(answer, [source]).claims
+    assert [claim.has_failed for claim in claims] == [True, False, True]
+    assert any("nicht vorhanden" in span.text for span in claims[2].evidence)
+
+
 @pytest.mark.parametrize(
     ("answer", "question", "source"),
     [

@@ -1,8 +1,10 @@
-"""Words belong to their speaker, and to their source."""
+"""Words belong to their speaker, to their section and to their source."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator
 
+from lexmesh_protos.v1.parser_pb2 import BLOCK_HEADING
 from lexmesh_services.judges.selection.index import words_of
 from lexmesh_services.nlp.clauses import SUBJECTS, has_subject
 from lexmesh_services.nlp.document import Document, Excerpt, Place
@@ -18,9 +20,7 @@ def said_by_others(claim: Tree, excerpt: Excerpt) -> Iterator[Place]:
     if any(has_subject(claim, other) for root in roots for other in claim.dependents(root, "conj", "advcl")):
         return  # Its other clause may rest on anyone's words.
     agents = {word for subject in subjects for word in words_of(claim.words[subject].form)}
-    names = {
-        word for token in range(len(claim.words)) if claim.is_name(token) for word in words_of(claim.words[token].form)
-    } | agents
+    names = _names(claim) | agents
     for place in excerpt.starts:
         document = excerpt.documents[place.source]
         if document.segments[place.segment].speaker and any(agents & {*words_of(each)} for each in document.speakers):
@@ -49,7 +49,35 @@ def in_other_editions(claim: str, excerpt: Excerpt) -> Iterator[Place]:
     others = {
         source
         for (source, kind, own), (_, other_kind, other) in itertools.permutations(labels, 2)
-        if kind == other_kind and len(own & other) >= len(other - own) > 0 and other - own <= named
-        if own - other and named.isdisjoint(own - other)
+        if kind == other_kind and _is_named_instead(other, own, named)
     }
     return (place for place in excerpt.starts if place.source in others)
+
+
+def in_other_sections(claim: Tree, excerpt: Excerpt) -> Iterator[Place]:
+    """Yield the text under a heading that is mostly another's, where the claim names that one and not this.
+
+    Nothing under "Branch Ulm" is said of the Trier branch, unless it names Trier or "Branch Trier" refers to it.
+    """
+    names, words = _names(claim), dict[Place, set[str]]()
+    sections = defaultdict[Place, list[Place]](list)
+    for place in excerpt.starts if names else ():
+        document = excerpt.documents[place.source]
+        words[place] = set(words_of(document.segments[place.segment].text))
+        for above in (place.segment, *document.leads(place.segment)):
+            if document.segments[above].kind == BLOCK_HEADING:
+                sections[Place(place.source, above)].append(place)
+    for other, named in itertools.permutations(sections.keys() & words.keys(), 2):
+        is_referred_to = any(words[other] - words[named] <= words[place] for place in sections[named])
+        if _is_named_instead(words[named], words[other], names) and not is_referred_to and named not in sections[other]:
+            yield from (place for place in sections[other] if names.isdisjoint(words[place]))
+
+
+def _is_named_instead(title: set[str], other: set[str], named: set[str]) -> bool:
+    """Tell whether two titles are mostly alike, and the words that set them apart are `named` for the first alone."""
+    is_alike = len(title & other) >= len(title - other) > 0 and bool(other - title)
+    return is_alike and title - other <= named and named.isdisjoint(other - title)
+
+
+def _names(claim: Tree) -> set[str]:
+    return {word for token, each in enumerate(claim.words) if claim.is_name(token) for word in words_of(each.form)}

@@ -32,7 +32,7 @@ class Coverage:
             if trial.passage.nearest is None
             else case.text.tokens_between(trial.passage.nearest, len(trial.text))[:1]
         )
-        self._nearest = list(map(self._sentence_at, best))  # It may say the same in quite other words.
+        self.nearest = list(map(self._sentence_at, best))  # It may say the same in quite other words.
         tree = case.hypothesis
         self._specifics = {node for node in case.at if node in tree.quantity_at or tree.is_name(node)}
         # A heading or a label says what the claim is about, and is not itself what is claimed.
@@ -48,12 +48,13 @@ class Coverage:
         words = {node for node in nodes if is_supported or node not in quantities} or set(nodes)
 
         def merit(sentence: Sentence) -> tuple[float, ...]:
-            total = self._total(self.with_leads([sentence]), words) + (sentence in self._nearest) * len(words) / 3
-            return total, self.may_refute(sentence) != is_supported, self._total([sentence], nodes)
+            covered = self._total(self.with_leads([sentence]), words)
+            total = covered + (sentence in self.nearest) * len(words) / 3
+            return total, covered, self.may_refute(sentence) != is_supported, self._total([sentence], nodes)
 
-        chosen = sorted([*self._weights, *self._nearest], key=merit, reverse=True)[:1]
+        chosen = sorted([*self._weights, *self.nearest], key=merit, reverse=True)[:1]
         if self._total(chosen, nodes) < MIN_GAIN:
-            return self._nearest if is_supported else []
+            return self.nearest if is_supported else []
         wanted = [*(words & self.own), *(words & self.own & self._specifics)]  # A name or a figure is worth two words.
         while True:
             read = self.with_leads(chosen)

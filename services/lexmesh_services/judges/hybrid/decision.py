@@ -78,7 +78,7 @@ def explain(evidence: Evidence, decision: Decision) -> pb.Verdict:
     doubtful = reasons.doubtful_words(case, label, coverage.own, coverage.elsewhere(decision.conflicts or sentences))
     doubtful = list(decision.doubtful) or doubtful
     if label != pb.UNKNOWN and not sentences:
-        sentences = case.text.passages
+        sentences = coverage.nearest or case.text.passages
     elif label != ENTAILMENT and not (doubtful or decision.reason):  # No word is at fault, so the context is.
         sentences = list(coverage.around(sentences))
     sentences = [sentence for sentence in sentences if case.text.wording(sentence) != GAP]

@@ -8,7 +8,7 @@ from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.parser_pb2 import Phrasebook
 from lexmesh_services.judges.case import Case
-from lexmesh_services.judges.hybrid.attribution import in_other_editions, said_by_others
+from lexmesh_services.judges.hybrid.attribution import in_other_editions, in_other_sections, said_by_others
 from lexmesh_services.judges.hybrid.conflicts import CONFLICT, Disagreement, Dispute, rival_places
 from lexmesh_services.judges.hybrid.coverage import Coverage
 from lexmesh_services.judges.hybrid.facts import FACTS, state, useful_facts
@@ -65,6 +65,7 @@ def gather(case: Case, trial: Trial, shared: Shared) -> Inquiry[Evidence]:
     of_others = {
         *records.survey.unnamed,
         *said_by_others(case.hypothesis, excerpt),
+        *in_other_sections(case.hypothesis, excerpt),
         *in_other_editions(hypothesis, excerpt),
     }
     passage = _passage(case, trial, of_others)
@@ -91,7 +92,7 @@ def gather(case: Case, trial: Trial, shared: Shared) -> Inquiry[Evidence]:
     is_contested = second_opinion is not None and second_opinion.is_unsure(opinion.probabilities[ENTAILMENT])
     accepted = opinion._replace(label=ENTAILMENT) if is_contested else opinion
     proofs = [*logic.prove(derivation, phrasebook.example, opinions), *propose(case)]
-    if trial.passage.is_mixed:
+    if any(excerpt.place_at(case.text.words[each].start) in trial.passage.strays for each in case.target_of.values()):
         proofs = []
     elif CLASH in without:
         proofs = [proof for proof in proofs if proof.rule != quantities.QUANTITY or proof.label == ENTAILMENT]

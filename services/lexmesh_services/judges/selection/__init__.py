@@ -1,18 +1,19 @@
 """Choosing what a judge reads for each claim. Every segment of every source is ranked, and none is ruled out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from lexmesh_core.contracts import Caller
 from lexmesh_core.deadlines import check_deadline
 from lexmesh_core.limits import HYPOTHESIS_CHARACTERS
 from lexmesh_protos.v1.entailment_pb2 import Statement
+from lexmesh_protos.v1.parser_pb2 import BLOCK_HEADING
 from lexmesh_protos.v1.transformation_pb2 import Options
 from lexmesh_services.judges.selection.index import SegmentIndex
 from lexmesh_services.judges.selection.meaning import MEANING, Meanings
 from lexmesh_services.judges.selection.queries import Queries
 from lexmesh_services.judges.selection.ranking import best_places
-from lexmesh_services.nlp.document import Excerpt
+from lexmesh_services.nlp.document import Excerpt, Place
 
 PASSAGE_TOKENS = 230  # A model's time grows faster than this, and 400 were no more accurate.
 
@@ -21,14 +22,18 @@ class Passage(NamedTuple):
     """What is to be read for one claim."""
 
     excerpt: Excerpt
-    nearest: int | None = None  # If it was searched for by meaning, where the segment nearest in that starts.
-    is_mixed: bool = False  # True if it may have several languages, so that one parser misreads a part.
+    nearest: int | None = None  # If it was searched for by meaning, where the nearest sentence starts.
+    strays: Collection[Place] = ()  # The segments that may be in another language, and that its parser would misread.
 
 
 class _Search(NamedTuple):
     segments: SegmentIndex
     claim: str
     sources: tuple[int, ...]  # The only ones to look in, if any are named.
+
+    @property
+    def has_choice(self) -> bool:
+        return bool(self.claim) and len(self.segments.among(self.sources)) > 1
 
     @property
     def needs_ranking(self) -> bool:
@@ -48,17 +53,21 @@ def select(
     long = [search for search in dict.fromkeys(searches) if search.needs_ranking]
     queries = Queries(mesh, options, [(search.segments, search.claim) for search in long])
     # Embedding a text costs more than all the rest, and adds little where one segment has most of the claim's words.
-    unfound = ((index, claim) for index, claim, _ in long if not queries.is_found(index, claim))
-    meanings = Meanings(mesh, options, unfound if has_model and MEANING not in options.without else ())
+    unfound = [each for each in long if not queries.is_found(each.segments, each.claim)]
+    # Across languages many words have no link, so it takes meaning to tell which sentence of a short text is evidence.
+    unfound += (each for each in searches if options.text_languages and each.has_choice and not each.needs_ranking)
+    has_meaning = has_model and MEANING not in options.without
+    meanings = Meanings(mesh, options, ((each.segments, each.claim) for each in unfound if has_meaning))
 
     def passage(search: _Search) -> Passage:
         check_deadline()
         index, claim, sources = search
-        ranked, nearest = list(index.among(sources)), None
+        ranked, similarities = list(index.among(sources)), meanings.similarities(index, claim)
         if search.needs_ranking:
-            similarities, matches = meanings.similarities(index, claim), queries.matches(index, claim)
+            matches = queries.matches(index, claim)
             ranked = best_places(index, index.among(sources), matches, similarities, PASSAGE_TOKENS)
-            nearest = max(ranked, key=similarities.__getitem__) if similarities[ranked].any() else None
+        statements = (each for each in ranked if similarities[each] and index.segments[each].kind != BLOCK_HEADING)
+        nearest = max(statements, key=similarities.__getitem__, default=None)
         places = [index.places[number] for number in ranked]
         excerpt = Excerpt(index.documents, [*places, *index.labels_for(claim, places)])
         return Passage(excerpt, None if nearest is None else excerpt.starts[index.places[nearest]])

@@ -40,6 +40,8 @@ def best_places(
         if labels := index.labels_of(source):  # They stand over all of its text.
             own = slice(labels.stop, labels.start + len(index.documents[source].segments))
             inherited[:, own] = np.maximum(inherited[:, own], matches[:, labels].max(axis=1, keepdims=True))
+    # Of two segments that say the same, the one under the claim's heading leads, however often that has been covered.
+    placed = np.where(matches > 0, 0, LEAD_SHARE * inherited) * (matches > 0).any(axis=0)
     matches = np.maximum(matches, LEAD_SHARE * inherited)
     strengths = matches / np.maximum(matches.max(axis=1, keepdims=True), 1e-9)
     worth, bonus = np.ones(len(matches), np.float32), np.full(len(index.segments), -np.inf)
@@ -52,7 +54,7 @@ def best_places(
         is_wanted = gains + bonus >= np.where(may_deny, 0, min_gain - 1e-6)
         if not is_wanted.any():
             break
-        best = int(np.argmax(np.where(is_wanted, gains + bonus, -np.inf)))
+        best = int(np.argmax(np.where(is_wanted, gains + bonus + np.einsum("w,ws->s", 1 - worth, placed), -np.inf)))
         wider = list(dict.fromkeys([*chosen, *index.with_leads(best)]))
         if chosen and index.tokens[wider].sum() > max_tokens:
             bonus[best], misfits = -np.inf, misfits + 1

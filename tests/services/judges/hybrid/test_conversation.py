@@ -61,6 +61,13 @@ def test_a_title_or_metadata_says_which_source_it_is(large):
     assert [claim.has_failed for claim in large.check(answer, sources).claims] == [False, True]
 
 
+def test_a_section_speaks_for_another_only_if_that_one_refers_to_it(large):
+    sections = {"Ulm": "We open at nine.", "Trier": "We open at the same time as in Ulm.", "Bonn": "We sell bikes."}
+    source = "\n\n".join(f"## Our shop in {town}\n{text}" for town, text in sections.items())
+    result = large.check("The shop in Trier opens at nine. The shop in Bonn opens at nine.", [source])
+    assert [claim.has_failed for claim in result.claims] == [False, True]
+
+
 def test_one_edition_does_not_speak_for_another(large):
     sources = [
         {

@@ -23,7 +23,12 @@ def propose(case: Case) -> Iterator[Proof]:
     restated = [m for m in case.mapped if quantities.is_restated(case, m) or terms.is_restated(case, m)]
     replacements = dict(replacement(case, mapped) for mapped in restated)
     differing = quantities.differing(case)
-    failures = [*quantities.clash(case, differing), *terms.shortfall(case), *spelling.mismatches(case)]
+    failures = [
+        *quantities.clash(case, differing),
+        *quantities.other_currency(case),
+        *terms.shortfall(case),
+        *spelling.mismatches(case),
+    ]
     for proof in failures:
         yield proof._replace(replacements={**replacements, **proof.replacements})
     if restated and not differing and not failures:

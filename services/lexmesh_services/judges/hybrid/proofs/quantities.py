@@ -1,7 +1,10 @@
 """Proofs by arithmetic: a sum, a conversion, a bound or a date that follows from the text's, or clashes with it."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
+
+import regex
 
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN
@@ -16,6 +19,8 @@ from lexmesh_services.nlp.tree import OF_PLACE, Quantity
 QUANTITY = "quantity"  # The name of its findings.
 AMOUNTS_TO, ARITHMETIC = "amounts_to", "arithmetic"  # The relation and the source of a sum or a conversion.
 MAX_WHOLE_TO_PART = 10  # Five sons are also three, and nobody calls 400 seats 40.
+
+_CURRENCY_SIGN = regex.compile(r"\p{Sc}")
 
 
 def is_restated(case: Case, mapped: Mapped) -> bool:
@@ -74,6 +79,20 @@ def clash(case: Case, differing: Sequence[Mapped]) -> Iterator[Proof]:
         answers = [ENTAILMENT] if dimension in (*intervals.TIMES, "ordinal") else [ENTAILMENT, UNKNOWN]
         reason = f"{mapped.text_quote} in the text excludes {mapped.hypothesis_quote}."
         yield Proof(QUANTITY, CONTRADICTION, reason, replacements, answers=answers)
+
+
+def other_currency(case: Case) -> Iterator[Proof]:
+    """Prove that the text has an amount of the claim's under another currency's sign, and none in the claim's."""
+    text, hypothesis = case.text, case.hypothesis
+    dimensions = {stated.readings[0].dimension for stated in text.quantities}
+    unknown = (each for each in hypothesis.quantities if each.readings[0].dimension not in dimensions)
+    for claimed, stated in itertools.product(unknown, text.quantities):
+        says, claims = text.wording(stated.tokens), hypothesis.wording(claimed.tokens)
+        # Names would not do, since "25 Canadian dollars" is also "$25".
+        signs = {*_CURRENCY_SIGN.findall(says)[:1], *_CURRENCY_SIGN.findall(claims)[:1]}
+        if len(signs) == 2 and claimed.readings[0].low == stated.readings[0].low:
+            reason = f"“{says}” in the text is in another currency than “{claims}”."
+            yield Proof(QUANTITY, UNKNOWN, reason, {claimed.tokens: says}, answers=[ENTAILMENT])
 
 
 def _are_rivals(case: Case, mapped: Mapped, claimed: Quantity, stated: Quantity) -> bool:
