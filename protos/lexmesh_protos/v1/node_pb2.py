@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clexmesh_protos/v1/node.proto\x12\nlexmesh.v1\"\x11\n\x0f\x44\x65scribeRequest\"\xe2\x02\n\x10\x44\x65scribeResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x0c\n\x04mesh\x18\x02 \x01(\t\x12\x30\n\x08services\x18\x03 \x03(\x0b\x32\x1e.lexmesh.v1.ServiceDescription\x12\"\n\x06limits\x18\x04 \x01(\x0b\x32\x12.lexmesh.v1.Limits\x12\n\n\x02id\x18\x05 \x01(\t\x12\x0e\n\x06member\x18\x06 \x01(\t\x12\x0c\n\x04host\x18\x07 \x01(\t\x12\x11\n\taddresses\x18\x08 \x03(\t\x12\x12\n\nstarted_at\x18\t \x01(\x01\x12\x14\n\x0c\x64\x65scribed_at\x18\n \x01(\x01\x12\x0f\n\x07stopped\x18\x0b \x01(\x08\x12\x34\n\x04uses\x18\x0c \x03(\x0b\x32&.lexmesh.v1.DescribeResponse.UsesEntry\x1a+\n\tUsesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x96\x03\n\x12ServiceDescription\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08language\x18\x02 \x01(\t\x12\x32\n\tresources\x18\x03 \x03(\x0b\x32\x1f.lexmesh.v1.ResourceDescription\x12\r\n\x05\x63\x61lls\x18\x04 \x03(\t\x12\x1e\n\x04load\x18\x05 \x01(\x0b\x32\x10.lexmesh.v1.Load\x12\x0c\n\x04note\x18\x06 \x01(\t\x12:\n\x06traits\x18\x07 \x03(\x0b\x32*.lexmesh.v1.ServiceDescription.TraitsEntry\x12,\n\x06judges\x18\x08 \x03(\x0b\x32\x1c.lexmesh.v1.JudgeDescription\x12\x15\n\rdefault_judge\x18\t \x01(\t\x12\r\n\x05since\x18\n \x01(\x01\x12\x30\n\x07lexicon\x18\x0b \x01(\x0b\x32\x1f.lexmesh.v1.ResourceDescription\x1a-\n\x0bTraitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xac\x01\n\x10JudgeDescription\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\r\n\x05needs\x18\x03 \x03(\t\x12:\n\x07trained\x18\x04 \x03(\x0b\x32).lexmesh.v1.JudgeDescription.TrainedEntry\x1a.\n\x0cTrainedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x84\x02\n\x04Load\x12\x0f\n\x07running\x18\x01 \x01(\r\x12\x0e\n\x06queued\x18\x02 \x01(\r\x12\x10\n\x08requests\x18\x03 \x01(\x04\x12\x0e\n\x06\x65rrors\x18\x04 \x01(\x04\x12\x0f\n\x07refused\x18\x05 \x01(\x04\x12\x15\n\rtotal_seconds\x18\x06 \x01(\x01\x12#\n\x07latency\x18\x07 \x03(\x0b\x32\x12.lexmesh.v1.Bucket\x12\x0f\n\x07stalled\x18\x08 \x01(\x08\x12,\n\x06\x63laims\x18\t \x03(\x0b\x32\x1c.lexmesh.v1.Load.ClaimsEntry\x1a-\n\x0b\x43laimsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"+\n\x06\x42ucket\x12\x0f\n\x07seconds\x18\x01 \x01(\x01\x12\x10\n\x08requests\x18\x02 \x01(\x04\"\xbd\x01\n\x13ResourceDescription\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0f\n\x07licence\x18\x03 \x01(\t\x12\x12\n\nsize_bytes\x18\x04 \x01(\x04\x12\x0f\n\x07\x65ntries\x18\x05 \x01(\x04\x12\x0e\n\x06serial\x18\x06 \x01(\x04\x12\x10\n\x08imported\x18\x07 \x01(\x08\x12\x0e\n\x06shared\x18\x08 \x01(\x08\x12\n\n\x02id\x18\t \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\n \x01(\t\"\xa9\x01\n\x06Limits\x12\x17\n\x0ftext_characters\x18\x01 \x01(\r\x12\x1d\n\x15hypothesis_characters\x18\x02 \x01(\r\x12\x16\n\x0epairs_per_call\x18\x03 \x01(\r\x12\x16\n\x0eterms_per_call\x18\x04 \x01(\r\x12\x15\n\rmessage_bytes\x18\x05 \x01(\r\x12 \n\x18tree_characters_per_call\x18\x06 \x01(\r2M\n\x04Node\x12\x45\n\x08\x44\x65scribe\x12\x1b.lexmesh.v1.DescribeRequest\x1a\x1c.lexmesh.v1.DescribeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clexmesh_protos/v1/node.proto\x12\nlexmesh.v1\"\x11\n\x0f\x44\x65scribeRequest\"\xf5\x02\n\x10\x44\x65scribeResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x0c\n\x04mesh\x18\x02 \x01(\t\x12\x30\n\x08services\x18\x03 \x03(\x0b\x32\x1e.lexmesh.v1.ServiceDescription\x12\"\n\x06limits\x18\x04 \x01(\x0b\x32\x12.lexmesh.v1.Limits\x12\n\n\x02id\x18\x05 \x01(\t\x12\x0e\n\x06member\x18\x06 \x01(\t\x12\x0c\n\x04host\x18\x07 \x01(\t\x12\x11\n\taddresses\x18\x08 \x03(\t\x12\x12\n\nstarted_at\x18\t \x01(\x01\x12\x14\n\x0c\x64\x65scribed_at\x18\n \x01(\x01\x12\x0f\n\x07stopped\x18\x0b \x01(\x08\x12\x34\n\x04uses\x18\x0c \x03(\x0b\x32&.lexmesh.v1.DescribeResponse.UsesEntry\x12\x11\n\tunreached\x18\r \x03(\t\x1a+\n\tUsesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xab\x03\n\x12ServiceDescription\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08language\x18\x02 \x01(\t\x12\x32\n\tresources\x18\x03 \x03(\x0b\x32\x1f.lexmesh.v1.ResourceDescription\x12\r\n\x05\x63\x61lls\x18\x04 \x03(\t\x12\x1e\n\x04load\x18\x05 \x01(\x0b\x32\x10.lexmesh.v1.Load\x12\x0c\n\x04note\x18\x06 \x01(\t\x12:\n\x06traits\x18\x07 \x03(\x0b\x32*.lexmesh.v1.ServiceDescription.TraitsEntry\x12,\n\x06judges\x18\x08 \x03(\x0b\x32\x1c.lexmesh.v1.JudgeDescription\x12\x15\n\rdefault_judge\x18\t \x01(\t\x12\r\n\x05since\x18\n \x01(\x01\x12\x30\n\x07lexicon\x18\x0b \x01(\x0b\x32\x1f.lexmesh.v1.ResourceDescription\x12\x13\n\x0bpredecessor\x18\x0c \x01(\t\x1a-\n\x0bTraitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xac\x01\n\x10JudgeDescription\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\r\n\x05needs\x18\x03 \x03(\t\x12:\n\x07trained\x18\x04 \x03(\x0b\x32).lexmesh.v1.JudgeDescription.TrainedEntry\x1a.\n\x0cTrainedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x84\x02\n\x04Load\x12\x0f\n\x07running\x18\x01 \x01(\r\x12\x0e\n\x06queued\x18\x02 \x01(\r\x12\x10\n\x08requests\x18\x03 \x01(\x04\x12\x0e\n\x06\x65rrors\x18\x04 \x01(\x04\x12\x0f\n\x07refused\x18\x05 \x01(\x04\x12\x15\n\rtotal_seconds\x18\x06 \x01(\x01\x12#\n\x07latency\x18\x07 \x03(\x0b\x32\x12.lexmesh.v1.Bucket\x12\x0f\n\x07stalled\x18\x08 \x01(\x08\x12,\n\x06\x63laims\x18\t \x03(\x0b\x32\x1c.lexmesh.v1.Load.ClaimsEntry\x1a-\n\x0b\x43laimsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"+\n\x06\x42ucket\x12\x0f\n\x07seconds\x18\x01 \x01(\x01\x12\x10\n\x08requests\x18\x02 \x01(\x04\"\xbd\x01\n\x13ResourceDescription\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0f\n\x07licence\x18\x03 \x01(\t\x12\x12\n\nsize_bytes\x18\x04 \x01(\x04\x12\x0f\n\x07\x65ntries\x18\x05 \x01(\x04\x12\x0e\n\x06serial\x18\x06 \x01(\x04\x12\x10\n\x08imported\x18\x07 \x01(\x08\x12\x0e\n\x06shared\x18\x08 \x01(\x08\x12\n\n\x02id\x18\t \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\n \x01(\t\"\xa9\x01\n\x06Limits\x12\x17\n\x0ftext_characters\x18\x01 \x01(\r\x12\x1d\n\x15hypothesis_characters\x18\x02 \x01(\r\x12\x16\n\x0epairs_per_call\x18\x03 \x01(\r\x12\x16\n\x0eterms_per_call\x18\x04 \x01(\r\x12\x15\n\rmessage_bytes\x18\x05 \x01(\r\x12 \n\x18tree_characters_per_call\x18\x06 \x01(\r2M\n\x04Node\x12\x45\n\x08\x44\x65scribe\x12\x1b.lexmesh.v1.DescribeRequest\x1a\x1c.lexmesh.v1.DescribeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,27 +42,27 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DESCRIBEREQUEST']._serialized_start=44
   _globals['_DESCRIBEREQUEST']._serialized_end=61
   _globals['_DESCRIBERESPONSE']._serialized_start=64
-  _globals['_DESCRIBERESPONSE']._serialized_end=418
-  _globals['_DESCRIBERESPONSE_USESENTRY']._serialized_start=375
-  _globals['_DESCRIBERESPONSE_USESENTRY']._serialized_end=418
-  _globals['_SERVICEDESCRIPTION']._serialized_start=421
-  _globals['_SERVICEDESCRIPTION']._serialized_end=827
-  _globals['_SERVICEDESCRIPTION_TRAITSENTRY']._serialized_start=782
-  _globals['_SERVICEDESCRIPTION_TRAITSENTRY']._serialized_end=827
-  _globals['_JUDGEDESCRIPTION']._serialized_start=830
-  _globals['_JUDGEDESCRIPTION']._serialized_end=1002
-  _globals['_JUDGEDESCRIPTION_TRAINEDENTRY']._serialized_start=956
-  _globals['_JUDGEDESCRIPTION_TRAINEDENTRY']._serialized_end=1002
-  _globals['_LOAD']._serialized_start=1005
-  _globals['_LOAD']._serialized_end=1265
-  _globals['_LOAD_CLAIMSENTRY']._serialized_start=1220
-  _globals['_LOAD_CLAIMSENTRY']._serialized_end=1265
-  _globals['_BUCKET']._serialized_start=1267
-  _globals['_BUCKET']._serialized_end=1310
-  _globals['_RESOURCEDESCRIPTION']._serialized_start=1313
-  _globals['_RESOURCEDESCRIPTION']._serialized_end=1502
-  _globals['_LIMITS']._serialized_start=1505
-  _globals['_LIMITS']._serialized_end=1674
-  _globals['_NODE']._serialized_start=1676
-  _globals['_NODE']._serialized_end=1753
+  _globals['_DESCRIBERESPONSE']._serialized_end=437
+  _globals['_DESCRIBERESPONSE_USESENTRY']._serialized_start=394
+  _globals['_DESCRIBERESPONSE_USESENTRY']._serialized_end=437
+  _globals['_SERVICEDESCRIPTION']._serialized_start=440
+  _globals['_SERVICEDESCRIPTION']._serialized_end=867
+  _globals['_SERVICEDESCRIPTION_TRAITSENTRY']._serialized_start=822
+  _globals['_SERVICEDESCRIPTION_TRAITSENTRY']._serialized_end=867
+  _globals['_JUDGEDESCRIPTION']._serialized_start=870
+  _globals['_JUDGEDESCRIPTION']._serialized_end=1042
+  _globals['_JUDGEDESCRIPTION_TRAINEDENTRY']._serialized_start=996
+  _globals['_JUDGEDESCRIPTION_TRAINEDENTRY']._serialized_end=1042
+  _globals['_LOAD']._serialized_start=1045
+  _globals['_LOAD']._serialized_end=1305
+  _globals['_LOAD_CLAIMSENTRY']._serialized_start=1260
+  _globals['_LOAD_CLAIMSENTRY']._serialized_end=1305
+  _globals['_BUCKET']._serialized_start=1307
+  _globals['_BUCKET']._serialized_end=1350
+  _globals['_RESOURCEDESCRIPTION']._serialized_start=1353
+  _globals['_RESOURCEDESCRIPTION']._serialized_end=1542
+  _globals['_LIMITS']._serialized_start=1545
+  _globals['_LIMITS']._serialized_end=1714
+  _globals['_NODE']._serialized_start=1716
+  _globals['_NODE']._serialized_end=1793
 # @@protoc_insertion_point(module_scope)

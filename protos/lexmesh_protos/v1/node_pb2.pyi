@@ -10,7 +10,7 @@ class DescribeRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class DescribeResponse(_message.Message):
-    __slots__ = ("version", "mesh", "services", "limits", "id", "member", "host", "addresses", "started_at", "described_at", "stopped", "uses")
+    __slots__ = ("version", "mesh", "services", "limits", "id", "member", "host", "addresses", "started_at", "described_at", "stopped", "uses", "unreached")
     class UsesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -30,6 +30,7 @@ class DescribeResponse(_message.Message):
     DESCRIBED_AT_FIELD_NUMBER: _ClassVar[int]
     STOPPED_FIELD_NUMBER: _ClassVar[int]
     USES_FIELD_NUMBER: _ClassVar[int]
+    UNREACHED_FIELD_NUMBER: _ClassVar[int]
     version: str
     mesh: str
     services: _containers.RepeatedCompositeFieldContainer[ServiceDescription]
@@ -42,10 +43,11 @@ class DescribeResponse(_message.Message):
     described_at: float
     stopped: bool
     uses: _containers.ScalarMap[str, str]
-    def __init__(self, version: _Optional[str] = ..., mesh: _Optional[str] = ..., services: _Optional[_Iterable[_Union[ServiceDescription, _Mapping]]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., id: _Optional[str] = ..., member: _Optional[str] = ..., host: _Optional[str] = ..., addresses: _Optional[_Iterable[str]] = ..., started_at: _Optional[float] = ..., described_at: _Optional[float] = ..., stopped: bool = ..., uses: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    unreached: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, version: _Optional[str] = ..., mesh: _Optional[str] = ..., services: _Optional[_Iterable[_Union[ServiceDescription, _Mapping]]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., id: _Optional[str] = ..., member: _Optional[str] = ..., host: _Optional[str] = ..., addresses: _Optional[_Iterable[str]] = ..., started_at: _Optional[float] = ..., described_at: _Optional[float] = ..., stopped: bool = ..., uses: _Optional[_Mapping[str, str]] = ..., unreached: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ServiceDescription(_message.Message):
-    __slots__ = ("name", "language", "resources", "calls", "load", "note", "traits", "judges", "default_judge", "since", "lexicon")
+    __slots__ = ("name", "language", "resources", "calls", "load", "note", "traits", "judges", "default_judge", "since", "lexicon", "predecessor")
     class TraitsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -64,6 +66,7 @@ class ServiceDescription(_message.Message):
     DEFAULT_JUDGE_FIELD_NUMBER: _ClassVar[int]
     SINCE_FIELD_NUMBER: _ClassVar[int]
     LEXICON_FIELD_NUMBER: _ClassVar[int]
+    PREDECESSOR_FIELD_NUMBER: _ClassVar[int]
     name: str
     language: str
     resources: _containers.RepeatedCompositeFieldContainer[ResourceDescription]
@@ -75,7 +78,8 @@ class ServiceDescription(_message.Message):
     default_judge: str
     since: float
     lexicon: ResourceDescription
-    def __init__(self, name: _Optional[str] = ..., language: _Optional[str] = ..., resources: _Optional[_Iterable[_Union[ResourceDescription, _Mapping]]] = ..., calls: _Optional[_Iterable[str]] = ..., load: _Optional[_Union[Load, _Mapping]] = ..., note: _Optional[str] = ..., traits: _Optional[_Mapping[str, str]] = ..., judges: _Optional[_Iterable[_Union[JudgeDescription, _Mapping]]] = ..., default_judge: _Optional[str] = ..., since: _Optional[float] = ..., lexicon: _Optional[_Union[ResourceDescription, _Mapping]] = ...) -> None: ...
+    predecessor: str
+    def __init__(self, name: _Optional[str] = ..., language: _Optional[str] = ..., resources: _Optional[_Iterable[_Union[ResourceDescription, _Mapping]]] = ..., calls: _Optional[_Iterable[str]] = ..., load: _Optional[_Union[Load, _Mapping]] = ..., note: _Optional[str] = ..., traits: _Optional[_Mapping[str, str]] = ..., judges: _Optional[_Iterable[_Union[JudgeDescription, _Mapping]]] = ..., default_judge: _Optional[str] = ..., since: _Optional[float] = ..., lexicon: _Optional[_Union[ResourceDescription, _Mapping]] = ..., predecessor: _Optional[str] = ...) -> None: ...
 
 class JudgeDescription(_message.Message):
     __slots__ = ("name", "version", "needs", "trained")
