@@ -19,7 +19,7 @@ from lexmesh.io.remedies import for_program
 from lexmesh.results import Fact, Failure, Result, Sense, Verdict
 from lexmesh.web import bodies
 from lexmesh.web.backend import Backend, BackendDependency
-from lexmesh.web.errors import AsciiJSONResponse, error_responses
+from lexmesh.web.errors import AsciiJSONResponse, describe_invalid, error_responses
 from lexmesh_core.errors import InputError, UnavailableError
 from lexmesh_services.mesh.discovery.inventory import MeshResourceInfo
 from lexmesh_services.mesh.discovery.listing import ServiceStatus
@@ -50,7 +50,7 @@ probes = APIRouter()
 
 @router.post("/v1/check", response_model=CheckedAnswer | list[CheckedAnswer | Failure], responses=FAILURES)
 async def check(
-    request: Request, backend: BackendDependency, answers: Annotated[bodies.SourcedAnswers, Body()]
+    request: Request, backend: BackendDependency, answers: Annotated[bodies.OneOrMany[bodies.SourcedAnswer], Body()]
 ) -> AsciiJSONResponse:
     """Says for each claim of an answer, or of a list of up to 1,000, whether its sources support it."""
     return await backend.run(request, lambda: _judge(backend, answers, Client.check_batch))
@@ -58,7 +58,7 @@ async def check(
 
 @router.post("/v1/entail", response_model=Verdict | list[Verdict | Failure], responses=FAILURES)
 async def entail(
-    request: Request, backend: BackendDependency, pairs: Annotated[bodies.Pairs, Body()]
+    request: Request, backend: BackendDependency, pairs: Annotated[bodies.OneOrMany[bodies.Pair], Body()]
 ) -> AsciiJSONResponse:
     """Judges a pair, or a list of up to 1,000. In a list, a pair that cannot be judged gives its id and an error."""
     return await backend.run(request, lambda: _judge(backend, pairs, Client.batch))
@@ -66,7 +66,7 @@ async def entail(
 
 @router.post("/v1/validate", response_model=Validation | list[Validation | Failure], responses=FAILURES)
 async def validate(
-    request: Request, backend: BackendDependency, questions: Annotated[bodies.Questions, Body()]
+    request: Request, backend: BackendDependency, questions: Annotated[bodies.OneOrMany[bodies.Question], Body()]
 ) -> AsciiJSONResponse:
     """Marks the candidate answers to a question, or to a list of up to 1,000, as selected, validated or rejected."""
     rows = questions if isinstance(questions, list) else [questions]
@@ -76,13 +76,24 @@ async def validate(
 
 
 def _judge(
-    backend: Backend, body: bodies.BatchItem | Sequence[bodies.BatchItem], method: BatchMethod
+    backend: Backend, body: bodies.BatchItem | Sequence[bodies.BatchItem | bodies.MalformedRow], method: BatchMethod
 ) -> AsciiJSONResponse:
-    """Run `method` on the rows of `body`, grouped by language, judge, choice of imports and keywords.
+    """Run `method` on `body`. A list gets a list, in which a row may fail alone. A single row fails the request."""
+    if isinstance(body, bodies.BatchItem):
+        if isinstance(result := next(_results(backend, [body], method)), Failure):
+            raise InputError(result.error)
+        return AsciiJSONResponse(result.to_json())
+    judged = _results(backend, [row for row in body if isinstance(row, bodies.BatchItem)], method)
+    results = (
+        next(judged) if isinstance(row, bodies.BatchItem) else Failure(row.id, describe_invalid(row.problem))
+        for row in body
+    )
+    reworded = (Failure(row.id, for_program(row.error)) if isinstance(row, Failure) else row for row in results)
+    return AsciiJSONResponse([result.to_json() for result in reworded])
 
-    A list gets a list, in which a row may fail alone. A row that came alone fails the request.
-    """
-    rows = [body] if isinstance(body, bodies.BatchItem) else body
+
+def _results(backend: Backend, rows: Sequence[bodies.BatchItem], method: BatchMethod) -> Iterator[Result]:
+    """Return the result of each row in turn. Rows go together if they share language, judge, imports and keywords."""
     choices = [(row.lang, row.judge, row.imports, tuple(row.keywords.items())) for row in rows]
     groups = defaultdict(list)
     for row, choice in zip(rows, choices, strict=True):
@@ -95,13 +106,7 @@ def _judge(
             by_choice[choice] = iter(list(method(client, group, **dict(keywords))))
         except InputError as error:
             by_choice[choice] = iter([Failure(row["id"], str(error)) for row in group])
-    results = [next(by_choice[choice]) for choice in choices]
-    if rows is body:
-        results = [Failure(row.id, for_program(row.error)) if isinstance(row, Failure) else row for row in results]
-        return AsciiJSONResponse([result.to_json() for result in results])
-    if isinstance(results[0], Failure):
-        raise InputError(results[0].error)
-    return AsciiJSONResponse(results[0].to_json())
+    return (next(by_choice[choice]) for choice in choices)
 
 
 @router.post("/v1/parse", response_model=Parse, responses=FAILURES)

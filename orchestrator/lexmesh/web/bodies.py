@@ -1,7 +1,9 @@
 """What callers may send. An unknown key is refused, so that a misspelt one cannot change a result unseen."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     AliasChoices,
@@ -12,6 +14,9 @@ from pydantic import (
     StrictInt,
     StrictStr,
     Tag,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     model_serializer,
     model_validator,
 )
@@ -233,14 +238,28 @@ class Lookup(Choosing):
     lang: Language = None
 
 
+@dataclass
+class MalformedRow:
+    """A row of a list that does not fit its model, and fails alone."""
+
+    id: str | int | None
+    problem: Mapping[str, Any]  # The first that pydantic found.
+
+
+def _row_or_malformed(row: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(row)
+    except ValidationError as error:
+        id = row.get("id") if isinstance(row, dict) else None
+        return MalformedRow(id if type(id) in (str, int) else None, error.errors()[0])
+
+
 def _shape(body: Any) -> str:
     return "rows" if isinstance(body, list) else ""
 
 
-Pairs = Annotated[Annotated[Pair, Tag("")] | Annotated[list[Pair], _BATCH, Tag("rows")], Discriminator(_shape)]
-SourcedAnswers = Annotated[
-    Annotated[SourcedAnswer, Tag("")] | Annotated[list[SourcedAnswer], _BATCH, Tag("rows")], Discriminator(_shape)
-]
-Questions = Annotated[
-    Annotated[Question, Tag("")] | Annotated[list[Question], _BATCH, Tag("rows")], Discriminator(_shape)
+Row = TypeVar("Row", bound=BatchItem)
+OneOrMany = Annotated[
+    Annotated[Row, Tag("")] | Annotated[list[Annotated[Row, WrapValidator(_row_or_malformed)]], _BATCH, Tag("rows")],
+    Discriminator(_shape),
 ]

@@ -77,8 +77,13 @@ def _invalid(problem: Mapping[str, Any], body: object) -> tuple[int, str]:
         )
     if (not body and problem["type"] == "missing" and len(problem["loc"]) == 1) or isinstance(body, bytes):
         return HTTPStatus.BAD_REQUEST, "Send a JSON body, with the header Content-Type: application/json."
-    place = ".".join(str(part) for part in problem["loc"] if part != "")
-    return HTTPStatus.UNPROCESSABLE_ENTITY, f"{place}: {problem['msg']}. /openapi.json describes the body."
+    return HTTPStatus.UNPROCESSABLE_ENTITY, describe_invalid(problem)
+
+
+def describe_invalid(problem: Mapping[str, Any]) -> str:
+    """Word one of pydantic's errors."""
+    place = ".".join(str(part) for part in problem["loc"] if part != "") or "row"
+    return f"{place}: {problem['msg']}. /openapi.json describes the body."[:MAX_MESSAGE_CHARACTERS]
 
 
 async def _handle(request: Request, error: Exception) -> AsciiJSONResponse:

@@ -12,6 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from labs import crash
 from lexmesh.io.remedies import for_program
+from lexmesh.web.bodies import EXAMPLES
 from lexmesh_core import contracts, limits
 from lexmesh_services.mesh import remote
 from sites import neighbour, running_site
@@ -95,6 +96,19 @@ def test_a_list_keeps_its_order_and_a_bad_row_fails_alone(site):
     results = site.http.post("/v1/entail", json=rows).json()
     assert [result["id"] for result in results] == [1, 2, 3, 4]
     assert ["error" in result for result in results] == [False, True, True, False]
+
+
+@pytest.mark.parametrize("path", ["/v1/entail", "/v1/check", "/v1/validate"])
+def test_a_malformed_row_fails_alone(site, path):
+    good = EXAMPLES[path]
+    missing, *_ = good
+    lacking = {key: value for key, value in good.items() if key != missing}
+    rows = [lacking | {"id": "a"}, good | {"id": "b"}, good | {"id": [1]}, None, good | {"id": 5, "colour": "red"}]
+    results = site.http.post(path, json=rows).json()
+    assert results[0] == {"id": "a", "error": f"{missing}: Field required. /openapi.json describes the body."}
+    assert results[1] == site.http.post(path, json=rows[1]).json()
+    assert [list(result) for result in results[2:]] == [["id", "error"]] * 3
+    assert results[4]["id"] == 5
 
 
 @pytest.mark.parametrize(
