@@ -28,7 +28,7 @@ from lexmesh_protos.v1.neural_pb2 import ScoreRequest
 from lexmesh_protos.v1.parser_pb2 import ParseRequest
 from lexmesh_protos.v1.transformation_pb2 import Pair
 from lexmesh_services.judges import JUDGES
-from lexmesh_services.mesh.discovery.problems import expiry_warnings
+from lexmesh_services.mesh.discovery.problems import server_warnings
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.registry import CONTRACTS
 
@@ -163,7 +163,7 @@ def _render_mesh(template: str, backend: Backend) -> str:
         mesh=membership.mesh,
         servers=views,
         problems=backend.monitor.problems(),
-        warnings=list(expiry_warnings(membership)),
+        warnings=list(server_warnings(backend.monitor.peers)),
         graph=call_graph(views),
         basic=_BASIC,
     )

@@ -113,7 +113,7 @@ class MeshMonitor:
     def own_problems(self) -> list[Problem]:
         """Return the problems that break a service of this server."""
         servers = self._known()
-        return [problem for problem in find_problems(servers, self.peers, caller=servers[0]) if problem.breaks]
+        return [problem for problem in find_problems(servers, self.peers, caller=servers[0]) if problem.broken]
 
     def views(self) -> list[ServerView]:
         """Return a view of each server, including those that left a short while ago."""
@@ -140,6 +140,7 @@ class MeshMonitor:
     def _known(self) -> list[Peer]:
         self.peers.await_newcomers()
         description = self._server.describe()
+        description.unreached[:] = self.peers.unreached()
         for announced in self.peers.local():  # Only what was announced has each service's seniority.
             for service, stamped in zip(description.services, announced.node.services, strict=True):
                 service.since = stamped.since

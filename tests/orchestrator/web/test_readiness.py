@@ -1,15 +1,18 @@
 """/readyz, the mesh page and the metrics say what is lost, and what that breaks."""
 
+import html
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import httpx2
 
-from labs import MESH, Lab
+from labs import MESH, Lab, crash
 from lexmesh_core.contracts import ACRONYMS
 from lexmesh_services.runtime.load import MAX_RUNNING
-from sites import running_site
+from lexmesh_services.runtime.registry import CONTRACTS
+from sites import neighbour, running_site
 from support import wait_until
 
 
@@ -32,6 +35,36 @@ def test_a_lost_import_is_named_to_the_tokens_holder_alone(tmp_path):
             assert "This breaks: acronyms, hypothesis-transformation, fitness, entailment, answers, check." in said
         assert "south.tsv" in page and page.count("vertex broken") == 6
         assert "lexmesh_problems 1.0" in site.http.get("/metrics").text
+
+
+def banners(site):
+    found = re.findall(r'<p class="problem">(.*?)</p>', site.http.get("/parts/mesh").text)
+    return [html.unescape(re.sub("<.*?>", "", banner)) for banner in found]
+
+
+def test_a_dead_server_gets_one_banner_and_its_imports_another(tmp_path):
+    north = Lab.found(tmp_path / "north")
+    south = north.invite("south")
+    south.add("acronyms", "short.tsv", ("ZRC", "Zinc Research Council"))
+    south.add("antonyms", "unlike.tsv", ("glorp", "lantern"))
+    with (
+        north.at_home(),
+        running_site("lemmatizer", mesh=MESH) as site,
+        south.serve("acronyms", "antonyms", "background", peer=site.server) as peer,
+    ):
+        crash(peer)
+        services, imports = wait_until(lambda: banners(site))
+    assert peer.address in services and "`lexmesh serve antonyms acronyms background --lang en" in services
+    assert "'unlike.tsv' and 'short.tsv'" in imports and f"mesh forget {peer.address}" in imports
+
+
+def test_a_dead_server_that_only_another_judge_needs_gets_a_banner_and_leaves_the_rest_ready():
+    with running_site(*(CONTRACTS.keys() - {"neural", "verbnet"})) as site, neighbour(site, "verbnet") as peer:
+        assert not banners(site)
+        crash(peer)
+        (banner,) = wait_until(lambda: banners(site))
+        assert banner.endswith("This breaks: the verbnet judge.")
+        assert not unready(site)
 
 
 def test_an_expiry_is_shown_before_it_comes_and_named_after(tmp_path):

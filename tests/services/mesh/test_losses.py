@@ -6,10 +6,12 @@ from hypothesis import strategies as st
 
 from labs import MESH, crash, meanings
 from lexmesh import InputError, LexmeshError, UnavailableError
+from lexmesh_core.contracts import ACRONYMS
 from lexmesh_protos.v1.mesh_pb2 import Holding
 from lexmesh_services.mesh import remote
 from lexmesh_services.mesh.discovery import forgetting
 from lexmesh_services.mesh.discovery.holdings import Holdings
+from lexmesh_services.mesh.discovery.problems import server_warnings
 from lexmesh_services.mesh.security import admin
 from support import wait_until
 
@@ -78,6 +80,29 @@ def test_a_restarted_seed_answers_its_first_call_from_the_others_imports(north, 
         crash(first)
         with north.serve("acronyms") as restarted, north.client(use={"acronyms": restarted.address}) as client:
             assert meanings(client, "ZRC")
+
+
+def test_a_server_that_has_never_reached_its_peer_does_not_answer_as_if_it_were_the_mesh(north, south):
+    north.add("acronyms", "north.tsv", ("QVB", "Quality Veterinary Board"))
+    with north.serve("acronyms") as down:
+        pass
+    with south.serve("acronyms", peer=down) as new, south.client(new) as client:
+        with pytest.raises(UnavailableError, match=f"has not yet reached {down.address}"):
+            meanings(client, "QVB")
+        assert "has not yet reached" in client.services()[0].problems[0]
+        assert meanings(client.choosing(only_imports=["south"]), "EU")
+        lenient = ACRONYMS.request(queries=[{"term": "EU"}], allow_degraded=True)
+        assert client._node.call(ACRONYMS, lenient).degraded == ["acronyms/*"]
+        with north.serve("acronyms", port=down.port):
+            wait_until(lambda: not any(status.problems for status in client.services()))
+            assert meanings(client, "QVB")
+
+
+def test_a_server_that_has_met_no_other_member_warns_of_it(north, south):
+    with south.serve("acronyms") as new:
+        assert "no other member" in next(server_warnings(new.peers))
+        with north.serve("acronyms", peer=new):
+            assert not list(server_warnings(new.peers))
 
 
 def test_a_client_whose_peer_is_down_calls_a_server_that_it_has_met(north, south):

@@ -2,7 +2,7 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lexmesh_dbs.store import Resource
@@ -67,16 +67,46 @@ def holders(peers: Iterable[Peer], holdings: Iterable[Holding], membership: Memb
     return dict(members)
 
 
-def describe_loss(service: str, lost: MeshResource, membership: Membership) -> str:
-    """Say who served a lost resource, why they cannot if that is known, and what to do."""
-    holders = ", ".join(dict.fromkeys(_holder(holding, membership) for holding in lost.holdings)) or "nobody"
-    name = f"{lost.holdings[0].member}/{lost.resource.name}" if lost.holdings else lost.resource.name
+def describe_loss(losses: Sequence[tuple[str, MeshResource]], membership: Membership) -> str:
+    """Say who served some lost resources, why they cannot if that is known, and what to do.
+
+    Each is given with its service, and all have the same `holders_of`.
+    """
+    services = list(dict.fromkeys(service for service, _ in losses))
+    names, first = list(dict.fromkeys(lost.resource.name for _, lost in losses)), losses[0][1]
+    holding, is_one = next(iter(first.holdings), None), len(names) == 1
+    if not holding:
+        what = names[0]
+    else:
+        what = f"{holding.member}/{names[0]}" if is_one else next(iter(holding.addresses), holding.member)
     return (
-        f"The {service} service has lost the resource {lost.resource.name!r}, served by {holders}. "
-        f"Its owner can run `lexmesh serve {service} --mesh {membership.mesh}` again. Its owner or the admin can give "
-        f"it up with `lexmesh mesh forget {shlex.quote(name)} --mesh {membership.mesh}`. "
-        "To do without it for now, pass --allow-degraded."
+        f"The {series(services)} {'service has' if len(services) == 1 else 'services have'} lost the "
+        f"{'resource' if is_one else 'resources'} {series(list(map(repr, names)))}, "
+        f"served by {holders_of(first, membership)}. "
+        f"The owner can run `lexmesh serve {' '.join(services)} --mesh {membership.mesh}` again. The owner or the "
+        f"admin can give {'it' if is_one else 'them'} up with `lexmesh mesh forget {shlex.quote(what)} "
+        f"--mesh {membership.mesh}`. To go on without for now, pass --allow-degraded."
     )
+
+
+def describe_unreached(seeds: Sequence[str]) -> str:
+    """Say why a server that has never reached its `seeds` answers no lookup, and what to do."""
+    return (
+        f"A server has not yet reached {series(seeds)} or any other member, so it cannot tell which imports it lacks. "
+        "Start what runs there, or restart the server with another --peer. "
+        "To go on without them for now, pass --allow-degraded."
+    )
+
+
+def holders_of(lost: MeshResource, membership: Membership) -> str:
+    """Name those who last served a resource."""
+    return ", ".join(dict.fromkeys(_holder(holding, membership) for holding in lost.holdings)) or "nobody"
+
+
+def series(words: Sequence[str], conjunction: str = "and") -> str:
+    """Return `words` as in "a, b and c"."""
+    *others, last = words
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def _holder(holding: Holding, membership: Membership) -> str:

@@ -100,7 +100,7 @@ def _service_status(
         for resource in service.resources
     ]
     expires_at = peers.membership.expires_at(peer.node.member)
-    load = service.load
+    load, is_complex = service.load, contract and not contract.is_basic
     return ServiceStatus(
         service=service.name,
         language=service.language,
@@ -122,8 +122,10 @@ def _service_status(
         problems=[
             problem.message
             for problem in problems
-            if service.name in problem.breaks
-            and (problem.language in ("", service.language) or (contract and not contract.is_basic))
+            if any(
+                name == service.name and (language == service.language or is_complex)
+                for name, language in problem.broken
+            )
         ],
         certificate_expires=None if expires_at is None else iso_date(expires_at),
     )

@@ -58,6 +58,7 @@ class Peers:
             membership.check_address(seed)
         self.membership = membership
         self.seeds, self._explore = set(seeds), explore
+        self._unreached = set(seeds)
         self._state = MeshState(membership, explore=explore)
         self._saved = load_view(membership)
         self._state.holdings.merge(self._saved.holdings)
@@ -113,6 +114,16 @@ class Peers:
         if not self._has_synced:
             self._await_round(0.0, thorough=False)
         return self._state.holdings.current()
+
+    def knows_other_members(self) -> bool:
+        """Tell whether this account has ever heard of another member's server."""
+        with self._changed:
+            return self._state.knows_other_members()
+
+    def unreached(self) -> list[str]:
+        """Return the seeds that have never answered, or none once another member has said what the mesh holds."""
+        with self._changed:
+            return sorted(self._unreached) if self.membership.others else []
 
     def link_to(self, seed: str) -> Link | None:
         """Return the link to the seed address `seed`, or None if it does not answer."""
@@ -274,6 +285,10 @@ class Peers:
     def _update(self) -> None:
         """Bring the contacts in line with the view, and wake whoever waits for news."""
         self._state.stop_revoked()
+        if self._unreached:
+            met = {address for node in self._state.view.nodes.values() for address in node.addresses}
+            met |= self._local_addresses | {address for address, contact in self._contacts.items() if contact.is_live}
+            self._unreached = set() if self._state.knows_other_members() else self._unreached - met
         if self._live_contacts():
             self._remembered -= {address for address, contact in self._contacts.items() if contact.tried_at}
         wanted = self.seeds | ((self._announced | self._remembered | self._gossiped()) - self._local_addresses)
@@ -327,6 +342,7 @@ class Peers:
             if self._describe:
                 description = self._describe()
                 with self._changed:
+                    description.unreached[:] = self.unreached()
                     self._state.describe_self(description, self._is_dead)
                     self._update()
 

@@ -95,6 +95,11 @@ class MeshState:
             if node.id != self.id:
                 self.view.learn(node, usable_addresses(node), first_hand=False)
 
+    def knows_other_members(self) -> bool:
+        """Tell whether any server or holding, past or present, is another member's."""
+        names = {*map(self._name_of, self.view.nodes.values()), *(each.member for each in self.holdings.records())}
+        return bool(names - {self._membership.me.name})
+
     def record_removals(self) -> None:
         """Withdraw the imports that this account has removed."""
         self.holdings.record_removals(self._membership.me.name, self._membership.home)

@@ -17,6 +17,7 @@ from lexmesh_services.mesh.discovery.catalogue import (
     MeshResource,
     content_of,
     describe_loss,
+    describe_unreached,
     holders,
     mesh_resources,
     version_order,
@@ -48,10 +49,13 @@ class FederatedStores:
         merged = self._merge(local, imported=True)
         members = holders(peers.all(), peers.holdings(), peers.membership) if merged else {}
         own = {ResourceKey(True, store.name, store.id): {peers.membership.me.name} for store in local}
-        return [
+        known = [
             HeldImport(merged[key], sorted(members.get(key, set()) | own.get(key, set())))
             for key in sorted(merged, key=lambda key: (f"{key.name}.db", key.id))
         ]
+        if seeds := peers.unreached():
+            known += [HeldImport(_UnknownImports(seeds), [member]) for member in sorted(peers.membership.others)]
+        return known
 
     @property
     def built_in(self) -> list[EntrySource]:
@@ -70,6 +74,24 @@ class FederatedStores:
             if key.imported == imported and (key not in local or version_order(local[key]) < version_order(newest)):
                 merged[key] = by_content.get(content_of(newest)) or _RemoteStore(self._remote, self._local_stores, key)
         return merged
+
+
+class _UnknownImports:
+    """Whatever a member has given a mesh that this server has never reached. It is missed as a lost import is."""
+
+    name = "*"
+
+    def __init__(self, seeds: Sequence[str]) -> None:
+        self._seeds = seeds
+
+    def find(self, service: str, keys: Collection[str], among: Collection[str] = ()) -> list[Entry]:
+        if (lost := current_losses()) is None:
+            raise UnavailableError(describe_unreached(self._seeds))
+        lost.append(f"{service}/{self.name}")
+        return []
+
+    def rules_to(self, service: str, keys: Collection[str]) -> list[Entry]:
+        return self.find(service, keys)
 
 
 class _RemoteStore:
@@ -119,9 +141,8 @@ class _RemoteStore:
                 check_deadline()
                 self._remote.peers.wait_for_update(seconds_left())  # It was changed there a moment ago.
         except NoAnswerError:
-            raise UnavailableError(
-                describe_loss(self._service, self._newest(), self._remote.peers.membership)
-            ) from None
+            loss = (self._service, self._newest())
+            raise UnavailableError(describe_loss([loss], self._remote.peers.membership)) from None
         return [
             Entry(self._service, e.key, e.relation, e.value, e.score, e.pos, e.source, e.pattern, e.rewrite, e.marked)
             for e in reply.entries

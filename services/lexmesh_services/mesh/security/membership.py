@@ -122,6 +122,11 @@ class Membership:
         """Whether this account holds the mesh's signing key."""
         return (self.folder / AUTHORITY_KEY).exists()
 
+    @property
+    def others(self) -> set[str]:
+        """The names of all other members, past and present."""
+        return {member.name for member in self.list.members} - {self.me.name}
+
     def lapse_of(self, name: str) -> str:
         """Say why the member `name` is out of the mesh, or return "" if it is not."""
         member = next((member for member in reversed(self.list.members) if member.name == name), None)
