@@ -13,10 +13,10 @@ from support import mesh_name
 
 
 @contextmanager
-def running_site(*services, timeout=600.0, verify=True, mesh=None, more_languages=(), **options):
+def running_site(*services, timeout=600.0, verify=True, mesh=None, more_languages=(), http_port=0, **options):
     settings = Settings(mesh=mesh or mesh_name(), mdns=False, judge="rules", timeout=timeout, cache=False)
     with (
-        closing(Site("127.0.0.1", 0, **options)) as site,
+        closing(Site("127.0.0.1", http_port, **options)) as site,
         serving(settings, services, more_languages=more_languages) as server,
         site.serving(server, settings),
         httpx2.Client(base_url=site.url, timeout=120, trust_env=False, verify=verify, auth=("me", site.token)) as http,

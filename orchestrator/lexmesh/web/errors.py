@@ -22,6 +22,7 @@ from lexmesh_core.errors import (
     UnservedLanguageError,
 )
 
+FRAGMENTS = "/parts/"  # Where the paths start that the console's script asks for.
 MAX_MESSAGE_CHARACTERS = 1_000  # A message may name a key that the caller sent.
 _WITH_REMEDY = {  # By the framework's own words.
     "Not Found": "Nothing is at this path. /openapi.json lists the paths.",
@@ -87,7 +88,7 @@ def describe_invalid(problem: Mapping[str, Any]) -> str:
 
 
 async def _handle(request: Request, error: Exception) -> AsciiJSONResponse:
-    is_console = request.url.path.startswith("/parts/")
+    is_console = request.url.path.startswith(FRAGMENTS)
     return response_to(error, request.app.state.backend.for_console if is_console else for_program)
 
 

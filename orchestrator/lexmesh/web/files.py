@@ -24,13 +24,40 @@ MAX_ERRORS = 2_000  # A browser is slow to open more.
 ERROR_CONTEXT_CHARACTERS = 400
 
 
-class Misclassification(NamedTuple):
-    """A pair that was judged wrongly, as the report lists it."""
+class Scored(NamedTuple):
+    """A verdict with its cell of the confusion matrix, which has three classes if the gold labels do."""
 
     outcome: Outcome
-    gold: str  # With `predicted`, its cell of the confusion matrix.
+    gold: str
     predicted: str
-    text: list[ExcerptPart]
+
+    @classmethod
+    def of(cls, outcome: Outcome, classes: Collection[str]) -> "Scored":
+        labels = (max(outcome.gold), outcome.verdict.label)
+        return cls(outcome, *(label if label in classes else NOT_ENTAILMENT for label in labels))
+
+    @property
+    def is_right(self) -> bool:
+        return self.gold == self.predicted
+
+    @property
+    def text(self) -> list[ExcerptPart]:
+        return excerpt(self.outcome.pair.text, self.outcome.verdict.evidence, ERROR_CONTEXT_CHARACTERS)
+
+
+class Dispute(NamedTuple):
+    """A pair on which judges differ."""
+
+    verdicts: Sequence[Scored]
+
+    @property
+    def right(self) -> list[str]:
+        return [each.outcome.verdict.judge for each in self.verdicts if each.is_right]
+
+    @property
+    def kinds(self) -> list[str]:
+        kinds = [f"{each.outcome.verdict.judge}/{'right' if each.is_right else 'wrong'}" for each in self.verdicts]
+        return kinds if self.right else [*kinds, "none"]
 
 
 def write_explanation(path: Path, client: Client, text: str, hypothesis: str, verdict: Verdict) -> None:
@@ -57,8 +84,8 @@ def write_report(path: Path, report: Report | AnswersReport, source: str, langua
         shown = {"rows": score_rows(report), "advice": advice_lines(report), "errors": report.errors[:MAX_ERRORS]}
         _write(path, render_standalone("answers_report.html", report=report, source=Path(source).name, **shown))
         return
-    wrong = [outcome for outcome in report.outcomes if outcome.verdict.label not in outcome.gold]
-    wrong.sort(key=lambda outcome: -outcome.verdict.confidence)
+    wrong = [scored for scored in _scored(report) if not scored.is_right]
+    wrong.sort(key=lambda scored: -scored.outcome.verdict.confidence)
     entailed = [Label.ENTAILMENT in outcome.gold for outcome in report.outcomes]
     page = render_standalone(
         "report.html",
@@ -67,34 +94,37 @@ def write_report(path: Path, report: Report | AnswersReport, source: str, langua
         default_language=language,
         curve=precision_recall(entailed, [outcome.verdict for outcome in report.outcomes]) if any(entailed) else None,
         bars=ablation_bars(report.ablation),
-        errors=[_error(outcome, report.confusion) for outcome in wrong[:MAX_ERRORS]],
+        errors=wrong[:MAX_ERRORS],
         error_count=len(wrong),
+        kinds=[
+            (f"{gold}/{predicted}", f"{gold}, judged {predicted}".replace("_", " ").capitalize())
+            for gold, row in report.confusion.items()
+            for predicted, count in row.items()
+            if count and predicted != gold
+        ],
     )
     _write(path, page)
 
 
 def write_comparison(path: Path, reports: Sequence[Report], source: str, language: str) -> None:
     """Write the page of `evaluate --html` for several judges to `path`."""
-    by_pair = zip(*(report.outcomes for report in reports), strict=True)
-    disputed = [row for row in by_pair if len({outcome.verdict.label == Label.ENTAILMENT for outcome in row}) > 1]
+    by_pair = zip(*map(_scored, reports), strict=True)
+    disputes = [Dispute(row) for row in by_pair if len({scored.predicted for scored in row}) > 1]
+    kinds = [(f"{each.judge}/{how}", f"{each.judge} is {how}") for each in reports for how in ("right", "wrong")]
     page = render_standalone(
         "comparison.html",
         reports=reports,
         source=Path(source).name,
         default_language=language,
-        disputed=[(_error(row[0], reports[0].confusion), row) for row in disputed[:MAX_ERRORS]],
-        disputed_count=len(disputed),
+        disputes=disputes[:MAX_ERRORS],
+        dispute_count=len(disputes),
+        kinds=[*kinds, ("none", "No judge is right")],
     )
     _write(path, page)
 
 
-def _error(outcome: Outcome, classes: Collection[str]) -> Misclassification:
-    gold, predicted = (
-        label if label in classes else NOT_ENTAILMENT for label in (max(outcome.gold), outcome.verdict.label)
-    )
-    return Misclassification(
-        outcome, gold, predicted, excerpt(outcome.pair.text, outcome.verdict.evidence, ERROR_CONTEXT_CHARACTERS)
-    )
+def _scored(report: Report) -> list[Scored]:
+    return [Scored.of(outcome, report.confusion) for outcome in report.outcomes]
 
 
 def _write(path: Path, page: str) -> None:

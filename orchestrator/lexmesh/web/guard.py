@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from lexmesh.web.errors import response_to
+from lexmesh.web.errors import FRAGMENTS, response_to
 from lexmesh.web.metrics import Metrics
 from lexmesh_core import tracing
 from lexmesh_core.errors import LexmeshError, OverloadedError
@@ -76,6 +76,10 @@ class Guard:
         if headers.get("origin") not in (None, f"{scope['scheme']}://{host}"):
             raise HTTPException(HTTPStatus.FORBIDDEN, "Pages of other sites may not call this server.")
         has_token = scope.setdefault("state", {})["has_token"] = hmac.compare_digest(_token_in(headers), self._token)
+        if not has_token and scope["path"].startswith(FRAGMENTS) and "authorization" in headers:
+            # Asked for a password, the browser would hold the script's request until the page gave it up as unanswered.
+            message = "The server's token has changed. Reload the page, or open the link that `lexmesh serve` printed."
+            raise HTTPException(HTTPStatus.UNAUTHORIZED, message, {"WWW-Authenticate": 'Bearer realm="lexmesh"'})
         if not has_token and scope["path"] not in PROBES:
             raise HTTPException(
                 HTTPStatus.UNAUTHORIZED,

@@ -117,15 +117,24 @@ def test_reload_back_and_forward_keep_each_pair_with_its_verdict_and_no_url_hold
 
 def test_a_comparison_of_judges_is_written_as_a_page(page, tmp_path):
     pairs, html = tmp_path / "pairs.jsonl", tmp_path / "page.html"
-    rows = [json.loads(line) for line in (DATA / "probes-en.jsonl").read_text().splitlines()]
+    rows = [json.loads(line) for line in (DATA / "probes-en.jsonl").read_text().splitlines() if "NOT_" not in line]
+    rows.append({"text": "Mira owns a dog.", "hypothesis": "Mira owns a beagle.", "expected": "CONTRADICTION"})
     pairs.write_text("".join(json.dumps(row | {"id": f"{MARKUP}{at}"}) + "\n" for at, row in enumerate(rows)))
     reports = printed("evaluate", pairs, "--judge", "maxent", "--html", html)
     page.goto(html.as_uri())
     for report in reports:
         expect(page.get_by_role("row", name=report["judge"])).to_contain_text(f"{report['two_way_accuracy']:.1%}")
-    lead = round((reports[1]["two_way_accuracy"] - reports[0]["two_way_accuracy"]) * len(rows))
+    lead = round((reports[1]["three_way_accuracy"] - reports[0]["three_way_accuracy"]) * len(rows))
     winners = [text.split()[-1] for text in page.locator(".error summary").all_inner_texts()]
     assert winners.count("rules") - winners.count("maxent") == lead != 0
+    assert "none" in winners  # The last pair is not entailed, as one judge says, but its label is another.
+    disputes = page.locator(".error:visible")
+    for choice, winner in [("rules is right", "rules"), ("No judge is right", "none")]:
+        page.get_by_label("Kind").select_option(label=choice)
+        expect(disputes).to_have_count(winners.count(winner))
+    page.get_by_label("Kind").select_option("")
+    page.get_by_label("Search").fill(page.locator(".error .id").last.inner_text())
+    expect(disputes).to_have_count(1)
 
 
 def test_a_long_text_shows_only_its_evidence_and_fits_a_phone(page, site):
@@ -213,6 +222,13 @@ def test_the_page_says_when_its_own_server_is_gone(page):
     expect(page.get_by_role("alert")).to_contain_text("out of date")
 
 
+def test_the_page_says_when_the_token_has_changed(page, token_file):
+    with running_site("acronyms") as site:
+        page.goto(f"{site.console}mesh")
+    with running_site("acronyms", token_file=token_file, http_port=int(site.url.rpartition(":")[2])):
+        expect(page.get_by_role("alert")).to_contain_text("token has changed")
+
+
 def test_a_browser_signs_in_with_the_token_as_its_password(browser, token_file):
     credentials = {"username": "anyone", "password": token_file.read_text().strip()}
     with running_site("acronyms", token_file=token_file) as site:
@@ -265,10 +281,18 @@ def test_evaluate_writes_charts_and_errors_that_can_be_browsed(page, tmp_path):
     expect(page.locator(".ablation tbody tr")).to_have_count(len(report["ablation"]))
     errors = page.locator(".error:visible")
     expect(errors).to_have_count(2)
-    page.locator("a[data-cell='ENTAILMENT CONTRADICTION']").press("Enter")
+    page.locator("a[data-kind='ENTAILMENT/CONTRADICTION']").press("Enter")
     errors.locator("summary").press("Enter")
     expect(errors.locator("mark")).to_have_text("Ana did not resign.")
     page.get_by_label("Kind").select_option("")
     page.get_by_label("Search").fill("tom")
     expect(errors).to_contain_text(MARKUP)
+    page.locator("a[data-kind='ENTAILMENT/CONTRADICTION']").click()
+    for come_back in (page.go_back, page.reload):
+        come_back()
+        expect(page.get_by_label("Search")).to_have_value("tom")
+        expect(errors).to_contain_text(MARKUP)
+    for heading in ("Rules", "Local fitness", "judged"):
+        page.get_by_label("Search").fill(heading)
+        expect(errors).to_have_count(0)
     assert "outcomes" not in report

@@ -94,10 +94,13 @@ function patch(old, fresh) {
 
 async function watch(mesh) {
   if ($("#live").checked && !document.hidden) {
-    const fresh = await fragment("/parts/mesh", { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => null);
-    if (fresh) patch(mesh, fresh);
-    $("#stale").hidden = Boolean(fresh);
-    mesh.classList.toggle("stale", !fresh);
+    const reply = await fragment("/parts/mesh", { signal: AbortSignal.timeout(PATIENCE_MS) }).catch((error) => error);
+    const isStale = reply instanceof Error;
+    const warning = isStale ? `${reply.message} What is shown here is out of date.` : "";
+    if (!isStale) patch(mesh, reply);
+    if ($("#stale").textContent !== warning) $("#stale").textContent = warning; // A screen reader says each change.
+    $("#stale").hidden = !isStale;
+    mesh.classList.toggle("stale", isStale);
   }
   setTimeout(watch, REFRESH_MS, mesh);
 }

@@ -58,23 +58,42 @@ function chooseByKey(event) {
   choose(claim);
 }
 
-function filterErrors(cell, search) {
-  const errors = [...document.querySelectorAll(".error")].map((row) => [row, row.textContent.toLowerCase()]);
-  const filter = () => {
+/** Return the user's words in a row of a report, with its id and its rules. Captions are in every row. */
+function wordsOf(row) {
+  const parts = [...row.querySelectorAll(".id, .claim, blockquote, q, .finding code")];
+  const withoutGaps = (part) => [...part.childNodes].map((node) => (node.className === "gap" ? "\n" : node.textContent));
+  return parts.map((part) => withoutGaps(part).join("")).join("\n").toLowerCase();
+}
+
+/** Filter and search a report's rows. The choice is kept in the tab's history, so Back and Reload restore it. */
+function filterRows(kind, search) {
+  const rows = [...document.querySelectorAll(".error")].map((row) => [row, row.dataset.kinds.split(" "), wordsOf(row)]);
+  const show = () => {
     const wanted = search.value.trim().toLowerCase();
-    for (const [row, text] of errors) {
-      row.hidden = !(["", row.dataset.cell].includes(cell.value) && text.includes(wanted));
-    }
-    document.querySelector("#shown").textContent = errors.filter(([row]) => !row.hidden).length.toLocaleString("en");
+    for (const [row, kinds, words] of rows) row.hidden = !(["", ...kinds].includes(kind.value) && words.includes(wanted));
+    document.querySelector("#shown").textContent = rows.filter(([row]) => !row.hidden).length.toLocaleString("en");
   };
-  cell.addEventListener("change", filter);
-  search.addEventListener("input", filter);
-  for (const count of document.querySelectorAll("a[data-cell]")) {
-    count.addEventListener("click", () => {
-      [cell.value, search.value] = [count.dataset.cell, ""];
-      filter();
+  const restore = () => {
+    [kind.value, search.value] = history.state ?? ["", ""];
+    show();
+  };
+  for (const control of [kind, search]) {
+    control.addEventListener("input", () => {
+      show();
+      history.replaceState([kind.value, search.value], "");
     });
   }
+  for (const count of document.querySelectorAll("a[data-kind]")) {
+    count.addEventListener("click", (event) => {
+      event.preventDefault();
+      history.pushState([count.dataset.kind, ""], "");
+      restore();
+      document.querySelector(count.hash).scrollIntoView();
+      kind.focus({ preventScroll: true });
+    });
+  }
+  addEventListener("popstate", restore);
+  restore();
 }
 
 document.addEventListener("click", (event) => {
@@ -88,4 +107,4 @@ document.addEventListener("focusin", ({ target }) => target.matches(".written :f
 document.addEventListener("toggle", (event) => reveal(event.target), true);
 
 reveal(document);
-if (document.querySelector("#cell")) filterErrors(document.querySelector("#cell"), document.querySelector("#search"));
+if (document.querySelector("#errors #kind")) filterRows(document.querySelector("#kind"), document.querySelector("#search"));
