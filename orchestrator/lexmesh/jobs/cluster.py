@@ -3,20 +3,19 @@
 import dataclasses
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
 from lexmesh.io.formats import Chunk
 from lexmesh.jobs.kinds import AnyJobKind
-from lexmesh.jobs.workers import CORES_VARIABLE, Batch, Cluster, in_order, judge_batch
+from lexmesh.jobs.versions import Versions, first_difference, installed_versions, loaded_versions
+from lexmesh.jobs.workers import CORES_VARIABLE, Batch, Cluster, in_order, judge_batch, worker_client
 from lexmesh.settings import Settings
-from lexmesh_core.distribution import VERSION
 from lexmesh_core.errors import InputError, LexmeshError, UnavailableError
-from lexmesh_core.paths import home_dir
 from lexmesh_core.progress import say
-from lexmesh_dbs.store import Store
 from lexmesh_services.mesh.addresses import is_loopback
 
 try:
@@ -27,59 +26,82 @@ except ImportError:
 CONNECT_TIMEOUT_S = 10
 
 
-@dataclasses.dataclass(repr=False)  # Dask logs the arguments of a task that fails.
-class _Task:
+@dataclasses.dataclass(frozen=True, repr=False)  # Dask logs the arguments of a task that fails.
+class _Job:
     kind: AnyJobKind
     settings: Settings
+    languages: Sequence[str]
+    installed: Versions  # On the machine that runs the job.
+    loaded: Versions  # By the first worker, since that machine loads no model.
+
+
+@dataclasses.dataclass(repr=False)
+class _Task:
+    job: _Job
     batch: Batch
     format: str
-    versions: list[str]
 
 
-def judge_on_cluster(
-    cluster: Cluster, kind: AnyJobKind, settings: Settings, batches: Iterable[Batch], format: str
-) -> Iterator[Chunk]:
-    """Judge `batches` on a Dask cluster, and yield their encoded results in order."""
-    settings = dataclasses.replace(settings, disk_cache_mb=0)  # Like any server, a worker keeps text in memory only.
-    versions = _local_versions(settings)
-    with _connect(cluster) as dask:
-        try:
-            if not dask.nthreads():
+class ClusterWorkers:
+    """The workers of a cluster, of which only those may judge that have the same code, packs, resources and models."""
+
+    def __init__(self, cluster: Cluster, kind: AnyJobKind, settings: Settings, languages: Sequence[str]) -> None:
+        """Connect, and wait for one worker to load what the job needs."""
+        settings = dataclasses.replace(settings, disk_cache_mb=0)  # Like a server, a worker keeps text in memory only.
+        job = _Job(kind, settings, languages, installed_versions(settings, languages), {})
+        self._scheduler, self._dask = cluster.scheduler, _connect(cluster)
+        with ExitStack() as stack, self._wording_failures():
+            stack.callback(self.close)
+            if not self._dask.nthreads():
                 say(f"Waiting for a worker to join {cluster.scheduler}")
-            tasks = (_Task(kind, settings, batch, format, versions) for batch in batches)
-            futures = (dask.submit(_judge, task, pure=False) for task in tasks)
-            yield from in_order(futures, lambda: sum(dask.nthreads().values()) or 1)
+            self._job = dataclasses.replace(job, loaded=self._dask.submit(_load, job, pure=False).result())
+            stack.pop_all()
+
+    @property
+    def version(self) -> str:
+        """A hash of what the workers judge with, which a resumed job must find again."""
+        return hashlib.sha256(repr(sorted((self._job.installed | self._job.loaded).items())).encode()).hexdigest()
+
+    def judge(self, batches: Iterable[Batch], format: str) -> Generator[Chunk, None, None]:
+        """Yield the encoded results of `batches`, in order."""
+        futures = (self._dask.submit(_judge, _Task(self._job, batch, format), pure=False) for batch in batches)
+        with self._wording_failures():
+            yield from in_order(futures, lambda: sum(self._dask.nthreads().values()) or 1)
+
+    def close(self) -> None:
+        self._dask.close()
+
+    @contextmanager
+    def _wording_failures(self) -> Iterator[None]:
+        try:
+            yield
         except LexmeshError:
             raise
         except (CancelledError, Exception) as error:  # Dask passes on whatever a scheduler or a worker raised.
             raise UnavailableError(
-                f"The cluster at {cluster.scheduler} failed ({type(error).__name__}: {error}). Check that it runs, "
+                f"The cluster at {self._scheduler} failed ({type(error).__name__}: {error}). Check that it runs, "
                 "with this version of lexmesh on the scheduler and every worker. Then run the command again to resume."
             ) from error
 
 
+def _load(job: _Job) -> Versions:
+    """Load what `job` needs in this worker, if it has what the job's own machine has, and return its versions."""
+    _check_alike(installed_versions(job.settings, job.languages), job.installed, "this machine")
+    os.environ.setdefault(CORES_VARIABLE, str(distributed.get_worker().state.nthreads))
+    return loaded_versions(worker_client(job.settings).node, job.kind.contract, job.settings, job.languages)
+
+
 def _judge(task: _Task) -> Chunk:
-    worker = distributed.get_worker()
-    if different := set(task.versions).symmetric_difference(_local_versions(task.settings)):
+    _check_alike(_load(task.job), task.job.loaded, "another worker")
+    return judge_batch(task.job.kind, task.job.settings, task.batch, task.format)
+
+
+def _check_alike(found: Versions, expected: Versions, other: str) -> None:
+    if difference := first_difference(found, expected):
         raise LexmeshError(
-            f"The worker at {worker.address} would give other verdicts than this machine: only one of them has "
-            f"{min(different)}. Make the two alike, or have the workers call one mesh with --mesh."
+            f"The worker at {distributed.get_worker().address} would give other verdicts than {other}: there, "
+            f"{difference}. Make the two alike, or have the workers call one mesh with --mesh."
         )
-    os.environ.setdefault(CORES_VARIABLE, str(worker.state.nthreads))
-    return judge_batch(task.kind, task.settings, task.batch, task.format)
-
-
-def _local_versions(settings: Settings) -> list[str]:
-    """Describe what verdicts depend on and two machines may not share: the version, imports and trained judges."""
-    versions = [f"lexmesh {VERSION}"]
-    if not settings.mesh and not settings.peer:
-        for path in home_dir().glob("imports/*/*.db"):
-            versions.append(f"the import {path.stem} (version {Store(path).resource.version})")
-        for path in home_dir().glob("judges/*.json"):
-            versions.append(
-                f"the trained judge {path.stem} (version {hashlib.sha256(path.read_bytes()).hexdigest()[:12]})"
-            )
-    return versions
 
 
 def _connect(cluster: Cluster) -> Any:

@@ -27,8 +27,8 @@ class Grounds:
 
         self._client, self._contract, self._is_on_cluster = client, contract, is_on_cluster
         self._remote = client.node.remote if isinstance(client.node.remote, ClientRemote) else None
-        self._languages = client.languages_of(pairs)
-        self._imports = {language: OpenImports() for language in self._languages}
+        self.languages = client.languages_of(pairs)
+        self._imports = {language: OpenImports() for language in self.languages}
         if not client.node.runs(self._contract):
             # A call with no rows waits for a server as any call does. Only the workers of a cluster need reach one.
             with suppress(*([LexmeshError] if is_on_cluster else [])):
@@ -48,7 +48,7 @@ class Grounds:
     def _read(self, *, ask_mesh: bool) -> Identity:
         if ask_mesh and self._remote:
             self._remote.peers.sync(thorough=False)
-        parts = [[self._account_files(language), self._on_mesh(language)] for language in self._languages]
+        parts = [[self._account_files(language), self._on_mesh(language)] for language in self.languages]
         return {
             "resources or models": hashlib.sha256(repr(parts).encode()).hexdigest(),
             "resources, models or code": self._embedded_version(),
@@ -65,7 +65,7 @@ class Grounds:
     def _embedded_version(self) -> str:
         """Return the version of all that judges in this process, or "" if that is unknown or elsewhere."""
         node, versions = self._client.node, []
-        for language in self._languages if node.runs(self._contract) and not self._is_on_cluster else ():
+        for language in self.languages if node.runs(self._contract) and not self._is_on_cluster else ():
             with suppress(InputError):  # A language that is not there, which judging will report.
                 versions.append(node.versions.of(self._contract, language) or "")
         return " ".join(versions) if all(versions) else ""

@@ -7,8 +7,9 @@ import pickle
 import tempfile
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from typing import IO, Any
 
 from lexmesh.entailment import EntailmentClient
@@ -25,6 +26,8 @@ from lexmesh.results import Failure, Result
 from lexmesh_core.errors import InputError
 from lexmesh_core.progress import bar, say, track
 from lexmesh_dbs.tables import Source
+
+ON_WORKERS = "code, resources or models on the workers"
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,7 @@ def run_job(
         raise InputError("--workers must be at least 1.")
     format, source, settings = formats.format_of(str(output), format), locate(source), client.settings
     check_output(source, output, overwrite=overwrite)
-    with tempfile.TemporaryFile() as scratch, tempfile.TemporaryFile() as cells:
+    with tempfile.TemporaryFile() as scratch, tempfile.TemporaryFile() as cells, ExitStack() as stack:
         table = None if format == formats.JSON_LINES else ResultTable(format, ("id", *kind.columns, "error"), cells)
         spool = _Spool(scratch, kind.batches(_read(kind, source, options or ReadOptions(), table)))
         pairs = (kind.as_pair(row) for batch in spool.after(0) for row in batch if not isinstance(row, Failure))
@@ -101,13 +104,20 @@ def run_job(
             "settings": json.dumps([*choices, settings.only_imports or [], settings.without_imports]),
             **grounds.identity,
         }
+        if isinstance(workers, Cluster):
+            from lexmesh.jobs.cluster import ClusterWorkers
+
+            cluster = stack.enter_context(closing(ClusterWorkers(workers, kind, settings, grounds.languages)))
+            judge, job[ON_WORKERS] = cluster.judge, cluster.version
+        else:
+            judge, job[ON_WORKERS] = partial(_judge_here, kind, client, workers), ""
         convert = write_workbook if format == formats.XLSX else None
         with open_output(output, job, overwrite=overwrite, convert=convert) as out:
             if resumed := out.counts.total():
                 say(f"Resuming after {resumed:,} of {spool.rows:,} rows")
             elif table:
                 out.file.write(table.header(is_file=out.file.seekable() and not out.file.isatty()))
-            chunks = _judge_batches(kind, client, spool.after(resumed), format, workers)
+            chunks = judge(spool.after(resumed), format)
             with closing(chunks), bar("Judging", total=spool.rows, unit=kind.schema.noun, done=resumed) as progress:
                 for chunk in table.joined(chunks, resumed) if table else chunks:
                     grounds.check_unchanged()
@@ -128,14 +138,10 @@ def _read(kind: AnyJobKind, source: Source, options: ReadOptions, table: ResultT
         yield kind.read(row, number)
 
 
-def _judge_batches(
-    kind: AnyJobKind, client: EntailmentClient, batches: Iterator[Batch], format: str, workers: int | Cluster
+def _judge_here(
+    kind: AnyJobKind, client: EntailmentClient, workers: int, batches: Iterable[Batch], format: str
 ) -> Generator[formats.Chunk, None, None]:
-    if isinstance(workers, Cluster):
-        from lexmesh.jobs.cluster import judge_on_cluster
-
-        yield from judge_on_cluster(workers, kind, client.settings, batches, format)
-    elif workers > 1:
+    if workers > 1:
         yield from judge_on_processes(workers, kind, client.settings, batches, format)
     else:
         ahead, behind = itertools.tee(batches)

@@ -43,12 +43,17 @@ class Cluster:
     tls_key: str = ""
 
 
-def judge_batch(kind: AnyJobKind, settings: Settings, batch: Batch, format: str) -> Chunk:
-    """Judge and encode one batch in a worker, reusing the worker's client for these settings."""
+def worker_client(settings: Settings) -> EntailmentClient:
+    """Return this worker's client for `settings`."""
     with _clients_lock:
         if repr(settings) not in _clients:
             _clients[repr(settings)] = EntailmentClient(_nodes.enter_context(client_node(settings)), settings)
-    return kind.encode(list(kind.judge(_clients[repr(settings)], batch)), format)
+        return _clients[repr(settings)]
+
+
+def judge_batch(kind: AnyJobKind, settings: Settings, batch: Batch, format: str) -> Chunk:
+    """Judge and encode one batch in a worker."""
+    return kind.encode(list(kind.judge(worker_client(settings), batch)), format)
 
 
 def in_order(futures: Iterable["Future[Chunk]"], workers: Callable[[], int]) -> Iterator[Chunk]:

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from types import SimpleNamespace
+from unittest import mock
 
 import distributed
 import psutil
@@ -103,6 +104,29 @@ def test_a_worker_that_lacks_an_import_is_not_let_judge(dask, job, home, tmp_pat
         client.import_resource("synonyms", tmp_path / "words.csv", name="words")
         with pytest.raises(LexmeshError, match="the import words"):
             client.batch_file(job[0], tmp_path / "out", workers=dask.cluster)
+
+
+@pytest.mark.parametrize(
+    ("target", "value", "words"),
+    [
+        ("lexmesh.jobs.versions.source_version", "edited", "code of lexmesh"),
+        ("lexmesh.jobs.versions.load_pack", SimpleNamespace(version="edited"), "language pack"),
+        ("lexmesh_services.basic.parser.service.Parser.resources", [], "parser service"),
+    ],
+    ids=["code", "pack", "model"],
+)
+def test_workers_that_differ_are_not_mixed(dask, job, client, tmp_path, target, value, words):
+    def edit(dask_worker):
+        dask_worker.patch = mock.patch(target, return_value=value)
+        dask_worker.patch.start()
+
+    dask.run("other", edit)
+    try:
+        with pytest.raises(LexmeshError, match=f"other verdicts.*{words}"):
+            client.batch_file(job[0], tmp_path / "out", workers=dask.cluster)
+    finally:
+        dask.run("other", lambda dask_worker: dask_worker.patch.stop())
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_stranger_is_kept_out(dask, job, client, tmp_path):
