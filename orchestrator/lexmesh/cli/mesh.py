@@ -71,12 +71,17 @@ def invite(
 
 
 @app.command()
-def join(file: Annotated[Path, typer.Argument(help="The file from `lexmesh mesh invite`.")]) -> None:
-    """Become a member of a mesh.
+@with_settings("peer")
+def join(
+    overrides: Overrides, file: Annotated[Path, typer.Argument(help="The file from `lexmesh mesh invite`.")]
+) -> None:
+    """Become a member of a mesh. If the invitation has expired, --peer is asked whether its member was renewed.
 
     Example: lexmesh mesh join south.invitation
     """
-    membership = admin.join(file)
+    membership = admin.join(
+        file, lambda invitation: links.fetch_member_lists(Settings.load(**overrides).peer, invitation)
+    )
     say(printable(f"Joined the mesh {membership.mesh} as {membership.me.name}. You can delete {file} now."))
     say(f"Its fingerprint, which should be the one that the admin sees, is {membership.fingerprint}.")
     say(f"Next: lexmesh services --mesh {membership.mesh}")

@@ -18,8 +18,9 @@ from lexmesh_core.contracts import ACRONYMS, GREET
 from lexmesh_protos.v1.lookup_pb2 import LookupRequest, Query
 from lexmesh_protos.v1.mesh_pb2 import GreetResponse, MemberList
 from lexmesh_services.mesh.discovery.mdns import MdnsAnnouncement
-from lexmesh_services.mesh.rpc.links import open_channel
+from lexmesh_services.mesh.rpc.links import fetch_member_lists, open_channel
 from lexmesh_services.mesh.security import admin, certificates
+from lexmesh_services.mesh.security.invitations import Invitation
 from lexmesh_services.mesh.security.membership import Membership
 from support import assert_refused, lexmesh, mesh_name, wait_until
 
@@ -224,6 +225,32 @@ def test_a_renewed_certificate_reaches_a_running_server_over_the_mesh(north):
         time.sleep(max(0, expires_at + 1.1 - time.time()))
         with south.client(server) as client:
             assert meanings(client, "EU")
+
+
+def test_an_expired_invitation_still_joins_while_its_member_is_renewed(north, tmp_path):
+    files = {name: tmp_path / f"{name}.invitation" for name in ("lapsed", "revoked", "cluster")}
+    for name, file in files.items():
+        admin.invite(north.membership(), name, file, days=-SECONDS)
+        if name == "revoked":
+            admin.revoke(north.membership(), name)
+    with admin._editing_members(north.membership()) as (authority, members):
+        admin._certify_again(authority, members.members[-1], 1)
+    with north.serve("acronyms") as server:
+        volume = Lab(tmp_path / "volume")
+        assert volume.run("mesh", "join", files["cluster"], "--peer", server.address).returncode == 0
+        with volume.client(server) as client:
+            assert meanings(client, "EU")
+        assert not [*fetch_member_lists([server.address], Invitation.read(files["lapsed"]))]
+        assert not [*fetch_member_lists([server.address], Invitation.read(files["revoked"]))]
+        authority, key, _, bootstrap = Invitation.read(files["cluster"])
+        options = [("grpc.ssl_target_name_override", certificates.ANY_MEMBER)]
+        with (
+            grpc.secure_channel(
+                server.address, grpc.ssl_channel_credentials(authority, key, bootstrap), options
+            ) as channel,
+            pytest.raises(grpc.RpcError, match="only fetches the member list"),
+        ):
+            ask(channel)
 
 
 def test_use_alone_goes_by_mutual_tls_and_ignores_proxies(monkeypatch):

@@ -70,10 +70,13 @@ class MemberInterceptor(grpc.ServerInterceptor):
 
     def _check(self, context: grpc.ServicerContext, method: str) -> None:
         membership, member = self._membership, caller_id(context)
-        if method in _OPEN_TO_NEWCOMERS and not membership.is_revoked(member):
+        is_bootstrap = "x509_subject_alternative_name" not in context.auth_context()
+        if method in _OPEN_TO_NEWCOMERS and not (is_bootstrap or membership.is_revoked(member)):
             return
         try:
             membership.check(member)
+            if is_bootstrap and method != GREET.path:
+                raise MembershipError("That certificate only fetches the member list. Pass member.crt.")
         except MembershipError as error:
             logs.event(logging.WARNING, "caller refused", member=membership.name_of(member) or member)
             status.abort(context, error)

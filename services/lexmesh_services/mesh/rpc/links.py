@@ -1,7 +1,7 @@
 """Authenticated connections to single members. Users' text travels between nodes on nothing else."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
 import grpc
@@ -11,11 +11,13 @@ from lexmesh_core import limits, tracing
 from lexmesh_core.contracts import EXCHANGE, GREET, Contract, Request, Response
 from lexmesh_core.deadlines import CHECK_INTERVAL_S, check_deadline, seconds_left
 from lexmesh_core.errors import InputError, MembershipError, UnavailableError
-from lexmesh_protos.v1.mesh_pb2 import GreetRequest
+from lexmesh_core.progress import say
+from lexmesh_protos.v1.mesh_pb2 import GreetRequest, SignedList
 from lexmesh_services.mesh.rpc import status
 from lexmesh_services.mesh.rpc.pulse import Pulse
 from lexmesh_services.mesh.rpc.spans import client_span
 from lexmesh_services.mesh.security import certificates
+from lexmesh_services.mesh.security.invitations import Invitation
 from lexmesh_services.mesh.security.membership import Membership
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.cache import BYPASS_HEADER, is_bypassed
@@ -55,6 +57,26 @@ def open_channel(
 ) -> grpc.Channel:
     """Open a channel on which the server must present a certificate of the mesh that holds `tls_name`."""
     credentials = grpc.ssl_channel_credentials(membership.authority, membership.key, membership.me.certificate)
+    return _secure_channel(credentials, address, tls_name, options)
+
+
+def fetch_member_lists(addresses: Sequence[str], invitation: Invitation) -> Iterator[SignedList]:
+    """Yield the member list of each of `addresses` that gives it to the bootstrap certificate of `invitation`."""
+    credentials = grpc.ssl_channel_credentials(invitation.authority, invitation.key, invitation.bootstrap)
+    if not addresses:
+        say("This invitation has expired. If its member was renewed since, pass --peer HOST:PORT to ask the mesh.")
+    for address in addresses:
+        with _secure_channel(credentials, address, certificates.ANY_MEMBER, _PINGED_OPTIONS) as channel:
+            greet = channel.unary_unary(GREET.path, GREET.request.SerializeToString, GREET.response.FromString)
+            try:
+                yield greet(GreetRequest(), CONTROL_TIMEOUT_S).members
+            except grpc.RpcError as error:
+                say(str(status.to_error(error, GREET.name, address)))
+
+
+def _secure_channel(
+    credentials: grpc.ChannelCredentials, address: str, tls_name: str, options: Sequence[tuple[str, object]]
+) -> grpc.Channel:
     options = [*_CHANNEL_OPTIONS, *options, ("grpc.ssl_target_name_override", tls_name)]
     return grpc.secure_channel(f"dns:///{address}", credentials, options)
 

@@ -1,23 +1,21 @@
 """Founding a mesh, and changing who belongs to it."""
 
-import base64
-import json
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
-from google.protobuf.message import DecodeError
 
 from lexmesh_core.errors import InputError
 from lexmesh_core.paths import home_dir, make_once
 from lexmesh_protos.v1.mesh_pb2 import Member, MemberList, SignedList
 from lexmesh_services.mesh.security import certificates
+from lexmesh_services.mesh.security.invitations import Invitation
 from lexmesh_services.mesh.security.membership import (
     AUTHORITY_KEY,
     DEFAULT_MESH,
-    FORMAT_VERSION,
     MEMBER_KEY,
     Membership,
     check_name,
@@ -31,7 +29,6 @@ from lexmesh_services.mesh.security.membership import (
 CERTIFICATE_DAYS = 730
 RENEWAL_SHARE = 0.5  # Of a certificate's life. The rest is for the admin and the member to come online in.
 DAY_S = 24 * 3600
-MAX_INVITATION_BYTES = 16 * 2**20
 
 
 def list_meshes() -> list[str]:
@@ -80,27 +77,30 @@ def invite(
         members.members.append(certificates.certify(authority, key.public_key(), name, days))
         members.members[-1].temporary = temporary
         # Written before the list is saved, so that a path that cannot be written changes nothing.
-        invitation = {
-            "lexmesh_invitation": FORMAT_VERSION,
-            "authority": membership.authority.decode(),
-            "key": certificates.key_pem(key).decode(),
-            "members": base64.b64encode(certificates.sign_list(authority, members).SerializeToString()).decode(),
-        }
-        write_private(file, json.dumps(invitation, indent=2).encode())
+        bootstrap = b"" if temporary else certificates.bootstrap_certificate(authority, key.public_key())
+        signed = certificates.sign_list(authority, members)
+        Invitation(membership.authority, certificates.key_pem(key), signed, bootstrap).write(file)
 
 
-def join(file: Path) -> Membership:
-    """Install an invitation. Joining again is harmless, and never brings back an older list."""
-    authority, key, signed, mesh = _read_invitation(file)
+def join(file: Path, fetch_lists: Callable[[Invitation], Iterable[SignedList]] = lambda _: ()) -> Membership:
+    """Install an invitation. Joining again is harmless, and never brings back an older list.
+
+    If the member has expired by the lists that are here, `fetch_lists` asks the mesh whether it was renewed since.
+    """
+    invitation = Invitation.read(file)
+    (authority, key, signed, _), mesh = invitation, invitation.mesh
     folder = make_once(_shared_folder(mesh), lambda new: write_folder(new, authority, key, signed))
     membership = Membership(mesh, folder)
     if membership.authority != authority:
         raise InputError(f"This account is in another mesh called {mesh}. To leave that one, delete {folder}.")
     membership.adopt(signed)
+    if invitation.bootstrap and (membership.expires_at(invitation.member_id) or math.inf) <= time.time():
+        for newer in fetch_lists(invitation):
+            membership.adopt(newer)
     if membership.key != key:
         if (folder / AUTHORITY_KEY).exists():
             raise InputError(f"This account founded {mesh} and is a member already. Run `join` on the other machine.")
-        membership.check(certificates.id_of(certificates.read_key(key).public_key()))
+        membership.check(invitation.member_id)
         write_private(folder / MEMBER_KEY, key)
         membership = Membership(mesh, folder)
         membership.export_certificate()
@@ -182,24 +182,3 @@ def _shared_folder(mesh: str) -> Path:
     if mesh.lower() == DEFAULT_MESH:
         raise InputError(f"The mesh {DEFAULT_MESH} is always one user's own, on loopback. Choose another name.")
     return mesh_folder(mesh)
-
-
-def _read_invitation(file: Path) -> tuple[bytes, bytes, SignedList, str]:
-    """Verify an invitation, and return its authority certificate, member key, signed list and mesh name."""
-    refusal = InputError(f"{file} is not a whole invitation. Copy the file from `lexmesh mesh invite` again.")
-    try:
-        with file.open("rb") as stream:
-            invitation = json.loads(stream.read(MAX_INVITATION_BYTES))
-        if invitation["lexmesh_invitation"] > FORMAT_VERSION:
-            raise InputError(f"{file} was written by a newer lexmesh. Upgrade lexmesh to join.")
-        authority, key = invitation["authority"].encode(), invitation["key"].encode()
-        signed = SignedList.FromString(base64.b64decode(invitation["members"]))
-        members = certificates.verified_list(certificates.public_key(authority), signed)
-        invited = certificates.id_of(certificates.read_key(key).public_key())
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
-    except (ValueError, KeyError, TypeError, AttributeError, DecodeError):
-        raise refusal from None
-    if members is None or invited not in {member.id for member in members.members}:
-        raise refusal
-    return authority, key, signed, members.mesh

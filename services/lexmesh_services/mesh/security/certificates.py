@@ -78,6 +78,14 @@ def certify(authority: Key, key: PublicKey, name: str, days: float) -> Member:
     )
 
 
+def bootstrap_certificate(authority: Key, key: PublicKey) -> bytes:
+    """Return a certificate that never expires and holds no name, with which `key` can only ask for the member list."""
+    builder = _builder(authority, key, NO_EXPIRY_DAYS)
+    builder = builder.add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
+    builder = builder.add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.CLIENT_AUTH]), critical=False)
+    return builder.sign(authority, hashes.SHA256()).public_bytes(serialization.Encoding.PEM)
+
+
 def lifetime_s(certificate: bytes) -> float:
     """Return how long `certificate` was issued for."""
     loaded = x509.load_pem_x509_certificate(certificate)
