@@ -15,13 +15,14 @@ from lexmesh import nodes
 from lexmesh.cli.options import CALL_OPTIONS, LLM_OPTIONS, MODEL_OPTIONS, Overrides, with_settings
 from lexmesh.cli.output import printable
 from lexmesh.settings import Settings
+from lexmesh_core.contracts import LOOKUPS
 from lexmesh_core.distribution import require_full_install
 from lexmesh_core.errors import InputError
 from lexmesh_core.progress import say
 from lexmesh_services.mesh.addresses import LOOPBACK, is_loopback
 from lexmesh_services.mesh.discovery.listing import service_statuses
 from lexmesh_services.mesh.discovery.peers import Peers
-from lexmesh_services.mesh.discovery.problems import expiry_warnings
+from lexmesh_services.mesh.discovery.problems import expiry_warnings, server_warnings
 from lexmesh_services.mesh.security.admin import DAY_S
 from lexmesh_services.mesh.server import GRACE_S, Server
 from lexmesh_services.runtime import logs
@@ -122,6 +123,8 @@ def _print_warnings(server: Server, peers: Peers) -> None:
     membership = peers.membership
     for problem in peers.problems(peers.seeds):
         say(printable(f"{problem} It will be tried again."))
+    if peers.unreached() and set(LOOKUPS) & set(server.node.local):
+        say("Until then its lookups fail, since it cannot tell which imports the mesh has.")
     if not membership.is_personal and is_loopback(server.address):
         say("Only this machine can reach it. For the other members, pass --host 0.0.0.0.")
     statuses = service_statuses([*peers.local(), *peers.known()], peers, peers.local())
@@ -129,5 +132,5 @@ def _print_warnings(server: Server, peers: Peers) -> None:
         how = "; ".join(dict.fromkeys(difference for status in differing for difference in status.differences))
         names = ", ".join(dict.fromkeys(status.service for status in differing))
         say(printable(f"Calls to {names} go to an earlier server, from which this one differs in {how}."))
-    for warning in expiry_warnings(membership):
+    for warning in server_warnings(peers):
         say(warning)

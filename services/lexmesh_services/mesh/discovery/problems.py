@@ -213,7 +213,7 @@ def _lost_resources(services: list[_Service], servers: list[Peer], peers: Peers)
 
 def _unreached(services: list[_Service]) -> Iterator[Problem]:
     """Yield a problem for the lookup servers that have never reached the same peers."""
-    by_seeds = defaultdict(list)
+    by_seeds: defaultdict[tuple[str, ...], list[ServiceKey]] = defaultdict(list)
     for service in (service for service in services if service.contract in LOOKUPS):
         for peer in (peer for peer in service.chosen if peer.is_alive and peer.node.unreached):
             by_seeds[tuple(peer.node.unreached)] += service.dependants()
