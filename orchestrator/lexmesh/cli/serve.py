@@ -24,11 +24,13 @@ from lexmesh_services.mesh.discovery.listing import service_statuses
 from lexmesh_services.mesh.discovery.peers import Peers
 from lexmesh_services.mesh.discovery.problems import expiry_warnings, server_warnings
 from lexmesh_services.mesh.security.admin import DAY_S
-from lexmesh_services.mesh.server import GRACE_S, Server
+from lexmesh_services.mesh.server import DRAIN_S, GRACE_S, Server
 from lexmesh_services.runtime import logs
 from lexmesh_services.runtime.registry import CONTRACTS
+from lexmesh_services.runtime.watchdog import watchdog
 
 SIGNAL_POLL_S = 0.1
+CLOSING_S = 5.0  # For leaving the mesh and writing the log, once the last reply is out.
 
 
 @with_settings(*CALL_OPTIONS, "judge", *MODEL_OPTIONS, *LLM_OPTIONS)
@@ -74,6 +76,7 @@ def serve(
     nodes.check_in_effect(overrides, settings, nodes.served_services(settings, services or ()))
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # While loading, there is nothing to drain.
     with ExitStack() as stack:
+        stack.enter_context(watchdog(grace + DRAIN_S + CLOSING_S))
         website = None
         if http_port is not None:
             from lexmesh.web import tokens

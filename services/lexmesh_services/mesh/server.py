@@ -37,7 +37,7 @@ from lexmesh_services.runtime.node import Node
 SPARE_THREADS = 32  # For health checks, gossip and refusals, which must never queue behind work.
 MAX_CALL_S = 3600.0  # The deadline of a call that sets none.
 GRACE_S = 1.0  # How long work may go on once the server is told to stop.
-DRAIN_S = 30.0  # How long it then waits for the last replies to be sent.
+DRAIN_S = 20.0  # How long it then waits for the last replies to be sent.
 
 _OPTIONS = [
     *MESSAGE_OPTIONS,
