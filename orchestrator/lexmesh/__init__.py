@@ -19,6 +19,7 @@ from lexmesh.pairs import Pair
 from lexmesh.results import Fact, Failure, Label, Sense, Verdict
 from lexmesh_core.errors import (
     DeadlineError,
+    DiskFullError,
     InputError,
     LexmeshError,
     MembershipError,
@@ -35,6 +36,7 @@ __all__ = [
     "Client",
     "Cluster",
     "DeadlineError",
+    "DiskFullError",
     "Fact",
     "Failure",
     "Fitness",

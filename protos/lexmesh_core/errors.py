@@ -25,5 +25,9 @@ class OverloadedError(LexmeshError):
     """A server has all the work that it will queue."""
 
 
+class DiskFullError(LexmeshError, OSError):
+    """A file cannot be written for want of space."""
+
+
 class DeadlineError(LexmeshError):
     """A call ran out of time."""

@@ -13,6 +13,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock, Timeout
 
+from lexmesh_core.disk import writing
 from lexmesh_core.progress import say
 
 _HOME_FOLDERS = ("imports", "indexes", "judges", "languages", "meshes", "removed")
@@ -63,10 +64,11 @@ def _make_private(folder: Path) -> bool:
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a scratch path to write, which atomically replaces `target` unless the block raises."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
-        yield Path(folder, target.name)
-        Path(folder, target.name).replace(target)
+    with writing(target):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
+            yield Path(folder, target.name)
+            Path(folder, target.name).replace(target)
 
 
 def make_once(target: Path, make: Callable[[Path], object], *, again: bool = False) -> Path:
@@ -89,8 +91,9 @@ def make_once(target: Path, make: Callable[[Path], object], *, again: bool = Fal
     try:
         if again or not target.exists():
             shutil.rmtree(scratch, ignore_errors=True)
-            scratch.mkdir()
-            make(scratch / target.name)
+            with writing(target):
+                scratch.mkdir()
+                make(scratch / target.name)
             (scratch / target.name).replace(target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
@@ -110,5 +113,6 @@ def derived(name: str, sources: object, make: Callable[[Path], object]) -> Itera
             path = make_once(cache_dir() / "derived" / f"{name}-{digest}", make)
         except OSError:
             path = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)), name)
-            make(path)
+            with writing(path):
+                make(path)
         yield path

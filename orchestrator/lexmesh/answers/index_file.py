@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from lexmesh_core.disk import writing
 from lexmesh_core.errors import InputError, LexmeshError
 
 FORMAT_VERSION = 3  # Kept in the file's `user_version`. An earlier format is read as it is, until it is written to.
@@ -55,7 +56,7 @@ def connected(path: Path, language: str, *, create: bool) -> Iterator[sqlite3.Co
         path.touch(mode=0o600)
         path.chmod(0o600)  # SQLite gives its journal the same mode.
     try:
-        with closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S)) as db:
+        with writing(path), closing(sqlite3.connect(path, timeout=BUSY_TIMEOUT_S)) as db:
             if is_new:
                 db.executescript(_SCHEMA)
                 db.execute("INSERT OR IGNORE INTO about (language) VALUES (?)", (language,))

@@ -1,7 +1,10 @@
 """The `lexmesh` command."""
 
 import io
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -9,6 +12,7 @@ import typer
 from lexmesh.cli.commands import LazyGroup
 from lexmesh.cli.output import printable
 from lexmesh.cli.tracing import traced
+from lexmesh_core.disk import writing
 from lexmesh_core.distribution import VERSION
 from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_core.garbage import collect_rarely
@@ -46,7 +50,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A legacy encoding lacks some of what users' texts hold.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with traced(sys.argv[1:]):
+        with traced(sys.argv[1:]), _writing_stdout():
             app(prog_name="lexmesh")
     except LexmeshError as error:
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
@@ -59,6 +63,21 @@ def main() -> None:
         if exit.code == INTERRUPTED:
             _fail("Interrupted. Nothing is damaged, and the same command can be run again.", INTERRUPTED)
         raise
+
+
+@contextmanager
+def _writing_stdout() -> Iterator[None]:
+    """Flush what was printed while a full disk can still be reported. At exit, Python would ignore it."""
+    with writing("standard output"):
+        try:
+            yield
+        finally:
+            try:
+                print(end="", flush=True)
+            except OSError as error:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                if not isinstance(error, BrokenPipeError):
+                    raise
 
 
 def _fail(message: str, status: int) -> None:

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +14,7 @@ from typing import IO
 from filelock import FileLock, Timeout
 
 from lexmesh.io.formats import ERROR, Chunk
+from lexmesh_core.disk import temporary_file, writing
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.tables import STDIN, Source
 
@@ -149,19 +149,23 @@ def open_output(
     """
     with ExitStack() as stack:
         if output != STDOUT and not _is_stream(Path(output)):
+            stack.enter_context(writing(output))
             yield stack.enter_context(_file_output(Path(output), job, convert, overwrite=overwrite))
             return
+        place = "standard output" if output == STDOUT else output
+        stack.enter_context(writing(place))
         stream = sys.stdout.buffer if output == STDOUT else stack.enter_context(Path(output).open("ab"))
         if not convert:
             yield Output(stream)
             return
-        results, converted = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
+        results, converted = (stack.enter_context(temporary_file()) for _ in range(2))
         yield Output(results)
         results.seek(0)
         convert(results, converted)  # A zip writer seeks back, which a stream in append mode ignores.
         converted.seek(0)
-        shutil.copyfileobj(converted, stream)
-        stream.flush()
+        with writing(place):
+            shutil.copyfileobj(converted, stream)
+            stream.flush()
 
 
 def _is_stream(path: Path) -> bool:

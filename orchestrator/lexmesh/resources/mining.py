@@ -15,6 +15,7 @@ from lexmesh.resources.verification import Verifier
 from lexmesh.resources.wording import Writer
 from lexmesh.settings import Settings
 from lexmesh_core import contracts, limits
+from lexmesh_core.disk import writing
 from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_core.paths import cache_dir, replacing
 from lexmesh_core.progress import say
@@ -110,6 +111,7 @@ def _mine_files(
     """Parse and count `files`, and return the number of paths with the rules and acronyms found."""
     cache_dir().mkdir(parents=True, exist_ok=True)
     with (
+        writing(cache_dir()),
         tempfile.TemporaryDirectory(dir=cache_dir(), prefix="mining-") as folder,  # The system's may be in memory.
         closing(Counts(Path(folder, "counts.db"))) as counts,
     ):

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from lexmesh_core.disk import writing
 from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_dbs.importers.removals import record_removal
 from lexmesh_dbs.packs import load_pack
@@ -84,15 +85,8 @@ def _scratch(folder: Path) -> Iterator[Path]:
     for left in list(folder.glob(".*/store")):
         with suppress(Timeout, OSError), FileLock(left.with_name("lock"), timeout=0):
             shutil.rmtree(left.parent)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as work, FileLock(Path(work, "lock")):
-        try:
-            yield Path(work, "store")
-        except sqlite3.OperationalError as error:
-            if not error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-                raise
-            raise LexmeshError(
-                f"Cannot write to {folder}: {error}. Nothing was imported. Free some space there, and try again."
-            ) from error
+    with writing(folder), tempfile.TemporaryDirectory(dir=folder, prefix=".") as work, FileLock(Path(work, "lock")):
+        yield Path(work, "store")
 
 
 def _finish(target: Import, writer: StoreWriter) -> None:

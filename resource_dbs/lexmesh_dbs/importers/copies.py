@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from lexmesh_core.disk import writing
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.importers import Import, install
 from lexmesh_dbs.store import FORMAT_VERSION, Entry, Relation, Store, marked_column, read_about, read_id
@@ -21,7 +22,7 @@ _COLUMNS = "service, key, relation, value, score, pos, source, pattern, rewrite"
 
 def write_copy(store: Store, file: Path) -> None:
     """Write the copy of `store` that others may have. It does not say where on this machine it was read from."""
-    with closing(sqlite3.connect(file)) as copy:
+    with writing(file), closing(sqlite3.connect(file)) as copy:
         store.back_up(copy)
         copy.executescript("DROP TABLE IF EXISTS origin; VACUUM;")
 

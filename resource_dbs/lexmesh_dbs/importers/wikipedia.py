@@ -12,6 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from lexmesh_core.disk import writing
 from lexmesh_core.errors import InputError, LexmeshError
 from lexmesh_core.progress import say, track
 from lexmesh_dbs.acronyms import is_acronym
@@ -61,7 +62,7 @@ def import_dump(target: Import, path: Path, pack: Pack) -> Store:
     try:
         with FileLock(work.with_name(f".{work.name}.lock"), timeout=0):
             try:
-                with closing(sqlite3.connect(work)) as db:
+                with writing(work), closing(sqlite3.connect(work)) as db:
                     _extract_claims(db, job, path, extractor)
                     store = install(target, track(_entries(db), "Storing", unit="entries"))
             except InputError:  # The same file would fail again, so there is nothing to resume.
@@ -71,9 +72,7 @@ def import_dump(target: Import, path: Path, pack: Pack) -> Store:
     except Timeout:
         raise LexmeshError(f"Another lexmesh is importing {target.name}. Wait for it to finish.") from None
     except sqlite3.DatabaseError as error:
-        raise LexmeshError(
-            f"Cannot use {work} ({error}). Free some disk space and run the command again, or delete that file."
-        ) from error
+        raise LexmeshError(f"Cannot use {work} ({error}). Delete it, and run the command again.") from error
     return store
 
 

@@ -9,7 +9,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,7 +17,8 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from lexmesh_core.errors import InputError
+from lexmesh_core.disk import temporary_file
+from lexmesh_core.errors import DiskFullError, InputError
 
 STDIN = "-"
 ZIP = b"PK\x03\x04"  # How an xlsx file starts.
@@ -149,6 +149,8 @@ def opened(source: Source, encoding: str = "") -> Iterator[Input]:
                     stream = decompress(file)
                     copy = _in_memory(stream, name) if isinstance(source, InMemoryFile) else _copy_of(stream)
                     file = stack.enter_context(copy)
+                except DiskFullError:
+                    raise
                 except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
                     raise InputError(
                         f"{name} is compressed, and cannot be unpacked ({error}). Copy or download it again."
@@ -163,7 +165,7 @@ def opened(source: Source, encoding: str = "") -> Iterator[Input]:
 
 @contextmanager
 def _copy_of(stream: IO[bytes]) -> Iterator[IO[bytes]]:
-    with tempfile.TemporaryFile() as copy:
+    with temporary_file() as copy:
         shutil.copyfileobj(stream, copy)
         yield copy
 

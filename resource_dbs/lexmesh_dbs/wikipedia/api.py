@@ -12,12 +12,13 @@ import threading
 import time
 import unicodedata
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any
 from urllib.parse import unquote
 
 import httpx2
 
+from lexmesh_core.disk import writing
 from lexmesh_core.distribution import VERSION
 from lexmesh_core.errors import UnavailableError
 from lexmesh_core.paths import wikipedia_replies_dir
@@ -87,13 +88,14 @@ class WikipediaApi:
                     known |= self._learn(client, unknown[start : start + TITLES_PER_REQUEST], check_deadline)
         return [entry for entries in known.values() for entry in entries]
 
-    def _open_cache(self) -> closing[sqlite3.Connection]:
+    @contextmanager
+    def _open_cache(self) -> Iterator[sqlite3.Connection]:
         self._cache.parent.mkdir(parents=True, exist_ok=True, mode=0o700)  # It shows what was read here.
-        db = sqlite3.connect(self._cache, timeout=TIMEOUT_S)
-        db.execute("PRAGMA secure_delete = ON")
-        db.execute("CREATE TABLE IF NOT EXISTS replies (name TEXT PRIMARY KEY, entries TEXT, expires REAL)")
-        db.execute("CREATE INDEX IF NOT EXISTS by_age ON replies (expires)")
-        return closing(db)
+        with writing(self._cache), closing(sqlite3.connect(self._cache, timeout=TIMEOUT_S)) as db:
+            db.execute("PRAGMA secure_delete = ON")
+            db.execute("CREATE TABLE IF NOT EXISTS replies (name TEXT PRIMARY KEY, entries TEXT, expires REAL)")
+            db.execute("CREATE INDEX IF NOT EXISTS by_age ON replies (expires)")
+            yield db
 
     def _cached(self, names: Collection[str]) -> dict[str, list[Entry]]:
         with self._open_cache() as db:

@@ -157,4 +157,4 @@ def test_an_import_removes_what_a_killed_one_left_but_not_what_a_running_one_wri
 def test_an_import_that_does_not_fit_on_the_disk_names_the_folder(write, home):
     table = write("many.tsv", "".join(f"K{number}B\tBoard number {number}\n" for number in range(20_000)))
     result = lexmesh("resources", "import", "acronyms", table, within=["prlimit", "--fsize=200000"])
-    assert_refused(result, 1, str(home), "Nothing was imported", "Free some space")
+    assert_refused(result, 1, str(home), "Free some space")

@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from lexmesh_core.contracts import FETCH
+from lexmesh_core.disk import writing
 from lexmesh_core.errors import InputError, LexmeshError, UnavailableError
 from lexmesh_core.paths import cache_dir
 from lexmesh_core.progress import bar, say
@@ -112,7 +113,7 @@ def _download(fetch: Fetch, folder: Path, name: str, bytes_per_second: float) ->
     for outdated in set(folder.iterdir()) - {path}:
         outdated.unlink()
     block_bytes = max(1, min(BLOCK_BYTES, int(bytes_per_second / BLOCKS_PER_SECOND) or BLOCK_BYTES))
-    with path.open("ab") as file, bar(f"Pulling {name}", total=header.size_bytes) as progress:
+    with writing(folder), path.open("ab") as file, bar(f"Pulling {name}", total=header.size_bytes) as progress:
         if header.size_bytes - file.tell() > shutil.disk_usage(folder).free:
             raise LexmeshError(f"{name} takes {header.size_bytes:,} bytes, more than {folder} has free. Make room.")
         if file.tell():

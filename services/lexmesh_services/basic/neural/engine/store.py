@@ -202,8 +202,8 @@ def _convert(shards: Iterable[Path], target: Path, precautions: Precautions, *, 
         cause = child.stdout.strip() or f"exit status {child.returncode}"
         raise LexmeshError(
             f"its conversion failed ({cause}). Check that {layout.CHECKPOINT} is whole and matches "
-            f"{layout.CONFIG}, and that there is memory and disk to spare."
-        )
+            f"{layout.CONFIG}, and that there is memory to spare."
+        ) from ChildProcessError(cause)
 
 
 def _write_manifest(folder: Path, version: str, licence: str, **more: object) -> None:
