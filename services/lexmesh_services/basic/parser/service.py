@@ -49,10 +49,12 @@ class Parser(Service):
                 work += ((tree, text, message, piece) for piece in self._cleaner.pieces(text, block))
         for batch in limits.batches(work, lambda item: len(item[-1].text), BATCH_CHARACTERS, BATCH_PIECES):
             check_deadline()
-            with self._pipeline.parsing([piece.text for *_, piece in batch]) as parsed:
-                for (tree, given, message, piece), doc in zip(batch, parsed, strict=True):
+            texts = list(dict.fromkeys(piece.text for *_, piece in batch))  # The passages of one answer overlap.
+            with self._pipeline.parsing(texts) as parsed:
+                docs = dict(zip(texts, parsed, strict=True))
+                for tree, given, message, piece in batch:
                     message.start = message.start if message.end else len(tree.tokens)
-                    self._builder.append(tree, given, piece, doc, is_cell=message.kind == pb.BLOCK_CELL)
+                    self._builder.append(tree, given, piece, docs[piece.text], is_cell=message.kind == pb.BLOCK_CELL)
                     message.end = len(tree.tokens)
         for tree in response.trees:
             self._builder.set_bibliography_aside(tree)

@@ -19,12 +19,15 @@ from lexmesh_services.nlp.tree import Tree, only
 
 # By token. A long list is as deep as it is long, so each path is walked only once.
 _OUTER_CONTEXTS: WeakKeyDictionary[Tree, dict[int, Context]] = WeakKeyDictionary()
+_CONTEXTS: WeakKeyDictionary[Tree, dict[int, Context]] = WeakKeyDictionary()  # Each path rule asks again.
 
 
 def context(tree: Tree, token: int) -> Context:
     """Return the context of the word at `token`, which is also that of a modifier added to it."""
-    outside = outer_context(tree, token)
-    return Context((*_effects(tree, token, token, outside), *outside.effects))
+    if token not in (known := _CONTEXTS.setdefault(tree, {})):
+        outside = outer_context(tree, token)
+        known[token] = Context((*_effects(tree, token, token, outside), *outside.effects))
+    return known[token]
 
 
 def determiner_context(tree: Tree, noun: int) -> Context:
