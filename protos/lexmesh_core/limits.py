@@ -24,6 +24,7 @@ SOURCES_CHARACTERS = 2_000_000  # Of one answer's sources together, and of all t
 SOURCE_ID_CHARACTERS = 300
 RECORDS_PER_SOURCE = 20_000  # Rows of tables, and objects and arrays of JSON.
 JSON_DEPTH = 50
+SPELT_OUT_CHARACTERS = 20_000_000  # Of a source in which every cell is written with its header.
 PAIRS_PER_CALL = 1_000
 STATES_PER_CALL = 250  # Pairs whose hidden states are asked for. Those of a large model take 18 kB.
 TERMS_PER_CALL = 10_000
@@ -130,6 +131,15 @@ def check_answer(answer: str, sources: Sequence[tuple[str, str]], question: str)
     id, count = Counter(id for id, _ in sources).most_common(1)[0]
     if count > 1:
         raise InputError(f"{count} sources have the id {id!r}. Give each its own, so that a citation names one.")
+
+
+def check_spelt_out(characters: int) -> None:
+    """Raise if a source has grown too long from having its headers repeated in every row."""
+    if characters > SPELT_OUT_CHARACTERS:
+        raise InputError(
+            f"With each cell under its header it has over {SPELT_OUT_CHARACTERS:,} characters. "
+            "Shorten the headers, or give fewer rows."
+        )
 
 
 def check_records(count: int = 0, *, depth: int = 0) -> None:

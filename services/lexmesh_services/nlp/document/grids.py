@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lexmesh_core import limits
+from lexmesh_core.errors import InputError
 
 MAX_SPAN = 50  # Of one cell, in columns or rows.
+SPARE_CELLS = 10_000
 MAX_HEADER_WORDS = 8
 MIN_ALIGNED = 3  # Lines, and cells in each. Fewer may line up by chance.
 
 Row = list[range]  # The characters of each cell.
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|\Z)")
-_RULE = re.compile(r"[ \t>|:+]*+[-=]{1,}[-=|:+ \t]*+\s*")
+_RULE = re.compile(r"[ \t>|:+]*+[-=][-=|:+ \t]*+\s*")
 _BAR = re.compile(r"(?<!\\)\|")
 _FIELDS = {
     mark: re.compile(rf' *+(?:"(?P<quoted>(?:[^"]|"")*+)" *+|(?P<bare>[^{mark}\r\n]*+))(?P<end>[{mark}\n]|\r\n?|\Z)')
@@ -130,7 +132,8 @@ def in_html(text: str) -> Iterator[Grid]:
     """Yield the tables that are written in HTML. A cell that spans several places stands in each."""
     start, caption, header_rows = None, range(0), 0
     rows: list[dict[int, range]] = []
-    row = -1
+    row, free = -1, itertools.count()
+    room = len(text) + SPARE_CELLS  # Spans and ragged rows make far more cells than a text has tags.
     for tag, following in itertools.pairwise([*_TAG.finditer(text), None]):
         assert tag
         name, content = tag["name"].lower(), range(tag.end(), following.start() if following else len(text))
@@ -139,14 +142,20 @@ def in_html(text: str) -> Iterator[Grid]:
         elif name == "caption":
             caption = content
         elif name == "tr":
-            row += 1
+            row, free = row + 1, itertools.count()
             limits.check_records(row)
             header_rows += header_rows == row
         elif name in ("td", "th") and start is not None and row >= 0:
             header_rows = min(header_rows, row) if name == "td" and _has_words(text, content) else header_rows
-            _place(rows, row, content, *(_span(tag, direction) for direction in ("row", "col")))
+            height, width = _span(tag, "row"), _span(tag, "col")
+            room = _taken(room, height * width)
+            rows += ({} for _ in range(row + height - len(rows)))
+            first = next(column for column in free if column not in rows[row])
+            for below in rows[row : row + height]:
+                below.update(dict.fromkeys(range(first, first + width), content))
         if start is not None and (name == "/table" or not following):
             width = max((max(cells, default=0) + 1 for cells in rows), default=0)
+            room = _taken(room, width * min(len(rows), row + 1))
             cells = [[each.get(column, range(0)) for column in range(width)] for each in rows[: row + 1]]
             yield Grid(range(start, tag.end() if name == "/table" else len(text)), cells, header_rows or 1, caption)
             start = None
@@ -161,8 +170,7 @@ def _span(tag: re.Match[str], direction: str) -> int:
     return min(max(int(given[1]), 1), MAX_SPAN) if given else 1
 
 
-def _place(rows: list[dict[int, range]], row: int, content: range, height: int, width: int) -> None:
-    rows += ({} for _ in range(row + height - len(rows)))
-    first = next(column for column in itertools.count() if column not in rows[row])
-    for below in rows[row : row + height]:
-        below.update(dict.fromkeys(range(first, first + width), content))
+def _taken(room: int, cells: int) -> int:
+    if cells > room:
+        raise InputError("Its tables in HTML span far more cells than they hold. Give them as CSV or Markdown.")
+    return room - cells

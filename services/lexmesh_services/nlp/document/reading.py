@@ -19,7 +19,9 @@ MAX_SPEAKER_WORDS = 3
 
 _TIME = r"[\[(]?\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?[\])]?"
 # It opens a field, or a speaker's turn.
-_KEY = re.compile(rf"[ \t*]*+(?:{_TIME} [*-]* ?)?(?P<key>[^\n:：*]{{1,40}}?)\**(?: {_TIME})?\**(?::\**[ \t]+|：)(?=\S)")
+_KEY = re.compile(
+    rf"[ \t*]*+(?:{_TIME} [*-]* ?)?(?P<key>[^\n:：*]{{1,40}}?)\**+(?: {_TIME})?\**+(?::\**[ \t]+|：)(?=\S)"
+)
 _LINE = re.compile(r".+\n*")
 
 Data = Json | grids.Grid
@@ -45,8 +47,17 @@ def find_data(document: Document) -> list[Data]:
     document.has_broken_json = any(v.members is None and not text[: v.characters.start].strip() for v in values[:1])
     found: list[Data] = [value for value in values if value.members is not None]
     for find in (grids.in_html, grids.barred, grids.delimited, grids.aligned):
-        found = sorted([*found, *find(_blanked(text, found))], key=lambda data: data.characters.start)
+        found = list(_disjoint([*found, *find(_blanked(text, found))]))
     return found
+
+
+def _disjoint(found: Iterable[Data]) -> Iterator[Data]:
+    """Yield `found` in order. A table may run into the blanks that stand for other data, or hold it in a cell."""
+    done = 0
+    for data in sorted(found, key=lambda data: data.characters.start):
+        if own := range(max(data.characters.start, done), data.characters.stop):
+            yield data._replace(characters=own)
+            done = own.stop
 
 
 def _blanked(text: str, data: Iterable[Data]) -> str:

@@ -88,7 +88,7 @@ class Document:
         self.tables: list[Table] = []
         self.labels: list[str] = []  # The kinds of its first segments, which say what it is and are not in its text.
         self.has_broken_json = False  # That is read as text.
-        self._records = 0
+        self._records = self._characters = 0
 
     def leads(self, index: int) -> Iterator[int]:
         """Yield the segments that bring in the one at `index`, the nearest first."""
@@ -122,7 +122,9 @@ class Document:
         """Add a block, or more of `block`. Return its last segment, or `lead` if it has no text."""
         count = len(self.segments)
         for parts in sentences if kind == pb.BLOCK_CODE else map(self._decoded, sentences):
-            if tokens := count_tokens(text := self.spell(parts)):
+            self._characters += len(text := self.spell(parts))
+            limits.check_spelt_out(self._characters)
+            if tokens := count_tokens(text):
                 self.segments.append(
                     Segment(kind, parts, text, tokens, count if block is None else block, lead, speaker)
                 )

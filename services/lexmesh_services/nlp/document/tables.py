@@ -35,7 +35,7 @@ def add_grid(document: Document, grid: Grid, lead: int) -> None:
         if is_spaced_out and all(document.text[cell.start : cell.stop].isdigit() for cell in row):  # A new header.
             names, table = [_name(document, [cell]) for cell in row], document.add_table(lead)
             continue
-        named = [*names, *[""] * len(row)]
+        named = [*names[: len(row)], *[""] * len(row)]
         if is_spaced_out:  # Only the figures are sure to be under their headers, counted from the right.
             named = ["", *names[len(names) - len(row) + 1 :]] if len(row) <= len(names) + 1 else [""] * len(row)
         wordings = (_wording(document.text, cell, is_plain=grid.is_delimited) for cell in row)

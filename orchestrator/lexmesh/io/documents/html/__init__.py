@@ -26,6 +26,7 @@ _BLOCKS = {
     *("fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "legend", "li", "main", "menu"),
     *("ol", "p", "pre", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul"),
 }
+_TABLE_PARTS = {"caption", "thead", "tbody", "tfoot", "tr", "td", "th"}
 _MAIN = "main, [role=main]"
 # In XHTML, "<script/>" is a whole element. To a parser of HTML it would open one that takes in the rest of the page.
 _SELF_CLOSED = re.compile(rb"<(?!(?:br|hr|img|input|meta|link|col|wbr)\b)([a-z][\w:]*)(\s[^<>]*)?/>")
@@ -48,7 +49,19 @@ def read_html(file: IO[bytes], transcript: Transcript, encoding: str = "") -> No
         return
     if not tree.css_first("h1") and (title := tree.css_first("head > title")):
         transcript.write([markdown.heading(one_line(title.text()))])  # It often names the subject of the whole page.
-    transcript.write(_Page(tree, transcript).blocks(tree.body, 0))
+    _flatten_depths(tree, tree.body)
+    transcript.write(_Page(tree, transcript).blocks(tree.body))
+
+
+def _flatten_depths(tree: LexborHTMLParser, parent: LexborNode, depth: int = 0) -> None:
+    """Make a paragraph of each element past `MAX_DEPTH`, so that no walk and no selector goes deeper."""
+    for node in [child for child in parent.iter() if child.is_element_node]:
+        if depth < MAX_DEPTH or (node.tag in _TABLE_PARTS and depth < MAX_DEPTH + 3):  # Down to a cell.
+            _flatten_depths(tree, node, depth + 1)
+        else:
+            paragraph = tree.create_node("p")
+            paragraph.insert_child(node.text(separator=" "))
+            node.replace_with(paragraph)
 
 
 class _Page:
@@ -59,51 +72,51 @@ class _Page:
         self._has_main = any(main.text().strip() for main in tree.css(_MAIN))
         self._has_begun = False
 
-    def blocks(self, parent: LexborNode, depth: int) -> Iterator[str]:
+    def blocks(self, parent: LexborNode) -> Iterator[str]:
         """Yield the Markdown blocks inside `parent`."""
         children = parent.iter(include_text=True)
-        for is_block, nodes in itertools.groupby(children, lambda node: depth < MAX_DEPTH and _holds_blocks(node)):
+        for is_block, nodes in itertools.groupby(children, _holds_blocks):
             if is_block:
-                yield from (block for node in nodes for block in self._block(node, depth + 1) if block)
+                yield from (block for node in nodes for block in self._block(node) if block)
             elif not self._is_menu(run := list(nodes)):
-                lines = re.split(rf"{LINE_BREAK}\s*{LINE_BREAK}", "".join(_inline(node, depth) for node in run))
+                lines = re.split(rf"{LINE_BREAK}\s*{LINE_BREAK}", "".join(_inline(node) for node in run))
                 for text in filter(None, map(one_line, lines)):
                     self._has_begun = True
                     yield markdown.paragraph(text)
 
-    def _block(self, node: LexborNode, depth: int) -> Iterator[str]:
+    def _block(self, node: LexborNode) -> Iterator[str]:
         if node.tag in _HEADINGS:
-            self._has_begun, text = True, one_line(_inline(node, depth))
+            self._has_begun, text = True, one_line(_inline(node))
             # The text after a side box goes on under the heading from before it.
             is_aside = any(above.tag == "aside" for above in _ancestors(node))
             yield markdown.paragraph(text) if is_aside else markdown.heading(text, _HEADINGS[node.tag])
         elif node.tag in ("ul", "ol", "menu"):
             if not self._is_menu([node]):
-                items = (("\n\n".join(self._block(item, depth + 1)), label) for item, label in _labelled(node))
+                items = (("\n\n".join(self._block(item)), label) for item, label in _labelled(node))
                 yield "\n".join(markdown.item(text, label) for text, label in items if text)
         elif node.tag == "pre":
-            yield markdown.code(scripts.resolved(_inline(node, depth, gap="").replace(LINE_BREAK, "\n")))
+            yield markdown.code(scripts.resolved(_inline(node, gap="").replace(LINE_BREAK, "\n")))
         elif node.tag == "dl" and _has_pairs(node):
-            texts = [one_line(_inline(part, depth)) for part in node.css("dt, dd")]
+            texts = [one_line(_inline(part)) for part in node.css("dt, dd")]
             rows = (Row(texts[at : at + 2]) for at in range(0, len(texts), 2))
             yield from table_blocks(rows, self._transcript, has_row_headers=True)
         elif node.tag != "table" and node.attributes.get("role") in ("table", "grid") and node.css_first("[role=row]"):
-            yield from table_blocks((_aria_row(row, depth) for row in node.css("[role=row]")), self._transcript)
-        elif grid := _grid_rows(node, depth):
+            yield from table_blocks((_aria_row(row) for row in node.css("[role=row]")), self._transcript)
+        elif grid := _grid_rows(node):
             yield from table_blocks(grid, self._transcript)
         elif node.tag == "table" and not _is_layout(node):
-            yield from self._table(node, depth)
+            yield from self._table(node)
         else:
-            yield from self.blocks(node, depth)
+            yield from self.blocks(node)
 
-    def _table(self, table: LexborNode, depth: int) -> Iterator[str]:
+    def _table(self, table: LexborNode) -> Iterator[str]:
         """Yield a table after its caption, and then those that its cells hold."""
-        yield from (block for part in table.iter() if part.tag == "caption" for block in self.blocks(part, depth))
+        yield from (block for part in table.iter() if part.tag == "caption" for block in self.blocks(part))
         has_row_headers = table.css_first("tr:first-child > th:not(:empty) + td") is not None
-        yield from table_blocks(_rows(table, depth), self._transcript, has_row_headers=has_row_headers)
+        yield from table_blocks(_rows(table), self._transcript, has_row_headers=has_row_headers)
         for inner in table.css("table")[1:]:
-            if next(above for above in _ancestors(inner) if above.tag == "table").mem_id == table.mem_id:
-                yield from self._block(inner, depth + 3) if depth < MAX_DEPTH else [one_line(inner.text(separator=" "))]
+            if next(above for above in _ancestors(inner) if above.tag in ("table", "caption")).mem_id == table.mem_id:
+                yield from self._block(inner)
 
     def _is_menu(self, nodes: list[LexborNode]) -> bool:
         """Tell whether `nodes` are several links and no other word, and stand around the page's content."""
@@ -128,7 +141,7 @@ def _holds_blocks(node: LexborNode) -> bool:
     return node.tag in _BLOCKS or (node.is_element_node and node.css_first("p, div, table, li, h1, h2, h3") is not None)
 
 
-def _inline(node: LexborNode, depth: int, gap: str = LINE_BREAK) -> str:
+def _inline(node: LexborNode, gap: str = LINE_BREAK) -> str:
     """Return the text of `node`, with a `gap` around each block."""
     if node.tag == "br":
         return LINE_BREAK
@@ -136,9 +149,7 @@ def _inline(node: LexborNode, depth: int, gap: str = LINE_BREAK) -> str:
         return (node.text_content or "") if node.is_text_node else ""
     if node.tag == "table" and any(above.tag == "td" for above in _ancestors(node)):  # It follows the outer one.
         return " "
-    if depth >= MAX_DEPTH:
-        return node.text(separator=" ")
-    text = "".join(_inline(child, depth + 1, gap) for child in node.iter(include_text=True))
+    text = "".join(_inline(child, gap) for child in node.iter(include_text=True))
     if node.tag == "code" and node.prev and node.prev.tag == "code" and node.parent and node.parent.tag == "pre":
         return f"\n\n{text}"  # Another listing, such as the same in a second language.
     if node.tag in ("button", "textarea"):
@@ -166,12 +177,12 @@ def _has_pairs(terms: LexborNode) -> bool:
     return bool(tags) and tags == ["dt", "dd"] * (len(tags) // 2)
 
 
-def _aria_row(row: LexborNode, depth: int) -> Row:
+def _aria_row(row: LexborNode) -> Row:
     cells = row.css("[role=cell], [role=gridcell], [role=rowheader], [role=columnheader]")
-    return Row([one_line(_inline(cell, depth)) for cell in cells], row.css_first("[role=columnheader]") is not None)
+    return Row([one_line(_inline(cell)) for cell in cells], row.css_first("[role=columnheader]") is not None)
 
 
-def _grid_rows(grid: LexborNode, depth: int) -> list[Row]:
+def _grid_rows(grid: LexborNode) -> list[Row]:
     """Return the rows of a CSS grid that is a table: one of plain cells, with a header or with figures."""
     if (width := _integer(grid, GRID_COLUMNS, 0)) < 2:
         return []
@@ -179,7 +190,7 @@ def _grid_rows(grid: LexborNode, depth: int) -> list[Row]:
     if len(cells) <= width or any(_holds_blocks(part) for cell in cells for part in cell.iter()):
         return []
     lines = (cells[at : at + width] for at in range(0, len(cells), width))
-    rows = [Row([one_line(_inline(cell, depth)) for cell in line], all(map(_is_header_cell, line))) for line in lines]
+    rows = [Row([one_line(_inline(cell)) for cell in line], all(map(_is_header_cell, line))) for line in lines]
     return rows if rows[0].is_header or any(is_figure(cell) for row in rows for cell in row.cells) else []
 
 
@@ -195,7 +206,7 @@ def _is_layout(table: LexborNode) -> bool:
     )
 
 
-def _rows(table: LexborNode, depth: int) -> Iterator[Row]:
+def _rows(table: LexborNode) -> Iterator[Row]:
     sections = sorted(table.iter(), key=lambda section: {"thead": 0, "tfoot": 2}.get(section.tag or "", 1))
     for section in sections:
         hanging: dict[int, tuple[str, int]] = {}  # By column, a cell from above and the last row that it reaches.
@@ -204,7 +215,7 @@ def _rows(table: LexborNode, depth: int) -> Iterator[Row]:
             texts = {column: text for column, (text, last) in hanging.items() if number <= last}
             free = (column for column in itertools.count() if column not in texts)
             for cell in cells:
-                text, last = one_line(_inline(cell, depth)), number + _span(cell, "rowspan") - 1
+                text, last = one_line(_inline(cell)), number + _span(cell, "rowspan") - 1
                 for column in itertools.islice(free, _span(cell, "colspan")):
                     texts[column], hanging[column] = text, (text, last)
             marks = list(map(_is_header_cell, cells))

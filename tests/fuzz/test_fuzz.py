@@ -1,0 +1,86 @@
+"""No text makes a parser crash, hang, swell or misplace a word.
+
+The quick form has a fixed seed. With FUZZ_MINUTES, as `make fuzz` sets it, the tests share that much processor time,
+draw new texts at each run, and stretch them to the limits.
+"""
+
+import os
+import resource
+import signal
+import time
+from contextlib import contextmanager, suppress
+
+import psutil
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+
+from fuzz_targets import TARGETS
+from hostile_texts import runs, texts
+from lexmesh import InputError
+
+MINUTES = float(os.environ.get("FUZZ_MINUTES", 0))
+MAX_CPU_S = 10
+MAX_BYTES = 600 * 2**20
+LOADING_CPU_S = 60  # The first text of its kind may have a dictionary loaded.
+SHORT = 2_000  # Characters of a run that is tried before it is stretched.
+
+
+class Overrun(BaseException):
+    """No `except Exception` of a parser's can catch it."""
+
+
+@contextmanager
+def capped(cpu_s):
+    def overrun(*_):
+        raise Overrun
+
+    handler, memory = signal.signal(signal.SIGPROF, overrun), resource.getrlimit(resource.RLIMIT_DATA)
+    resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + MAX_BYTES, memory[1]))
+    signal.setitimer(signal.ITIMER_PROF, cpu_s)
+    try:
+        yield
+    except Overrun as error:
+        raise AssertionError(f"It was still at work after {cpu_s} s.") from error
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, handler)
+        resource.setrlimit(resource.RLIMIT_DATA, memory)
+
+
+def seconds(target, text, cpu_s=LOADING_CPU_S):
+    started = time.thread_time()
+    with capped(cpu_s), suppress(InputError):
+        target.check(text)
+    return time.thread_time() - started
+
+
+def fuzz(target, strategy, test, examples, **options):
+    target.check("The ferry has 40 seats.")  # Models are loaded outside the cap.
+    options |= {"max_examples": examples, "derandomize": not MINUTES, "suppress_health_check": list(HealthCheck)}
+    end = time.process_time() + MINUTES * 60 / (2 * len(TARGETS))
+    while True:
+        settings(**options)(given(strategy)(lambda example: test(example)))()
+        if time.process_time() >= end:
+            return
+
+
+pytestmark = [
+    pytest.mark.skipif(not psutil.LINUX, reason="The cap on memory is Linux's."),
+    pytest.mark.parametrize("target", TARGETS.values(), ids=TARGETS),
+]
+
+
+def test_a_jumble_of_marks_is_read_or_refused(target):
+    def read(text):
+        seconds(target, text)
+
+    fuzz(target, texts(target.kinds), read, target.examples)
+
+
+def test_a_long_run_of_marks_is_read_or_refused(target):
+    def read(run):
+        short = seconds(target, run.text(min(SHORT, target.length // 10)))
+        if MINUTES and short * (target.length / SHORT) ** 2 > MAX_CPU_S:  # Otherwise even its square would be in time.
+            seconds(target, run.text(target.length), MAX_CPU_S)
+
+    fuzz(target, runs(target.kinds), read, target.examples // 5, phases=[Phase.generate])
