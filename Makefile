@@ -1,11 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
+MINUTES ?= 60
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 # Generated messages refuse an older protobuf than their generator's, so this sets the floor in pyproject.toml.
 PROTOC := grpcio-tools==1.68.0
 
-.PHONY: demo test test-languages test-transformers test-frameworks lint protos dirt install
+.PHONY: demo test test-languages test-transformers test-frameworks fuzz lint protos dirt install
 
 demo: $(INSTALLED)  ## Start a mesh on loopback, judge a few pairs and stop it.
 	$(BIN)/python examples/demo.py
@@ -24,11 +25,15 @@ test-languages: $(INSTALLED)  ## Build the other packs' data, and run their prob
 test-frameworks: $(VENV)-frameworks/.installed  ## Check the objects and files of the real RAG libraries.
 	$(VENV)-frameworks/bin/python -m pytest -p no:plugins -p no:deepeval integrations
 
+fuzz: $(INSTALLED)  ## Fuzz the parsers with new texts, for about MINUTES of processor time.
+	FUZZ_MINUTES=$(MINUTES) $(BIN)/python -m pytest tests/fuzz
+
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python scripts/check_patterns
 
 protos:  ## Regenerate the messages after changing a contract.
 	$(PYTHON) -m venv $(VENV)-protoc

@@ -8,7 +8,7 @@ from lexmesh_dbs.normalize import fold
 MAX_LETTERS = 10
 
 _WORD = re.compile(r"[^\s()]+")
-_IN_PARENTHESES = re.compile(r"[(（]\s*([^()（）\n]{2,120}?)\s*[)）]")
+_IN_PARENTHESES = re.compile(r"[(（]\s*+([^()（）\n]{2,120}?)\s*+[)）]")
 _CLAUSE_END = re.compile(r"[;:!?()\"“”\n]|(?<=[^\W\d]{3})\. ")
 _MAX_NAME_CHARACTERS = 160
 

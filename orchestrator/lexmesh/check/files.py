@@ -83,7 +83,7 @@ def _sources_in(cell: str, *, is_deepeval: bool) -> list[Any]:
     if _LIST_START.match(listed := cell.strip()):
         return _list_in(listed, "sources")
     # DeepEval joins them with bare bars. Those of a Markdown table have a space beside them, or open a line.
-    is_joined = is_deepeval and not re.search(r"^\s*\|| \| ", cell, re.MULTILINE)
+    is_joined = is_deepeval and not re.search(r"^[^\S\n]*\|| \| ", cell, re.MULTILINE)
     return list(cell.split("|")) if is_joined else [cell]
 
 

@@ -13,6 +13,7 @@ from functools import lru_cache
 
 GENERAL = "General"
 SECONDS_PER_DAY = 86_400
+MAX_CODE_CHARACTERS = 255  # Excel's own limit.
 
 _TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|.', re.IGNORECASE | re.DOTALL)
 _DATE_PART = re.compile(r"y+|m+|d+|h+|s+|\[(h+|m+|s+)\]", re.IGNORECASE)
@@ -31,7 +32,7 @@ def shown(value: float, code: str, epoch: datetime) -> str:
 
     Raise `OverflowError` for a date that no calendar has.
     """
-    tokens, is_signed = _section(value, _sections(code))
+    tokens, is_signed = _section(value, _sections(code if len(code) <= MAX_CODE_CHARACTERS else GENERAL))
     if any(map(_DATE_PART.fullmatch, tokens)):
         text = _date(value, tokens, epoch)
     else:

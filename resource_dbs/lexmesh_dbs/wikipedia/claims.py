@@ -40,7 +40,9 @@ class ClaimExtractor:
         self.grammar = DefinitionGrammar(settings.definitions)
         self._markup = Markup(settings)
         self._no_subject = re.compile(settings.titles_without_subject)
-        self._disambiguation = re.compile(rf"\{{\{{\s*(?:{settings.disambiguation})\s*[|}}]", re.I)
+        self._disambiguation = re.compile(
+            rf"\{{\{{\s*+(?=[^{{|}}]{{1,100}}+[|}}])(?:{settings.disambiguation})\s*+[|}}]", re.I
+        )
         self._redirects, self._infoboxes = settings.redirects, settings.infoboxes
 
     def has_subject(self, page: Page) -> bool:

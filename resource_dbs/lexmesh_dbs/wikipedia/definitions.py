@@ -14,7 +14,7 @@ from lexmesh_dbs.wikipedia.markup import BOLD, PLACEHOLDER
 
 MAX_CHARACTERS = 1_000  # Of a paragraph. The definition is at its start.
 
-_BRACKETS = re.compile(r"\s*[(（][^()（）]*[)）]")
+_BRACKETS = re.compile(r"(?:(?<!\s)\s++)?[(（][^()（）]*[)）]")
 
 
 def without_brackets(text: str) -> str:

@@ -20,7 +20,7 @@ _INLINE_TAGS = {"abbr", "b", "big", "blockquote", "em", "i", "nowiki", "small", 
 _LIST_TAGS = {"li", "dd", "dt"}
 _NOTES = re.compile(r"<!--.*?(?:-->|\Z)|<ref\b[^<>]*/>|<ref\b[^<>]*>.*?(?:</ref\s*>|\Z)|__[A-Z]+__", re.S)
 _HEADING = re.compile(r"^==.*", re.M)
-_VARIANTS = re.compile(r"-\{(?:[\w-]+:)?([^;{}]*)[^{}]*\}-")  # A word in several scripts. The first is kept.
+_VARIANTS = re.compile(r"-\{(?:[\w-]+:)?([^;{}]*+)[^{}]*+\}-")  # A word in several scripts. The first is kept.
 _EMPTIED_BRACKETS = re.compile(rf" ?[(（][\s,;，；{PLACEHOLDER}]*[)）]")
 
 

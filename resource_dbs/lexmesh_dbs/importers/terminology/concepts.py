@@ -23,7 +23,7 @@ MIN_LEXICALISED_SCORE = 0.05  # From it on, a plural such as "damages" is also a
 COVERING_SCORE = 0.6  # Enough to follow the link upwards, and too little to say that it fails downwards.
 RELATED_SCORE = 0.3
 
-QUALIFIED = re.compile(r"([^()]+) \(([^()]*[a-z]{3}[^()]*)\)")  # "seals (labels)", but not "iron (III)".
+QUALIFIED = re.compile(r"([^()]+) \((?=[^()]*[a-z]{3})([^()]*+)\)")  # "seals (labels)", but not "iron (III)".
 _WORD = re.compile(r"[^\W\d_]+")
 
 

@@ -17,10 +17,10 @@ from lexmesh_dbs.tables import Input
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _STANZA = re.compile(r"\[([^\]]+)\]\s*(?:!.*)?")
-_CLAUSE = re.compile(r"([\w-]+)\s*:\s*(.*)")
+_CLAUSE = re.compile(r"([\w-]+)\s*:\s*+(.*)")
 _UP_TO_COMMENT = re.compile(rf"(?:{_QUOTED}|\\.|[^!\\]|(?<=\S)!)*")
-_MODIFIERS = re.compile(rf"(?<!\\)\{{((?:{_QUOTED}|\\.|[^{{}}\\\"])*=(?:{_QUOTED}|\\.|[^{{}}\\\"])*)\}}$")
-_MODIFIER = re.compile(rf"([^\s,=]+)\s*=\s*({_QUOTED}|[^,]*)")
+_MODIFIERS = re.compile(rf"(?<!\\)\{{((?:{_QUOTED}|\\.|[^{{}}\\\"=])*+=(?:{_QUOTED}|\\.|[^{{}}\\\"])*+)\}}$")
+_MODIFIER = re.compile(rf"(?<![^\s,=\"])([^\s,=\"]++)\s*+=\s*({_QUOTED}|[^,]*)")
 _SYNONYM = re.compile(rf"({_QUOTED})(?:@([\w-]+))?([^\[]*).*")
 _SYNONYM_TAG = re.compile(r"(?:(exact|broad|narrow|related)_)?synonym")
 _LANGUAGE_SUFFIX = re.compile(r"(.+\w)@([a-z]{2}(?:-\w+)?)")

@@ -122,7 +122,7 @@ class _LineReader(io.RawIOBase):
     def read(self, size: int = -1) -> bytes:
         piece = self._text.readline(max(size // 4, 1))  # A character takes up to four bytes.
         if not self.count:
-            piece = re.sub(r"""(<\?xml[^>]*?)\s+encoding=["'][^"']*["']""", r"\1", piece)
+            piece = re.sub(r"""(<\?xml[^<>]{0,200}?)\s++encoding=["'][^"']*["']""", r"\1", piece)
         self.count += self._is_at_start and bool(piece)
         self._is_at_start = piece.endswith(("\n", "\r"))
         return piece.encode()

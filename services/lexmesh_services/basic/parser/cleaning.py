@@ -29,7 +29,7 @@ _UNIT = re.compile(rf"\s+|{_RULER.pattern}|.[\u0300-\u036f]*", re.DOTALL)
 _DASH_AS_HYPHEN = re.compile(r"[–‒](?=[\d$€£¥₹]|\.\d)|(?<=\d)–(?=\w)")
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))")
 _LONE_SYMBOL = re.compile(r"(?:^|(?<=[:;?] ))[^\w\s]\ufe0f?(?=[;.]|\s*$)")
-_SPAN = re.compile(r"(\d+)-(\d+)")
+_SPAN = re.compile(r"(?<!\d)(\d++)-(\d+)")
 _SUPERSCRIPT = r"<sup>[\[\d, \]]{1,20}</sup>"
 # What a language model ends its turn with, where a pipeline has not removed it.
 _END_OF_TURN = re.compile(r"</s>|<\|[a-z_]{3,20}\|>|<(?:eos|end_of_turn)>")

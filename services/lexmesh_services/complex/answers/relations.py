@@ -21,7 +21,7 @@ from lexmesh_services.nlp.tree import Tree
 SLOTS = ("PERSON", "ORGANISATION", "PLACE", "NAME", "DATE", "NUMBER")
 
 _SPELLINGS = {"ORGANIZATION": "ORGANISATION", "LOCATION": "PLACE"}
-_SLOT = re.compile(r"\{\s*([^{}]*?)\s*\}")
+_SLOT = re.compile(r"\{([^{}]*+)\}")
 
 
 class _EntityPair(NamedTuple):
@@ -35,7 +35,7 @@ class _EntityPair(NamedTuple):
 def slots_of(template: str) -> list[str]:
     """Return the types of the template's two slots, or raise `InputError` if it is not a valid template."""
     limits.check_string(template, "template", limits.QUESTION_CHARACTERS)
-    written = [slot.upper().rstrip("12") for slot in _SLOT.findall(template)]
+    written = [slot.strip().upper().rstrip("12") for slot in _SLOT.findall(template)]
     slots = [_SPELLINGS.get(slot, slot) for slot in written]
     if len(slots) != 2 or not set(slots) <= set(SLOTS):
         raise InputError(

@@ -112,7 +112,7 @@ class Citations:
     def _read_references(self, answer: str) -> Iterator[Reference]:
         """Learn what the answer's own list of references says each mark means, and yield the lines of that list."""
         is_listing = False
-        for line in re.finditer(r"[^\r\n]*\S", self._prose):
+        for line in re.finditer(r"(?<![^\r\n])[^\r\n]*\S", self._prose):
             title = self._is_title(line[0])
             is_title = bool(title and (title.end() == len(line[0]) or title[0].rstrip("*_ ").endswith((":", "："))))
             start = line.start() + (title.end() if title and is_title else 0)

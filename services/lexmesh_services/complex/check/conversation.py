@@ -16,7 +16,7 @@ MAX_TOPIC_TOKENS = 10
 MAX_GIVEN = 4
 USERS = ("user", "human")
 
-_LAST_QUESTION = re.compile(r"(?<![^\n.!?。！？])(?:[^\n.!?。！？]|\.(?=\S))*+[?？](?=[^?？]*+$)")
+_LAST_QUESTION = re.compile(r"(?<![^\n.!?。！？])(?!(?<=\.)\S)(?:[^\n.!?。！？]|\.(?=\S))*+[?？](?=[^?？]*+$)")
 
 
 class Turns:

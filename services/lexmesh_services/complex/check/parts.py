@@ -27,7 +27,7 @@ _STRETCH = re.compile(
 _WORD = re.compile(r"[^\W_]")
 _BEFORE_DATA, _AFTER_DATA = (
     re.compile(r"(?:\A|\n[ \t]*\n|```\w*)\s*\Z"),
-    re.compile(r"[ \t\r]*(?:\Z|\n?\s*(?:\n|```|\Z))"),
+    re.compile(r"\s*?(?:\n|```|\Z)"),
 )
 
 

@@ -16,7 +16,7 @@ MAX_LABEL_CHARACTERS = 200
 _TITLE_KEYS = ("title", "name")
 _EXTENSION = re.compile(r"\.[A-Za-z]\w{0,4}$")
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]{3,}+(?![^\W_])|[\u3400-\u9fff]")
-_ADDRESS_EDGES = re.compile(r"^(?:https?://)?(?:www\.)?|/?(?:[?&]utm_[^#]*)?(?:#.*)?$")
+_ADDRESS_EDGES = re.compile(r"^(?:https?://)?(?:www\.)?|/?(?:[?&]utm_[^#]*)?(?:#.*)?$", re.DOTALL)
 
 
 def labels(source: Source, index: int) -> Iterator[SourceLabel]:

@@ -174,7 +174,7 @@ class CodeIndex:
     @cached_property
     def _literals(self) -> dict[str, int]:
         """The tokens that are code by their marks or their shape, each with its first place."""
-        shaped = re.compile(rf"--\w|{URL}|\S+@\w|{IDENTIFIER}")
+        shaped = re.compile(rf"--\w|{URL}|\S{{1,200}}@\w|{IDENTIFIER}")
         return {
             text: first
             for text, (first, *_) in self._places.items()

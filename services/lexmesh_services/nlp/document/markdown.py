@@ -35,7 +35,7 @@ _NO_MARK = re.compile(
 _LETTERED = re.compile(r"^[ \t]*+(?:[a-i][.)]|[A-I]\))(?=[ \t])", re.MULTILINE)
 _CODE_SPAN = re.compile(r"`[^`\n]+`")
 _NOT_BACKTICK = re.compile("[^`]+")
-_STATING = re.compile(r"[.!。]$|[:：].*\w")
+_STATING = re.compile(r"[.!。]$|[:：][^\w:：\n]*+\w")
 _MASK = "\ue000"
 _LINK_TARGET = re.compile(r"\]\((?:[^()]|\([^()]*\))*\)")
 

@@ -6,7 +6,7 @@ import re
 WIDTH, HEIGHT = 1_280, 800  # In pixels.
 
 _PIXELS = {"": 1, "px": 1, "pt": 4 / 3, "em": 16, "rem": 16}
-_LENGTH = re.compile(r"(-?\d*\.?\d+)([a-z]*)")
+_LENGTH = re.compile(r"(-?(?:\d*+\.)?\d++)([a-z]*)")
 _SIZES = {"width": WIDTH, "height": HEIGHT, "device-width": WIDTH, "device-height": HEIGHT}
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 _TRUE = ("", "all", "screen", "orientation:landscape", "hover:hover", "pointer:fine", "prefers-color-scheme:light")

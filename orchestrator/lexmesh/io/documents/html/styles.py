@@ -34,7 +34,7 @@ _PROPERTIES = {
     *("grid-template-columns", "grid-auto-flow", "grid-column", "grid-row", "grid-area", *_SPACINGS),
 }
 _ATTRIBUTES = {"color": "color", "text": "color", "bgcolor": "background", "background": "background-image"}
-_LENGTH = re.compile(r"(?P<number>-?\d*\.?\d+)(?P<unit>[a-z%]*)")
+_LENGTH = re.compile(r"(?P<number>-?(?:\d*+\.)?\d++)(?P<unit>[a-z%]*)")
 _PSEUDO_ELEMENT = re.compile(r"::?(before|after)$")
 _CLIPPED = re.compile(r"rect\((?:[01](?:px)?[, ]*){4}\)|inset\((?:50|100)%\)")
 _INLINE = (1_000, 0, 0)  # The specificity of a `style` attribute.
@@ -154,8 +154,8 @@ def cascade(tree: LexborHTMLParser) -> dict[int, Declarations]:
 def _rules(sheet: Iterable[Any], depth: int = 0) -> Iterator[tuple[str, list[tuple[bool, str, str]]]]:
     for rule in sheet:
         if rule.type == "qualified-rule" and (declarations := _declarations(rule.content)):
-            selectors = re.split(r",(?![^(\[]*[)\]])", tinycss2.serialize(rule.prelude))
-            yield from ((selector.strip(), declarations) for selector in selectors)
+            runs = itertools.groupby(rule.prelude, lambda token: token == ",")
+            yield from ((tinycss2.serialize(run).strip(), declarations) for is_comma, run in runs if not is_comma)
         elif rule.type == "at-rule" and rule.content and depth < MAX_NESTING:
             query = tinycss2.serialize(rule.prelude).strip()
             if rule.lower_at_keyword == "layer" or (rule.lower_at_keyword == "media" and media.applies(query)):
