@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lexmesh_core import limits
 from lexmesh_core.contracts import SYNONYMS, Caller, LookupContract
 from lexmesh_core.errors import InputError, UnavailableError
-from lexmesh_protos.v1.lookup_pb2 import Fact, LookupRequest, LookupResponse, Mention, Sense, Words
+from lexmesh_protos.v1.lookup_pb2 import Fact, LookupRequest, LookupResponse, Mention, Reading, Sense, Usage, Words
 from lexmesh_protos.v1.transformation_pb2 import Options
 
 Query = tuple[str, str]  # A term and its part of speech.
@@ -102,6 +102,12 @@ class Lookups:
             batch = queries[start : start + SENSE_QUERIES_PER_CALL]
             response = self._call(SYNONYMS, LookupRequest(language=language, queries=batch, by_sense=True))
             yield from (result.senses for result in (response.results if response else ()))
+
+    def readings(self, usages: Sequence[Usage]) -> Iterator[Reading]:
+        """Yield whether each of `usages` has its term in the sense that it describes, until the service is missing."""
+        for batch in limits.batches(usages, Usage.ByteSize, limits.TEXT_CHARACTERS, QUERIES_PER_CALL):
+            response = self._call(SYNONYMS, LookupRequest(usages=batch))
+            yield from response.readings if response else ()
 
     def is_without(self, component: str) -> bool:
         """Tell whether the request leaves out `component` on purpose."""

@@ -1,12 +1,22 @@
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class Reading(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    READING_SURE: _ClassVar[Reading]
+    READING_GUESSED: _ClassVar[Reading]
+    READING_OTHER: _ClassVar[Reading]
+READING_SURE: Reading
+READING_GUESSED: Reading
+READING_OTHER: Reading
+
 class LookupRequest(_message.Message):
-    __slots__ = ("language", "queries", "among", "allow_degraded", "without", "passages", "with_imports", "only_imports", "by_sense")
+    __slots__ = ("language", "queries", "among", "allow_degraded", "without", "passages", "with_imports", "only_imports", "by_sense", "usages")
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     QUERIES_FIELD_NUMBER: _ClassVar[int]
     AMONG_FIELD_NUMBER: _ClassVar[int]
@@ -16,6 +26,7 @@ class LookupRequest(_message.Message):
     WITH_IMPORTS_FIELD_NUMBER: _ClassVar[int]
     ONLY_IMPORTS_FIELD_NUMBER: _ClassVar[int]
     BY_SENSE_FIELD_NUMBER: _ClassVar[int]
+    USAGES_FIELD_NUMBER: _ClassVar[int]
     language: str
     queries: _containers.RepeatedCompositeFieldContainer[Query]
     among: _containers.RepeatedScalarFieldContainer[str]
@@ -25,10 +36,11 @@ class LookupRequest(_message.Message):
     with_imports: bool
     only_imports: _containers.RepeatedScalarFieldContainer[str]
     by_sense: bool
-    def __init__(self, language: _Optional[str] = ..., queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ..., among: _Optional[_Iterable[str]] = ..., allow_degraded: bool = ..., without: _Optional[_Iterable[str]] = ..., passages: _Optional[_Iterable[_Union[Words, _Mapping]]] = ..., with_imports: bool = ..., only_imports: _Optional[_Iterable[str]] = ..., by_sense: bool = ...) -> None: ...
+    usages: _containers.RepeatedCompositeFieldContainer[Usage]
+    def __init__(self, language: _Optional[str] = ..., queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ..., among: _Optional[_Iterable[str]] = ..., allow_degraded: bool = ..., without: _Optional[_Iterable[str]] = ..., passages: _Optional[_Iterable[_Union[Words, _Mapping]]] = ..., with_imports: bool = ..., only_imports: _Optional[_Iterable[str]] = ..., by_sense: bool = ..., usages: _Optional[_Iterable[_Union[Usage, _Mapping]]] = ...) -> None: ...
 
 class Words(_message.Message):
-    __slots__ = ("forms", "lemmas", "verbs")
+    __slots__ = ("forms", "lemmas")
     class LemmasEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -38,27 +50,35 @@ class Words(_message.Message):
         def __init__(self, key: _Optional[int] = ..., value: _Optional[str] = ...) -> None: ...
     FORMS_FIELD_NUMBER: _ClassVar[int]
     LEMMAS_FIELD_NUMBER: _ClassVar[int]
-    VERBS_FIELD_NUMBER: _ClassVar[int]
     forms: _containers.RepeatedScalarFieldContainer[str]
     lemmas: _containers.ScalarMap[int, str]
-    verbs: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, forms: _Optional[_Iterable[str]] = ..., lemmas: _Optional[_Mapping[int, str]] = ..., verbs: _Optional[_Iterable[int]] = ...) -> None: ...
+    def __init__(self, forms: _Optional[_Iterable[str]] = ..., lemmas: _Optional[_Mapping[int, str]] = ...) -> None: ...
 
 class Mention(_message.Message):
-    __slots__ = ("passage", "start", "end", "term", "everyday", "contested")
+    __slots__ = ("passage", "start", "end", "term")
     PASSAGE_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     TERM_FIELD_NUMBER: _ClassVar[int]
-    EVERYDAY_FIELD_NUMBER: _ClassVar[int]
-    CONTESTED_FIELD_NUMBER: _ClassVar[int]
     passage: int
     start: int
     end: int
     term: str
-    everyday: bool
-    contested: bool
-    def __init__(self, passage: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., term: _Optional[str] = ..., everyday: bool = ..., contested: bool = ...) -> None: ...
+    def __init__(self, passage: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., term: _Optional[str] = ...) -> None: ...
+
+class Usage(_message.Message):
+    __slots__ = ("term", "sentence", "is_verb", "synonyms", "hypernym")
+    TERM_FIELD_NUMBER: _ClassVar[int]
+    SENTENCE_FIELD_NUMBER: _ClassVar[int]
+    IS_VERB_FIELD_NUMBER: _ClassVar[int]
+    SYNONYMS_FIELD_NUMBER: _ClassVar[int]
+    HYPERNYM_FIELD_NUMBER: _ClassVar[int]
+    term: str
+    sentence: str
+    is_verb: bool
+    synonyms: _containers.RepeatedScalarFieldContainer[str]
+    hypernym: str
+    def __init__(self, term: _Optional[str] = ..., sentence: _Optional[str] = ..., is_verb: bool = ..., synonyms: _Optional[_Iterable[str]] = ..., hypernym: _Optional[str] = ...) -> None: ...
 
 class Query(_message.Message):
     __slots__ = ("term", "pos", "sense")
@@ -71,16 +91,18 @@ class Query(_message.Message):
     def __init__(self, term: _Optional[str] = ..., pos: _Optional[str] = ..., sense: _Optional[str] = ...) -> None: ...
 
 class LookupResponse(_message.Message):
-    __slots__ = ("results", "degraded", "mentions", "imports")
+    __slots__ = ("results", "degraded", "mentions", "imports", "readings")
     RESULTS_FIELD_NUMBER: _ClassVar[int]
     DEGRADED_FIELD_NUMBER: _ClassVar[int]
     MENTIONS_FIELD_NUMBER: _ClassVar[int]
     IMPORTS_FIELD_NUMBER: _ClassVar[int]
+    READINGS_FIELD_NUMBER: _ClassVar[int]
     results: _containers.RepeatedCompositeFieldContainer[Facts]
     degraded: _containers.RepeatedScalarFieldContainer[str]
     mentions: _containers.RepeatedCompositeFieldContainer[Mention]
     imports: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, results: _Optional[_Iterable[_Union[Facts, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., mentions: _Optional[_Iterable[_Union[Mention, _Mapping]]] = ..., imports: _Optional[_Iterable[str]] = ...) -> None: ...
+    readings: _containers.RepeatedScalarFieldContainer[Reading]
+    def __init__(self, results: _Optional[_Iterable[_Union[Facts, _Mapping]]] = ..., degraded: _Optional[_Iterable[str]] = ..., mentions: _Optional[_Iterable[_Union[Mention, _Mapping]]] = ..., imports: _Optional[_Iterable[str]] = ..., readings: _Optional[_Iterable[_Union[Reading, str]]] = ...) -> None: ...
 
 class Facts(_message.Message):
     __slots__ = ("facts", "senses", "withdrawn")

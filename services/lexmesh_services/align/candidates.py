@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lexmesh_core.deadlines import check_deadline
-from lexmesh_dbs.acronyms import is_acronym
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.align.direction import carries_over
-from lexmesh_services.align.expansion import AMBIGUOUS_SCORE
 from lexmesh_services.align.links import MAX_CANDIDATES, Links
+from lexmesh_services.align.senses import is_acronym_guess
 from lexmesh_services.nlp import intervals, spelling
 from lexmesh_services.nlp.paths import RuleMatch, apply_rule, is_directed
 from lexmesh_services.nlp.scope import quantities as scope
@@ -252,8 +251,7 @@ def _rule_fitness(rule: Fact) -> float:
 
 
 def _match_of(fact: Fact) -> pb.Match:
-    is_acronym_guess = fact.score <= AMBIGUOUS_SCORE and (is_acronym(fact.value) or is_acronym(fact.term))
-    is_vague = is_acronym_guess or (
+    is_vague = is_acronym_guess(fact) or (
         fact.relation in (Relation.SIMILAR, Relation.ENTAILS) and fact.score < MIN_SURE_SCORE
     )
     return pb.MATCH_SIMILAR if is_vague else pb.MATCH_IMPLIES

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from lexmesh_core.contracts import BACKGROUND, SYNONYMS
@@ -11,7 +10,7 @@ from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
-from lexmesh_services.align.expansion import MAX_PLACES_TRIED, ExpansionJob
+from lexmesh_services.align.expansion import ExpansionJob, ends_of
 from lexmesh_services.nlp.terms import Term
 from lexmesh_services.nlp.tree import Tree
 
@@ -47,21 +46,19 @@ def drop_links_of_heads(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
 
 
 def _links_with_ends(job: ExpansionJob) -> Iterator[tuple[Expansion, list[_End]]]:
-    assert job.text and job.index
+    assert job.text
     text, hypothesis = job.text, job.hypothesis
     in_text, in_hypothesis = _Phrases(text, job.text_terms), _Phrases(hypothesis, job.terms)
     wanted = {hypothesis.words[node].key for node in hypothesis.nodes}
-    keys_of = cache(lambda sentence: {text.words[token].key for token in text.sentences[sentence]})
     for link in job.expansions:
-        fact = link.fact
-        stated, claimed = (fact.term, fact.value) if link.inverse else (fact.value, fact.term)
-        if fact.relation not in _RENAMING_OR_WIDENING or not (places := job.index.places(fold(stated))):
+        stated, claimed = ends_of(link)
+        # A bear in another sentence does not make an animal of the teddy bear that the hypothesis is about.
+        if link.fact.relation not in _RENAMING_OR_WIDENING or not (places := job.likeliest_places(stated)):
             yield link, []
             continue
-        # A bear in another sentence does not make an animal of the teddy bear that the hypothesis is about.
-        best = max(places, key=lambda sentence: len(wanted & keys_of(sentence)))
-        text_end = [in_text.around(place, wanted, stated, claimed) for place in places[best][:MAX_PLACES_TRIED]]
-        yield link, [text_end, [in_hypothesis.around(range(link.start, link.end), keys_of(best), claimed, stated)]]
+        keys = {text.words[token].key for token in text.sentences[text.sentence_of(places[0].start)]}
+        text_end = [in_text.around(place, wanted, stated, claimed) for place in places]
+        yield link, [text_end, [in_hypothesis.around(range(link.start, link.end), keys, claimed, stated)]]
 
 
 class _Phrases:

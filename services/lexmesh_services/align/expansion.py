@@ -9,6 +9,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from lexmesh_core.contracts import ACRONYMS, ANTONYMS, BACKGROUND, PARAPHRASES, SYNONYMS, LookupContract
@@ -19,33 +20,18 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.parser_pb2 import CUE_INDEFINITE
 from lexmesh_protos.v1.transformation_pb2 import Expansion
-from lexmesh_services.align.context import (
-    has_everyday_meaning,
-    has_rival_meanings,
-    has_several_senses,
-    homes_of_namesakes,
-    is_ambiguous,
-    is_namesake,
-    is_region,
-    qualified_places,
-)
-from lexmesh_services.align.homographs import is_of_a_homograph, marked_spellings
-from lexmesh_services.align.mentions import Mentions
-from lexmesh_services.align.totals import without_shares
 from lexmesh_services.nlp.paths import PATH_RULES, apply_rule, is_directed
 from lexmesh_services.nlp.terms import Term, TermIndex, terms, verb_phrases
 from lexmesh_services.nlp.tree import Tree, only
 
 MIN_SCORE = 0.5  # Below it, a name or the opposite of a word more often means something else.
 MIN_PLACE_SHARE = 0.75  # Of the people of all places of a name. Half of the Cambridges are in America.
-AMBIGUOUS_SCORE = 0.3  # Of one meaning of an acronym that has several. The two are alike, and prove nothing.
-CONTESTED_SCORE = 0.8  # Of a lab's meaning of a term that has others. A model is told it, and is not overruled.
 MAX_PLACES_TRIED = 50  # For one path rule.
 DEFINED_HERE = "the text's own definition"
 
 _UPWARD = {Relation.HYPERNYM, Relation.ENTAILS, Relation.IN}
 _OTHER_NAMES = {Relation.IS, Relation.STANDS_FOR}
-_NAMING = {*_OTHER_NAMES, Relation.ABBREVIATED_AS, Relation.SYNONYM}
+NAMING = {*_OTHER_NAMES, Relation.ABBREVIATED_AS, Relation.SYNONYM}
 
 
 def _is_nominal(term: Term) -> bool:
@@ -80,8 +66,8 @@ class ExpansionJob:
 
     hypothesis: Tree
     text: Tree | None
-    mentions: Mentions = field(default_factory=Mentions)  # Those of the hypothesis.
-    text_mentions: Mentions = field(default_factory=Mentions)
+    mentions: Sequence[Term] = ()  # Those of the hypothesis.
+    text_mentions: Sequence[Term] = ()
     expansions: list[Expansion] = field(default_factory=list)
     withdrawn: list[Expansion] = field(default_factory=list)
 
@@ -95,10 +81,18 @@ class ExpansionJob:
         hypothesis_definitions = self.hypothesis.definitions
         self.definitions = dict((*(self.text.definitions if self.text else ()), *hypothesis_definitions))
         self._meanings = {fold(acronym): fold(meaning) for acronym, meaning in self.definitions.items()}
-        places = qualified_places(self.text) if self.text else []
-        self.qualified = [
-            (fold(text.quote(inner)), fold(text.quote(outer))) for inner, outer in places if (text := self.text)
-        ]
+
+    def likeliest_places(self, term: str) -> list[range]:
+        """Return the places of `term` in the one sentence that has it and the most words of the hypothesis."""
+        places = self.index.places(fold(term)) if self.index else {}
+        return places[max(places, key=self._shared_words.__getitem__)][:MAX_PLACES_TRIED] if places else []
+
+    @cached_property
+    def _shared_words(self) -> list[int]:
+        """For each sentence of the text, how many words of the hypothesis it has."""
+        assert self.text
+        words, wanted = self.text.words, {self.hypothesis.words[node].key for node in self.hypothesis.nodes}
+        return [len(wanted.intersection(words[token].key for token in sentence)) for sentence in self.text.sentences]
 
     def add(self, tokens: range, fact: Fact, service: LookupContract, *, inverse: bool = False) -> None:
         """Record that `fact`, which `service` gave, expands these `tokens` of the hypothesis.
@@ -113,9 +107,14 @@ class ExpansionJob:
 
     def _agrees_with_definitions(self, fact: Fact) -> bool:
         sides = ((fact.term, fact.value), (fact.value, fact.term))
-        is_naming = fact.relation in _NAMING
+        is_naming = fact.relation in NAMING
         meanings = ((self._meanings.get(fold(short)), long) for short, long in sides if is_acronym(short))
         return all(meaning is None or (is_naming and meaning == fold(long)) for meaning, long in meanings)
+
+
+def ends_of(link: Expansion) -> tuple[str, str]:
+    """Return the text's term of a link, and the hypothesis's."""
+    return (link.fact.term, link.fact.value) if link.inverse else (link.fact.value, link.fact.term)
 
 
 def _with_mentions(parsed: list[Term], mentions: Sequence[Term]) -> list[Term]:
@@ -161,14 +160,6 @@ def expand(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
         job.expansions = [expansion for expansion in job.expansions if not expansion.fact.pattern]
     for job in jobs if lookups.withdrawn else ():
         job.withdrawn = list(_withdrawn_links(job, lookups.withdrawn.values()))
-    _weaken_ambiguous_acronyms(jobs, lookups)
-    _weaken_contested_acronyms(jobs, lookups)
-    _weaken_everyday_nouns(jobs, lookups)
-    _drop_namesakes(jobs, lookups)
-    _drop_homographs(jobs, lookups)
-    for job in jobs:
-        if job.text and job.index:
-            job.expansions = without_shares(job.expansions, job.text, job.index, job.hypothesis)
 
 
 def _withdrawn_links(job: ExpansionJob, facts: Iterable[Fact]) -> Iterator[Expansion]:
@@ -178,108 +169,6 @@ def _withdrawn_links(job: ExpansionJob, facts: Iterable[Fact]) -> Iterator[Expan
             if job.index and job.index.places(fold(stated)):
                 for term, _ in job.aliases.get(fold(claimed), ()):
                     yield Expansion(start=term.tokens.start, end=term.tokens.stop, fact=fact, inverse=inverse)
-
-
-def _weaken_ambiguous_acronyms(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
-    """Lower the score of each link that takes a text's acronym for just one of its meanings."""
-    facts = [
-        expansion.fact
-        for job in jobs
-        for expansion in job.expansions
-        if job.text
-        and not expansion.inverse
-        and expansion.fact.relation in _NAMING
-        and not (expansion.fact.imported and expansion.service == SYNONYMS.name)  # Its concept has scored it.
-        and is_acronym(expansion.fact.value)
-        and not is_acronym(expansion.fact.term)
-        and expansion.fact.value not in job.definitions
-    ]
-    inverse = [
-        link.fact
-        for job in jobs
-        for link in job.expansions
-        if link.inverse and not link.fact.imported and is_acronym(link.fact.term)
-        if link.fact.term not in job.definitions
-    ]
-    acronyms = [*(fact.value for fact in facts), *(fact.term for fact in inverse)]
-    meanings = lookups.ask(ACRONYMS, ((acronym, "") for acronym in acronyms))
-    for fact in (
-        *(fact for fact in facts if is_ambiguous(fact.term, meanings.get((fact.value, ""), ()))),
-        *(fact for fact in inverse if has_rival_meanings(meanings.get((fact.term, ""), ()))),
-    ):
-        fact.score = min(fact.score, AMBIGUOUS_SCORE)
-
-
-def _weaken_contested_acronyms(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
-    """Lower the score of each imported link of a text's acronym that a dictionary has in another meaning."""
-    links = [
-        (stated, link.fact)
-        for job in jobs
-        for link in (job.expansions if job.text else ())
-        if link.fact.imported and is_acronym(stated := link.fact.term if link.inverse else link.fact.value)
-        if stated not in job.definitions
-    ]
-    meanings = lookups.ask(ACRONYMS, ((acronym, "") for acronym, _ in links))
-    for acronym, fact in links:
-        if has_everyday_meaning(fact, meanings.get((acronym, ""), ())):
-            fact.score = min(fact.score, CONTESTED_SCORE)
-
-
-def _weaken_everyday_nouns(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
-    """Lower the score of each imported synonym or kind of a noun that a dictionary has in several senses."""
-    facts = [link.fact for job in jobs if job.text for link in job.expansions if link.fact.imported]
-    nouns = [(fact.term, fact) for fact in facts if fact.relation in (Relation.SYNONYM, Relation.HYPERNYM)]
-    nouns += [(fact.value, fact) for fact in facts if fact.relation == Relation.SYNONYM]
-    known = lookups.senses((noun, "NOUN") for noun, _ in nouns if not is_acronym(noun))
-    for noun, fact in nouns:
-        if has_several_senses(known.get((noun, "NOUN"), ())):
-            fact.score = min(fact.score, CONTESTED_SCORE)
-
-
-def _qualify_by_regions(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
-    """Take a place to be qualified by any region of the text that has a less known place of its name."""
-    places = [(job, fold(link.fact.term)) for job in jobs for link in job.expansions if _is_containment(link)]
-    known = lookups.ask(BACKGROUND, ((place, "") for _, place in places))
-    homes = {place: homes_of_namesakes(known.get((place, ""), ())) for _, place in places}
-    named = [
-        (job, place, home) for job, place in places for home in homes[place] if job.index and job.index.places(home)
-    ]
-    known = lookups.ask(BACKGROUND, sorted((home, "") for _, _, home in named))
-    for job, place, home in named:
-        if is_region(known.get((home, ""), ()), homes[place]):
-            job.qualified.append((place, home))
-
-
-def _drop_namesakes(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
-    """Drop what the resources say of one Paris where the text speaks of "Paris, Texas"."""
-    _qualify_by_regions(jobs, lookups)
-    doubtful = [job for job in jobs if job.qualified and any(map(_is_containment, job.expansions))]
-    names = {name for job in doubtful for pair in job.qualified for name in pair}
-    facts_of = {
-        name: facts for (name, _), facts in lookups.ask(BACKGROUND, ((name, "") for name in sorted(names))).items()
-    }
-    for job in doubtful:
-        job.expansions = [
-            expansion
-            for expansion in job.expansions
-            if not (_is_containment(expansion) and is_namesake(expansion.fact, job.qualified, facts_of))
-        ]
-
-
-def _drop_homographs(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
-    spelt = [(job, marked_spellings(job.text), marked_spellings(job.hypothesis)) for job in jobs if job.text]
-    spelt = [(job, text, hypothesis) for job, text, hypothesis in spelt if text or hypothesis]
-    reverse = lookups.ask(SYNONYMS, ((link.fact.value, "") for job, _, _ in spelt for link in job.expansions))
-    for job, text, hypothesis in spelt:
-        job.expansions = [
-            link
-            for link in job.expansions
-            if not is_of_a_homograph(link, text, hypothesis, reverse.get((link.fact.value, ""), ()))
-        ]
-
-
-def _is_containment(expansion: Expansion) -> bool:
-    return expansion.inverse and expansion.fact.relation == Relation.IN
 
 
 def _extra_terms(service: LookupContract, tree: Tree) -> Iterator[Term]:

@@ -14,6 +14,7 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.align.quantities import QuantityIndex
+from lexmesh_services.align.senses import is_acronym_guess
 from lexmesh_services.nlp.terms import Places, TermIndex, joined_words, terms
 from lexmesh_services.nlp.tree import Tree, only
 
@@ -82,8 +83,9 @@ class Links:
             }
             for token in hypothesis_tokens if places else ():
                 links[token].append(TermLink(hypothesis_tokens, places, pb.MATCH_SAME))
+        guessed = {fold(link.fact.value) for link in expansions if is_acronym_guess(link.fact)}
         for hypothesis_tokens, key in self._initialisms():
-            for token in hypothesis_tokens:
+            for token in () if key in guessed else hypothesis_tokens:  # Its letters fit its other meanings as well.
                 links[token].append(TermLink(hypothesis_tokens, index.places(key), pb.MATCH_SPELLING))
         for token in self._in_terms:
             links.pop(token, None)

@@ -13,18 +13,9 @@ from lexmesh_services.nlp.tree import Tree
 _INFLECTED = ("NOUN", "PROPN", "ADJ", "VERB")
 
 
-class Mentions(list[Term]):
-    """The terms of imports in one tree."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.everyday: set[range] = set()  # The tokens of those that have their everyday sense there, and not a lab's.
-        self.contested: set[range] = set()  # Those of the terms whose sense is only a guess.
-
-
-def find_mentions(trees: Sequence[Tree], lookups: Lookups) -> dict[Tree, Mentions]:
+def find_mentions(trees: Sequence[Tree], lookups: Lookups) -> dict[Tree, list[Term]]:
     """Return the terms of imports in each tree, with one call to each service that has imports."""
-    mentions = {tree: Mentions() for tree in trees}
+    mentions: dict[Tree, list[Term]] = {tree: [] for tree in trees}
     services = [service for service in (SYNONYMS, BACKGROUND, ACRONYMS) if lookups.imports(service)]
     passages = [(tree, passage) for tree in mentions for passage in tree.passages] if services else []
     words = [_words(tree, passage) for tree, passage in passages]
@@ -35,10 +26,6 @@ def find_mentions(trees: Sequence[Tree], lookups: Lookups) -> dict[Tree, Mention
             if tokens and _may_be_a_term(tree, tokens):
                 pos = tree.words[tokens.start].pos if len(tokens) == 1 else ""
                 mentions[tree].append(Term(mention.term, pos, tokens, any(map(tree.is_name, tokens)), is_mention=True))
-                if mention.everyday:
-                    mentions[tree].everyday.add(tokens)
-                if mention.contested:
-                    mentions[tree].contested.add(tokens)
     return mentions
 
 
@@ -51,11 +38,6 @@ def _words(tree: Tree, passage: range) -> Words:
             for index, word in enumerate(words)
             if word.pos in _INFLECTED and word.key != fold(word.form)
         },
-        verbs=[
-            token - passage.start
-            for token in passage
-            if tree.words[token].pos == "VERB" and tree.dependents(token, "nsubj", "nsubj:pass", "obj")
-        ],
     )
 
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.transformation_pb2 import Expansion
-from lexmesh_services.align.expansion import AMBIGUOUS_SCORE, MAX_PLACES_TRIED
+from lexmesh_services.align.expansion import MAX_PLACES_TRIED
+from lexmesh_services.align.senses import AMBIGUOUS_SCORE
 from lexmesh_services.nlp.paths import DependencyPath, RuleMatch, apply_rule
 from lexmesh_services.nlp.scope import is_downward
 from lexmesh_services.nlp.terms import TermIndex

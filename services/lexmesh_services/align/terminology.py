@@ -13,7 +13,7 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.align.direction import carries_over
-from lexmesh_services.align.expansion import CONTESTED_SCORE, MAX_PLACES_TRIED, MIN_SCORE, ExpansionJob
+from lexmesh_services.align.expansion import MAX_PLACES_TRIED, MIN_SCORE, NAMING, ExpansionJob
 from lexmesh_services.nlp.regrouping import Regrouping
 from lexmesh_services.nlp.scope import is_downward
 from lexmesh_services.nlp.terms import is_bare
@@ -22,7 +22,6 @@ from lexmesh_services.nlp.tree import Tree
 KNOWN_TERM = "an imported term"
 
 _START = attrgetter("start")
-_NAMING = {Relation.SYNONYM, Relation.IS, Relation.STANDS_FOR, Relation.ABBREVIATED_AS}
 
 
 class _Link(NamedTuple):
@@ -74,13 +73,11 @@ def link_terms(job: ExpansionJob) -> tuple[Regrouping, Regrouping] | None:
     for link in (link for links in pinned.values() for link in links):
         job.expansions.append(expansion := Expansion(text_start=link.place.start, text_end=link.place.stop))
         expansion.MergeFrom(link.expansion)
-        if link.place in job.text_mentions.contested:
-            expansion.fact.score = min(expansion.fact.score, CONTESTED_SCORE)
     return _regroupings(job.text, job.hypothesis, pinned) if pinned else None
 
 
 def _is_terminological(fact: Fact) -> bool:
-    is_used = fact.relation in _NAMING or fact.relation == Relation.HYPERNYM
+    is_used = fact.relation in NAMING or fact.relation == Relation.HYPERNYM
     return fact.imported and is_used and not fact.pattern and fact.score >= MIN_SCORE
 
 
@@ -93,13 +90,10 @@ def _links(job: ExpansionJob, term: range, expansions: Iterable[Expansion]) -> l
         for place in _places(job, fold(fact.term if expansion.inverse else fact.value)):
             written = (text.wording(place), wording) if expansion.inverse else (wording, text.wording(place))
             is_plural = fold(fact.value) != fold(written[1])
-            is_everyday = place in job.text_mentions.everyday
-            if is_everyday or _is_something_else(text, place) or _is_something_else(job.hypothesis, term):
+            if _is_something_else(text, place) or _is_something_else(job.hypothesis, term):
                 continue
             if is_written_as(fact.value, written[1][: len(fact.value)] if is_plural else written[1]):
-                supports = fact.relation in _NAMING or carries_over(
-                    expansion, text, text.head_of(place), job.hypothesis
-                )
+                supports = fact.relation in NAMING or carries_over(expansion, text, text.head_of(place), job.hypothesis)
                 links.append(((fold(fact.term) != fold(written[0])) + is_plural, _Link(expansion, place, supports)))
     linked = {link.place for _, link in links}
     longest = (link for _, link in sorted(links, key=lambda item: item[0]))
@@ -175,7 +169,7 @@ def _support(job: ExpansionJob, term: range, token: int) -> Iterator[range]:
     yield from _places(job, job.hypothesis.words[token].key)
     for expansion in job.expansions:
         fact, tokens = expansion.fact, range(expansion.start, expansion.end)
-        implies = expansion.inverse or fact.relation in (*_NAMING, Relation.DERIVATION)
+        implies = expansion.inverse or fact.relation in (*NAMING, Relation.DERIVATION)
         if token in tokens and implies and (tokens != term or not fact.imported) and fact.score >= MIN_SCORE:
             yield from _places(job, fold(fact.term if expansion.inverse else fact.value))
 

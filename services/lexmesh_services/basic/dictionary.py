@@ -5,11 +5,11 @@ from functools import cache, cached_property
 
 from lexmesh_core.lookups import Query
 from lexmesh_dbs.acronyms import is_acronym, is_written_as
-from lexmesh_dbs.builders import LEXICON_OF, open_lexicon
+from lexmesh_dbs.builders import open_lexicon
 from lexmesh_dbs.lexicon import Lexicon, WordSense
 from lexmesh_dbs.normalize import fold, marked_key
 from lexmesh_dbs.packs import Pack
-from lexmesh_dbs.store import Entry, Relation, Store
+from lexmesh_dbs.store import Entry, Relation
 from lexmesh_dbs.store_set import StoreSet
 from lexmesh_protos.v1.lookup_pb2 import Facts, Sense
 from lexmesh_services.basic.sources import find_in, withdrawal_of
@@ -31,15 +31,6 @@ class Dictionary:
     @cached_property
     def _lemmatizer(self) -> StoreSet:
         return StoreSet(self._pack, "lemmatizer", False)
-
-    @cached_property
-    def _wordnet(self) -> list[Store]:
-        return [store for store in StoreSet(self._pack, "synonyms", False).built_in if store.name in LEXICON_OF]
-
-    def common_words(self, terms: Collection[str]) -> list[str]:
-        """Return those of `terms` that the wordnet has, other than as names. The lexicon is not needed for that."""
-        entries = find_in(self._wordnet, "synonyms", set(map(fold, terms)))
-        return [term for term in terms if any(entry.pos != "PROPN" for entry in entries.get(fold(term), ()))]
 
     def lemmas(self, queries: Collection[Query]) -> dict[Query, list[Query]]:
         """Return each query itself, and then the lemmas that it is a form of.

@@ -1,111 +1,153 @@
-"""Choosing between a lab's sense of a word and its everyday one: "theatre" as an operating room, or as a playhouse.
+"""Choosing between a lab's sense of a word and the wordnet's others: "theatre" as an operating room, or a playhouse.
 
-This is Lesk's method with word vectors. Each sense is described by the words of its labels, its gloss and its examples,
-and the one wins that is closest to the rest of the sentence. A lab's noun is never the sense of a verb.
+This is Lesk's method with a sentence encoder. Each sense is described by its labels and its gloss, and the description
+that is closest to the sentence wins.
 """
 
-import itertools
-import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 
-from rapidfuzz.distance import OSA
+import numpy as np
+from numpy.typing import NDArray
 
 from lexmesh_dbs.acronyms import is_acronym
 from lexmesh_dbs.lexicon import NEAR_KIN, Synset, WordSense
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import Pack
-from lexmesh_dbs.store import Entry, Relation
-from lexmesh_protos.v1.lookup_pb2 import Mention, Words
+from lexmesh_dbs.store import Relation
+from lexmesh_protos.v1.lookup_pb2 import READING_GUESSED, READING_OTHER, READING_SURE, Reading, Usage
 from lexmesh_services.basic.dictionary import dictionary_of, is_name
-
-if TYPE_CHECKING:
-    from lexmesh_services.basic.vectors import WordVectors
-
-MAX_RIVALS = 3
-
-_WORD = re.compile(r"[^\W\d_]+")
-
-LabTerms = Callable[[Collection[str]], Mapping[str, Sequence[Entry]]]  # Gives the imported synonyms and kinds of each.
-_Senses = Mapping[str, list[WordSense]]
+from lexmesh_services.basic.neural.embedding import embed
 
 
-def mark_everyday_senses(pack: Pack, passages: Sequence[Words], mentions: Sequence[Mention], of_labs: LabTerms) -> None:
-    """Set `everyday` on each of `mentions` whose passage speaks for a commoner sense than the lab's."""
+def disambiguate(pack: Pack, usages: Sequence[Usage]) -> list[Reading]:
+    """Tell for each of `usages` whether its sentence has the term in the sense that its labels give."""
+    labels = {label for usage in usages for label in (usage.term, *usage.synonyms, usage.hypernym)}
+    queries = {(term, "") for label in labels for term in (label, *label.split()) if fold(term)}
     dictionary = dictionary_of(pack)
-    terms = {mention.term for mention in mentions if not is_acronym(mention.term)}  # "MI" is not "mi", a mile.
-    everyday = dictionary.common_words(terms) if terms else ()
-    links = {term: found for term, found in of_labs(everyday).items() if found} if everyday else {}
-    if not links or not dictionary.lexicon:
-        return
-    labels = {fold(label) for term, found in links.items() for label in (term, *(link.value for link in found))}
-    known = dictionary.lexicon.senses(labels | {word for label in labels for word in label.split()})
-    nouns = {term for term, found in links.items() if _are_nouns([link.value for link in found], known, pack)}
-    contests = {term: _contest(term, _synonyms(term, found), known, pack) for term, found in links.items()}
-    for mention in mentions:
-        words = passages[mention.passage]
-        if mention.end - mention.start == 1 and mention.start in words.verbs and mention.term in nouns:
-            mention.everyday = any(sense.synset.pos == "VERB" for sense in known.get(fold(mention.term), ()))
-        elif contest := contests.get(mention.term):
-            context = _words((*words.forms[: mention.start], *words.forms[mention.end :]), but=mention.term)
-            lab, *rivals = (_vectors(pack).closeness(context, sense) for sense in contest)
-            mention.everyday, mention.contested = max(rivals) > lab, True
+    known = {term: senses for (term, _), senses in dictionary.senses(dictionary.lemmas(queries)).items()}
+    encoder = _Encoder(pack.language)
+    return [_Contest(usage, known, encoder, pack.head_first).reading() for usage in usages]
 
 
-def _vectors(pack: Pack) -> "WordVectors":
-    from lexmesh_services.basic.vectors import word_vectors  # spaCy is slow to import.
+class _Encoder:
+    """The sentence encoder, which is loaded at its first use and embeds no text twice."""
 
-    return word_vectors(pack)
+    def __init__(self, language: str) -> None:
+        self._language = language
+        self._vectors: dict[str, NDArray[np.float16]] = {}
 
-
-def _are_nouns(labels: Sequence[str], known: _Senses, pack: Pack) -> bool:
-    """Tell whether the lab's other terms for a word, and its kinds, show that it means a noun."""
-
-    def tags(label: str) -> set[str]:
-        words = label.split()
-        if senses := known.get(label):
-            return {sense.synset.pos for sense in senses}
-        # A phrase that starts with what is mostly a verb may be one: "say hello".
-        opening, head = (known.get(word, ())[:1] for word in (words[0], words[0 if pack.head_first else -1]))
-        return {sense.synset.pos for sense in (*opening, *head)}
-
-    found = [tags(fold(label)) for label in labels]
-    return any("NOUN" in each for each in found) and all("VERB" not in each for each in found)
+    def similarities(self, text: str, others: Sequence[str]) -> list[float]:
+        new = [each for each in dict.fromkeys((text, *others)) if each not in self._vectors]
+        self._vectors.update(zip(new, (np.frombuffer(each, "<f2") for each in embed(self._language, new)), strict=True))
+        return [float(self._vectors[text].astype(np.float32) @ self._vectors[other]) for other in others]
 
 
-def _synonyms(term: str, links: Iterable[Entry]) -> list[str]:
-    """Return the synonyms that say what `term` means. Another spelling of it, such as "theater", does not."""
-    values = (link.value for link in links if link.relation == Relation.SYNONYM)
-    return [value for value in values if OSA.distance(fold(value), fold(term), score_cutoff=1) > 1]
+class _Contest:
+    """The lab's sense of one term against its others."""
+
+    def __init__(self, usage: Usage, known: Mapping[str, list[WordSense]], encoder: _Encoder, head_first: bool) -> None:
+        self._usage, self._known, self._encoder, self._head = usage, known, encoder, 0 if head_first else -1
+        self._is_acronym = is_acronym(usage.term)
+        self._labels = list(usage.synonyms) or [usage.hypernym]
+        self._description = ", ".join([usage.term, *self._labels])
+        self._senses = [
+            sense
+            for sense in known.get(usage.term, ())
+            if (is_acronym(sense.lemma) if self._is_acronym else _is_common_noun(sense))
+        ]
+
+    def reading(self) -> Reading:
+        """Return how the sentence uses the term.
+
+        A sentence often says little, so the lab has the benefit of the doubt: a rival must also be closer to it than
+        the bare word is. A commoner sense need not, unless the lab gives only a hypernym that the wordnet lacks.
+        """
+        term, sentence = self._usage.term, self._usage.sentence
+        if self._usage.is_verb:
+            return READING_OTHER if "VERB" in self._tags(term) and self._means_a_noun() else READING_SURE
+        rivals = [sense for sense in self._senses if sense not in self._same]
+        if not rivals:
+            return READING_SURE
+        own = [
+            self._description,
+            *map(_gloss, self._same),
+            *(_gloss(sense._replace(lemma=term)) for sense in self._meant),
+        ]
+        lab = max(self._encoder.similarities(sentence, own))
+        bare, *others = self._encoder.similarities(sentence, [term, *map(_gloss, rivals)])
+        frequency = max(map(_frequency, self._same), default=0)
+        commoner = [
+            similarity
+            for sense, similarity in zip(rivals, others, strict=True)
+            if self._is_acronym or _frequency(sense) > frequency  # No count says which meaning of an acronym is rare.
+        ]
+        is_described = self._usage.synonyms or self._known.get(self._usage.hypernym)
+        if max(others) > max(lab, bare) or (is_described and max(commoner, default=lab) > lab):
+            return READING_OTHER
+        return READING_GUESSED if commoner or max(others) > lab else READING_SURE
+
+    @cached_property
+    def _usual(self) -> list[WordSense]:
+        """The commonest sense of each synonym that the wordnet has."""
+        return [
+            sense for each in self._usage.synonyms if not is_acronym(each) for sense in self._known.get(each, ())[:1]
+        ]
+
+    @cached_property
+    def _meant(self) -> list[WordSense]:
+        """The senses that the lab's other terms show it to mean, which the term itself may lack in the wordnet."""
+        return [sense for sense in self._usual if self._is_acronym or _is_common_noun(sense)]
+
+    @cached_property
+    def _same(self) -> list[WordSense]:
+        """The term's senses that are the lab's, or that cannot be told from it."""
+        senses, meant = self._senses, [sense.synset for sense in self._meant]
+        if self._usual and not meant:
+            return senses  # The senses of a verb or an adjective shade into each other.
+        if len(senses) == 1 and not self._is_acronym and all(each.field == senses[0].synset.field for each in meant):
+            return senses  # The lab only draws the one meaning more widely, as of "heart attack" and "infarction".
+        names = set(map(fold, self._usage.synonyms))
+        hypernyms = {sense.synset.id for sense in self._senses_of(self._usage.hypernym)}
+        same = [
+            sense
+            for sense in senses
+            if any(_are_kin(sense.synset, other) for other in meant)
+            or names.intersection(map(fold, sense.synset.words))
+            or (not meant and hypernyms.intersection(sense.synset.ancestors))
+        ]
+        return same if same or meant else self._likest()
+
+    def _likest(self) -> list[WordSense]:
+        """Return the sense that is most like the lab's labels. An acronym may well have none that is like them."""
+        bare, *likeness = self._encoder.similarities(self._description, [self._usage.term, *map(_gloss, self._senses)])
+        return [] if self._is_acronym and max(likeness) < bare else [self._senses[np.argmax(likeness)]]
+
+    def _senses_of(self, label: str) -> list[WordSense]:
+        """Return the senses of `label` or, if the wordnet lacks it, those of its head."""
+        return self._known.get(label) or self._known.get((label.split() or [""])[self._head], [])
+
+    def _means_a_noun(self) -> bool:
+        tags = {tag for label in (*self._usage.synonyms, self._usage.hypernym) for tag in self._tags(label)}
+        return "NOUN" in tags and "VERB" not in tags
+
+    def _tags(self, label: str) -> set[str]:
+        """Return the parts of speech of `label`. A phrase that starts with what is mostly a verb may be one."""
+        words = label.split() or [""]
+        ends = (sense for word in (words[0], words[self._head]) for sense in self._known.get(word, ())[:1])
+        return {sense.synset.pos for sense in self._known.get(label) or ends}
 
 
-def _contest(term: str, synonyms: Sequence[str], known: _Senses, pack: Pack) -> list[list[str]]:
-    """Return the words of the lab's sense and of the commoner ones, or nothing if the lab means the usual one."""
-    senses = [sense.synset for sense in known.get(fold(term), ()) if _is_common_noun(sense)]
-    usual = [sense for synonym in synonyms if not is_acronym(synonym) for sense in known.get(fold(synonym), ())[:1]]
-    meant = [sense.synset for sense in usual if _is_common_noun(sense)]
-    if not senses or not synonyms or (usual and not meant):
-        return []
-    if len(senses) == 1 and any(sense.field == senses[0].field for sense in meant):
-        return []  # The lab only draws the word's one meaning more widely, as of "heart attack" and "infarction".
-    vectors, described = _vectors(pack), _words(synonyms, but=term)
-    if not vectors.centroid(described).any() or not {*map(fold, synonyms)}.isdisjoint(map(fold, senses[0].words)):
-        return []
+def _gloss(sense: WordSense) -> str:
+    return f"{', '.join(dict.fromkeys([sense.lemma, *sense.synset.words]))}: {sense.synset.gloss}"
 
-    def bag(synsets: Iterable[Synset], labels: Sequence[str] = ()) -> list[str]:
-        return _words(itertools.chain(labels, *map(_signature, synsets)), but=term)
 
-    # If the wordnet lacks the lab's other terms, the sense that is most like them is taken for theirs.
-    same = [sense for sense in senses if any(_are_kin(sense, other) for other in meant)]
-    if not meant:
-        same = [max(senses, key=lambda sense: vectors.closeness(described, bag([sense])))]
-    commoner = itertools.takewhile(lambda sense: sense not in same, senses)
-    rivals = list(commoner)[:MAX_RIVALS]
-    return [bag([*meant, *same], synonyms), *(bag([rival]) for rival in rivals)] if rivals else []
+def _frequency(sense: WordSense) -> float:
+    """Order the senses of a word by their counts, and those that have none by their ranks."""
+    return sense.uses or -sense.rank
 
 
 def _is_common_noun(sense: WordSense) -> bool:
-    """The senses of a verb or an adjective shade into each other, and have no topics to tell them by."""
     return sense.synset.pos == "NOUN" and not is_name(sense)
 
 
@@ -114,12 +156,3 @@ def _are_kin(first: Synset, second: Synset) -> bool:
     return (
         is_similar or first.id in (second.id, *second.ancestors[:NEAR_KIN]) or second.id in first.ancestors[:NEAR_KIN]
     )
-
-
-def _signature(synset: Synset) -> list[str]:
-    kinds, domains = (synset.links.get(relation, ()) for relation in (Relation.HYPERNYM, Relation.DOMAIN))
-    return [*synset.words, synset.gloss, *synset.examples, *kinds[:NEAR_KIN], *domains]
-
-
-def _words(phrases: Iterable[str], *, but: str) -> list[str]:
-    return [word for phrase in phrases for word in _WORD.findall(phrase) if fold(word) != fold(but)]

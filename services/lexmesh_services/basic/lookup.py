@@ -12,7 +12,7 @@ from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.store import Entry, Relation, Store
 from lexmesh_dbs.store_set import StoreProvider, StoreSet
-from lexmesh_protos.v1.lookup_pb2 import Fact, Facts, LookupRequest, LookupResponse, Mention, Words
+from lexmesh_protos.v1.lookup_pb2 import Fact, Facts, LookupRequest, LookupResponse
 from lexmesh_protos.v1.node_pb2 import ResourceDescription
 from lexmesh_services.basic.dictionary import add_sense, dictionary_of
 from lexmesh_services.basic.kinds import STORED_ONLY, Chain
@@ -81,9 +81,6 @@ class Lookup(Service):
         """Tell whether `sense` is a part of this service's answer."""
         return has_links
 
-    def disambiguate(self, sources: Sources, passages: Sequence[Words], mentions: Sequence[Mention]) -> None:
-        """Mark those `mentions` that do not have an import's sense in their passage."""
-
     def handle(self, request: LookupRequest) -> LookupResponse:
         limits.check_count(len(request.queries), "terms", limits.TERMS_PER_CALL)
         for query in request.queries:
@@ -92,8 +89,6 @@ class Lookup(Service):
         credits = Credits() if request.by_sense else None
         sources = Sources(self.provider, self.name, ImportChoice.of(request), credits)
         response = LookupResponse(mentions=find_mentions(sources, request.passages))
-        if response.mentions:
-            self.disambiguate(sources, request.passages, response.mentions)
         if request.with_imports:
             response.imports.extend(store.name for store in sources.imported)
         if credits:

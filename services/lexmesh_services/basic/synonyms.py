@@ -1,17 +1,16 @@
 """The synonyms service."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from functools import partial
+from collections.abc import Collection
 
+from lexmesh_core import limits
 from lexmesh_core.lookups import Query
 from lexmesh_core.progress import printable, say
 from lexmesh_dbs.importers import why_outdated
 from lexmesh_dbs.lexicon import WordSense
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Entry, Relation
-from lexmesh_protos.v1.lookup_pb2 import Mention, Words
-from lexmesh_services.basic.disambiguation import mark_everyday_senses
+from lexmesh_protos.v1.lookup_pb2 import LookupRequest, LookupResponse
 from lexmesh_services.basic.kinds import KindGraph
 from lexmesh_services.basic.lookup import Lookup, as_named
 from lexmesh_services.basic.sources import Sources
@@ -48,17 +47,14 @@ class Synonyms(Lookup):
             entries_by_key[key] += entries
         return entries_by_key
 
-    def disambiguate(self, sources: Sources, passages: Sequence[Words], mentions: Sequence[Mention]) -> None:
-        mark_everyday_senses(self._pack, passages, mentions, partial(self._imported_links, sources))
+    def handle(self, request: LookupRequest) -> LookupResponse:
+        response = super().handle(request)
+        if request.usages:
+            from lexmesh_services.basic.disambiguation import disambiguate  # NumPy is slow to import.
 
-    def _imported_links(self, sources: Sources, terms: Collection[str]) -> dict[str, list[Entry]]:
-        """Return the other names and the kinds that imports have for each of `terms`."""
-        entries_by_key = self.find(sources, [(term, "") for term in terms], ())
-        return {
-            term: [
-                entry
-                for entry in self.in_force_for(sources, term, "", entries_by_key.get(fold(term), []))
-                if entry.relation in (Relation.SYNONYM, Relation.HYPERNYM) and self.is_imported(entry)
-            ]
-            for term in terms
-        }
+            limits.check_count(len(request.usages), "usages", limits.TERMS_PER_CALL)
+            for usage in request.usages:
+                limits.check_string(usage.sentence, "sentence", limits.TEXT_CHARACTERS)
+                limits.check_string(usage.term, "term", limits.TERM_CHARACTERS)
+            response.readings.extend(disambiguate(self._pack, request.usages))
+        return response

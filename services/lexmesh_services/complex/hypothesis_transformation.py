@@ -10,10 +10,14 @@ from lexmesh_protos.v1 import parser_pb2
 from lexmesh_protos.v1.transformation_pb2 import HypothesisRequest, HypothesisResponse, Options
 from lexmesh_services.align.compounds import drop_links_of_heads
 from lexmesh_services.align.expansion import ExpansionJob, expand
-from lexmesh_services.align.mentions import Mentions, find_mentions
+from lexmesh_services.align.homographs import drop_homographs
+from lexmesh_services.align.mentions import find_mentions
+from lexmesh_services.align.namesakes import drop_namesakes
 from lexmesh_services.align.place_names import mark_other_places
 from lexmesh_services.align.rewriting import rewrite
+from lexmesh_services.align.senses import choose_senses, weaken_ambiguous_acronyms
 from lexmesh_services.align.terminology import link_terms
+from lexmesh_services.align.totals import drop_shares
 from lexmesh_services.align.translation import translate
 from lexmesh_services.complex.text_transformation import transform
 from lexmesh_services.nlp.regrouping import Regrouping
@@ -75,10 +79,14 @@ def _expanded(pairs: Sequence[tuple[Tree, Tree | None]], options: Options, looku
     languages = text_languages(options)
     if options.language in languages:
         mentions = find_mentions([tree for pair in pairs for tree in pair if tree], lookups)
-        jobs = [
-            ExpansionJob(tree, text, mentions[tree], mentions[text] if text else Mentions()) for tree, text in pairs
-        ]
+        jobs = [ExpansionJob(tree, text, mentions[tree], mentions[text] if text else ()) for tree, text in pairs]
         expand(jobs, lookups)
+        choose_senses(jobs, lookups)
+        weaken_ambiguous_acronyms(jobs, lookups)
+        drop_namesakes(jobs, lookups)
+        drop_homographs(jobs, lookups)
+        for job in jobs:
+            drop_shares(job)
         drop_links_of_heads(jobs, lookups)
         mark_other_places(jobs, lookups)
     else:

@@ -19,6 +19,7 @@ car,,zorb unit
 electric van,,zorb unit
 multiple sclerosis,MS,
 purchase order,PO,
+depression,,neurological symptom
 """
 THESAURUS = """@prefix : <http://www.w3.org/2004/02/skos/core#> .
 @prefix iso: <http://purl.org/iso25964/skos-thes#> .
@@ -78,6 +79,7 @@ def is_proved(client, text, hypothesis):
         ("The storm hit Tonga.", "The storm hit a Tongan.", False),
         ("The Danish minister resigned.", "The minister of Denmark resigned.", True),
         ("She hikes in the Alps.", "She hikes in France.", False),
+        ("She opened her IRA in 2010.", "She opened the Irish Republican Army in 2010.", False),
         ("The hunter killed the wolf.", "The hunter died.", False),
         ("There is no butter in the cake.", "There is no peanut butter in the cake.", False),
         ("The zoo has no lions.", "The zoo has no sea lions.", False),
@@ -337,6 +339,26 @@ def test_an_everyday_word_has_the_labs_sense_only_where_that_fits(judges, judge,
     verdict = judges[judge].entail(f"{FILLER}{text}", text.replace("theatre", "operating room"))
     assert any(fact.value == "operating room" or fact.term == "operating room" for fact in verdict.facts) == follows
     assert judge == "hybrid" or (verdict.label == "ENTAILMENT") == follows
+
+
+@pytest.mark.parametrize(
+    ("frame", "word", "meaning", "follows"),
+    [
+        ("The country suffered a {} after the banks failed.", "depression", "neurological symptom", False),
+        ("Water collected in a {} in the rock.", "depression", "neurological symptom", False),
+        ("The doctor treated a {}.", "depression", "neurological symptom", True),
+        ("She has {} in physics.", "an MS", "multiple sclerosis", False),
+        ("She was diagnosed with {}.", "MS", "multiple sclerosis", True),
+    ],
+)
+def test_the_sentence_chooses_the_sense_of_a_kind_or_an_acronym(judges, frame, word, meaning, follows):
+    assert (judges["rules"].entail(frame.format(word), frame.format(meaning)).label == "ENTAILMENT") == follows
+
+
+def test_the_sense_is_that_of_the_sentence_which_the_claim_is_about(judges):
+    text = "She saw Hamlet in the theatre. The surgeon waited in the theatre."
+    assert judges["rules"].entail(text, "The surgeon waited in the operating room.").label == "ENTAILMENT"
+    assert judges["rules"].entail(text, "She saw Hamlet in the operating room.").label != "ENTAILMENT"
 
 
 def test_a_kind_that_a_lab_gives_to_an_everyday_word_holds_in_everyday_text(judges):

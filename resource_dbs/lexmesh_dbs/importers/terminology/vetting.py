@@ -113,7 +113,8 @@ def _as_alternative(label: _Label, of_concept: Sequence[_Label]) -> Finding:
     """Judge an alternative label against the preferred one or, where that tells nothing, against the others."""
     finding = _as_synonym(label, of_concept[0])
     others = (other for other in of_concept[1:] if other is not label and other.senses and label.senses)
-    if finding is Finding.UNHEARD_OF and any(_as_synonym(label, other) is Finding.REFUTED for other in others):
+    apart = (Finding.REFUTED, Finding.UNCONNECTED)
+    if finding is Finding.UNHEARD_OF and any(_as_synonym(label, other) in apart for other in others):
         return Finding.SIBLING
     return finding
 

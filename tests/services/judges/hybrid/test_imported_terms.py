@@ -8,7 +8,8 @@ car,,quib unit,
 multiple sclerosis,MS,,
 quorl field resonance,QFR,,
 operating room,,,theatre
-depression,,quib state,
+depression,,nervous complaint,
+graves,,,zorb pits
 antiquity,,,zorb period
 Zorb Age,,Quorl Age,
 """
@@ -29,11 +30,10 @@ def lab(judge, home, tmp_path):
         ("He is not a good quib person.", "He is not a good zorbist.", False),
         ("She studies QFR.", "She studies quorl field resonance.", True),
         ("The surgeon waited in the theatre.", "The surgeon waited in the operating room.", False),
-        ("The country had a depression.", "The country had a quib state.", False),
-        ("He wrote in the zorb period.", "He wrote in antiquity.", False),
+        ("They dug up graves.", "They dug up zorb pits.", True),
+        ("She studies zorb period.", "She studies antiquity.", True),
         ("The axe was made in the Zorb Age.", "The axe was made in the Quorl Age.", True),
         ("She has no MS.", "She has no multiple sclerosis.", False),
-        ("She has an MS in physics.", "She has a multiple sclerosis.", False),
     ],
 )
 def test_a_link_does_not_overrule_the_model_where_it_takes_knowledge_of_the_world(lab, text, hypothesis, overrules):
@@ -49,6 +49,8 @@ def test_a_link_does_not_overrule_the_model_where_it_takes_knowledge_of_the_worl
         ("He stopped selling cars.", "He stopped selling quib units."),
         ("He moved from Lyon.", "He moved from France."),
         ("The Zorb Age began in 793.", "The Quorl Age began in 793."),
+        ("She has an MS in physics.", "She has a multiple sclerosis."),
+        ("Wages and prices fell during the depression.", "Wages and prices fell during the nervous complaint."),
         ("She opened her IRA in 2010.", "She opened the Irish Republican Army in 2010."),
         ("She moved to Paris (Texas).", "She moved to France."),
         ("Prices did not rise in Italy.", "Prices did not rise in Naples."),
