@@ -17,6 +17,7 @@ from lexmesh.settings import Settings
 from lexmesh_core.errors import InputError, LexmeshError, UnavailableError
 from lexmesh_core.progress import say
 from lexmesh_services.mesh.addresses import is_loopback
+from lexmesh_services.runtime.registry import CONTRACTS
 
 try:
     import distributed
@@ -88,7 +89,8 @@ def _load(job: _Job) -> Versions:
     """Load what `job` needs in this worker, if it has what the job's own machine has, and return its versions."""
     _check_alike(installed_versions(job.settings, job.languages), job.installed, "this machine")
     os.environ.setdefault(CORES_VARIABLE, str(distributed.get_worker().state.nthreads))
-    return loaded_versions(worker_client(job.settings).node, job.kind.contract, job.settings, job.languages)
+    contract = CONTRACTS[job.kind.contract.name]  # The job has a copy, and `reachable` goes by identity.
+    return loaded_versions(worker_client(job.settings).node, contract, job.settings, job.languages)
 
 
 def _judge(task: _Task) -> Chunk:

@@ -96,6 +96,8 @@ def test_others_take_the_share_of_a_slow_worker(dask, job, client, tmp_path):
 def test_answers_are_checked_on_the_cluster_as_in_one_process(dask, answers_job, client, tmp_path):
     client.check_file(answers_job[0], tmp_path / "out", workers=dask.cluster)
     assert (tmp_path / "out").read_bytes() == answers_job[1]
+    for name in dask.workers:  # The rules judge needs no model.
+        assert not dask.run(name, lambda: "lexmesh_services.basic.neural.service" in sys.modules)
 
 
 def test_a_worker_that_lacks_an_import_is_not_let_judge(dask, job, home, tmp_path):
