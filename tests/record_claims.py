@@ -250,11 +250,13 @@ class Case(NamedTuple):
     is_true: bool
 
 
-def cases(operations, rounds, seed=0):
-    """A true and a false claim of each operation in each format, `rounds` times over."""
+def cases(operations, rounds, seed=0, formats_each=3):
+    """A true and a false claim of each operation in `formats_each` formats, `rounds` times over."""
     for number, (_, operation, name, is_true) in enumerate(
         itertools.product(range(rounds), operations, FORMATS, [True, False])
     ):
+        if (list(FORMATS).index(name) + operations.index(operation)) % len(FORMATS) >= formats_each:
+            continue
         claims = Claims(f"{seed} {number} {operation.__name__}", is_true)
         claim = operation(claims)
         yield Case(operation.__name__, name, FORMATS[name](claims.rows), claim, is_true)

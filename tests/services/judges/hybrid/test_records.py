@@ -20,9 +20,12 @@ def only_claim(client, answer, source):
     return claim
 
 
-@pytest.mark.parametrize(("operations", "rounds", "floor"), [(LOOKUPS, 3, 0.98), (ARITHMETIC, 1, 0.92)])
-def test_true_and_false_claims_are_told_apart_in_every_format(large, operations, rounds, floor):
-    made = list(cases(operations, rounds))
+@pytest.mark.parametrize(
+    ("operations", "rounds", "formats_each", "floor"), [(LOOKUPS, 3, 3, 0.98), (ARITHMETIC, 1, 1, 0.92)]
+)
+def test_true_and_false_claims_are_told_apart_in_every_format(large, operations, rounds, formats_each, floor):
+    """Arithmetic is slow, so its operations take the formats in turn. benchmarks/records.py gives each all three."""
+    made = list(cases(operations, rounds, formats_each=formats_each))
     results = large.check_batch({"answer": case.claim, "sources": [case.source]} for case in made)
     wrong = [case.claim for case, result in zip(made, results, strict=True) if result.supported_share != case.is_true]
     assert len(wrong) <= (1 - floor) * len(made), wrong
