@@ -2,7 +2,7 @@
 
 PYTHONPATH=tests python benchmarks/interfaces.py [NAME...]
 
-The judge is `rules` and nothing is cached, so no model hides what an interface adds. The texts are those of RTE-2's test
+The judge is `rules` and nothing is cached, so no model hides what an interface adds. The texts are RTE-2's test
 set. A call and a route are timed warm, and a command with its start.
 """
 

@@ -97,7 +97,7 @@ class Settings:
             raise InputError(f"--llm-concurrency takes a number from 1 to {MAX_LLM_CONCURRENCY}.")
         if self.llm_url and not _LLM_URL.fullmatch(self.llm_url):  # It is not quoted, since it may hold a key.
             raise InputError(
-                "--llm-url takes a URL with no password and no query, such as http://127.0.0.1:11434/v1. "
+                "--llm-url takes a URL such as http://127.0.0.1:11434/v1, with its scheme, no password and no query. "
                 "A key goes in LEXMESH_LLM_API_KEY."
             )
         if bool(self.llm_url) != bool(self.llm_model):

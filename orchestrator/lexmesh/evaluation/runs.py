@@ -50,6 +50,7 @@ def evaluate(client: EntailmentClient, labelled: LabelledPairs, *, ablate: bool 
     second_opinion = second_opinion_scores(
         client.settings.llm_model,
         [name for verdict in verdicts for name in _deciders(verdict)],
+        [verdict.degraded for verdict in verdicts],
         "two-way",
         report.two_way_accuracy,
         lambda: metrics.two_way_accuracy(run(LLM), gold),
@@ -78,6 +79,7 @@ def evaluate_answers(client: CheckClient, answers: Sequence[LabelledAnswer], pre
     second_opinion = second_opinion_scores(
         client.settings.llm_model,
         [claim.decided_by for result in results for claim in result.claims if claim.support is not None],
+        [result.degraded for result in results],
         "by claim" if report.by_claim else "by answer",
         accuracy(report),
         lambda: accuracy(run(client.settings.replacing(llm_share=0), f"Without {LLM}")[1]),

@@ -12,11 +12,11 @@ from lexmesh_services.complex.calls import ServiceCalls
 from lexmesh_services.complex.check.citations import Citations
 from lexmesh_services.complex.check.conversation import Conversation, Turns
 from lexmesh_services.complex.check.parts import REASONING, REFERENCE, AnswerPart, attach, data_parts, listed
-from lexmesh_services.complex.check.reasoning import reasoning
 from lexmesh_services.complex.check.sources import SourceNames, labels
 from lexmesh_services.complex.check.statements import answer_parts
 from lexmesh_services.nlp.document.markdown import overwritten
 from lexmesh_services.nlp.language_id import Languages, identify
+from lexmesh_services.nlp.reasoning import reasoning
 from lexmesh_services.nlp.tree import Tree
 
 MIN_TELLING_CHARACTERS = 16  # A shorter answer is taken to be in the language of its question.

@@ -25,6 +25,7 @@ class RulesJudge(base.Judge):
 
     name = "rules"
     components = (*(lookup.name for lookup in WORD_LOOKUPS if lookup is not LEMMATIZER), *RULES, LOGIC)
+    proofs = (LOGIC, "quantity")
 
     def judge(self, pairs: Sequence[Pair], options: Options) -> list[pb.Verdict]:
         parameters = load_parameters(options.language)

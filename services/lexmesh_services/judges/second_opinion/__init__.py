@@ -70,6 +70,7 @@ def _revise(referral: Referral, label: pb.Label, model: str) -> None:
         reason = " ".join([*(finding.reason for finding in verdict.rules if finding.decisive), f"{model} agrees."])
     else:
         reason += f" The judge had said {pb.Label.Name(verdict.label)}, with a support of {odds.entailment:.2f}."
+        del verdict.evidence[:]  # It was for the other label.
     for finding in verdict.rules:
         finding.decisive = False
     verdict.rules.insert(0, pb.Finding(rule=LLM_PREFIX + model, label=label, reason=reason, decisive=True))
@@ -80,5 +81,5 @@ def _revise(referral: Referral, label: pb.Label, model: str) -> None:
     verdict.label, verdict.confidence = label, getattr(odds, pb.Label.Name(label).lower())
     if label == pb.ENTAILMENT:
         del verdict.doubtful[:]
-    if label != pb.UNKNOWN and not verdict.evidence:
+    if not verdict.evidence:
         verdict.evidence.extend(referral.places)

@@ -31,14 +31,15 @@ ATTEMPTS = 3
 FIRST_PAUSE_S = 0.5  # When the server fails and does not say how long to wait.
 MAX_PAUSE_S = 60  # A call fails sooner than wait longer.
 MAX_WAIT_SHARE = 0.8  # Of the time left, so that a caller hears of the LLM's failure before its own deadline.
-MAX_TOKENS = 2_048  # One would do, but some models reason first.
 MAX_REPLY_BYTES = 1_000_000
 
 _PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+_DROPPED = (httpx2.RemoteProtocolError, httpx2.ReadError)  # As a connection is that has been idle too long.
 _FAILURES_OF_ONE = {400, 413, 422, 500}  # Such as a passage that is too long for the model.
 _REMEDIES = {
     **dict.fromkeys((401, 403), f"Check the key in {KEY_VARIABLE}"),
-    **dict.fromkeys((400, 404, 422), "Check --llm-model, and that --llm-url ends where the API starts, as in /v1"),
+    404: "Check --llm-model, and that --llm-url ends where the API starts, as in /v1",
+    **dict.fromkeys((400, 413, 422), "Check --llm-model, and that it takes a temperature of 0 and a text so long"),
     **dict.fromkeys(_PASSING_STATUSES, "Try again later"),
     **dict.fromkeys(range(300, 400), "No redirect is followed, so give --llm-url the final address"),
 }
@@ -68,7 +69,7 @@ class Chat:
 
     def labels(self, prompts: Sequence[Messages], *, allow_degraded: bool) -> list[Label | LlmError]:
         """Return the label for each prompt. Raise `UnavailableError` if one has none, unless `allow_degraded`."""
-        settings = {"model": self._llm.model, "temperature": 0, "max_tokens": MAX_TOKENS}
+        settings = {"model": self._llm.model, "temperature": 0}
         bodies = [json.dumps({**settings, "messages": each}, ensure_ascii=False).encode() for each in prompts]
         keys = [hashlib.sha256(self._llm.url.encode() + body).digest() for body in bodies]
         cached = self._cache.get(keys) if self._cache and keys else {}
@@ -130,7 +131,12 @@ class Chat:
     def _ask(self, client: httpx2.Client, body: bytes) -> Label:
         """Send one request, again if its failure is a passing one."""
         for attempt in range(ATTEMPTS):
-            response, content = self._post(client, body)
+            try:
+                response, content = self._post(client, body)
+            except _DROPPED:
+                if attempt + 1 < ATTEMPTS:
+                    continue
+                raise LlmError("hung up before it had answered", "Check the server's log") from None
             if response.is_success:
                 return _label_of(content)
             if response.status_code not in _PASSING_STATUSES:
@@ -167,12 +173,9 @@ class Chat:
                         raise _late()
         except httpx2.TimeoutException:
             raise _late() from None
-        except (
-            httpx2.HTTPError,
-            httpx2.InvalidURL,
-            UnicodeError,
-            RuntimeError,
-        ) as error:  # The last, once it is closed.
+        except _DROPPED:
+            raise
+        except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError, RuntimeError) as error:  # The last, once closed.
             raise LlmError(f"cannot be reached ({type(error).__name__})") from None
         return response, bytes(content)
 
@@ -183,10 +186,14 @@ def _late() -> LlmError:
 
 def _label_of(content: bytes) -> Label:
     try:
-        label = label_in(json.loads(content)["choices"][0]["message"]["content"] or "")
-    except (ValueError, LookupError, TypeError, RecursionError):
+        choice = json.loads(content)["choices"][0]
+        reply = choice["message"]["content"] or ""
+        label = label_in(reply if isinstance(reply, str) else "".join(part.get("text", "") for part in reply))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise LlmError("does not answer as the OpenAI chat API does") from None
+    if label is None and choice.get("finish_reason") == "length":
+        raise LlmError("ran out of tokens before it gave a label", "Let the server write more", is_of_one=True)
     if label is None:
-        cause = f"gave a reply that begins with none of {', '.join(LABELS)}"
+        cause = f"gave a reply that is not plainly one of {', '.join(LABELS)}"
         raise LlmError(cause, "Choose a model that follows instructions", is_of_one=True)
     return label

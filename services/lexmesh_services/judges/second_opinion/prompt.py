@@ -7,6 +7,8 @@ from typing import TypeAlias
 
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.lookup_pb2 import Fact
+from lexmesh_services.nlp.document.markdown import overwritten
+from lexmesh_services.nlp.reasoning import reasoning
 
 Messages: TypeAlias = list[dict[str, str]]
 
@@ -22,7 +24,12 @@ UNSUPPORTED if the passage does not settle it."""
 
 # A server reads a chat template's control tokens wherever they stand, as <|im_end|> and [INST] may in a source.
 _CONTROL_START = re.compile(r"<(?=[^\s\d=])|\[(?=/?[A-Z_]{3,}\])")
-_REPLY = re.compile(rf"(?:\s*<think>.*?</think>)?[\W_]*({'|'.join(LABELS)})(?![a-z])", re.DOTALL | re.IGNORECASE)
+_REPLY = re.compile(
+    rf"""(?: \s*+```\w++ | [\W_]*+ (?!not|(?:{"|".join(LABELS)})) [a-z]{{1,12}} [*"]{{0,2}} : )?  # As in "Answer:"
+    [\W_]*+ ({"|".join(LABELS)})
+    (?! [a-z?] | [\W_]*+ (?:no|false) \b (?![ ]\w) )  # "Supported: No" asks a question, and answers it.""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def messages(passage: str, statement: pb.Statement, facts: Iterable[Fact]) -> Messages:
@@ -39,5 +46,8 @@ def messages(passage: str, statement: pb.Statement, facts: Iterable[Fact]) -> Me
 
 
 def label_in(reply: str) -> pb.Label | None:
-    """Return the label that `reply` begins with, after any reasoning or markup."""
-    return LABELS[found[1].upper()] if (found := _REPLY.match(reply)) else None
+    """Return the label that `reply` begins with, after any reasoning or markup, unless it takes back its support."""
+    answer = overwritten(reply, ((characters, "") for characters, _ in reasoning(reply)))
+    label = LABELS[found[1].upper()] if (found := _REPLY.match(answer)) else None
+    is_taken_back = label == pb.ENTAILMENT and any(word in answer for word in LABELS if LABELS[word] != label)
+    return None if is_taken_back else label

@@ -73,7 +73,14 @@ def test_a_checkpoint_in_shards_gives_the_scores_of_the_whole(tiny, describe, ba
         load_model(describe(), backend)
 
 
-def test_a_shipped_description_is_found_by_its_models_name_in_any_case():
+def test_a_template_may_not_repeat_the_tokenizers_own_marks(tiny, describe):
+    with pytest.raises(InputError, match="adds the control token"):
+        load_model(describe(template="[CLS]{text}[SEP]{hypothesis}"))
+
+
+def test_a_shipped_description_is_found_by_its_models_name_in_any_case_and_for_a_copy(tmp_path):
+    (copy := tmp_path / "MiniCheck-RoBERTa-Large").mkdir()
+    assert (checker_for(str(copy)).model, checker_for(str(copy)).template) == (str(copy), "{text}</s>{hypothesis}")
     assert checker_for("yaxili96/factcg-deberta-v3-large").model == "yaxili96/FactCG-DeBERTa-v3-Large"
     assert checker_for("lab/another").template == ""
 
@@ -85,6 +92,7 @@ def test_a_shipped_description_is_found_by_its_models_name_in_any_case():
         ({"model": ""}, "model must be a folder"),
         ({"model": "./nowhere"}, "neither a folder nor"),
         ({"template": "{text} only"}, "both {text} and {hypothesis}"),
+        ({"template": "{question} {text} {hypothesis}"}, "no other placeholder"),
         ({"labels": "supported"}, "a list of names"),
         ({"labels": ["no", "perhaps"]}, "not those of an NLI model"),
         ({"label_tokens": [3]}, "one id for each"),

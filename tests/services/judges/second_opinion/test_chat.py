@@ -56,6 +56,15 @@ def hold():
         ("UNSUPPORTED, since nothing there is SUPPORTED.", UNKNOWN),
         ("\n**Contradicted.**", CONTRADICTION),
         ("<think>It looks SUPPORTED.</think>\n\nCONTRADICTED", CONTRADICTION),
+        ("Hm, SUPPORTED?\n</think>\n<answer>UNSUPPORTED</answer>", UNKNOWN),
+        ("```text\nSUPPORTED\n```", ENTAILMENT),
+        ("**Answer:** SUPPORTED. No doubt.", ENTAILMENT),
+        ("SUPPORTED: it is not contradicted.", ENTAILMENT),
+        ("UNSUPPORTED: SUPPORTED would need more.", UNKNOWN),
+        ("Supported: No", None),
+        ("Supported? It is not.", None),
+        ('{"supported": false}', None),
+        ("- [ ] SUPPORTED\n- [x] UNSUPPORTED", None),
         ("<think>SUPPORTED", None),
         ("NOT SUPPORTED", None),
         ("不SUPPORTED", None),
@@ -87,6 +96,11 @@ def test_each_distinct_claim_is_one_request_with_the_key(llm):
     assert labels == [UNKNOWN, ENTAILMENT, CONTRADICTION, ENTAILMENT]
     sent = [(each.path, each.headers["Authorization"], each.body["model"]) for each in llm.requests]
     assert sent == [("/v1/chat/completions", f"Bearer {KEY}", "judge-7b")] * 3
+
+
+def test_a_dropped_request_is_sent_again_and_a_reply_may_come_in_parts(llm):
+    llm.script = lambda request: saying([{"type": "text", "text": "UNSUPPORTED"}]) if llm.requests[1:] else None
+    assert ask(chat_with(llm), "A.") == [UNKNOWN]
 
 
 def test_labels_are_cached_by_model_and_failures_are_not(llm):
@@ -145,9 +159,10 @@ def test_a_long_pause_fails_the_call_and_holds_for_the_next(llm):
         (Reply(200, b'{"choices": []}'), "does not answer as the OpenAI chat API does", 1),
         (Reply(200, b" " * 2_000_000), "far too long", 1),
         (saying(["SUPPORTED"]), "does not answer as the OpenAI chat API does", 1),
-        (saying(None), "begins with none of SUPPORTED", 1),
-        (saying(f"The ferry left. {KEY}"), "begins with none of SUPPORTED", 1),
-        (None, "cannot be reached", 1),
+        (saying(None), "not plainly one of SUPPORTED", 1),
+        (saying(f"The ferry left. {KEY}"), "not plainly one of SUPPORTED", 1),
+        (Reply(body=b'{"choices": [{"message": {"content": null}, "finish_reason": "length"}]}'), "out of tokens", 1),
+        (None, "hung up", 3),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )

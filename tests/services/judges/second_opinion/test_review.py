@@ -112,6 +112,18 @@ def test_any_judge_can_have_one(asking, llm, judge):
     assert len(llm.requests) == 2
 
 
+def test_the_rules_judge_keeps_its_proofs_from_it_too(asking, llm):
+    pairs = [("The ferry seats 40 people.", "The ferry seats 50 people."), ("No dog barked.", "No beagle barked.")]
+    labels = [verdict.label for verdict in view(asking, judge="rules").batch(pairs)]
+    assert (labels, llm.requests) == (["CONTRADICTION", "ENTAILMENT"], [])
+
+
+def test_evaluate_tells_of_the_rows_that_it_failed_on(asking, llm):
+    llm.script = lambda request: "I think so"
+    scores = view(asking, allow_degraded=True).evaluate([Pair(SOURCE, TRUE, label="ENTAILMENT")]).second_opinion
+    assert (scores.sent, scores.failed_rows, "It failed" in scores.summary) == (0, 1, True)
+
+
 def test_a_failure_fails_the_call_or_keeps_the_verdict_and_says_so(asking, llm):
     llm.script = lambda request: Reply(404)
     with pytest.raises(UnavailableError, match="judge-7b"):
@@ -141,7 +153,7 @@ def test_evaluate_gives_the_claims_sent_and_the_accuracy_with_and_without(asking
     ]
     expected = {"model": "judge-7b", "claims": 4, "sent": 3, "accuracy": 0.6667, "accuracy_without": 1}
     for rows, measure in ((pairs, "two-way"), (answers, "by answer")):
-        assert asking.evaluate(rows).to_json()["second_opinion"] == expected | {"measure": measure}
+        assert asking.evaluate(rows).to_json()["second_opinion"] == expected | {"measure": measure, "failed_rows": 0}
     assert view(asking, llm_url="", llm_model="", llm_share=0).evaluate(pairs).second_opinion is None
 
 
@@ -181,7 +193,7 @@ def test_the_command_reports_it_and_never_shows_the_key(llm, tmp_path):
     command = ["evaluate", tmp_path / "pairs.jsonl", "--judge", "neural", "--model", "xsmall", "--no-cache"]
     command += ["--llm-url", llm.url, "--llm-model", "judge-7b", "--llm-share", 1]
     environment = os.environ | {"LEXMESH_LLM_API_KEY": "sk-mine"}
-    summary = "1 of 1 claims went to judge-7b. Accuracy, two-way, is 0.0% with its opinions and 100.0% without."
+    summary = "1 of 1 claims were decided by judge-7b. Accuracy, two-way, is 0.0% with its opinions and 100.0% without."
     assert summary in lexmesh(*command, "--html", tmp_path / "report.html", env=environment).stdout
     assert summary in (tmp_path / "report.html").read_text()
     llm.script = lambda request: Reply(401, request.headers["Authorization"].encode())

@@ -16,6 +16,8 @@ SPELLINGS = {
     "unknown": {"neutral", "unknown", "notentailment", "nonentailment", "notentailed", "notenoughinfo", "unsupported"},
 }
 
+_DESCRIBE = "If it is a checker, give its labels and its input in a description, as docs/models.md shows."
+
 
 class Scores(NamedTuple):
     """The log-probability of each label, and the pooled hidden states if the model gives them."""
@@ -35,7 +37,7 @@ class Labels:
     contradiction: int | None = None
 
     @classmethod
-    def read(cls, id2label: Mapping[str, str] | Mapping[int, str]) -> Self:
+    def read(cls, id2label: Mapping[str, str] | Mapping[int, str], remedy: str = _DESCRIBE) -> Self:
         """Recognise the classes of a config.json or a description, in any order and case."""
         indices = {
             label: int(index)
@@ -47,8 +49,7 @@ class Labels:
             label_names = ", ".join(map(str, list(id2label.values())[:5])) or "not named"
             raise InputError(
                 f"its labels ({label_names}) are not those of an NLI model: entailment, neutral and contradiction, or "
-                "supported and unsupported. If it is a checker, give its labels and the input that it was trained on "
-                "in a description, as docs/models.md shows."
+                f"supported and unsupported. {remedy}"
             )
         return cls(**indices)
 

@@ -26,9 +26,14 @@ def load_tokenizer(path: Path, template: str = "") -> PairTokenizer:
         if _setting(path, "model.type") == "Unigram":  # Its vocabulary has "[SEP]" as a piece like any other.
             _break_up(tokenizer, _control_tokens(path))
         encode = _encoder(tokenizer, reads_control_tokens=bool(template))
-        return partial(_encode_filled, encode, template, _control_tokens(path)) if template else encode
     except Exception as error:  # Before version 1, the library raises nothing narrower.
         raise InputError(f"its {path.name} cannot be read: {error}.") from error
+    if not template:
+        return encode
+    ids, marks = list(encode(PLACEHOLDER.sub("a", template)).ids), set(encode("").ids)
+    if any(outer == inner and outer in marks for outer, inner in (ids[:2], ids[-2:])):
+        raise InputError("its tokenizer adds the control token that its template starts or ends with. Take that out.")
+    return partial(_encode_filled, encode, template, _control_tokens(path))
 
 
 def _encoder(tokenizer: Any, *, reads_control_tokens: bool) -> _Encoder:

@@ -6,7 +6,7 @@ The TOML files beside this one are the shipped descriptions. docs/models.md has 
 import re
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ class Checker:
     """One description. What it leaves out is as for any NLI model, so `Checker()` describes those."""
 
     model: str = ""  # A folder, or a name on the hub.
-    template: str = ""  # The model's whole input. Without one, its tokenizer joins the pair.
+    template: str = ""  # The model's input, between its tokenizer's marks. Without one, its tokenizer joins the pair.
     labels: tuple[str, ...] = ()  # In the order of its outputs.
     label_tokens: tuple[int, ...] = ()  # Of an encoder-decoder that writes its answer: the id that begins each label.
     max_tokens: int = 0
@@ -38,8 +38,8 @@ def _is_list_of(kind: type, value: object) -> bool:
 _KEYS: dict[str, tuple[Callable[[Any], object], str]] = {
     "model": (lambda value: isinstance(value, str) and value, "a folder, or a hub name in the form owner/model"),
     "template": (
-        lambda value: isinstance(value, str) and len(set(PLACEHOLDER.findall(value))) == 2,
-        "a string with both {text} and {hypothesis} in it",
+        lambda value: isinstance(value, str) and set(re.findall(r"\{(\w{1,40})\}", value)) == {"text", "hypothesis"},
+        "a string with both {text} and {hypothesis} in it, and no other placeholder",
     ),
     "labels": (lambda value: _is_list_of(str, value), "a list of names"),
     "label_tokens": (lambda value: _is_list_of(int, value) and min(value, default=0) >= 0, "a list of token ids"),
@@ -48,9 +48,16 @@ _KEYS: dict[str, tuple[Callable[[Any], object], str]] = {
 
 
 def checker_for(name: str) -> Checker:
-    """Return the description in the file `name`, or the one that ships for the model `name`, or an empty one."""
+    """Return the description in the file `name`, or the one that ships for the model `name`, or an empty one.
+
+    A folder that is named as one of those models is taken for a copy of it.
+    """
+    path = Path(name).expanduser()
     if name.endswith(SUFFIX):
-        return _read(Path(name).expanduser())
+        return _read(path)
+    copied = (each for hub_name, each in shipped_checkers().items() if Path(hub_name).name == path.name.casefold())
+    if path.is_dir() and (checker := next(copied, None)):
+        return replace(checker, model=name)
     return shipped_checkers().get(name.casefold(), Checker())
 
 
@@ -65,7 +72,7 @@ def _read(path: Path) -> Checker:
         table = {"model": ""} | tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"its description cannot be read: {error}.") from error
-    for key, value in table.items():
+    for key, value in reversed(table.items()):
         if key not in _KEYS:
             raise InputError(f"its description sets {key!r}, which is no key. The keys are: {', '.join(_KEYS)}.")
         if not _KEYS[key][0](value):
@@ -74,7 +81,7 @@ def _read(path: Path) -> Checker:
         table["model"] = str(folder.resolve())
     checker = Checker(**{key: tuple(value) if isinstance(value, list) else value for key, value in table.items()})  # type: ignore[arg-type]
     if checker.labels:
-        Labels.read(dict(enumerate(checker.labels)))
-    if checker.label_tokens and len(checker.label_tokens) != len(checker.labels):
-        raise InputError("in its description, label_tokens must have one id for each of its labels.")
+        Labels.read(dict(enumerate(checker.labels)), "In its description, give them those names, in the same order.")
+    if checker.label_tokens and not len(set(checker.label_tokens)) == len(checker.label_tokens) == len(checker.labels):
+        raise InputError("in its description, label_tokens must have one id for each of its labels, and none twice.")
     return checker

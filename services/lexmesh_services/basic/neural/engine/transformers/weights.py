@@ -50,7 +50,7 @@ def load_network(model: PreparedModel) -> Any:
     if unfilled := sorted({*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])}):
         raise InputError(
             f"its weights have no {unfilled[0]} of the shape that {layout.CONFIG} asks for. "
-            "Name a model that was fine-tuned to classify pairs."
+            "Name a model that was fine-tuned to classify pairs or, if it writes its answer, describe its label_tokens."
         )
     try:
         return network.to(model.backend.device).eval()
