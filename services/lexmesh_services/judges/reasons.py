@@ -66,7 +66,8 @@ def explain(case: Case, label: Label, sentences: Sequence[range], doubtful: Sequ
     links = (
         f"{mapped.text_quote} for {mapped.hypothesis_quote}"
         for mapped in case.mapped
-        if mapped.match == pb.MATCH_IMPLIES and any(mapped.target in sentence for sentence in sentences)
+        if mapped.match == pb.MATCH_IMPLIES and mapped.text_quote.casefold() != mapped.hypothesis_quote.casefold()
+        if any(mapped.target in sentence for sentence in sentences)
     )
     grounds = reason(label, evidence, [case.hypothesis.wording(tokens) for tokens in doubtful], links)
     return grounds if label == ENTAILMENT else f"{grounds} {withdrawals(case)}".rstrip()

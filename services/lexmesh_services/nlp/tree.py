@@ -200,19 +200,19 @@ class Tree:
 
     @cached_property
     def passages(self) -> list[range]:
-        """The sentences, joined again where the parser split them with no punctuation, or in "Minibar? no"."""
+        """The sentences, joined again where the parser split them with no punctuation, or at one that ends none."""
         edges, words = {block.tokens.start for block in self.blocks}, self.words
         starts = [
             start
             for start in self.sentence_starts
             if not start
             or start in edges
-            or (
-                words[start - 1].form[-1:] in _SENTENCE_ENDS
-                and not (words[start - 1].form == "?" and words[start].form.islower())
-            )
+            or (_parts_sentences(words[start - 1].form, words[start].form) and not self._is_in_a_quantity(start))
         ]
         return list(map(range, starts, (*starts[1:], len(self.words))))
+
+    def _is_in_a_quantity(self, token: int) -> bool:
+        return token in self.quantity_at and self.quantity_at[token].tokens.start < token
 
     @property
     def possessive_roles(self) -> tuple[str, str]:
@@ -364,3 +364,9 @@ def _read_shared(wire: bytes) -> Tree:
 def only(token: int) -> range:
     """Return the range that holds just `token`."""
     return range(token, token + 1)
+
+
+def _parts_sentences(last: str, first: str) -> bool:
+    """Tell whether `last` ends a sentence before `first`. It does not in "Minibar? no", "Temp.: 30" or "ca. 30"."""
+    is_abbreviation = first in ",:;" or (len(last) > 1 and last.endswith(".") and not first[0].isupper())
+    return last[-1:] in _SENTENCE_ENDS and not is_abbreviation and not (last == "?" and first.islower())

@@ -120,6 +120,24 @@ def test_a_foreign_sentence_in_a_source_is_not_read_in_the_notation_of_the_rest(
     assert (claim.status, claim.decided_by) != ("SUPPORTED", "quantity")
 
 
+@pytest.mark.parametrize(
+    ("sentence", "true", "false"),
+    [
+        ("Die Staatsschulden betragen 2,5 Billionen Euro.", "2.5 trillion euros", "2.5 billion euros"),
+        ("Der nächste Termin ist der 05.03.2025 um 14 Uhr.", "March 5, 2025", "May 3, 2025"),
+    ],
+)
+def test_a_quantity_does_not_pass_by_its_digits_alone(hybrid, sentence, true, false):
+    subject = "The national debt is" if "Euro" in sentence else "The next appointment is on"
+    result = hybrid.check(f"{subject} {true}. {subject} {false}.", [f"{GERMAN} {sentence}"])
+    assert [claim.has_failed for claim in result.claims] == [False, True]
+
+
+def test_a_day_that_opens_an_answer_is_not_the_number_of_a_list(hybrid):
+    (claim,) = hybrid.check("15. Mai ist das Ende der Frist.", ["Die Frist endet am 3. Mai."]).claims
+    assert (claim.has_failed, claim.statement[:7]) == (True, "15. Mai")
+
+
 def test_an_amount_under_another_sign_is_not_supported_even_beside_an_english_signature(hybrid):
     source = "Der Kaufpreis beträgt 1.249,90 €.\n\nPlease do not reply to this message, since nobody reads that inbox."
     result = hybrid.check("The purchase price is $1,249.90. The purchase price is €1,249.90.", [GERMAN + " " + source])

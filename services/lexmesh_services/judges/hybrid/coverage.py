@@ -8,6 +8,7 @@ from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.trials import Trial
 from lexmesh_services.nlp.clauses import SUBJECTS
+from lexmesh_services.nlp.document import Place
 
 SURE = 0.95  # The weight of the same word, or of a link that is as good.
 MIN_GAIN = 0.75  # In words that are surely the same, for a sentence to be shown as evidence.
@@ -19,19 +20,19 @@ Sentence = range  # Its tokens. A record is one, however the parser has cut it.
 class Coverage:
     """How well each sentence of a passage speaks of each word of a claim. It finds evidence and rivals."""
 
-    def __init__(self, case: Case, trial: Trial) -> None:
+    def __init__(self, case: Case, trial: Trial, unread: Collection[Place]) -> None:
         self._case, self._excerpt, self._refuting = case, trial.passage.excerpt, set[Sentence]()
         self._weights: dict[Sentence, defaultdict[int, float]] = {}
         for found in case.analysis.fitness.coverage:
             sentence = self._sentence_at(case.text.sentence_starts[found.sentence])
+            if self._excerpt.place_at(case.text.words[sentence.start].start) in unread:
+                continue
             weights = self._weights.setdefault(sentence, defaultdict(float))
             weights.update((node, max(weights[node], new)) for node, new in zip(case.at, found.weights, strict=True))
             self._refuting.update([sentence] if found.may_refute else ())
-        best = (
-            ()
-            if trial.passage.nearest is None
-            else case.text.tokens_between(trial.passage.nearest, len(trial.text))[:1]
-        )
+        start = trial.passage.nearest
+        is_read = start is not None and self._excerpt.place_at(start) not in unread
+        best = case.text.tokens_between(start or 0, len(trial.text))[:1] if is_read else ()
         self.nearest = list(map(self._sentence_at, best))  # It may say the same in quite other words.
         tree = case.hypothesis
         self._specifics = {node for node in case.at if node in tree.quantity_at or tree.is_name(node)}

@@ -59,13 +59,13 @@ def gather(case: Case, trial: Trial, shared: Shared) -> Inquiry[Evidence]:
     """Ask the model what is needed to decide one claim. Most claims have a question in the second round only."""
     (model, phrasebook, sheets, without, second_opinion), statement = shared, trial.statement
     topic = f"{statement.topic}: " if statement.topic and CONTEXT not in without else ""
-    hypothesis, coverage = topic + statement.text, Coverage(case, trial)
+    hypothesis, excerpt = topic + statement.text, trial.passage.excerpt
     records = RecordsInquiry(case, trial, hypothesis, sheets, phrasebook.records)
-    excerpt = trial.passage.excerpt
+    coverage = Coverage(case, trial, elsewhere := set(in_other_sections(case.hypothesis, excerpt)))
     of_others = {
+        *elsewhere,
         *records.survey.unnamed,
         *said_by_others(case.hypothesis, excerpt),
-        *in_other_sections(case.hypothesis, excerpt),
         *in_other_editions(hypothesis, excerpt),
     }
     passage = _passage(case, trial, of_others)

@@ -1,6 +1,7 @@
 """Splitting a text into its blocks, and finding which of its characters are content and which are Markdown's marks."""
 
 import bisect
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -33,6 +34,7 @@ _NO_MARK = re.compile(
 )
 # A list that counts in letters, from a. or A) on. "A." is left alone, since it may be an initial.
 _LETTERED = re.compile(r"^[ \t]*+(?:[a-i][.)]|[A-I]\))(?=[ \t])", re.MULTILINE)
+_NUMBERED = re.compile(r"^[ \t]*+(\d\d?)(\.)(?=\s)", re.MULTILINE)
 _CODE_SPAN = re.compile(r"`[^`\n]+`")
 _NOT_BACKTICK = re.compile("[^`]+")
 _STATING = re.compile(r"[.!。]$|[:：][^\w:：\n]*+\w")
@@ -117,6 +119,8 @@ def _as_parsed(text: str) -> str:
     marks = [mark[0][-2].lower() for mark in _LETTERED.finditer(text)]
     if marks[:2] == ["a", "b"]:
         text = _LETTERED.sub(lambda mark: f"{mark[0][:-2]}{LETTERS.index(mark[0][-2].lower()) + 1}{mark[0][-1]}", text)
+    if len(numbers := list(itertools.islice(_NUMBERED.finditer(text), 2))) == 1 and numbers[0][1] != "1":
+        text = overwritten(text, [(range(*numbers[0].span(2)), _MASK)])  # No list, but an ordinal: "15. Mai".
     source = _NO_MARK.sub(_masked, _BULLET.sub(r"\1-", text)).replace("\0", _MASK).replace("\ufeff", " ")
     return _CODE_SPAN.sub(lambda code: code[0].replace("*", _MASK).replace("_", _MASK), source)
 

@@ -58,7 +58,8 @@ def languages_of(hypothesis: str, texts: Sequence[str], presumed: str, *, is_nam
     # Where one side is not foreign, the words that the other repeats are terms, such as the name of a dish.
     match [side for side in (first, hypothesis) if not is_likely(side, presumed)]:
         case [side]:
-            clues = [_without_words_of(hypothesis if side is first else first, side)]
+            other = hypothesis if side is first else first
+            clues = [_without_words_of(other, side) if is_likely(other, presumed, PLAIN) else side]
         case sides:
             clues = ["\n".join(dict.fromkeys(sides)), *sides] if sides else []
     found = (detect(clue, presumed, least_odds=least_odds) for clue in clues)

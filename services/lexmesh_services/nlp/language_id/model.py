@@ -28,8 +28,8 @@ def base_code(language: str) -> str:
 
 
 @lru_cache(maxsize=2_048)
-def is_likely(sample: str, language: str) -> bool:
-    return odds_of(sample).get(base_code(language), 0) >= LIKELY
+def is_likely(sample: str, language: str, least_odds: float = LIKELY) -> bool:
+    return odds_of(sample).get(base_code(language), 0) >= least_odds
 
 
 def odds_of(sample: str, count: int = MAX_SUSPECTS) -> dict[str, float]:

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT
 from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.hybrid.proofs import quantities, spelling, terms
+from lexmesh_services.judges.hybrid.proofs.lookalikes import lookalikes
 from lexmesh_services.judges.hybrid.proofs.proof import Proof, replacement
 from lexmesh_services.judges.logic.prover import LOGIC
 
@@ -24,8 +25,8 @@ def propose(case: Case) -> Iterator[Proof]:
     replacements = dict(replacement(case, mapped) for mapped in restated)
     differing = quantities.differing(case)
     failures = [
+        *lookalikes(case),
         *quantities.clash(case, differing),
-        *quantities.other_currency(case),
         *terms.shortfall(case),
         *spelling.mismatches(case),
     ]

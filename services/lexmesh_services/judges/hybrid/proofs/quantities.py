@@ -1,10 +1,7 @@
 """Proofs by arithmetic: a sum, a conversion, a bound or a date that follows from the text's, or clashes with it."""
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
-
-import regex
 
 from lexmesh_protos.v1 import fitness_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, UNKNOWN
@@ -19,8 +16,6 @@ from lexmesh_services.nlp.tree import OF_PLACE, Quantity
 QUANTITY = "quantity"  # The name of its findings.
 AMOUNTS_TO, ARITHMETIC = "amounts_to", "arithmetic"  # The relation and the source of a sum or a conversion.
 MAX_WHOLE_TO_PART = 10  # Five sons are also three, and nobody calls 400 seats 40.
-
-_CURRENCY_SIGN = regex.compile(r"\p{Sc}")
 
 
 def is_restated(case: Case, mapped: Mapped) -> bool:
@@ -81,20 +76,6 @@ def clash(case: Case, differing: Sequence[Mapped]) -> Iterator[Proof]:
         yield Proof(QUANTITY, CONTRADICTION, reason, replacements, answers=answers)
 
 
-def other_currency(case: Case) -> Iterator[Proof]:
-    """Prove that the text has an amount of the claim's under another currency's sign, and none in the claim's."""
-    text, hypothesis = case.text, case.hypothesis
-    dimensions = {stated.readings[0].dimension for stated in text.quantities}
-    unknown = (each for each in hypothesis.quantities if each.readings[0].dimension not in dimensions)
-    for claimed, stated in itertools.product(unknown, text.quantities):
-        says, claims = text.wording(stated.tokens), hypothesis.wording(claimed.tokens)
-        # Names would not do, since "25 Canadian dollars" is also "$25".
-        signs = {*_CURRENCY_SIGN.findall(says)[:1], *_CURRENCY_SIGN.findall(claims)[:1]}
-        if len(signs) == 2 and claimed.readings[0].low == stated.readings[0].low:
-            reason = f"“{says}” in the text is in another currency than “{claims}”."
-            yield Proof(QUANTITY, UNKNOWN, reason, {claimed.tokens: says}, answers=[ENTAILMENT])
-
-
 def _are_rivals(case: Case, mapped: Mapped, claimed: Quantity, stated: Quantity) -> bool:
     """Tell whether both sides assert their quantity as the one value of the same thing."""
     text, hypothesis, wanted, given = case.text, case.hypothesis, claimed.readings[0], stated.readings[0]
@@ -106,7 +87,7 @@ def _are_rivals(case: Case, mapped: Mapped, claimed: Quantity, stated: Quantity)
         and scope.is_asserted(hypothesis, claimed)
         and not (scope.is_reversed(hypothesis, claimed) or scope.is_reversed(text, stated))
         and not (intervals.is_rounding(given, wanted) or intervals.is_restrictive(text, stated))
-        and (_is_copied(mapped) or not case.has_spare_quantity(mapped, sentences))
+        and not case.has_spare_quantity(mapped, sentences)
         and not _may_be_a_difference(case, claimed, stated)
         and not (given.low == -wanted.low and is_reworded)
     )
@@ -155,6 +136,6 @@ def _may_be_a_difference(case: Case, claimed: Quantity, stated: Quantity) -> boo
 
 
 def _is_copied(mapped: Mapped) -> bool:
-    """Tell whether both sides write their quantity alike. In two languages, "1.250" may still be two values."""
+    """Tell whether both sides write their quantity alike."""
     sides = (mapped.message.hypothesis, mapped.message.text)
     return len({"".join(side.text.split()).casefold() for side in sides}) == 1
