@@ -136,6 +136,7 @@ def test_a_quantity_does_not_pass_by_its_digits_alone(hybrid, sentence, true, fa
 def test_a_day_that_opens_an_answer_is_not_the_number_of_a_list(hybrid):
     (claim,) = hybrid.check("15. Mai ist das Ende der Frist.", ["Die Frist endet am 3. Mai."]).claims
     assert (claim.has_failed, claim.statement[:7]) == (True, "15. Mai")
+    assert hybrid.check("3. Mai", ["Die Frist endet am 3. Mai."], "Wann endet die Frist?").passed
 
 
 def test_an_amount_under_another_sign_is_not_supported_even_beside_an_english_signature(hybrid):

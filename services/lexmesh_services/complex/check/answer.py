@@ -23,7 +23,8 @@ MIN_TELLING_CHARACTERS = 16  # A shorter answer is taken to be in the language o
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*+`", re.DOTALL)
 # A number that answers the question, and that Markdown would take for the mark of a list with one item.
-_OPENING_FIGURE = re.compile(r"\s*+(?!1\.)\d++(?P<stop>\.\s)(?=.*[^\W\d_])(?!.*\n[ \t]*+\d++\.\s)", re.DOTALL)
+# A sentence follows it, unlike the day of "15. Mai".
+_OPENING_FIGURE = re.compile(r"\s*+(?!1\.)\d++(?P<stop>\.\s)(?=.*[^\W\d_] [^\W\d_])(?!.*\n[ \t]*+\d++\.\s)", re.DOTALL)
 
 
 class Answer:
