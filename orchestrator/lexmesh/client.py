@@ -450,6 +450,10 @@ class Client:
     def build_resources(self, *, force: bool = False) -> None:
         """Download and build what is missing. With `force`, rebuild the built-in stores."""
         inventory.build(load_pack(self.settings.lang), again=force)
+        if importers.installed(self.settings.lang):  # Any judge needs the encoder to choose their terms' senses.
+            from lexmesh_services.basic.neural.embedding import prepared_encoder
+
+            prepared_encoder(self.settings.lang)
 
     def import_resource(
         self,
