@@ -24,7 +24,8 @@ x-lexmesh: &lexmesh
 x-server: &server
   <<: *lexmesh
   restart: unless-stopped
-  stop_grace_period: 45s
+  init: true # As process 1, a frozen server could not end itself.
+  stop_grace_period: 60s
   depends_on:
     setup: { condition: service_completed_successfully }
   healthcheck:

@@ -6,12 +6,12 @@
 # Whoever holds one of these keys can run any code on the cluster. Keep ca.key off the cluster's machines.
 set -eu
 umask 077
-key="-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+certify() { openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes "$@"; }
 
-[ -e ca.pem ] || openssl req -x509 $key -days 3650 -subj "/CN=lexmesh Dask authority" \
+[ -e ca.pem ] || certify -days 3650 -subj "/CN=lexmesh Dask authority" \
     -addext keyUsage=critical,keyCertSign -keyout ca.key -out ca.pem
 for name in "$@"; do
     [ ! -e "$name.key" ] || { echo "$name.key exists. Choose another name." >&2; exit 2; }
-    openssl req -x509 $key -days 825 -subj "/CN=$name" -CA ca.pem -CAkey ca.key \
+    certify -days 825 -subj "/CN=$name" -CA ca.pem -CAkey ca.key \
         -addext basicConstraints=critical,CA:FALSE -keyout "$name.key" -out "$name.pem"
 done

@@ -8,6 +8,7 @@ metadata:
   name: lexmesh
 data:
   # For the default judge, delete `judge` and raise the memory below.
+  # Add a server outside the cluster to `peer`, or the pods know the other members only once one of those calls them.
   config.toml: |
     mesh = "lab"
     peer = ["lexmesh-0.lexmesh:7710", "lexmesh-1.lexmesh:7710"]
@@ -52,7 +53,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
-      terminationGracePeriodSeconds: 45
+      terminationGracePeriodSeconds: 60
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
@@ -64,13 +65,15 @@ spec:
       initContainers:
         - name: join
           image: lexmesh:0.3.0
-          args: [mesh, join, /etc/invitation/invitation]
+          # Once the invitation has expired, a new volume fetches its renewal from a `peer` of the settings.
+          args: [mesh, join, /etc/invitation/invitation, --config=/etc/lexmesh/config.toml]
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
           volumeMounts:
             - { name: state, mountPath: /var/lib/lexmesh }
+            - { name: config, mountPath: /etc/lexmesh, readOnly: true }
             - { name: invitation, mountPath: /etc/invitation, readOnly: true }
       containers:
         - name: lexmesh

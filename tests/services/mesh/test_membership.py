@@ -253,6 +253,15 @@ def test_an_expired_invitation_still_joins_while_its_member_is_renewed(north, tm
             ask(channel)
 
 
+def test_an_invitation_from_before_bootstrap_certificates_joins(north, tmp_path):
+    admin.invite(north.membership(), "south", file := tmp_path / "south.invitation")
+    file.write_text(
+        json.dumps({key: value for key, value in json.loads(file.read_text()).items() if key != "bootstrap"})
+    )
+    with Lab(tmp_path / "south").at_home():
+        assert admin.join(file).me.name == "south"
+
+
 def test_use_alone_goes_by_mutual_tls_and_ignores_proxies(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as proxy, serving(Settings(mdns=False), ["acronyms"]) as server:
         for name in ("http_proxy", "https_proxy", "grpc_proxy"):

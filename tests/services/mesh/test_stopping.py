@@ -63,6 +63,23 @@ def test_a_stopping_server_hands_its_long_call_to_a_replica(north, monkeypatch):
             assert not running(first)
 
 
+def test_a_call_under_way_finishes_within_its_grace_although_the_port_has_closed(north, monkeypatch):
+    with north.serve("acronyms") as server, north.client(server) as client, ThreadPoolExecutor(1) as pool:
+        handle = server.node.service(ACRONYMS).handle
+
+        def outlast_the_pulse(request):
+            wait_until(lambda: not client._node.remote.peers.all())
+            deadlines.sleep(4)
+            return handle(request)
+
+        monkeypatch.setattr(server.node.service(ACRONYMS), "handle", outlast_the_pulse)
+        reply = pool.submit(meanings, client, "EU")
+        wait_until(lambda: running(server))
+        server.stop_working(30)
+        server.stop()
+        assert reply.result()
+
+
 def test_sigterm_ends_the_work_under_way(north):
     texts = ["The dog that Mira owns sleeps by the door. " * 20 + str(number) for number in range(100)]
     options = ("--mesh", MESH, "--no-mdns", "--grace", 0)
