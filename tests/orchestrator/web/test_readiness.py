@@ -56,6 +56,7 @@ def test_a_dead_server_gets_one_banner_and_its_imports_another(tmp_path):
         services, imports = wait_until(lambda: banners(site))
     assert peer.address in services and "`lexmesh serve antonyms acronyms background --lang en" in services
     assert "'unlike.tsv' and 'short.tsv'" in imports and f"mesh forget {peer.address}" in imports
+    assert "--allow-degraded" not in imports
 
 
 def test_a_dead_server_that_only_another_judge_needs_gets_a_banner_and_leaves_the_rest_ready():

@@ -85,7 +85,7 @@ def describe_loss(losses: Sequence[tuple[str, MeshResource]], membership: Member
         f"served by {holders_of(first, membership)}. "
         f"The owner can run `lexmesh serve {' '.join(services)} --mesh {membership.mesh}` again. The owner or the "
         f"admin can give {'it' if is_one else 'them'} up with `lexmesh mesh forget {shlex.quote(what)} "
-        f"--mesh {membership.mesh}`. To go on without for now, pass --allow-degraded."
+        f"--mesh {membership.mesh}`."
     )
 
 
@@ -93,8 +93,7 @@ def describe_unreached(seeds: Sequence[str]) -> str:
     """Say why a server that has never reached its `seeds` answers no lookup, and what to do."""
     return (
         f"A server has not yet reached {series(seeds)} or any other member, so it cannot tell which imports it lacks. "
-        "Start what runs there, or restart the server with another --peer. "
-        "To go on without them for now, pass --allow-degraded."
+        "Start what runs there, or restart the server with another --peer."
     )
 
 

@@ -86,7 +86,9 @@ class _UnknownImports:
 
     def find(self, service: str, keys: Collection[str], among: Collection[str] = ()) -> list[Entry]:
         if (lost := current_losses()) is None:
-            raise UnavailableError(describe_unreached(self._seeds))
+            raise UnavailableError(
+                f"{describe_unreached(self._seeds)} To do without them for now, pass --allow-degraded."
+            )
         lost.append(f"{service}/{self.name}")
         return []
 
@@ -141,8 +143,8 @@ class _RemoteStore:
                 check_deadline()
                 self._remote.peers.wait_for_update(seconds_left())  # It was changed there a moment ago.
         except NoAnswerError:
-            loss = (self._service, self._newest())
-            raise UnavailableError(describe_loss([loss], self._remote.peers.membership)) from None
+            loss = describe_loss([(self._service, self._newest())], self._remote.peers.membership)
+            raise UnavailableError(f"{loss} To do without it for now, pass --allow-degraded.") from None
         return [
             Entry(self._service, e.key, e.relation, e.value, e.score, e.pos, e.source, e.pattern, e.rewrite, e.marked)
             for e in reply.entries
