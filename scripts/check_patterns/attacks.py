@@ -17,6 +17,7 @@ COMMON = "a0 \n_A.,-\"'(<|\\\t\ré中\u0301!\0"
 
 _REPEATS = (ops.MAX_REPEAT, ops.MIN_REPEAT, ops.POSSESSIVE_REPEAT)
 _CHARACTERS = (ops.LITERAL, ops.NOT_LITERAL, ops.ANY, ops.IN)
+_BOUNDARIES = ("\n", re.sub(r"\W", "", COMMON))  # What ^, $ and \b tell from the rest.
 # The `regex` module's additions, which `re` cannot parse. The attacks still run on the pattern as it is.
 _EXTENSIONS = {r"\(\?r\)": "", r"\\[pP]\{\w+\}": r"\\w", r"\[(\[[^]]*\])--\[[^]]*\]\]": r"\1"}
 
@@ -40,7 +41,7 @@ def attacks(pattern: str, flags: int) -> set[Attack]:
     for extension, replacement in _EXTENSIONS.items():
         pattern = re.sub(extension, replacement, pattern)
     nodes = _parser.parse(pattern, flags & re.VERBOSE)
-    repeats, sets = list(_repeats(nodes, "")), set(_sets(nodes))
+    repeats, sets = list(_repeats(nodes, "")), {*_sets(nodes), *_BOUNDARIES}
     # Characters that the same nodes take are alike, so one stands for them all.
     alike = {tuple(character in each for each in sets): character for character in reversed(COMMON)}
     found = set()

@@ -79,14 +79,14 @@ class ServiceCalls:
     def judge_claims(self, jobs: Sequence[SourcedClaims]) -> list[Verdict]:
         """Return the verdict on each statement. Sources go along once for each call that has statements of theirs."""
         verdicts: list[Verdict] = []
+        ends = list(itertools.accumulate(len(job.statements) for job in jobs))
         numbered = ((number, statement) for number, job in enumerate(jobs) for statement in job.statements)
         for batch in limits.batches(numbered, lambda each: each[1].ByteSize(), limits.TEXT_CHARACTERS, PAIRS_PER_CALL):
             request = EntailRequest(options=self.options, judge=self._judge)
             for number, group in itertools.groupby(batch, lambda each: each[0]):
                 job, statements = jobs[number], [statement for _, statement in group]
-                request.sourced.add(
-                    sources=job.sources, labels=job.labels, statements=statements, has_more=job.has_more
-                )
+                has_more = job.has_more or ends[number] > len(verdicts) + len(batch)  # So that they are read once.
+                request.sourced.add(sources=job.sources, labels=job.labels, statements=statements, has_more=has_more)
             verdicts += self._entail(request)
         return verdicts
 

@@ -121,14 +121,14 @@ def _is_whole(answer: str, part: AnswerPart, next_word: int) -> bool:
 def attach(answer: str, parts: Sequence[AnswerPart], citations: Sequence[Citation]) -> None:
     """Give each citation to the items of the lead-in that it stands in, or else to its own part or the one before."""
     claims = [part for part in parts if part.statement]
+    led = [part for part in claims if part.lead_in]
     for citation in citations if claims else ():
         start = citation.characters.start
         line_start = answer.rfind("\n", 0, start) + 1
         items = [
             part
-            for part in claims
-            if part.lead_in
-            and line_start < part.lead_in.stop
+            for part in led
+            if line_start < part.lead_in.stop
             and start < part.characters.start
             and "\n" in answer[start : part.characters.start]
             and "\n" not in answer[start : part.lead_in.start]

@@ -20,6 +20,7 @@ MAX_STARTS = 200  # Of the places where a source has a line's first token, so ma
 NEAR_CHARACTERS = 150  # A value in the prose goes with the option or the key that is so near.
 MIN_LIKENESS = 80  # In percent, of two spellings, for one to be taken for a slip of the other.
 MIN_NEARNESS = 65  # The same, for it to be shown as the nearest.
+SHAPE_CHARACTERS = 200  # They show a token's shape. A line with no space may have a token at every few.
 
 _SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?|/?(?:#[\w-]*)?$")
 _SLOT = re.compile(rf"{PLACEHOLDER}|(?<=/):[a-z_]+|(?i:\byour[-_][\w-]+)")
@@ -174,11 +175,12 @@ class CodeIndex:
     @cached_property
     def _literals(self) -> dict[str, int]:
         """The tokens that are code by their marks or their shape, each with its first place."""
-        shaped = re.compile(rf"--\w|{URL}|\S{{1,200}}@\w|{IDENTIFIER}")
+        shaped = re.compile(rf"--\w|{URL}|\S+@\w|{IDENTIFIER}")
+        starts = ((text, first, self._tokens[first].start) for text, (first, *_) in self._places.items())
         return {
             text: first
-            for text, (first, *_) in self._places.items()
-            if shaped.match(self._code, self._tokens[first].start) or self._snippet_at(self._tokens[first].start)
+            for text, first, start in starts
+            if shaped.match(self._code, start, start + SHAPE_CHARACTERS) or self._snippet_at(start)
         }
 
 
