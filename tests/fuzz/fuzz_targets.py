@@ -78,7 +78,7 @@ def code(text):
 
 
 def quantities(text):
-    for reader, cells in map(_quantity_readers, ("en", "de", "zh")):
+    for reader, cells in map(quantity_readers, ("en", "de", "zh")):
         end = 0
         for found in reader.read(text):
             assert end <= found.start < found.end <= len(text)
@@ -95,7 +95,7 @@ def rows(text):
 
 def web_page(text):
     read = read_file(InMemoryFile("a.html", f"<p>Oslo</p>{text}".encode()), "en", limits.SOURCES_CHARACTERS).text
-    assert "\ufdd0" not in read  # That marks a superscript until it is spelt out.
+    assert "\ufdd0" not in read or "\ufdd0" in text  # It marks a superscript until that is spelt out.
 
 
 def number_format(text):
@@ -139,6 +139,6 @@ def _cleaner():
 
 
 @cache
-def _quantity_readers(language):
+def quantity_readers(language):
     settings = load_pack(language).quantities
     return (reader := QuantityReader(settings)), CellReader(settings, reader)

@@ -2,10 +2,11 @@
 
 import pytest
 
-from fuzz_targets import document
+from fuzz_targets import document, quantities, quantity_readers
 from lexmesh import InputError
 from lexmesh.io.documents import read_file
 from lexmesh_dbs.tables.inputs import InMemoryFile
+from lexmesh_protos.v1.parser_pb2 import CellText
 
 
 @pytest.mark.parametrize(
@@ -18,6 +19,16 @@ from lexmesh_dbs.tables.inputs import InMemoryFile
 )
 def test_offsets_hold_after_a_table_that_touches_json(text):
     document(text)
+
+
+@pytest.mark.parametrize("version", ["1.2.3", "~1.2.3"])
+def test_a_cell_with_a_version_has_no_amount(version):
+    assert not quantity_readers("en")[1].read(CellText(text=version)).readings
+
+
+@pytest.mark.parametrize(("read", "text"), [(quantities, "about 1.2.3"), (document, "\ufeff~~~a,b\n")])
+def test_a_text_that_crashed_a_parser_is_read(read, text):
+    read(text)
 
 
 def test_a_table_that_spans_far_more_than_it_holds_is_refused():

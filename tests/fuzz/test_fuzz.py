@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, Phase, given, note, settings
 
 from fuzz_targets import TARGETS
 from hostile_texts import runs, texts
@@ -48,6 +48,7 @@ def capped(cpu_s):
 
 
 def seconds(target, text, cpu_s=LOADING_CPU_S):
+    note(f"{text!a:.2000}")
     started = time.thread_time()
     with capped(cpu_s), suppress(InputError):
         target.check(text)

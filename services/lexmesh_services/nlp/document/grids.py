@@ -93,6 +93,8 @@ def _read_delimited(text: str, start: int, delimiter: str) -> Grid | None:
             return None
         rows.append(row)
         limits.check_records(len(rows) - 1)
+    if not rows:  # A fence, behind a byte order mark.
+        return None
     full = sum(len(row) == len(rows[0]) for row in rows)
     # Prose has a space after its commas, and may by chance have as many in a few lines.
     is_spaced = delimiter != "\t" and f"{delimiter} " in text[start : rows[0][-1].start + 1]

@@ -16,7 +16,7 @@ from lexmesh_services.basic.parser.quantities.numbers import Amount
 from lexmesh_services.basic.parser.quantities.phrases import LETTER, START, Phrases, any_of, listed
 from lexmesh_services.basic.parser.quantities.units import COUNT, ORDINAL, conversion
 from lexmesh_services.basic.parser.spelling import unmarked
-from lexmesh_services.nlp.intervals import OPAQUE, TIMES, VERSION
+from lexmesh_services.nlp.intervals import CODE, OPAQUE, TIMES, VERSION
 
 APPROXIMATION = 0.1  # "About 100" is content with 90 to 110.
 MAX_RUN = 8  # Of numbers that touch. More are a table's row, and are taken one by one.
@@ -118,7 +118,7 @@ class QuantityReader:
         if len(runs) != 1 or len(runs[0]) > 2:
             return None
         atom, found = runs[0][0], self._read_run(text, runs[0])
-        if len(found) != 1 or found[0].readings[0].dimension == OPAQUE:
+        if len(found) != 1 or found[0].readings[0].dimension in (OPAQUE, VERSION, CODE):
             return None
         if len(runs[0]) == 1 and isinstance(atom, Amount):
             times = [reading for reading in found[0].readings if reading.dimension in TIMES]
@@ -250,7 +250,7 @@ class QuantityReader:
         dimension = quantity.readings[0].dimension
         is_of_times = kind in _BOUNDS_OF_TIMES
         # "Around 1900" is likelier a year than a count, and "after 5 games" bounds nothing.
-        if (kind == "about" and dimension in TIMES) or (is_of_times and dimension not in TIMES):
+        if (kind == "about" and dimension in (*TIMES, VERSION, CODE)) or (is_of_times and dimension not in TIMES):
             return quantity
         readings = [
             _bound(reading, _BOUNDS_OF_TIMES.get(kind, kind))
