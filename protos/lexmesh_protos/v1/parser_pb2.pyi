@@ -134,14 +134,16 @@ class ParseRequest(_message.Message):
     def __init__(self, language: _Optional[str] = ..., texts: _Optional[_Iterable[str]] = ..., with_phrasebook: bool = ..., cells: _Optional[_Iterable[_Union[CellText, _Mapping]]] = ...) -> None: ...
 
 class CellText(_message.Message):
-    __slots__ = ("text", "name", "caption")
+    __slots__ = ("text", "name", "caption", "row")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     CAPTION_FIELD_NUMBER: _ClassVar[int]
+    ROW_FIELD_NUMBER: _ClassVar[int]
     text: str
     name: str
     caption: str
-    def __init__(self, text: _Optional[str] = ..., name: _Optional[str] = ..., caption: _Optional[str] = ...) -> None: ...
+    row: str
+    def __init__(self, text: _Optional[str] = ..., name: _Optional[str] = ..., caption: _Optional[str] = ..., row: _Optional[str] = ...) -> None: ...
 
 class CellValue(_message.Message):
     __slots__ = ("readings", "unit_size", "unit_zero", "scale", "bracketed", "name")

@@ -186,6 +186,7 @@ class QuantitySettings(Table):
     bounds: dict[Bound, Choices] = {}
     numbers: dict[Phrase, float] = {}
     scales: dict[Phrase, Annotated[float, Field(gt=1)]] = {}
+    exceptions: str = ""
     money_scales: dict[Phrase, float] = {}
     vague: dict[Phrase, Annotated[list[float], Field(min_length=2, max_length=2)]] = {}
     ordinals: dict[Phrase, int] = {}

@@ -79,7 +79,8 @@ def quantifiers_of(tree: Tree, noun: int, outside: Context) -> Iterator[Quantifi
     for token in words:
         word, tokens = tree.words[token], only(token)
         if word.operator == pb.OPERATOR_EXACT:
-            yield Quantifier(tokens, NEITHER, NEITHER, is_sure=bool(counts))
+            is_focus = not (counts or is_definite(tree, noun))  # Who sells only ale sells only beer.
+            yield Quantifier(tokens, UPWARD if is_focus else NEITHER, NEITHER, is_sure=bool(counts))
         elif token in tree.quantity_at:
             continue
         elif word.operator == pb.OPERATOR_ANY:

@@ -56,6 +56,14 @@ def test_a_header_gives_the_scale_and_the_unit(large):
     assert [claim.has_failed for claim in claims] == [False, True]
 
 
+def test_a_caption_gives_no_scale_to_what_it_excepts_or_to_a_count(large):
+    rows = ["| | 2024 | 2023 |", "|-|-|-|", "| Earnings per share | $0.50 | $0.34 |", "| Employees | 1,200 | 1,100 |"]
+    answer = "Earnings per share were $0.34 in 2023. Earnings per share were $340,000 in 2023. "
+    answer += "The company had 1,200 employees in 2024."
+    claims = large.check(answer, ["\n".join(["In millions of dollars, except per share data\n", *rows])]).claims
+    assert [claim.has_failed for claim in claims] == [False, True, False]
+
+
 def test_json_that_is_cut_off_is_read_as_text_and_the_result_says_so(client):
     result = client.check("The ferry has 40 seats.", ['[{"note": "The ferry has 40 seats."}, {"note": "It le'])
     assert "source 1: its JSON is malformed or cut off" in result.degraded[0]

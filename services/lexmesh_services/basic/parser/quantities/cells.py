@@ -1,6 +1,8 @@
 """Reading a table's cell as a quantity, in the unit and the scale that its header or its caption gives."""
 
+import itertools
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -83,13 +85,14 @@ class CellReader:
 
     def __init__(self, settings: QuantitySettings, quantities: QuantityReader) -> None:
         self._quantities, self._headers = quantities, HeaderReader(settings, UnitReader(settings))
+        self._exception = re.compile(rf"{START}{any_of(settings.exceptions)}{END}([^)]*)", re.IGNORECASE)
 
     def read(self, cell: CellText) -> CellValue:
         """Return the value of `cell`. A note in brackets or a word or two after its number is passed over."""
         text = _TOO_FINE.sub("", cell.text.replace("−", "-").replace("\xa0", " "))
         bracketed = _BRACKETED.fullmatch(text) if len(text) <= MAX_CELL_CHARACTERS else None
         text = "".join(bracketed.groups()) if bracketed else _AFTERTHOUGHT.sub("", text[: MAX_CELL_CHARACTERS + 1])
-        header, scale = self._headers.read(cell.name, cell.caption), 1.0
+        header, scale = self._headers.read(cell.name, "" if self._is_excepted(cell) else cell.caption), 1.0
 
         def labelled(amount: Amount) -> Amount:
             nonlocal scale
@@ -112,3 +115,12 @@ class CellReader:
             bracketed=bool(bracketed),
             name=header.name,
         )
+
+    def _is_excepted(self, cell: CellText) -> bool:
+        """Tell whether the caption leaves the cell out of its scale. One word would not do: "share-based pay"."""
+        excepted = {pair for clause in self._exception.findall(cell.caption) for pair in _bigrams(clause)}
+        return not excepted.isdisjoint(_bigrams(f"{cell.row} {cell.name}"))
+
+
+def _bigrams(wording: str) -> Iterator[tuple[str, str]]:
+    return itertools.pairwise(re.findall(r"\w+", wording.lower()))

@@ -46,8 +46,12 @@ def value(column: Column, item: Item, figure: CellValue) -> Result | None:
     if not (test := column.test(figure)):
         is_money = all(each.startswith(MONEY) for each in (column.dimension, _kind(figure)))
         return Result("value", False, f"{item.name} is in another currency", item.cells) if is_money else None
-    is_unsigned = column.entries[item.row].value.bracketed and test(-item.number)
-    return Result("value", test(item.number) or is_unsigned, f"{item.name} is {item.written}", item.cells)
+    cell = column.entries[item.row].value
+    holds = test(item.number) or (cell.bracketed and test(-item.number))
+    if not holds and _kind(figure) == COUNT and test(item.number / cell.scale):
+        return None  # A caption's "in millions of dollars" need not hold of a row of employees.
+    scale = f", in units of {written(cell.scale)}" if cell.scale > 1 else ""
+    return Result("value", holds, f"{item.name} is {item.written}{scale}", item.cells)
 
 
 def of_pair(column: Column, first: Item, second: Item, figure: CellValue) -> Iterator[Result]:

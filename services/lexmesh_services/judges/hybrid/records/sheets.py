@@ -20,7 +20,7 @@ MAX_NAME_WORDS = 8  # A longer cell is running text.
 MAX_CAPTION_CHARACTERS = 300
 MIN_PARTS = 2  # Of a total.
 
-Question: TypeAlias = tuple[str, str, str]  # The fields of a `CellText`.
+Question: TypeAlias = tuple[str, str, str, str]  # The fields of a `CellText`.
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,13 +89,15 @@ class Sheets:
         for excerpt, claim in claims:
             tables = _tables_in(excerpt)
             self._tables |= {id(table): (excerpt.documents[source], table) for source, table in tables}
-            asked |= dict.fromkeys((claim.wording(each), "", "") for each in (figure_tokens(claim) if tables else ()))
+            asked |= dict.fromkeys(
+                (claim.wording(each), "", "", "") for each in (figure_tokens(claim) if tables else ())
+            )
         for document, table in self._tables.values():
             asked |= dict.fromkeys(question for _, _, _, question in _cells(document, table))
-            asked |= dict.fromkeys((name, "", "") for record in table.records for name in record.cells)
+            asked |= dict.fromkeys((name, "", "", "") for record in table.records for name in record.cells)
         self._values: dict[Question, CellValue] = {}
         for batch in limits.batches(asked, _size, limits.SOURCES_CHARACTERS, limits.TERMS_PER_CALL):
-            cells = (CellText(text=text, name=name, caption=caption) for text, name, caption in batch)
+            cells = (CellText(text=text, name=name, caption=caption, row=row) for text, name, caption, row in batch)
             values = mesh.call(PARSER, ParseRequest(language=language, cells=cells)).values
             self._values.update(zip(batch, values, strict=True))
         self._sheets = {key: list(self._read(*each)) for key, each in self._tables.items()}
@@ -106,7 +108,7 @@ class Sheets:
 
     def value(self, wording: str) -> CellValue:
         """Return what a claim's figure or a field's name holds."""
-        return self._values.get((wording, "", ""), CellValue())
+        return self._values.get((wording, "", "", ""), CellValue())
 
     def _read(self, document: Document, table: Table) -> Iterator[Sheet]:
         """Yield a table and, if its fields are periods or it is one record of amounts, the same on its side."""
@@ -172,8 +174,8 @@ def _cells(document: Document, table: Table) -> Iterator[tuple[int, str, Cell, Q
         has_unit = first.text.endswith(")")
         for name, cell in record.cells.items():
             is_figure = cell is not first and name[-1:].isdigit()
-            question = (cell.text[:100], (first.text if has_unit else corner) if is_figure else name, caption)
-            yield row, name, cell, question
+            field = (first.text if has_unit else corner) if is_figure else name
+            yield row, name, cell, (cell.text[:100], field, caption, first.text[:100] if caption else "")
 
 
 def _bare(name: str, entries: Mapping[int, Entry]) -> str:

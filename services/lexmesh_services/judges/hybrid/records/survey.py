@@ -97,7 +97,7 @@ class Survey:
         return any(
             not outside or self._excerpt.table_at(text.words[tokens.start].start) is not outside.table
             for tokens, readings in text.quantities
-            if text.wording(tokens) == figure.wording
+            if text.wording(tokens).lstrip("-−") == figure.wording
             or (
                 readings[0].dimension == intervals.OPAQUE
                 and words_of(figure.wording)[0] in words_of(text.wording(tokens))
