@@ -2,7 +2,7 @@
 
 import pytest
 
-from fuzz_targets import document, quantities, quantity_readers
+from fuzz_targets import document, quantities, quantity_readers, web_page
 from lexmesh import InputError
 from lexmesh.io.documents import read_file
 from lexmesh_dbs.tables.inputs import InMemoryFile
@@ -26,7 +26,9 @@ def test_a_cell_with_a_version_has_no_amount(version):
     assert not quantity_readers("en")[1].read(CellText(text=version)).readings
 
 
-@pytest.mark.parametrize(("read", "text"), [(quantities, "about 1.2.3"), (document, "\ufeff~~~a,b\n")])
+@pytest.mark.parametrize(
+    ("read", "text"), [(web_page, "<sup>a<ol></ol>b"), (quantities, "about 1.2.3"), (document, "\ufeff~~~a,b\n")]
+)
 def test_a_text_that_crashed_a_parser_is_read(read, text):
     read(text)
 

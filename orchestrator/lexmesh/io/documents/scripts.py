@@ -48,8 +48,8 @@ def opening_mark(text: str) -> str:
 
 def resolved(text: str, notes: Container[str] = ()) -> str:
     """Return `text` with its powers raised and its footnote marks apart. `notes` are the marks of known footnotes."""
-    if _END not in text:
-        return text
+    if _END not in text:  # A script that holds paragraphs is cut before its end.
+        return text.replace(_UP, "").replace(_DOWN, "")
     joined = _SPLIT.sub(lambda run: run[0].replace(_END + run["side"], ""), text)
     return _SCRIPT.sub(lambda script: _spelt(script, notes), _FRACTION.sub(r" \1/\2", joined)).translate(_MARKS)
 

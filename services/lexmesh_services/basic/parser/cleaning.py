@@ -23,7 +23,7 @@ _UNSPACED = re.compile("[\u3001-\u303f\u3400-\u9fff\uff01-\uff0f\uff1a-\uff1f]")
 _NEEDS_NO_CLEANING = re.compile(r"[!-~]+(?: [!-~]+)*")
 _CUTS = [re.compile(r".*(?:\w\w\w[.!?][\"')]? |[。！？])"), re.compile(r".* ")]
 # A line of dashes or the like counts as its first mark. spaCy's tokenizer takes the square of its length.
-_RULER = re.compile(r"[!-/:-@\[-`{-~]{16,}")
+_RULER = re.compile(r"[!-/:-@\[-`{-~£¥§°«»\u2010-\u2027\u20a0-\u20bf\u2190-\u2bff\U0001f300-\U0001faff]{16,}")
 # A run of white space, a ruler, or any other character with its combining marks.
 _UNIT = re.compile(rf"\s+|{_RULER.pattern}|.[\u0300-\u036f]*", re.DOTALL)
 _DASH_AS_HYPHEN = re.compile(r"[–‒](?=[\d$€£¥₹]|\.\d)|(?<=\d)–(?=\w)")

@@ -135,7 +135,7 @@ def cascade(tree: LexborHTMLParser) -> dict[int, Declarations]:
         for node in tree.css(f"[{attribute}]"):
             found[node.mem_id].append((False, (), name, (node.attributes[attribute] or "").lower()))
     sheets = (sheet for sheet in tree.css("style") if media.applies(sheet.attributes.get("media") or ""))
-    rules = (rule for sheet in sheets for rule in _rules(tinycss2.parse_stylesheet(sheet.text())))
+    rules = (rule for sheet in sheets for rule in _rules(tinycss2.parse_stylesheet(sheet.text(deep=False))))
     for selector, declarations in itertools.islice(rules, MAX_RULES):
         prefix = f"{side[1]} " if (side := _PSEUDO_ELEMENT.search(selector)) else ""
         ranked = [(important, _specificity(selector), prefix + name, value) for important, name, value in declarations]
