@@ -4,7 +4,6 @@ import itertools
 import os
 import shutil
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 
@@ -14,6 +13,7 @@ from lexmesh.io.fields import InputRow, ReadOptions, Schema
 from lexmesh.io.json_files import object_rows, parsed_json
 from lexmesh.io.outputs import Output
 from lexmesh.jobs.kinds import AnyJobKind
+from lexmesh_core.disk import temporary_file
 from lexmesh_dbs.tables import STDIN, find_columns, name_of
 
 
@@ -50,7 +50,7 @@ def _arriving_rows(schema: Schema, encoding: str) -> Iterator[InputRow] | None:
 
 def _put_back(head: bytes) -> None:
     """Make standard input a file that has `head`, and then all that the pipe still brings."""
-    with tempfile.TemporaryFile() as copy:
+    with temporary_file() as copy:
         copy.write(head)
         shutil.copyfileobj(sys.stdin.buffer, copy)
         copy.flush()

@@ -4,7 +4,6 @@ import hashlib
 import itertools
 import json
 import pickle
-import tempfile
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
@@ -23,6 +22,7 @@ from lexmesh.jobs.identity import Grounds
 from lexmesh.jobs.kinds import AnyJobKind
 from lexmesh.jobs.workers import Batch, Cluster, judge_on_processes
 from lexmesh.results import Failure, Result
+from lexmesh_core.disk import temporary_file
 from lexmesh_core.errors import InputError
 from lexmesh_core.progress import bar, say, track
 from lexmesh_dbs.tables import Source
@@ -91,7 +91,7 @@ def run_job(
         raise InputError("--workers must be at least 1.")
     format, source, settings = formats.format_of(str(output), format), locate(source), client.settings
     check_output(source, output, overwrite=overwrite)
-    with tempfile.TemporaryFile() as scratch, tempfile.TemporaryFile() as cells, ExitStack() as stack:
+    with temporary_file() as scratch, temporary_file() as cells, ExitStack() as stack:
         table = None if format == formats.JSON_LINES else ResultTable(format, ("id", *kind.columns, "error"), cells)
         spool = _Spool(scratch, kind.batches(_read(kind, source, options or ReadOptions(), table)))
         pairs = (kind.as_pair(row) for batch in spool.after(0) for row in batch if not isinstance(row, Failure))

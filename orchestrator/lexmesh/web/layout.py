@@ -10,7 +10,7 @@ from lexmesh_services.nlp.document import grids
 from lexmesh_services.nlp.document.json_records import find_json
 
 _FENCED = re.compile(
-    r"^[ \t]*(?P<fence>`{3,}|~{3,})[^\n`]*\n(?P<code>.*?)(?:\n?^[ \t]*(?P=fence)[ \t\r]*$\n?|\Z)",
+    r"^[ \t]*(?P<fence>`{3,}+|~{3,}+)[^\n`]*+\n(?P<code>.*?)(?:\n?^[ \t]*(?P=fence)[ \t\r]*$\n?|\Z)",
     re.MULTILINE | re.DOTALL,
 )
 

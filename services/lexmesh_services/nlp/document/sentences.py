@@ -18,7 +18,7 @@ _STOP = r"(?:(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]{2})(?<!\.[a-zA-Z])\.|
 _TRAILERS = rf"(?:[{re.escape(CLOSERS)}*_]| ?\[[\^\d, ]{{1,20}}\]){{0,6}}+"
 _END = re.compile(rf"{_STOP}{_TRAILERS}(?:\s|\\n)++|[。！？।؟۔።။։]{_TRAILERS}\s*+")
 _PAUSES = [re.compile(pause) for pause in (r"[;；]\s*|\n\s*", r",\s+|[，、،]", r"\s+")]
-_LINE = re.compile(r"[^\n]*\n\s*(?=(?P<next_word>\S{1,40}))|[^\n]+")
+_LINE = re.compile(r"[^\n]*+\n\s*+(?=(?P<next_word>\S{1,40})|)|[^\n]+")
 
 
 def sentences(text: str, stretch: range) -> Iterator[range]:
