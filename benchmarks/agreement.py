@@ -16,7 +16,7 @@ from statistics import fmean
 
 from huggingface_hub import hf_hub_download
 
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh_services.basic.neural.engine import PRESETS, Scores, load_model
 from lexmesh_services.basic.neural.engine.hub import PRESET_FILES
 from lexmesh_services.judges.base import LABELS

@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 
 GROWTH = 10
 

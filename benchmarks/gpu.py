@@ -16,7 +16,7 @@ from pathlib import Path
 import torch
 from transformers import AutoTokenizer
 
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh_services.basic.neural.engine import load_model
 from lexmesh_services.basic.neural.engine.loading import prepared_model
 from lexmesh_services.basic.neural.engine.transformers.weights import load_network

@@ -15,7 +15,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 from lexmesh import Verdict
 from lexmesh.entailment import EntailmentClient
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh.nodes import client_node
 from lexmesh.settings import Settings
 from lexmesh_services.judges.hybrid.proofs import RULES

@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 import processor
 
 from lexmesh import Client, Pair
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from sites import running_site
 
 SIZES = {"small": 2, "large": 200}  # In pairs. A text is all of theirs, and an answer a fifth of their hypotheses.

@@ -8,7 +8,7 @@ import time
 from statistics import fmean
 
 from lexmesh import Client
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 
 CLAIM = "Ingrid Dahl repaired the lighthouse."
 PLANTED = {

@@ -17,7 +17,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh_dbs.downloads.nltk_data import nltk_corpus
 
 WORDS = 10_000

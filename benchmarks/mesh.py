@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from lexmesh import Client, Pair
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh_services.runtime.registry import CONTRACTS
 
 MIN_RATIO = 0.7

@@ -126,7 +126,7 @@ def compare(
 
 
 def main() -> None:
-    from lexmesh.io.reader import read_whole
+    from lexmesh.io.datasets import read_whole
     from lexmesh_core import limits
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 import spacy
 
 from lexmesh import Client
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh_core.garbage import collect_rarely
 from lexmesh_dbs.downloads.spacy_models import spacy_model
 from lexmesh_dbs.packs import load_pack

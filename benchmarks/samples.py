@@ -20,7 +20,7 @@ from lexmesh_dbs.downloads.nltk_data import nltk_corpus
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.store import Relation
 from lexmesh_dbs.store_set import StoreSet
-from lexmesh_services.align.expansion import MIN_PLACE_SHARE, MIN_SCORE
+from lexmesh_services.align.expansion import MIN_LINK_SCORE, MIN_PLACE_SHARE
 
 COMMON, DRAWN = 3_000, 100
 
@@ -49,7 +49,7 @@ def facts(arguments: argparse.Namespace) -> None:
         for (relation,) in store.rows("SELECT DISTINCT relation FROM links WHERE service = ?", arguments.service):
             rows = store.rows(
                 "SELECT key, value FROM links WHERE service = ? AND relation = ? AND score >= ? AND pattern = ''",
-                *(arguments.service, relation, MIN_PLACE_SHARE if relation == Relation.IN else MIN_SCORE),
+                *(arguments.service, relation, MIN_PLACE_SHARE if relation == Relation.IN else MIN_LINK_SCORE),
             )
             print(f"\n{store.resource.title}, {relation}: {len(rows):,} links")
             for key, value in chance.sample(rows, min(arguments.each, len(rows))):

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from statistics import fmean
 
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh.nodes import client_node
 from lexmesh.settings import Settings
 from lexmesh_protos.v1.entailment_pb2 import Statement

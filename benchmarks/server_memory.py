@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from lexmesh import Client
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh.nodes import client_node
 from lexmesh.settings import Settings
 from lexmesh_core.contracts import PARSER

@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lexmesh import Client, Pair, Verdict
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh_dbs.importers.files import read_terminology
 from lexmesh_dbs.importers.terminology.concepts import Terminology
 from lexmesh_dbs.packs import load_pack

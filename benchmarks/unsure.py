@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from lexmesh import Client
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh_services.judges.hybrid.judge import HybridJudge
 from lexmesh_services.judges.second_opinion import MARGINS, is_unsure
 

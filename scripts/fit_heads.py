@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from derived_examples import buried, corrected, crossed, disowned, joined, quoted, swapped
 
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh.nodes import client_node
 from lexmesh.settings import Settings
 from lexmesh_core.contracts import Caller

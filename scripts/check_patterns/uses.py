@@ -16,9 +16,9 @@ import regex
 from lexmesh_dbs.packs import BUILT_IN, Pack, read_pack
 from lexmesh_dbs.wikipedia.claims import ClaimExtractor
 from lexmesh_services.basic.parser.cleaning import Cleaner
-from lexmesh_services.basic.parser.quantities.cells import HeaderReader
-from lexmesh_services.basic.parser.quantities.reader import QuantityReader
-from lexmesh_services.basic.parser.quantities.units import UnitReader
+from lexmesh_services.basic.parser.quantities.cells import HeaderParser
+from lexmesh_services.basic.parser.quantities.parser import QuantityParser
+from lexmesh_services.basic.parser.quantities.units import UnitParser
 from lexmesh_services.basic.parser.trees import TreeBuilder
 from lexmesh_services.complex.check.citations import Citations
 from lexmesh_services.complex.check.sources import SourceNames
@@ -66,9 +66,9 @@ def _modules() -> list[ModuleType]:
 
 def _users_of(pack: Pack) -> Iterator[object]:
     """Yield the objects that compose patterns from `pack`."""
-    quantities = QuantityReader(pack.quantities)
+    quantities = QuantityParser(pack.quantities)
     yield TreeBuilder(pack, quantities)
-    yield HeaderReader(pack.quantities, UnitReader(pack.quantities))
+    yield HeaderParser(pack.quantities, UnitParser(pack.quantities))
     yield Cleaner(pack.words, bool)
     yield Citations("", SourceNames([]), pack.phrasebook.citations)
     yield from [ClaimExtractor(pack)] if pack.wikipedia else ()

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from hostile_texts import EVERYTHING, HTML, MARKS, NUMBER_FORMATS, QUANTITIES, RECORDS, SPACES, WORDS
 from lexmesh import Client, InputError
+from lexmesh.io.datasets import read_pairs
 from lexmesh.io.documents import read_file
-from lexmesh.io.reader import read_pairs
 from lexmesh_core import limits
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.tables.inputs import InMemoryFile
@@ -19,8 +19,8 @@ from lexmesh_protos.v1.check_pb2 import Source, SourcedAnswer
 from lexmesh_protos.v1.fitness_pb2 import Span
 from lexmesh_protos.v1.parser_pb2 import CellText
 from lexmesh_services.basic.parser.cleaning import MAX_PIECE_CHARACTERS, Cleaner
-from lexmesh_services.basic.parser.quantities.cells import CellReader
-from lexmesh_services.basic.parser.quantities.reader import QuantityReader
+from lexmesh_services.basic.parser.quantities.cells import CellParser
+from lexmesh_services.basic.parser.quantities.parser import QuantityParser
 from lexmesh_services.complex.check.answer import Answer
 from lexmesh_services.judges.verbatim.tokens import lines_of_code
 from lexmesh_services.nlp.document import Excerpt, Place, markdown, read_document
@@ -141,4 +141,4 @@ def _cleaner():
 @cache
 def quantity_readers(language):
     settings = load_pack(language).quantities
-    return (reader := QuantityReader(settings)), CellReader(settings, reader)
+    return (reader := QuantityParser(settings)), CellParser(settings, reader)

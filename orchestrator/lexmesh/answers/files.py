@@ -11,10 +11,10 @@ from xml.etree.ElementTree import Element
 from lexmesh.answers.metrics import MetricsAccumulator, ValidationMetrics
 from lexmesh.answers.questions import SHAPE, Question, checked_question
 from lexmesh.answers.results import Validation
+from lexmesh.io.datasets import HEAD_CHARACTERS
 from lexmesh.io.formats import ERROR, JSON_LINES, Chunk
 from lexmesh.io.json_files import json_lines, parsed_json
 from lexmesh.io.outputs import check_output, open_output
-from lexmesh.io.reader import HEAD_CHARACTERS
 from lexmesh.io.rte_xml import xml_elements
 from lexmesh.results import Failure, Result
 from lexmesh_core.errors import InputError

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from lexmesh.answers import index_file
 from lexmesh.answers.passages import ROW, SUFFIXES, IndexedPassage, Table, is_structured, is_wiki_dump, read_contents
-from lexmesh.io.documents import DOCUMENT_SUFFIXES, READER_VERSION, UnreadableDocumentError, is_document
+from lexmesh.io.documents import DOCUMENT_SUFFIXES, EXTRACTION_VERSION, UnreadableDocumentError, is_document
 from lexmesh.io.documents.transcript import missing_from
 from lexmesh.results import Result
 from lexmesh_core import limits
@@ -72,13 +72,13 @@ class _File(NamedTuple):
     path: str
     digest: bytes
     stamp: str = ""  # Its size and times when it was last found to have that digest.
-    reader: int = 0  # The `READER_VERSION` that read it.
+    reader: int = 0  # The `EXTRACTION_VERSION` that read it.
     unread: str = "[]"
 
     @property
     def is_outdated(self) -> bool:
         """True if this version of lexmesh would read the same bytes otherwise."""
-        return self.reader < READER_VERSION and is_structured(Path(self.path))
+        return self.reader < EXTRACTION_VERSION and is_structured(Path(self.path))
 
 
 class DocumentIndex:
@@ -227,7 +227,7 @@ class DocumentIndex:
             return "unchanged"
         parts, unread = read_contents(path, self._language)
         self._remove(path)
-        values = (str(path), digest, stamp, READER_VERSION, json.dumps(unread))
+        values = (str(path), digest, stamp, EXTRACTION_VERSION, json.dumps(unread))
         file_id = self._db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
         found = self._with_tables_stored(parts, file_id)
         for batch in limits.batches(found, lambda passage: len(passage.text), BATCH_CHARACTERS, PASSAGES_PER_BATCH):

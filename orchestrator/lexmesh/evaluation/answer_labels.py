@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from lexmesh.check.files import ANSWERS, to_answer
 from lexmesh.check.rows import ANSWER_KEYS, SourcedAnswer, checked_answer
+from lexmesh.io.datasets import rows_of
 from lexmesh.io.fields import ReadOptions
 from lexmesh.io.json_files import parsed_json
-from lexmesh.io.reader import rows_of
 from lexmesh.results import Failure
 from lexmesh_core.errors import InputError
 from lexmesh_core.progress import say

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lexmesh.evaluation.answer_labels import LabelledAnswer, answers_in, answers_of, is_answer
+from lexmesh.io.datasets import locate, pairs_of
 from lexmesh.io.fields import MissingColumnsError, ReadOptions
-from lexmesh.io.reader import locate, pairs_of
 from lexmesh.pairs import Pair, checked_row
 from lexmesh.results import Failure, Label
 from lexmesh_core.errors import InputError

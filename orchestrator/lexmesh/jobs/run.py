@@ -13,9 +13,9 @@ from typing import IO, Any
 
 from lexmesh.entailment import EntailmentClient
 from lexmesh.io import formats
+from lexmesh.io.datasets import input_rows, locate
 from lexmesh.io.fields import ReadOptions
 from lexmesh.io.outputs import check_output, open_output
-from lexmesh.io.reader import input_rows, locate
 from lexmesh.io.result_tables import ResultTable
 from lexmesh.io.xlsx import write_workbook
 from lexmesh.jobs.identity import Grounds

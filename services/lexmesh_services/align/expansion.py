@@ -24,7 +24,7 @@ from lexmesh_services.nlp.paths import PATH_RULES, apply_rule, is_directed
 from lexmesh_services.nlp.terms import Term, TermIndex, terms, verb_phrases
 from lexmesh_services.nlp.tree import Tree, only
 
-MIN_SCORE = 0.5  # Below it, a name or the opposite of a word more often means something else.
+MIN_LINK_SCORE = 0.5  # Below it, a name or the opposite of a word more often means something else.
 MIN_PLACE_SHARE = 0.75  # Of the people of all places of a name. Half of the Cambridges are in America.
 MAX_PLACES_TRIED = 50  # For one path rule.
 DEFINED_HERE = "the text's own definition"
@@ -204,7 +204,7 @@ def _expand_forward(job: ExpansionJob, term: Term, fact: Fact, service: LookupCo
             job.aliases[value].append(_Alias(term, fact))
     if job.text is None or job.index is None:
         job.add(term.tokens, fact, service)
-    elif service is ANTONYMS and fact.score < MIN_SCORE:
+    elif service is ANTONYMS and fact.score < MIN_LINK_SCORE:
         return
     elif term.pos == "ADP":
         if any(edge.role == value for edge in job.text.edges):
@@ -269,7 +269,7 @@ def _expand_inverse(job: ExpansionJob, term: Term, fact: Fact, alias: _Alias, se
             term=fact.term, relation=fact.relation, value=alias.term.text, score=fact.score * alias.fact.score
         )
         joined.source = " + ".join(dict.fromkeys((fact.source, alias.fact.source)))
-        if joined.score >= MIN_SCORE:
+        if joined.score >= MIN_LINK_SCORE:
             job.add(alias.term.tokens, joined, service, inverse=True)
 
 
@@ -278,7 +278,7 @@ def _applies_to_name(job: ExpansionJob, term: Term, fact: Fact) -> bool:
 
     Lookups ignore case, but "a nice hotel" is not in France and "us" is no country.
     """
-    if fact.score < (MIN_PLACE_SHARE if fact.relation == Relation.IN and not fact.imported else MIN_SCORE):
+    if fact.score < (MIN_PLACE_SHARE if fact.relation == Relation.IN and not fact.imported else MIN_LINK_SCORE):
         return False
     if fact.relation == Relation.STANDS_FOR:
         is_redefined = term.text in job.definitions and fact.source != DEFINED_HERE

@@ -10,7 +10,7 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.parser_pb2 import CUE_LOCATIVE
 from lexmesh_protos.v1.transformation_pb2 import Expansion
-from lexmesh_services.align.expansion import MIN_SCORE, ExpansionJob
+from lexmesh_services.align.expansion import MIN_LINK_SCORE, ExpansionJob
 from lexmesh_services.nlp.tree import OF_PLACE, Tree
 
 _Qualified = list[tuple[str, str]]  # The folded name of a place, and of one that the text puts it in.
@@ -89,7 +89,7 @@ def _is_region(facts: Sequence[Fact], homes: set[str]) -> bool:
 
 
 def _containers(facts: Iterable[Fact]) -> set[str]:
-    return {fold(fact.value) for fact in facts if fact.relation == Relation.IN and fact.score >= MIN_SCORE}
+    return {fold(fact.value) for fact in facts if fact.relation == Relation.IN and fact.score >= MIN_LINK_SCORE}
 
 
 def _parts(tree: Tree, tokens: range) -> list[range]:

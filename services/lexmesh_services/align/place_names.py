@@ -7,7 +7,7 @@ from lexmesh_core.lookups import Lookups
 from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
-from lexmesh_services.align.expansion import MIN_SCORE, ExpansionJob
+from lexmesh_services.align.expansion import MIN_LINK_SCORE, ExpansionJob
 from lexmesh_services.nlp.terms import Term
 
 
@@ -19,7 +19,7 @@ def mark_other_places(jobs: Sequence[ExpansionJob], lookups: Lookups) -> None:
     found = [(job, *nested) for job in jobs for nested in _nested_names(job)]
     facts_by_query = lookups.ask(BACKGROUND, (long.query for _, long, _, _ in found))
     for job, long, short, is_in_text in found:
-        facts = [fact for fact in facts_by_query.get(long.query, ()) if fact.score >= MIN_SCORE]
+        facts = [fact for fact in facts_by_query.get(long.query, ()) if fact.score >= MIN_LINK_SCORE]
         place = next((fact for fact in facts if fact.relation == Relation.IN), None)
         if place and all(fold(fact.value) != fold(short.text) for fact in facts):
             fact = Fact(term=long.text, relation=Relation.HAS_WORD, value=short.text, score=1, source=place.source)

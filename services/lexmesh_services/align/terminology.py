@@ -13,7 +13,7 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.transformation_pb2 import Expansion
 from lexmesh_services.align.direction import carries_over
-from lexmesh_services.align.expansion import MAX_PLACES_TRIED, MIN_SCORE, NAMING, ExpansionJob
+from lexmesh_services.align.expansion import MAX_PLACES_TRIED, MIN_LINK_SCORE, NAMING, ExpansionJob
 from lexmesh_services.nlp.regrouping import Regrouping
 from lexmesh_services.nlp.scope import is_downward
 from lexmesh_services.nlp.terms import is_bare
@@ -78,7 +78,7 @@ def link_terms(job: ExpansionJob) -> tuple[Regrouping, Regrouping] | None:
 
 def _is_terminological(fact: Fact) -> bool:
     is_used = fact.relation in NAMING or fact.relation == Relation.HYPERNYM
-    return fact.imported and is_used and not fact.pattern and fact.score >= MIN_SCORE
+    return fact.imported and is_used and not fact.pattern and fact.score >= MIN_LINK_SCORE
 
 
 def _links(job: ExpansionJob, term: range, expansions: Iterable[Expansion]) -> list[_Link]:
@@ -170,7 +170,7 @@ def _support(job: ExpansionJob, term: range, token: int) -> Iterator[range]:
     for expansion in job.expansions:
         fact, tokens = expansion.fact, range(expansion.start, expansion.end)
         implies = expansion.inverse or fact.relation in (*NAMING, Relation.DERIVATION)
-        if token in tokens and implies and (tokens != term or not fact.imported) and fact.score >= MIN_SCORE:
+        if token in tokens and implies and (tokens != term or not fact.imported) and fact.score >= MIN_LINK_SCORE:
             yield from _places(job, fold(fact.term if expansion.inverse else fact.value))
 
 

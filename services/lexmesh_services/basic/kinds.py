@@ -16,7 +16,7 @@ from lexmesh_dbs.normalize import fold
 from lexmesh_dbs.store import Entry, EntrySource, Relation, Store
 from lexmesh_services.basic.sources import Sources, withdrawal_of
 
-MIN_SCORE = 0.4  # Of a chain, as of a wordnet's own links.
+MIN_CHAIN_SCORE = 0.4  # Of a chain, as of a wordnet's own links.
 MIN_BUILT_IN_SCORE = 0.82  # For a wordnet's link to be part of a chain. Below it is a word's second or third sense.
 MAX_VIA = 20  # Of a longer chain, only the two ends are shown.
 
@@ -196,7 +196,7 @@ class KindGraph:
         tag = "NOUN" if entry.pos == "PROPN" else entry.pos
         is_name = entry.pos == "PROPN" and path and path.step.entry.value.islower()
         is_other_word = path and tag and (is_name or tag != (pos or "NOUN"))
-        if is_vague or is_other_word or score < MIN_SCORE or entry.relation == Relation.PREFERRED:
+        if is_vague or is_other_word or score < MIN_CHAIN_SCORE or entry.relation == Relation.PREFERRED:
             return None
         if self._withdrawals and not withdrawal:
             withdrawal = self._withdrawal_of(path, step)

@@ -10,7 +10,7 @@ from lexmesh_dbs.wikipedia import AMBIGUOUS_SCORE, article_of
 from lexmesh_services.basic.sources import Sources, in_force
 
 MAX_STEPS = 4
-MIN_SCORE = 0.5  # Below it a name more often means another place, and a chain through it would mislead.
+MIN_PLACE_SCORE = 0.5  # Below it a name more often means another place, and a chain through it would mislead.
 MIN_RIVAL_SHARE = 0.1  # Of the people who live in places of one name, for those in one container to make it ambiguous.
 
 _FOLLOWING = {
@@ -67,7 +67,7 @@ def add_containers(
                 score = round(chain.score * link.score, 2)
                 # Two names for a third need not be each other's: that is what makes a name ambiguous.
                 follows = (chain.relation, link.relation) in _FOLLOWING and (is_imported(last) or is_imported(link))
-                if not follows or score < MIN_SCORE or reached in known or reached[2] == chain.term:
+                if not follows or score < MIN_PLACE_SCORE or reached in known or reached[2] == chain.term:
                     continue
                 is_article = bool(article_of(last.source))
                 is_doubtful = is_article or not is_imported(link)  # A lab that names a place twice means one place.
@@ -109,7 +109,7 @@ class _Gazetteer:
         around = {name: containers for name, containers in around.items() if place not in containers}
         located = {name: containers for name, containers in around.items() if containers}
         if link.relation == Relation.IS:
-            return all(name in self._containers(place, MIN_SCORE) for name in located)
+            return all(name in self._containers(place, MIN_PLACE_SCORE) for name in located)
         if located:
             container = fold(link.value)
             is_confirmed = all(name in self._containers(place, 1 - MIN_RIVAL_SHARE) for name in located)

@@ -8,13 +8,13 @@ from functools import cache
 import pytest
 
 from lexmesh.evaluation.labels import gold_labels
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.packs.features import FEATURES
 from lexmesh_dbs.wikipedia.claims import ClaimExtractor
 from lexmesh_dbs.wikipedia.dump import Page
 from lexmesh_protos.v1.parser_pb2 import CUE_UNSPECIFIED
-from lexmesh_services.basic.parser.quantities.reader import QuantityReader, Usage
+from lexmesh_services.basic.parser.quantities.parser import QuantityParser, Usage
 from lexmesh_services.basic.parser.words import WordClasses
 from support import DATA
 
@@ -46,7 +46,7 @@ def probes():
 
 @cache
 def reader(lang):
-    return QuantityReader(load_pack(lang).quantities)
+    return QuantityParser(load_pack(lang).quantities)
 
 
 def readings(lang, text):

@@ -2,7 +2,7 @@ import pytest
 
 from lexmesh import Client, Failure, InputError, Pair
 from lexmesh.evaluation.labels import gold_labels
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh_services.basic.neural.engine.presets import model_for
 from support import DATA, assert_refused, lexmesh
 

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from lexmesh import InputError
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from support import assert_refused, lexmesh
 
 ROW = '{"text": "Mira owns a beagle.", "hypothesis": "Mira owns a dog."'

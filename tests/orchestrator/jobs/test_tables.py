@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from lexmesh import InputError, ReadOptions
 from lexmesh.io import formats, result_tables
+from lexmesh.io.datasets import read_whole
 from lexmesh.io.outputs import Output
-from lexmesh.io.reader import read_whole
 from lexmesh.io.result_tables import ResultTable
 from lexmesh.io.xlsx import CUT_MARK, MAX_CELL_LENGTH
 from support import COMMAND

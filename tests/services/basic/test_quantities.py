@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lexmesh_dbs.packs import load_pack
-from lexmesh_services.basic.parser.quantities.reader import QuantityReader
+from lexmesh_services.basic.parser.quantities.parser import QuantityParser
 from lexmesh_services.nlp.intervals import OPAQUE
 
-READERS = {language: QuantityReader(load_pack(language).quantities) for language in ("en", "ro", "zh")}
+READERS = {language: QuantityParser(load_pack(language).quantities) for language in ("en", "ro", "zh")}
 READER = READERS["en"]
 
 SMALL = """

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lexmesh import Client
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from support import DATA
 
 # Each text entails its hypothesis, and the hypothesis does not entail the text.

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lexmesh import Client, InputError, LexmeshError, Pair
 from lexmesh.evaluation.labels import gold_labels
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh_services.nlp.language_id import languages_of
 from support import DATA
 

@@ -11,7 +11,7 @@ import pytest
 
 import steady
 from labs import MESH
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh_dbs.importers import Import, install
 from lexmesh_dbs.store import Entry
 from network import hosts

@@ -12,7 +12,7 @@ from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
 from grpc_reflection.v1alpha.reflection_pb2_grpc import ServerReflectionStub
 
 from lexmesh import Client, DeadlineError, InputError, MembershipError, UnavailableError
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh.nodes import serving
 from lexmesh.settings import Settings
 from lexmesh_services.mesh.server import DRAIN_S

@@ -11,7 +11,7 @@ import pytest
 
 import lexmesh_services
 from lexmesh import Client, Pair
-from lexmesh.io.reader import read_whole
+from lexmesh.io.datasets import read_whole
 from lexmesh.nodes import serving
 from lexmesh.settings import Settings
 from lexmesh_core.contracts import ENTAILMENT, NEURAL

@@ -16,7 +16,7 @@ MIN_CONFIDENCE = 0.5  # Below it, the file itself takes something to be more lik
 
 def read(file: Input, pack: Pack) -> Terminology:
     """Return the synsets of the lexicons in the pack's language. Those that they require or extend are not fetched."""
-    reader = _Reader(pack)
+    reader = _Parser(pack)
     for number, tag in enumerate(start_tags(file)):
         if not number and tag.name != "LexicalResource":
             raise InputError(
@@ -34,7 +34,7 @@ def read(file: Input, pack: Pack) -> Terminology:
     return reader.finish()
 
 
-class _Reader:
+class _Parser:
     """Gathers synsets from start tags, each of which belongs to the last lexicon, entry, sense or synset before it."""
 
     def __init__(self, pack: Pack) -> None:

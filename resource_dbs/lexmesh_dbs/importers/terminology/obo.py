@@ -39,7 +39,7 @@ class _Clause(NamedTuple):
 
 def read(file: Input, pack: Pack) -> Terminology:
     """Return the terms of an OBO file, in the pack's language. The ontologies that it imports are not fetched."""
-    reader = _Reader(pack)
+    reader = _Parser(pack)
     with file.text() as lines:
         for number, line in _joined(lines):
             try:
@@ -63,7 +63,7 @@ def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
             yield number, whole
 
 
-class _Reader:
+class _Parser:
     """Gathers terms from lines, each of which belongs to the last stanza before it."""
 
     def __init__(self, pack: Pack) -> None:

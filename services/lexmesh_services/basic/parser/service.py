@@ -8,8 +8,8 @@ from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.node_pb2 import ResourceDescription
 from lexmesh_services.basic.parser.cleaning import Cleaner, Piece
 from lexmesh_services.basic.parser.pipeline import Pipeline
-from lexmesh_services.basic.parser.quantities.cells import CellReader
-from lexmesh_services.basic.parser.quantities.reader import QuantityReader
+from lexmesh_services.basic.parser.quantities.cells import CellParser
+from lexmesh_services.basic.parser.quantities.parser import QuantityParser
 from lexmesh_services.basic.parser.tokenizing import WordSplitter
 from lexmesh_services.basic.parser.trees import TreeBuilder
 from lexmesh_services.nlp.document import markdown
@@ -26,8 +26,8 @@ class Parser(Service):
     def __init__(self, config: ServiceConfig) -> None:
         super().__init__(config)
         self._pack = pack = load_pack(config.language)
-        quantities = QuantityReader(pack.quantities)
-        self._builder, self._cells = TreeBuilder(pack, quantities), CellReader(pack.quantities, quantities)
+        quantities = QuantityParser(pack.quantities)
+        self._builder, self._cells = TreeBuilder(pack, quantities), CellParser(pack.quantities, quantities)
         self._pipeline = Pipeline(pack, self._builder.join_affixes) if pack.parser.model else WordSplitter(pack)
         self._cleaner = Cleaner(pack.words, self._pipeline.is_word)
 

@@ -14,8 +14,8 @@ from lexmesh_services.basic.parser.cleaning import Piece
 from lexmesh_services.basic.parser.concord import Negations
 from lexmesh_services.basic.parser.dependencies import LabelScheme, attach_count, restore_subjects
 from lexmesh_services.basic.parser.quantities import labels
+from lexmesh_services.basic.parser.quantities.parser import Found, QuantityParser, Usage
 from lexmesh_services.basic.parser.quantities.phrases import LETTER, any_of
-from lexmesh_services.basic.parser.quantities.reader import Found, QuantityReader, Usage
 from lexmesh_services.basic.parser.words import WordClasses
 
 MAX_REMARK_CHARACTERS = 400
@@ -28,7 +28,7 @@ _ALPHANUMERIC = re.compile(LETTER)
 class TreeBuilder:
     """Adds to spaCy's parse what one language's pack knows: relations, names, quantities and cues."""
 
-    def __init__(self, pack: Pack, quantities: QuantityReader) -> None:
+    def __init__(self, pack: Pack, quantities: QuantityParser) -> None:
         self._settings = pack.parser
         self._words = WordClasses(pack)
         self._scheme = LabelScheme(pack.parser)

@@ -25,7 +25,7 @@ CLASSES = (
     {COUNT, MEASURE, YEAR},
     {PERSON, ORGANISATION, JOB, COUNTRY},
 )
-MIN_SCORE = 0.85  # Of a link to a hypernym. Below it, the link runs through a rare sense.
+MIN_HYPERNYM_SCORE = 0.85  # Of a link to a hypernym. Below it, the link runs through a rare sense.
 YEAR_DAYS = range(360, 370)
 
 
@@ -55,7 +55,11 @@ class AnswerTypes:
         nouns = [*((word.lemma, "NOUN") for word in foci), *(term for term in terms if term[1])]
         facts = lookups.ask(SYNONYMS, nouns, among) | lookups.ask(BACKGROUND, (t for t in terms if not t[1]), among)
         self._hypernyms = {
-            query: {fold(fact.value) for fact in query_facts if fact.relation == "hypernym" and fact.score >= MIN_SCORE}
+            query: {
+                fold(fact.value)
+                for fact in query_facts
+                if fact.relation == "hypernym" and fact.score >= MIN_HYPERNYM_SCORE
+            }
             for query, query_facts in facts.items()
         }
 

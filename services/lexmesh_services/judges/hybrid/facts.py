@@ -16,7 +16,7 @@ from lexmesh_services.judges.rules.vocabulary import direction
 
 FACTS = "facts"  # Its name in `Options.without`.
 MAX_FACTS = 4
-MIN_SCORE = 0.5
+MIN_TOLD_SCORE = 0.5
 MIN_ACRONYM_SCORE = 0.9  # Below it are codes such as "CA", which mostly stand for something else.
 
 
@@ -53,7 +53,7 @@ def _is_relevant(case: Case, mapped: Mapped) -> bool:
 def _is_news(case: Case, mapped: Mapped) -> bool:
     """Tell whether the mapping rests on a sure fact of a kind that models lack."""
     service, fact = mapped.message.service, mapped.message.fact
-    if mapped.match not in (pb.MATCH_IMPLIES, pb.MATCH_OPPOSITE) or fact.score < MIN_SCORE or fact.pattern:
+    if mapped.match not in (pb.MATCH_IMPLIES, pb.MATCH_OPPOSITE) or fact.score < MIN_TOLD_SCORE or fact.pattern:
         return False
     if fact.imported:
         return True

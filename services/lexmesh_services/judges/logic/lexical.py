@@ -16,7 +16,7 @@ from lexmesh_services.nlp.scope import is_landmark
 from lexmesh_services.nlp.spelling import marked
 from lexmesh_services.nlp.tree import NOUNS, OF_PLACE, Tree, only
 
-MIN_SCORE = 0.5  # Of a synonym or a place. A wider word in the same position is seldom an accident.
+MIN_EDIT_SCORE = 0.5  # Of a synonym or a place. A wider word in the same position is seldom an accident.
 MIN_FIRST_SENSE_SCORE = 0.85  # No link of a word's second sense scores more than 0.84.
 MAX_TERM_TOKENS = 4
 MAX_UNLINKED_WORDS = 3
@@ -102,9 +102,9 @@ def _facts(analysis: Analysis, old: int, new: int) -> Iterator[Link]:
         if not stated or old not in stated or text.words[old].past != hypothesis.words[new].past:
             continue
         change = Change.WIDER if expansion.inverse else Change.NARROWER
-        if fact.relation in _EQUIVALENCES and fact.score >= MIN_SCORE:
+        if fact.relation in _EQUIVALENCES and fact.score >= MIN_EDIT_SCORE:
             yield Link(stated, claimed, Change.SAME, fact)
-        elif fact.relation == Relation.IN and fact.score >= MIN_SCORE and text.has_cue(old, *OF_PLACE):
+        elif fact.relation == Relation.IN and fact.score >= MIN_EDIT_SCORE and text.has_cue(old, *OF_PLACE):
             yield Link(stated, claimed, None if is_landmark(text, old) else change, fact, is_whole_phrase=True)
         elif fact.relation == Relation.HYPERNYM and not hypothesis.is_name(new):
             yield Link(stated, claimed, change, fact)

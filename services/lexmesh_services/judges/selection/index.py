@@ -48,8 +48,14 @@ class SegmentIndex:
 
     def among(self, sources: Collection[int]) -> Numbers:
         """Return the segments of the texts of these sources, or of all if none is named."""
-        chosen = sorted(set(sources)) or range(len(self.documents))
-        own = (range(self.labels_of(each).stop, self._starts[each + 1]) for each in chosen)
+        return self._of(sorted(set(sources))) if sources else self._of_all
+
+    @cached_property
+    def _of_all(self) -> Numbers:
+        return self._of(range(len(self.documents)))
+
+    def _of(self, sources: Iterable[int]) -> Numbers:
+        own = (range(self.labels_of(each).stop, self._starts[each + 1]) for each in sources)
         return np.fromiter(itertools.chain.from_iterable(own), np.intp)
 
     def labels_of(self, source: int) -> range:
@@ -61,14 +67,14 @@ class SegmentIndex:
         words = [
             word for word in words_of(claim) if len(word) >= MIN_STEM_LETTERS or not word.isascii() or word.isdigit()
         ]
-        found = {self.places[number] for word in words if self._has_labels for number in self.find(word)}
+        found = {self.places[number] for word in words if self.has_labels for number in self.find(word)}
         labels = [document.labels for document in self.documents]
         kinds = {labels[source][segment] for source, segment in found if segment < len(labels[source])}
         for source in {place.source for place in places}:
             yield from (Place(source, segment) for segment, kind in enumerate(labels[source]) if kind in kinds)
 
     @cached_property
-    def _has_labels(self) -> bool:
+    def has_labels(self) -> bool:
         return any(document.labels for document in self.documents)
 
     def with_leads(self, number: int) -> list[int]:

@@ -36,7 +36,7 @@ def best_places(
     inherited, similarities = matches, np.maximum(similarities, 0)
     for _ in range(LEAD_LEVELS):
         inherited = np.maximum(matches, inherited[:, index.leads])
-    for source in range(len(index.documents)):
+    for source in range(len(index.documents)) if index.has_labels else ():
         if labels := index.labels_of(source):  # They stand over all of its text.
             own = slice(labels.stop, labels.start + len(index.documents[source].segments))
             inherited[:, own] = np.maximum(inherited[:, own], matches[:, labels].max(axis=1, keepdims=True))

@@ -101,7 +101,7 @@ def _blocks(text: str) -> list[Block]:
         return _paragraphs(text)
     found = _parser().parse(source := _as_parsed(text))
     is_cut_short = any(token.level >= MAX_NESTING - 1 for token in found)  # markdown-it drops all that follows.
-    return _paragraphs(text) if is_cut_short else list(_BlockReader(source).read(found))
+    return _paragraphs(text) if is_cut_short else list(_BlockParser(source).read(found))
 
 
 def tokens(text: str) -> list["Token"]:
@@ -142,7 +142,7 @@ def _parser() -> "MarkdownIt":
     return MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").disable(plain)
 
 
-class _BlockReader:
+class _BlockParser:
     """Walks markdown-it's tokens. They give lines but no offsets, so each run of text is found again in the source."""
 
     def __init__(self, source: str) -> None:

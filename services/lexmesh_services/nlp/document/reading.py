@@ -35,7 +35,7 @@ def read_document(text: str, labels: Iterable[tuple[str, str]] = ()) -> Document
     document = Document(text)
     for kind, label in labels:
         document.labels += [kind] if document.add(pb.BLOCK_HEADING, [[label]], NO_LEAD) != NO_LEAD else []
-    _Reader(document).read()
+    _Segmenter(document).read()
     return document
 
 
@@ -64,7 +64,7 @@ def _blanked(text: str, data: Iterable[Data]) -> str:
     return markdown.overwritten(text, ((each.characters, "\n\n") for each in data))
 
 
-class _Reader:
+class _Segmenter:
     """Turns blocks into segments, and links each to the one that brings it in."""
 
     def __init__(self, document: Document) -> None:

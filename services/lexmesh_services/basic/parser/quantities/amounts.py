@@ -3,9 +3,9 @@
 import re
 
 from lexmesh_dbs.packs.schema import QuantitySettings
-from lexmesh_services.basic.parser.quantities.numbers import VULGAR_FRACTIONS, Amount, NumberReader
+from lexmesh_services.basic.parser.quantities.numbers import VULGAR_FRACTIONS, Amount, NumberParser
 from lexmesh_services.basic.parser.quantities.phrases import END, LETTER, Phrases, any_of, listed
-from lexmesh_services.basic.parser.quantities.units import MONEY, ORDINAL, PERCENT, UnitReader, conversion
+from lexmesh_services.basic.parser.quantities.units import MONEY, ORDINAL, PERCENT, UnitParser, conversion
 
 CENTS_IN_A_UNIT = 100
 MAX_UNITS = 4  # In one amount: "1 day, 2 hours 3 minutes and 4 seconds".
@@ -14,12 +14,12 @@ _WORD_END = re.compile(END)
 _ELIDED = re.compile(" [a-z]'[aeiouhy]", re.IGNORECASE)  # "En 2005 l'usine" has no litres.
 
 
-class AmountReader:
+class AmountParser:
     """Reads the amounts of one language."""
 
     def __init__(self, settings: QuantitySettings) -> None:
-        self._units = UnitReader(settings)
-        self.numbers = numbers = NumberReader(settings, self._units)
+        self._units = UnitParser(settings)
+        self.numbers = numbers = NumberParser(settings, self._units)
         self.ordinals = Phrases(settings.ordinals)
         # A dash after a word or a number joins the two, and is no sign.
         sign = rf"(?<!{LETTER})(?<![)%°-])(?<!\d )[-+]|{any_of(settings.minus)} ?"

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from lexmesh_dbs.packs.schema import QuantitySettings
 from lexmesh_protos.v1.parser_pb2 import CellText, CellValue
 from lexmesh_services.basic.parser.quantities.numbers import Amount
+from lexmesh_services.basic.parser.quantities.parser import QuantityParser
 from lexmesh_services.basic.parser.quantities.phrases import END, START, any_of
-from lexmesh_services.basic.parser.quantities.reader import QuantityReader
-from lexmesh_services.basic.parser.quantities.units import COUNT, ORDINAL, PERCENT, UnitReader, Units, conversion
+from lexmesh_services.basic.parser.quantities.units import COUNT, ORDINAL, PERCENT, UnitParser, Units, conversion
 from lexmesh_services.nlp.intervals import OPAQUE, TIMES
 
 MAX_CELL_CHARACTERS = 80
@@ -35,10 +35,10 @@ class Header(NamedTuple):
     name: str = ""  # What is left of the header without them.
 
 
-class HeaderReader:
+class HeaderParser:
     """Finds the scale and the unit in the headers and captions of one language."""
 
-    def __init__(self, settings: QuantitySettings, units: UnitReader) -> None:
+    def __init__(self, settings: QuantitySettings, units: UnitParser) -> None:
         self._units = units
         self._scales = {word.casefold(): scale for word, scale in (settings.money_scales | settings.scales).items()}
         words = any_of(word for word, scale in settings.scales.items() if scale >= 1_000)
@@ -80,11 +80,11 @@ class HeaderReader:
         return Header(scale, next((unit.meaning for unit in units if unit), ()))
 
 
-class CellReader:
+class CellParser:
     """Reads the cells of one language."""
 
-    def __init__(self, settings: QuantitySettings, quantities: QuantityReader) -> None:
-        self._quantities, self._headers = quantities, HeaderReader(settings, UnitReader(settings))
+    def __init__(self, settings: QuantitySettings, quantities: QuantityParser) -> None:
+        self._quantities, self._headers = quantities, HeaderParser(settings, UnitParser(settings))
         self._exception = re.compile(rf"{START}{any_of(settings.exceptions)}{END}([^)]*)", re.IGNORECASE)
 
     def read(self, cell: CellText) -> CellValue:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lexmesh_dbs.packs.schema import QuantitySettings
 from lexmesh_protos.v1.parser_pb2 import Interval
-from lexmesh_services.basic.parser.quantities.amounts import AmountReader
+from lexmesh_services.basic.parser.quantities.amounts import AmountParser
 from lexmesh_services.basic.parser.quantities.phrases import END, Phrases, any_of
 
 LEAP_YEAR = 2000  # For a date with no year, which may be 29 February.
@@ -47,10 +47,10 @@ def _numbered(names: Sequence[str]) -> Phrases[int]:
     return Phrases({name: number for number, spellings in enumerate(names, 1) for name in spellings.split("|")})
 
 
-class DateReader:
+class DateParser:
     """Reads the dates and times of one language."""
 
-    def __init__(self, settings: QuantitySettings, amounts: AmountReader) -> None:
+    def __init__(self, settings: QuantitySettings, amounts: AmountParser) -> None:
         self._months, self._weekdays = _numbered(settings.months), _numbered(settings.weekdays)
         self._minutes, self._named_times = Phrases(settings.minutes), Phrases(settings.named_times)
         self._numbers, self._ordinals = amounts.numbers, amounts.ordinals

@@ -33,7 +33,7 @@ def version(written: str) -> Interval | None:
     return Interval(dimension=VERSION, unit=VERSION, low=low, high=low + PART_LIMIT ** (VERSION_PARTS - len(parts)) - 1)
 
 
-class LabelReader:
+class LabelParser:
     """Tells a version or a code by a word before it: "the version is higher than 3.9"."""
 
     def __init__(self, settings: QuantitySettings) -> None:

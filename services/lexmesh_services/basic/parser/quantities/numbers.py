@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lexmesh_dbs.packs.schema import QuantitySettings
 from lexmesh_protos.v1.parser_pb2 import Interval
 from lexmesh_services.basic.parser.quantities.phrases import Hit, Phrases, listed
-from lexmesh_services.basic.parser.quantities.units import COUNT, UnitReader, Units, conversion
+from lexmesh_services.basic.parser.quantities.units import COUNT, UnitParser, Units, conversion
 
 SIGNIFICANT_DIGITS = 12  # Converting units in binary leaves noise beyond these.
 VULGAR_FRACTIONS = "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
@@ -54,10 +54,10 @@ class Amount(NamedTuple):
         )
 
 
-class NumberReader:
+class NumberParser:
     """Reads the numbers of one language."""
 
-    def __init__(self, settings: QuantitySettings, units: UnitReader) -> None:
+    def __init__(self, settings: QuantitySettings, units: UnitParser) -> None:
         decimal, group = re.escape(settings.decimal), re.escape(settings.group + "'")
         self._digits = re.compile(
             rf"(?P<whole>[1-9]\d{{0,2}}(?P<mark>[{group} ])\d{{3}}(?:(?P=mark)\d{{3}}){{0,5}}(?!\d)"

@@ -63,7 +63,7 @@ def _registry() -> Any:
     return pint.UnitRegistry()
 
 
-class UnitReader:
+class UnitParser:
     """Finds the units and currencies of one language."""
 
     def __init__(self, settings: QuantitySettings) -> None:

@@ -16,7 +16,7 @@ from lexmesh_dbs.tables import ZIP, Input, Source, opened
 
 HEAD_CHARACTERS = 4_096
 
-_READERS = {
+_BY_SUFFIX = {
     ".xml": xml_rows,
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), json_rows),
     **dict.fromkeys((".csv", ".tsv"), table_rows),
@@ -52,7 +52,7 @@ def input_rows(source: Source, schema: Schema, options: ReadOptions) -> Iterator
 def rows_of(file: Input, schema: Schema, options: ReadOptions) -> Iterator[InputRow]:
     """The same for a file that is open."""
     row = None
-    for row in _READERS[_detect_format(file)](file, options.applied_to(schema), options):
+    for row in _BY_SUFFIX[_detect_format(file)](file, options.applied_to(schema), options):
         yield row
     if row is None:
         raise InputError(f"{file.name} holds no {schema.noun}. Give {schema.formats}.")
@@ -91,4 +91,4 @@ def _detect_format(file: Input) -> str:
         start = text.read(HEAD_CHARACTERS).lstrip()
     if re.match(r'\{\s*"|\[\s*[{\]]', start):
         return ".json"
-    return suffix if suffix in _READERS else ".xml" if start.startswith("<") else ".csv"
+    return suffix if suffix in _BY_SUFFIX else ".xml" if start.startswith("<") else ".csv"

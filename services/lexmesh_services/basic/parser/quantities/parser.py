@@ -10,8 +10,8 @@ import regex
 from lexmesh_dbs.packs.schema import QuantitySettings
 from lexmesh_protos.v1.parser_pb2 import Interval
 from lexmesh_services.basic.parser.quantities import labels
-from lexmesh_services.basic.parser.quantities.amounts import AmountReader
-from lexmesh_services.basic.parser.quantities.dates import Date, DateReader, years
+from lexmesh_services.basic.parser.quantities.amounts import AmountParser
+from lexmesh_services.basic.parser.quantities.dates import Date, DateParser, years
 from lexmesh_services.basic.parser.quantities.numbers import Amount
 from lexmesh_services.basic.parser.quantities.phrases import LETTER, START, Phrases, any_of, listed
 from lexmesh_services.basic.parser.quantities.units import COUNT, ORDINAL, conversion
@@ -74,14 +74,14 @@ class Found(NamedTuple):
 Atom = Amount | Date
 
 
-class QuantityReader:
+class QuantityParser:
     """Finds the quantities of one language."""
 
     def __init__(self, settings: QuantitySettings) -> None:
         settings = settings.model_copy(update=_unmarked(settings.model_dump()))
-        self._amounts = AmountReader(settings)
-        self._dates = DateReader(settings, self._amounts)
-        self._labels = labels.LabelReader(settings)
+        self._amounts = AmountParser(settings)
+        self._dates = DateParser(settings, self._amounts)
+        self._labels = labels.LabelParser(settings)
         self._digits = str.maketrans({word: str(digit) for word, digit in settings.digits.items()})
         self._separators = {"٫": settings.decimal, "٬": settings.group[0], "٪": "%"}
         self._digit_run = re.compile(f"{any_of(settings.digits)}{{3,}}")

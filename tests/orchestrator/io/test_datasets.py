@@ -9,7 +9,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from lexmesh import Failure, InputError, Pair, ReadOptions
-from lexmesh.io.reader import read_pairs, read_whole
+from lexmesh.io.datasets import read_pairs, read_whole
 
 PAIRS = [
     Pair('She said "no", twice; then left.', "She left Iași.", "007", "YES"),
