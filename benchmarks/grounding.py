@@ -1,6 +1,6 @@
 """How well the default judge tells supported claims from others, and how far its probabilities can be believed.
 
-python benchmarks/grounding.py [--without PART...] -- FILE...
+python benchmarks/grounding.py [--model NAME] [--first N] [--without PART...] -- FILE...
 
 A file holds labelled pairs. `--without` takes the parts that `lexmesh evaluate --ablate` lists, and `all` for the model
 alone on the same passages.
@@ -38,12 +38,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--without", nargs="+", default=[])
-    arguments, settings = parser.parse_args(), Settings()
+    parser.add_argument("--model")
+    parser.add_argument("--first", type=int, metavar="N", help="take only the first N pairs of each file")
+    arguments = parser.parse_args()
+    settings = Settings().replacing(model=arguments.model)
     without = ALL if arguments.without == ["all"] else arguments.without
     accuracies, support, expected = [], [], []
     with client_node(settings) as node:
         for path in arguments.files:
-            pairs = read_whole(path)
+            pairs = read_whole(path)[: arguments.first]
             results = list(EntailmentClient(node, settings).batch(pairs, without))
             is_supported = [pair.label == "ENTAILMENT" for pair in pairs]
             judged = [isinstance(each, Verdict) and each.label == "ENTAILMENT" for each in results]
