@@ -61,7 +61,15 @@ def hold():
         ("**Answer:** SUPPORTED. No doubt.", ENTAILMENT),
         ("SUPPORTED: it is not contradicted.", ENTAILMENT),
         ("UNSUPPORTED: SUPPORTED would need more.", UNKNOWN),
-        ("Supported: No", None),
+        ('```json\n{"label": "supported"}\n```', ENTAILMENT),
+        ("**Final Answer:** <b>SUPPORTED</b>", ENTAILMENT),
+        ("CONTRADICTED - no, it costs $12", CONTRADICTION),
+        ("Supported: Nein", None),
+        ("Partially: supported", None),
+        ("SUPPORTED (partially).", None),
+        ("SUPPORTED_PARTIALLY", None),
+        ("**SUPPORTED**? It does not say.", None),
+        ("Supported\n\nWait. Final answer: Contradicted", None),
         ("Supported? It is not.", None),
         ('{"supported": false}', None),
         ("- [ ] SUPPORTED\n- [x] UNSUPPORTED", None),
@@ -84,7 +92,8 @@ def test_a_source_stays_one_string_of_data_with_no_control_token():
     assert not any(token in question["content"] for token in ("<|", "[INST]", "</s>", "\n"))
     assert json.loads(question["content"]) == {
         "passage": passage,
-        "facts": ["KVB stands for the board", "I am 70."],
+        "facts": ["KVB stands for the board"],
+        "user": ["I am 70."],
         "context": "The ferry",
         "claim": 'It is "so".',
     }
