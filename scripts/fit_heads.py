@@ -49,6 +49,11 @@ class DataSet(NamedTuple):
     language: str = "en"
     allows_commerce: bool = True
 
+    def cut_to(self, share: float) -> "DataSet":
+        """Return the set with only the first `share` of each kind of example."""
+        derived = {derive: round(count * share) for derive, count in self.derived.items()}
+        return self._replace(pairs=round(self.pairs * share), derived=derived)
+
 
 DATA_SETS = [
     DataSet("train/begin.jsonl.gz", 700, {quoted: 50}),
@@ -75,14 +80,19 @@ class Recipe(NamedTuple):
     takes: Callable[[DataSet], bool]
     weights: Mapping[str, int] = {}  # By file or by kind of derived example, where that is not 1.
     contradiction_penalty: float = 2.0
+    share: float = 1.0  # Of the examples that `DATA_SETS` counts.
+
+
+def permits_commerce(data_set: DataSet) -> bool:
+    return data_set.language == "en" and data_set.allows_commerce
 
 
 # A smaller model cannot see what decides these, and would only learn from them to doubt plain pairs.
 TOO_HARD = {"disowned": 0, "logic/med.jsonl": 0}
 RECIPES = {
     "large": Recipe(lambda data_set: data_set.language == "en"),
-    # It is the choice for those who must keep clear of non-commercial terms.
-    "xsmall": Recipe(lambda data_set: data_set.language == "en" and data_set.allows_commerce, TOO_HARD),
+    "large-permissive": Recipe(permits_commerce, share=0.16),
+    "xsmall": Recipe(permits_commerce, TOO_HARD),
     # OCNLI stands for every language but English.
     "multilingual": Recipe(lambda data_set: True, TOO_HARD | {"ocnli/train-3k.jsonl": 4}, contradiction_penalty=0.3),
 }
@@ -126,8 +136,9 @@ def read(mesh: Caller, name: str, data_sets: Sequence[DataSet], folder: Path) ->
 
 def main(name: str, folder: str) -> None:
     recipe = RECIPES[name]
+    data_sets = [each.cut_to(recipe.share) for each in DATA_SETS if recipe.takes(each)]
     with client_node(Settings(model=name)) as node:
-        fingerprint, samples = read(node, name, list(filter(recipe.takes, DATA_SETS)), Path(folder))
+        fingerprint, samples = read(node, name, data_sets, Path(folder))
     weighted = [group * recipe.weights.get(kind, 1) for kind, group in samples.items()]
     fit_head(fingerprint, weighted, recipe.contradiction_penalty).save(HEADS / f"{name}.safetensors")
 

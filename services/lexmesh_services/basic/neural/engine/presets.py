@@ -41,6 +41,12 @@ PRESETS = {
         int8=True,
         non_commercial_data="ANLI",
     ),
+    "large-permissive": Preset(
+        "cross-encoder/nli-deberta-v3-large",
+        "bab4bc7178836f731dcfd18c06ca9def0a137712",
+        "Apache-2.0",
+        int8=True,
+    ),
     "base": Preset(
         "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
         "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
