@@ -84,6 +84,8 @@ def judge_on_processes(
         ) from None
     finally:
         parent_end.close()
+        # A worker may end halfway through a result. While this end is open, the pool would wait for the rest for ever.
+        pool._result_queue._writer.close()  # type: ignore[attr-defined]
         pool.shutdown()
         worker_end.close()
 
