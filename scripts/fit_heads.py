@@ -80,6 +80,7 @@ class Recipe(NamedTuple):
     takes: Callable[[DataSet], bool]
     weights: Mapping[str, int] = {}  # By file or by kind of derived example, where that is not 1.
     contradiction_penalty: float = 2.0
+    support_penalty: float = 0.5
     share: float = 1.0  # Of the examples that `DATA_SETS` counts.
 
 
@@ -91,7 +92,7 @@ def permits_commerce(data_set: DataSet) -> bool:
 TOO_HARD = {"disowned": 0, "logic/med.jsonl": 0}
 RECIPES = {
     "large": Recipe(lambda data_set: data_set.language == "en"),
-    "large-permissive": Recipe(permits_commerce, share=0.16),
+    "large-permissive": Recipe(permits_commerce, support_penalty=2.0, share=0.1),  # Fewer examples need more penalty.
     "xsmall": Recipe(permits_commerce, TOO_HARD),
     # OCNLI stands for every language but English.
     "multilingual": Recipe(lambda data_set: True, TOO_HARD | {"ocnli/train-3k.jsonl": 4}, contradiction_penalty=0.3),
@@ -140,7 +141,8 @@ def main(name: str, folder: str) -> None:
     with client_node(Settings(model=name)) as node:
         fingerprint, samples = read(node, name, data_sets, Path(folder))
     weighted = [group * recipe.weights.get(kind, 1) for kind, group in samples.items()]
-    fit_head(fingerprint, weighted, recipe.contradiction_penalty).save(HEADS / f"{name}.safetensors")
+    head = fit_head(fingerprint, weighted, recipe.contradiction_penalty, recipe.support_penalty)
+    head.save(HEADS / f"{name}.safetensors")
 
 
 if __name__ == "__main__":
