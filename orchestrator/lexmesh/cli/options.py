@@ -43,7 +43,7 @@ _SETTINGS: dict[str, Any] = {
     "judge": Annotated[str | None, typer.Option(metavar="NAME", help=f"How to decide: {', '.join(JUDGES)}.")],
     "model": Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="large (the default), base, xsmall, a hub name, a folder or a FILE.toml."),
+        typer.Option(metavar="NAME", help="A preset (default: large), a hub name, a folder or a FILE.toml."),
     ],
     "engine": Annotated[
         str | None, typer.Option(metavar="NAME", help="onnx or transformers. Default: onnx, if it can run the model.")

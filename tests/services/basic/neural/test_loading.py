@@ -91,7 +91,7 @@ def test_an_onnx_folder_is_fed_what_its_graph_takes(
 
 @pytest.mark.parametrize("name", ["huge", "", "./no/such/folder"])
 def test_an_unknown_name_is_refused_with_the_choices(name: str) -> None:
-    with pytest.raises(InputError, match="large, base, xsmall, multilingual"):
+    with pytest.raises(InputError, match="large, large-permissive, base, xsmall, multilingual"):
         load_model(name)
 
 

@@ -37,7 +37,7 @@ def test_a_head_learns_all_three_labels_from_the_states_and_survives_saving(tmp_
 
 
 def test_the_shipped_heads_are_those_of_today_s_conversions():
-    fingerprints = {f"{PRESETS[name].revision[:12]}-int8-v{CONVERSION}" for name in ("large", "xsmall", "multilingual")}
+    fingerprints = {f"{PRESETS[name].revision[:12]}-int8-v{CONVERSION}" for name in PRESETS if name != "base"}
     assert set(shipped_heads()) == fingerprints
 
 
