@@ -9,6 +9,7 @@ from lexmesh_protos.v1.entailment_pb2 import CONTRADICTION, ENTAILMENT, Label
 from lexmesh_protos.v1.parser_pb2 import CUE_NEGATION
 from lexmesh_services.judges.case import Case, Mapped
 from lexmesh_services.judges.terms import withdrawals
+from lexmesh_services.nlp.listing import series
 from lexmesh_services.nlp.scope import is_downward
 from lexmesh_services.nlp.tree import Tree, only
 
@@ -97,8 +98,7 @@ def _is_denied(case: Case, mapped: Mapped) -> bool:
 
 
 def _listed(phrases: Iterable[str]) -> str:
-    *first, last = list(itertools.islice(dict.fromkeys(phrases), MAX_CITED)) or [""]
-    return f"{', '.join(first)} and {last}" if first else last
+    return series(list(itertools.islice(dict.fromkeys(phrases), MAX_CITED)) or [""])
 
 
 def quoted(wording: str) -> str:

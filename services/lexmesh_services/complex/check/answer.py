@@ -22,8 +22,7 @@ from lexmesh_services.nlp.tree import Tree
 MIN_TELLING_CHARACTERS = 16  # A shorter answer is taken to be in the language of its question.
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*+`", re.DOTALL)
-# A number that answers the question, and that Markdown would take for the mark of a list with one item.
-# A sentence follows it, unlike the day of "15. Mai".
+# A number that answers the question, and that would be read as a part of the sentence after it. "15. Mai" has none.
 _OPENING_FIGURE = re.compile(r"\s*+(?!1\.)\d++(?P<stop>\.\s)(?=.*[^\W\d_] [^\W\d_])(?!.*\n[ \t]*+\d++\.\s)", re.DOTALL)
 
 

@@ -11,6 +11,7 @@ from lexmesh_protos.v1.node_pb2 import ResourceDescription
 from lexmesh_services.mesh.discovery.holdings import ResourceKey
 from lexmesh_services.mesh.discovery.view import Peer
 from lexmesh_services.mesh.security.membership import Membership
+from lexmesh_services.nlp.listing import series
 
 
 class MeshResource(NamedTuple):
@@ -100,12 +101,6 @@ def describe_unreached(seeds: Sequence[str]) -> str:
 def holders_of(lost: MeshResource, membership: Membership) -> str:
     """Name those who last served a resource."""
     return ", ".join(dict.fromkeys(_holder(holding, membership) for holding in lost.holdings)) or "nobody"
-
-
-def series(words: Sequence[str], conjunction: str = "and") -> str:
-    """Return `words` as in "a, b and c"."""
-    *others, last = words
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def _holder(holding: Holding, membership: Membership) -> str:

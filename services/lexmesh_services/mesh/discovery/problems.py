@@ -13,13 +13,13 @@ from lexmesh_services.mesh.discovery.catalogue import (
     describe_unreached,
     holders_of,
     mesh_resources,
-    series,
 )
 from lexmesh_services.mesh.discovery.peers import Peers
 from lexmesh_services.mesh.discovery.replicas import Replicas, Wanted, differences
 from lexmesh_services.mesh.discovery.view import Peer, ServiceKey
 from lexmesh_services.mesh.security.admin import DAY_S
 from lexmesh_services.mesh.security.membership import Membership, iso_date
+from lexmesh_services.nlp.listing import series
 from lexmesh_services.runtime.load import STALL_S
 from lexmesh_services.runtime.registry import CONTRACTS
 

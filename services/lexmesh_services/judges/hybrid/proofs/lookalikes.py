@@ -23,9 +23,11 @@ _DATE_IN_DIGITS = regex.compile(r"\d\d?[./-]\d\d?[./-]\d{2,4}")
 def lookalikes(case: Case) -> Iterator[Proof]:
     """Yield a proof for each quantity of the text that has the digits of one which only the claim has."""
     text, hypothesis = case.text, case.hypothesis
-    for claimed in _definite(hypothesis):
+    wanted = _definite(hypothesis)
+    given = _definite(text) if wanted else []
+    for claimed in wanted:
         matches = {intervals.compare(stated.readings, claimed.readings) for stated in text.quantities}
-        for stated in _definite(text) if matches.isdisjoint((MATCH_SAME, MATCH_IMPLIES)) else ():
+        for stated in given if matches.isdisjoint((MATCH_SAME, MATCH_IMPLIES)) else ():
             says, claims = text.wording(stated.tokens), hypothesis.wording(claimed.tokens)
             is_excluded = _is_misread(stated, claimed, says, claims)
             if is_excluded or (not any(matches) and _has_other_sign(says, claims)):

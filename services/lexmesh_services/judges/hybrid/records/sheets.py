@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple
 
 from lexmesh_core import limits
 from lexmesh_core.contracts import PARSER, Caller
@@ -20,7 +20,14 @@ MAX_NAME_WORDS = 8  # A longer cell is running text.
 MAX_CAPTION_CHARACTERS = 300
 MIN_PARTS = 2  # Of a total.
 
-Question: TypeAlias = tuple[str, str, str, str]  # The fields of a `CellText`.
+
+class Question(NamedTuple):
+    """A `CellText` that can be a key."""
+
+    text: str
+    name: str = ""
+    caption: str = ""
+    row: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,15 +96,13 @@ class Sheets:
         for excerpt, claim in claims:
             tables = _tables_in(excerpt)
             self._tables |= {id(table): (excerpt.documents[source], table) for source, table in tables}
-            asked |= dict.fromkeys(
-                (claim.wording(each), "", "", "") for each in (figure_tokens(claim) if tables else ())
-            )
+            asked |= dict.fromkeys(Question(claim.wording(each)) for each in (figure_tokens(claim) if tables else ()))
         for document, table in self._tables.values():
             asked |= dict.fromkeys(question for _, _, _, question in _cells(document, table))
-            asked |= dict.fromkeys((name, "", "", "") for record in table.records for name in record.cells)
+            asked |= dict.fromkeys(Question(name) for record in table.records for name in record.cells)
         self._values: dict[Question, CellValue] = {}
         for batch in limits.batches(asked, _size, limits.SOURCES_CHARACTERS, limits.TERMS_PER_CALL):
-            cells = (CellText(text=text, name=name, caption=caption, row=row) for text, name, caption, row in batch)
+            cells = (CellText(**question._asdict()) for question in batch)
             values = mesh.call(PARSER, ParseRequest(language=language, cells=cells)).values
             self._values.update(zip(batch, values, strict=True))
         self._sheets = {key: list(self._read(*each)) for key, each in self._tables.items()}
@@ -108,7 +113,7 @@ class Sheets:
 
     def value(self, wording: str) -> CellValue:
         """Return what a claim's figure or a field's name holds."""
-        return self._values.get((wording, "", "", ""), CellValue())
+        return self._values.get(Question(wording), CellValue())
 
     def _read(self, document: Document, table: Table) -> Iterator[Sheet]:
         """Yield a table and, if its fields are periods or it is one record of amounts, the same on its side."""
@@ -175,7 +180,7 @@ def _cells(document: Document, table: Table) -> Iterator[tuple[int, str, Cell, Q
         for name, cell in record.cells.items():
             is_figure = cell is not first and name[-1:].isdigit()
             field = (first.text if has_unit else corner) if is_figure else name
-            yield row, name, cell, (cell.text[:100], field, caption, first.text[:100] if caption else "")
+            yield row, name, cell, Question(cell.text[:100], field, caption, first.text[:100] if caption else "")
 
 
 def _bare(name: str, entries: Mapping[int, Entry]) -> str:
