@@ -3,24 +3,28 @@ VENV ?= .venv
 MINUTES ?= 60
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+STORES := stores-en stores-de stores-ro stores-zh
 # Generated messages refuse an older protobuf than their generator's, so this sets the floor in pyproject.toml.
 PROTOC := grpcio-tools==1.68.0
 
-.PHONY: demo test test-languages test-transformers test-frameworks fuzz lint protos dirt install
+.PHONY: demo test test-languages test-transformers test-frameworks fuzz lint protos dirt install $(STORES)
 
 demo: $(INSTALLED)  ## Start a mesh on loopback, judge a few pairs and stop it.
 	$(BIN)/python examples/demo.py
 
 test: $(INSTALLED)
-	printf '%s\n' en de ro zh | xargs -P 2 -n 1 $(BIN)/lexmesh resources build --lang
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(MAKE) --jobs 2 $(STORES)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+$(STORES): stores-%: $(INSTALLED)
+	$(BIN)/lexmesh resources build --lang $*
 
 test-transformers: $(VENV)-transformers/.installed  ## Run the tests of both engines where PyTorch is installed.
 	cd tests/services/basic/neural && $(abspath $(VENV))-transformers/bin/python -m pytest --numprocesses 2 --dist loadfile \
 		test_contract.py test_checkers.py test_tokens.py test_transformers.py
 
-test-languages: $(INSTALLED)  ## Build the other packs' data, and run their probes.
-	$(BIN)/python -m pytest -m languages tests/dbs/packs
+test-languages: $(INSTALLED)  ## Build the other packs' data and run their probes, and build English from nothing.
+	$(BIN)/python -m pytest -m languages
 
 test-frameworks: $(VENV)-frameworks/.installed  ## Check the objects and files of the real RAG libraries.
 	$(VENV)-frameworks/bin/python -m pytest -p no:plugins -p no:deepeval integrations

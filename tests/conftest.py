@@ -10,11 +10,18 @@ from lexmesh import Client
 from lexmesh.nodes import client_node
 from lexmesh.settings import Settings
 
+SLOWEST = {"test_default_model", "test_docs", "test_hosts", "test_pitfalls", "test_records"}
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
 # A job started in the background ignores Ctrl-C, and so would every command that a test interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the files that take minutes, so that no core is left to finish one alone."""
+    items.sort(key=lambda item: item.path.stem not in SLOWEST)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -113,6 +113,7 @@ def test_a_corpus_comes_alone_from_the_index(mirror):
     assert set(mirror.sent) == {"/index.xml", "/rte.zip"}
 
 
+@pytest.mark.languages
 def test_the_first_verdict_by_rules_downloads_under_150_megabytes(real_corpora, tmp_path):
     (tmp_path / "cache").mkdir()
     (tmp_path / "cache" / "spacy").symlink_to(cache_dir() / "spacy")  # Counted below.

@@ -4,20 +4,6 @@ import pytest
 
 from lexmesh_dbs.packs import BUILT_IN
 
-MARKER = "languages"
-
-
-def pytest_configure(config):
-    config.addinivalue_line(
-        "markers", f"{MARKER}: needs the parser and stores of one more language, so runs only with -m"
-    )
-
-
-def pytest_collection_modifyitems(config, items):
-    if MARKER not in config.option.markexpr:
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(MARKER)])
-        items[:] = [item for item in items if not item.get_closest_marker(MARKER)]
-
 
 @pytest.fixture
 def german(home):
