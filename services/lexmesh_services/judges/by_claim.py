@@ -135,7 +135,7 @@ def cut_pairs(mesh: Caller, pairs: Sequence[Pair], options: Options) -> tuple[li
     request = ParseRequest(language=options.language, texts=[pair.hypothesis for pair in pairs])
     spans, jobs = [], []
     for pair, tree in zip(pairs, map(Tree.read, mesh.call(PARSER, request).trees), strict=True):
-        found = claims(tree)
+        found = claims(tree, [pair.text])
         spans.append([tree.span(claim.tokens) if claim.tokens else Span() for claim in found])
         jobs.append(pb.SourcedClaims(sources=[pair.text], statements=[claim.statement(tree) for claim in found]))
     return spans, jobs

@@ -15,6 +15,7 @@ from lexmesh_protos.v1.fitness_pb2 import Span
 from lexmesh_services.nlp.clauses import COLONS, SUBJECTS
 from lexmesh_services.nlp.document.sentences import QUESTION_MARKS, STOPS
 from lexmesh_services.nlp.pronouns import leaning_pronouns, sure_antecedent
+from lexmesh_services.nlp.sections import Sections
 from lexmesh_services.nlp.tree import NOUNS, Tree
 
 MAX_LEAD_INS = 3  # Of an item in nested lists.
@@ -22,7 +23,6 @@ MAX_COMMAND_TOKENS = 40  # Of code that is read as the end of the sentence befor
 MAX_LABEL_TOKENS = 5
 MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands for.
 
-_MODEL_NAME = re.compile(r"[A-Z][A-Za-z]*-?\d[A-Z\d]*[a-z]?|v?\d+\.\d+\.\d+")
 _OPENING_MARKS = re.compile(r"[*_`\[]{0,6}\Z")
 _CLOSING_MARKS = re.compile(r"(?:[*_`]|(?<!\s)\[\d{1,9}\](?=`)|\]\((?:[^()\s]|\([^()\s]*\)){0,2000}+\)){0,7}")
 _IN_A_NAME = ("det", "amod", "compound", "flat", "nummod", "nmod:poss")
@@ -37,6 +37,7 @@ class Claim(NamedTuple):
     parts: tuple[Part, ...]  # What is read: it, after any lead-in, and with a sure pronoun filled in.
     context: tuple["Claim", ...] = ()  # The earlier claims that its other pronouns lean on.
     is_code: bool = False
+    section: range = range(0)  # The heading that says which of several things it is about.
 
     @property
     def scope(self) -> set[int]:
@@ -47,7 +48,8 @@ class Claim(NamedTuple):
         """Return it as it is read."""
         wording = _spelt(tree, self.parts).strip()
         follows_aside = self.tokens.start and tree.words[self.tokens.start - 1].aside
-        return wording[0].upper() + wording[1:] if follows_aside and wording[:2].islower() else wording
+        wording = wording[0].upper() + wording[1:] if follows_aside and wording[:2].islower() else wording
+        return _spelt(tree, _introduced_by(tree, [self.section], ": ")) + wording
 
     def statement(self, tree: Tree) -> Statement:
         """Return it in the form that a judge takes."""
@@ -56,7 +58,7 @@ class Claim(NamedTuple):
         context = " ".join(claim.wording(tree) for claim in self.context)
         topic = _subject(tree, self.context[0]) if self.context else ""
         lead_ins = self.parts[: self.parts.index(self.tokens)] if self.tokens in self.parts else ()
-        lead = _spelt(tree, (*lead_ins, _label(tree, self.tokens)))
+        lead = _spelt(tree, (*_introduced_by(tree, [self.section], ": "), *lead_ins, _label(tree, self.tokens)))
         written = " ".join(
             with_marks(tree, part).text for part in (*lead_ins, self.tokens) if part and isinstance(part, range)
         )
@@ -72,18 +74,18 @@ def with_marks(tree: Tree, tokens: range) -> Span:
     return Span(start=start, end=end, text=tree.text[start:end])
 
 
-def claims(tree: Tree) -> list[Claim]:
+def claims(tree: Tree, sources: Sequence[str] = ()) -> list[Claim]:
     """Return the claims of a hypothesis. If nothing in it looks like one, it is one as a whole."""
     whole = [part for sentence in tree.sentences for part in (sentence, " ")]
-    return stated_claims(tree) or [Claim(range(len(tree.words)), tuple(whole))]
+    return stated_claims(tree, sources) or [Claim(range(len(tree.words)), tuple(whole))]
 
 
-def stated_claims(tree: Tree) -> list[Claim]:
-    """Return the claims of a text in order, which may be none."""
+def stated_claims(tree: Tree, sources: Sequence[str] = ()) -> list[Claim]:
+    """Return the claims of a text in order, which may be none. Its `sources` tell which headings name a thing."""
     sentences = [list(_sentences(tree, block.tokens)) for block in tree.blocks]
     leads = [_lead_ins(tree, sentences, number) for number in range(len(tree.blocks))]
     used_as_lead = {lead for lead_ins in leads for lead in lead_ins}
-    found: list[Claim] = []
+    sections, found = Sections(tree, sources), list[Claim]()
     row_name = heading = range(0)
     for number, (tokens, kind, lead) in enumerate(tree.blocks):
         if kind == pb.BLOCK_FIRST_CELL:
@@ -108,11 +110,10 @@ def stated_claims(tree: Tree) -> list[Claim]:
                 if sentence not in used_as_lead and _has_content(tree, sentence) and not _is_question(tree, sentence):
                     lead_ins = leads[number] if place == 0 else []
                     is_first_in_section = heading and not (found and found[-1].tokens.start > heading.start)
-                    is_leaning = is_first_in_section and not lead_ins and _leans(tree, sentence)
-                    is_about_a_model = model_names(tree, heading) and not model_names(tree, sentence)
-                    if (is_leaning or is_about_a_model) and heading not in lead_ins:
-                        lead_ins = [heading, *lead_ins]
-                    found.append(_with_pronouns(tree, sentence, _introduced_by(tree, lead_ins, ": "), found))
+                    if is_first_in_section and not lead_ins and _leans(tree, sentence):
+                        lead_ins = [heading]
+                    claim = _with_pronouns(tree, sentence, _introduced_by(tree, lead_ins, ": "), found)
+                    found.append(claim._replace(section=sections.subject_of(number, claim.scope)))
     return found
 
 
@@ -153,11 +154,6 @@ def _subject(tree: Tree, claim: Claim) -> str:
 def _name(tree: Tree, noun: int) -> range:
     modifiers = tree.dependents(noun, *_IN_A_NAME)
     return range(min([noun, *(min(tree.subtree(token)) for token in modifiers)]), max([noun, *modifiers]) + 1)
-
-
-def model_names(tree: Tree, tokens: Iterable[int]) -> list[str]:
-    """Return the words such as "X200" or "3.1.0", which say which of several like things is meant."""
-    return [tree.words[token].form for token in tokens if _MODEL_NAME.fullmatch(tree.words[token].form)]
 
 
 def idle_sentences(tree: Tree, stated: Iterable[Claim]) -> list[range]:

@@ -60,6 +60,8 @@ def excerpt_of(text, *wanted):
         ("| Ferry | Seats |\n|---|---|\n| Aurora | 40 |\n| Vega | |", ["Ferry: Aurora; Seats: 40", "Ferry: Vega"]),
         ("| Only | a header |\n|---|---|", ["Only; a header"]),
         ("Name: Aurora\nSeats: 40", ["Name: Aurora; Seats: 40"]),
+        ("Price: $5\nThe ferry has a bar. It is shut.", ["Price: $5", "The ferry has a bar.", "It is shut."]),
+        ('{"kg": 2.125, "m": 0.125, "id": "2.125"}', ["kg: 2.1250; m: 0.125; id: 2.125"]),
         ("- Name: Aurora\n- Bar: ☑\n- Pool: □", ["Name: Aurora; Bar? ✓; Pool? ✗"]),
         (
             'ferry;port\r\nAurora;"Oslo; east"\r\nVega;Kiel',

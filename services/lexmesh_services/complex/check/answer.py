@@ -74,7 +74,8 @@ class Answer:
 
     def _cut(self, trees: Mapping[str, Tree], *, with_citations: bool) -> None:
         self.tree = tree = trees.get(self._prose)
-        stated = answer_parts(tree, Conversation(self._turns, trees, self.words.questions)) if tree else []
+        sources = [text for source in self.sources for text in (source.title, source.text)]
+        stated = answer_parts(tree, Conversation(self._turns, trees, self.words.questions), sources) if tree else []
         self.parts = listed(self.text, [*self._apart, *stated])
         if tree and with_citations:
             attach(self.text, self.parts, self.citations.find(tree))

@@ -10,11 +10,12 @@ from lexmesh_services.complex.answers.questions import ParsedQuestion
 from lexmesh_services.complex.check.conversation import Conversation
 from lexmesh_services.complex.check.parts import AnswerPart, Pointer
 from lexmesh_services.judges.base import REMARK_REASON
-from lexmesh_services.nlp.claims import Claim, idle_sentences, is_clause, model_names, stated_claims, with_marks
+from lexmesh_services.nlp.claims import Claim, idle_sentences, is_clause, stated_claims, with_marks
 from lexmesh_services.nlp.clauses import SUBJECTS, has_subject
 from lexmesh_services.nlp.document.sentences import STOPS
 from lexmesh_services.nlp.presuppositions import presupposition
 from lexmesh_services.nlp.pronouns import leaning_pronouns
+from lexmesh_services.nlp.sections import model_names
 from lexmesh_services.nlp.tree import NOUNS, Block, Tree
 
 MAX_SHORT_ANSWER_TOKENS = 20
@@ -25,9 +26,9 @@ MIN_CLAIM_TOKENS = 4  # A shorter remark, with its stop, has no room for a claim
 _ECHOED = ("PRON", "AUX", "VERB", "PART", "PUNCT")
 
 
-def answer_parts(tree: Tree, conversation: Conversation) -> list[AnswerPart]:
+def answer_parts(tree: Tree, conversation: Conversation, sources: Sequence[str]) -> list[AnswerPart]:
     """Return the sentences, items, cells and code of an answer, each as it is to be judged."""
-    claims, question = stated_claims(tree), conversation.question
+    claims, question = stated_claims(tree, sources), conversation.question
     found = [_suspect(tree, tokens) for tokens in idle_sentences(tree, claims)]
     found += _claimed(tree, claims, conversation)
     if question and (polar := _yes_or_no(tree, claims, question, conversation)):

@@ -59,7 +59,7 @@ def in_other_sections(claim: Tree, excerpt: Excerpt) -> Iterator[Place]:
 
     Nothing under "Branch Ulm" is said of the Trier branch, unless it names Trier or "Branch Trier" refers to it.
     """
-    names, words = _names(claim), dict[Place, set[str]]()
+    names, said, words = _names(claim), set(words_of(claim.text)), dict[Place, set[str]]()
     sections = defaultdict[Place, list[Place]](list)
     for place in excerpt.starts if names else ():
         document = excerpt.documents[place.source]
@@ -69,14 +69,27 @@ def in_other_sections(claim: Tree, excerpt: Excerpt) -> Iterator[Place]:
                 sections[Place(place.source, above)].append(place)
     for other, named in itertools.permutations(sections.keys() & words.keys(), 2):
         is_referred_to = any(words[other] - words[named] <= words[place] for place in sections[named])
-        if _is_named_instead(words[named], words[other], names) and not is_referred_to and named not in sections[other]:
-            yield from (place for place in sections[other] if names.isdisjoint(words[place]))
+        is_variant = _are_siblings(excerpt, named, other) and _is_longer_name(words[named], words[other], names, said)
+        is_rival = is_variant or (_is_named_instead(words[named], words[other], names) and named not in sections[other])
+        if is_rival and not is_referred_to:
+            yield from (place for place in sections[other] if place == other or names.isdisjoint(words[place]))
 
 
 def _is_named_instead(title: set[str], other: set[str], named: set[str]) -> bool:
     """Tell whether two titles are mostly alike, and the words that set them apart are `named` for the first alone."""
     is_alike = len(title & other) >= len(title - other) > 0 and bool(other - title)
     return is_alike and title - other <= named and named.isdisjoint(other - title)
+
+
+def _is_longer_name(title: set[str], other: set[str], names: set[str], said: set[str]) -> bool:
+    """Tell whether a title that has one of `names` is only the start of the other, as "X200" is of "X200 Pro"."""
+    return title < other and not names.isdisjoint(title) and said.isdisjoint(other - title)
+
+
+def _are_siblings(excerpt: Excerpt, first: Place, second: Place) -> bool:
+    document = excerpt.documents[first.source]
+    is_of_one_text = first.source == second.source and min(first.segment, second.segment) >= len(document.labels)
+    return is_of_one_text and document.segments[first.segment].lead == document.segments[second.segment].lead
 
 
 def _names(claim: Tree) -> set[str]:

@@ -22,6 +22,8 @@ _START = re.compile(
 _TOKEN = re.compile(r"""[\s,]*+("(?:[^"\\]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|[\[\]{}]|[^\s\[\]{},:]++)\s*+:?""", re.DOTALL)
 _ESCAPES = re.compile(r"""(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+|\\'""")
 _WORD_BOUNDARY = re.compile(r"_|(?<=[a-z])(?=[A-Z][a-z]{2})")
+# Among German words 2.125 is a whole number, and 2.1250 is not.
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _NEXT_LINE = re.compile(r"[ \t\r]*\n\s*(?=\{)")
 
 Token: TypeAlias = re.Match[str]
@@ -160,6 +162,8 @@ def as_words(name: str) -> str:
 def _sentences(value: Token) -> Iterator[Wording]:
     if mark := _MARKS.get(value[1].lower()):
         yield [Gloss(mark, range(*value.span(1)))]
+    elif _LIKE_THOUSANDS.fullmatch(value[1]):
+        yield [Gloss(f"{value[1]}0", range(*value.span(1)))]
     elif value[1][0] not in "\"'":
         yield [range(*value.span(1))]
     else:

@@ -120,7 +120,16 @@ class _Segmenter:
         if self._is_title(first_line) and (first_line != whole or not is_last):
             self._title = document.add(pb.BLOCK_HEADING, self._cut(block, first_line), self._heading)
             whole = range(first_line.stop, whole.stop)
-        return self._add_lines([(block._replace(kind=pb.BLOCK_PARAGRAPH), whole)], self._title)
+        for start, stop in itertools.pairwise([whole.start, *self._ends_of_fields(keys, whole), whole.stop]):
+            last = self._add_lines([(block._replace(kind=pb.BLOCK_PARAGRAPH), range(start, stop))], self._title)
+        return last
+
+    def _ends_of_fields(self, keys: Sequence[re.Match[str]], stretch: range) -> Iterator[int]:
+        """Yield where sentences follow a line such as "Price: $5". They are not its value, nor words of "Price"."""
+        for start, stop in itertools.pairwise([*(key.start() for key in keys), stretch.stop]):
+            for end in line_ends(self._text, range(start, stop))[:1]:
+                if is_open(self._text[start:end]) and not is_open(self._text[end:stop]):
+                    yield end
 
     def _is_title(self, line: range) -> bool:
         wording = self._text[line.start : line.stop].strip()

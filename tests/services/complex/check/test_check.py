@@ -146,6 +146,13 @@ def test_a_heading_or_the_question_says_which_model_a_claim_is_about(client):
     assert [judged(result)[0].statement[:5] for result in (under_a_heading, as_a_reply)] == ["X200:"] * 2
 
 
+def test_a_heading_that_the_sources_name_is_read_with_the_claims_of_its_section(client):
+    answer = "## Key Features\n\nThe rooms are quiet.\n\n## Hotel Alba\n\n### Food\n\nBreakfast is included. "
+    result = client.check(answer + "Alba has a pool.\n\nThank you for asking!", ["Hotel Alba has quiet rooms."])
+    statements = [claim.statement for claim in judged(result)]
+    assert statements == ["The rooms are quiet.", "Hotel Alba: Breakfast is included.", "Alba has a pool."]
+
+
 def test_a_heading_says_what_a_sentence_with_no_subject_is_about(client):
     (claim,) = judged(client.check("## Basic plan\n\nOffers phone support.", ["The Pro plan offers phone support."]))
     assert (claim.statement, claim.status) == ("Basic plan: Offers phone support.", "UNSUPPORTED")

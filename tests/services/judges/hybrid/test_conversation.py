@@ -98,3 +98,9 @@ def test_a_repair_lets_no_pronoun_pass_to_another_noun(judge, model, rest, repai
     model.script = lambda _, hypothesis: "ENTAILMENT" if "daily" in hypothesis or "red" in hypothesis else None
     result = judge.check(f"The bus is late. The ferry has 90 seats. {rest}", ["The bus is late."], repair=True)
     assert result.repaired == f"The bus is late.{repaired}"
+
+
+def test_a_section_on_a_longer_name_is_about_another_thing(large):
+    source = "## X200\nThe warranty lasts 3 years.\n\n## X200 Pro\nThe warranty lasts 5 years."
+    result = large.check("The X200's warranty lasts 5 years. The X200 Pro's warranty lasts 5 years.", [source])
+    assert [claim.has_failed for claim in result.claims] == [True, False]

@@ -64,6 +64,12 @@ def test_a_caption_gives_no_scale_to_what_it_excepts_or_to_a_count(large):
     assert [claim.has_failed for claim in claims] == [False, True, False]
 
 
+def test_a_figure_in_brackets_is_a_loss(large):
+    source = "| $ millions | 2024 |\n|-|-|\n| Revenue | 4,215 |\n| Net income (loss) | (210) |"
+    claims = large.check("Net income was $210 million. The net loss was $210 million.", [source]).claims
+    assert [claim.has_failed for claim in claims] == [True, False]
+
+
 def test_json_that_is_cut_off_is_read_as_text_and_the_result_says_so(client):
     result = client.check("The ferry has 40 seats.", ['[{"note": "The ferry has 40 seats."}, {"note": "It le'])
     assert "source 1: its JSON is malformed or cut off" in result.degraded[0]

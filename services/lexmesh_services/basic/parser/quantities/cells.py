@@ -21,7 +21,7 @@ _BRACKETED = re.compile(r"(?P<currency>\W{0,2}?)\( ?(?P<amount>\W?\d[^()]*?) ?\)
 _AFTERTHOUGHT = re.compile(r" ?(?:\([^()]*\)|\[[^\[\]]*\]|[*†‡]+)$")
 # A timestamp counts as its day.
 _TOO_FINE = re.compile(r"(?<=\d{4}-\d\d-\d\d) \d\d:\d\d.*| (?=,)")
-_WITH_DECIMALS = re.compile(r"-?\d[\d.,]{0,20}[.,]\d\d?")
+_WITH_DECIMALS = re.compile(r"-?\d[\d.,]{0,20}[.,](?:\d\d?|\d{4,20})")
 _OTHER_SEPARATORS = str.maketrans(".,", ",.")
 _ENDING = re.compile(r"(?<=\w) ?(?:[(\[（][^()]*[)\]）]|, [^,]*| \S+)$")
 _UNIT_PLACE = re.compile(r"(?<=[(\[（,/])|(?:^|(?<= ))(?=\S+$)|(?=[$€£¥%])")

@@ -42,16 +42,18 @@ class Result(NamedTuple):
 
 
 def value(column: Column, item: Item, figure: CellValue) -> Result | None:
-    """Test `figure` against the item itself. A claim may give a loss or a cost in brackets without its sign."""
+    """Test `figure` against the item itself. A claim may put a negative one into words: "a loss of $5"."""
     if not (test := column.test(figure)):
         is_money = all(each.startswith(MONEY) for each in (column.dimension, _kind(figure)))
         return Result("value", False, f"{item.name} is in another currency", item.cells) if is_money else None
     cell = column.entries[item.row].value
-    holds = test(item.number) or (cell.bracketed and test(-item.number))
+    number = -abs(item.number) if cell.bracketed else item.number
+    is_unsigned = number < 0 and test(-number) and not test(number)
+    holds = test(number) or is_unsigned
     if not holds and _kind(figure) == COUNT and test(item.number / cell.scale):
         return None  # A caption's "in millions of dollars" need not hold of a row of employees.
     scale = f", in units of {written(cell.scale)}" if cell.scale > 1 else ""
-    return Result("value", holds, f"{item.name} is {item.written}{scale}", item.cells)
+    return Result("negative" if is_unsigned else "value", holds, f"{item.name} is {item.written}{scale}", item.cells)
 
 
 def of_pair(column: Column, first: Item, second: Item, figure: CellValue) -> Iterator[Result]:

@@ -97,7 +97,7 @@ class RecordsInquiry:
         true: dict[tuple[int, bool], Found] = {}
         for each in (each for each in likeliest if each.reading.holds):
             # A true cell is worth telling even if the model does not see it in the claim. Words may say two things.
-            if each in stated or each.reading.operation == "value":
+            if each in stated or each.reading.operation in ("value", "negative"):
                 about = each.reading.about
                 true.setdefault((about, about == NO_FIGURE and (about, False) in true), each)
         # An amount that is worked out is seldom right by chance, so it tells which operation the claim means.

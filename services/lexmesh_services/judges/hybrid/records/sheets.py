@@ -176,11 +176,12 @@ def _cells(document: Document, table: Table) -> Iterator[tuple[int, str, Cell, Q
     caption = _caption(document, table)
     for row, record in enumerate(table.records):
         (corner, first), *_ = record.cells.items()
-        has_unit = first.text.endswith(")")
+        row_name = first.text[:100]
         for name, cell in record.cells.items():
-            is_figure = cell is not first and name[-1:].isdigit()
-            field = (first.text if has_unit else corner) if is_figure else name
-            yield row, name, cell, Question(cell.text[:100], field, caption, first.text[:100] if caption else "")
+            field, above = name, caption
+            if cell is not first and name[-1:].isdigit():
+                field, above = (row_name, f"{corner} {caption}") if row_name.endswith(")") else (corner, caption)
+            yield row, name, cell, Question(cell.text[:100], field, above, row_name if above else "")
 
 
 def _bare(name: str, entries: Mapping[int, Entry]) -> str:
