@@ -53,6 +53,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
+      shareProcessNamespace: true # As process 1, a frozen server could not end itself.
       terminationGracePeriodSeconds: 60
       securityContext:
         runAsNonRoot: true
