@@ -64,8 +64,8 @@ def invite(
     """
     settings, membership = _select_mesh(overrides)
     file = output or Path(f"{name}.invitation")
-    with _syncing_members(settings, membership, if_untold="warn" if replace else "pass"):
-        admin.invite(membership, name, file, days, replace=replace, temporary=temporary)
+    with _syncing_members(settings, membership, if_untold="warn" if replace else "pass") as peers:
+        admin.invite(membership, name, file, days, replace=replace, temporary=temporary, peers=peers.seeds_for(name))
     say(printable(f"Wrote {file}. Whoever holds it is {name}, so send it as you would a password."))
     say(printable(f"On the other machine: lexmesh mesh join {file.name}"))
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labs import MESH, crash, meanings
+from labs import MESH, Lab, crash, meanings
 from lexmesh import InputError, LexmeshError, UnavailableError
 from lexmesh_core.contracts import ACRONYMS
 from lexmesh_protos.v1.mesh_pb2 import Holding
@@ -98,8 +98,24 @@ def test_a_server_that_has_never_reached_its_peer_does_not_answer_as_if_it_were_
             assert meanings(client, "QVB")
 
 
-def test_a_server_that_has_met_no_other_member_warns_of_it(north, south):
-    with south.serve("acronyms") as new:
+def test_a_new_server_with_no_peer_misses_the_imports_of_the_mesh_that_invited_it(north, tmp_path):
+    north.add("acronyms", "north.tsv", ("QVB", "Quality Veterinary Board"))
+    with north.serve("acronyms") as down:
+        pass
+    assert north.run("mesh", "invite", "south", "--no-mdns", cwd=tmp_path).returncode == 0
+    with (south := Lab(tmp_path / "south")).at_home():
+        admin.join(tmp_path / "south.invitation")
+    with south.serve("acronyms") as new, south.client(new) as client:
+        with pytest.raises(UnavailableError, match=f"has not yet reached {down.address}"):
+            meanings(client, "QVB")
+        with north.serve("acronyms", port=down.port):  # It is told of no server, so the new one must find it.
+            wait_until(lambda: not new.peers.unreached())
+            assert meanings(client, "QVB")
+
+
+def test_the_first_server_of_a_mesh_answers_and_warns_that_it_has_met_no_other_member(north, south):
+    with south.serve("acronyms") as new, south.client(new) as client:
+        assert meanings(client, "EU")
         assert "no other member" in next(server_warnings(new.peers))
         with north.serve("acronyms", peer=new):
             assert not list(server_warnings(new.peers))

@@ -242,7 +242,7 @@ def test_an_expired_invitation_still_joins_while_its_member_is_renewed(north, tm
             assert meanings(client, "EU")
         assert not [*fetch_member_lists([server.address], Invitation.read(files["lapsed"]))]
         assert not [*fetch_member_lists([server.address], Invitation.read(files["revoked"]))]
-        authority, key, _, bootstrap = Invitation.read(files["cluster"])
+        authority, key, _, bootstrap, _ = Invitation.read(files["cluster"])
         options = [("grpc.ssl_target_name_override", certificates.ANY_MEMBER)]
         with (
             grpc.secure_channel(

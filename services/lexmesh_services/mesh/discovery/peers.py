@@ -50,19 +50,22 @@ class _Contact:
 class Peers:
     """Exchanges gossip with `seeds`, with the servers that mDNS announces and, if `explore`, with all they know.
 
-    What it learns is saved for the account's later runs, which then need no seed to be up.
+    What it learns is saved for the account's later runs, which then need no seed to be up. Until it has heard of
+    another member, the default `seeds` are those of its invitation.
     """
 
     def __init__(self, membership: Membership, seeds: Collection[str], *, mdns: bool, explore: bool = True) -> None:
         for seed in seeds:
             membership.check_address(seed)
         self.membership = membership
-        self.seeds, self._explore = set(seeds), explore
-        self._unreached = set(seeds)
+        self._explore = explore
         self._state = MeshState(membership, explore=explore)
         self._saved = load_view(membership)
         self._state.holdings.merge(self._saved.holdings)
         self._state.record_removals()
+        is_new = explore and not self._state.knows_other_members()
+        self.seeds = set(seeds or filter(self._state.may_try, membership.invited_peers if is_new else ()))
+        self._unreached = set(self.seeds)
         # A client may have been away for months, so it takes the servers that it knew only as places to ask.
         remembered = (address for node in self._saved.nodes for address in node.addresses)
         self._remembered = set(filter(self._state.may_try, remembered if explore else ()))
@@ -114,6 +117,13 @@ class Peers:
         if not self._has_synced:
             self._await_round(0.0, thorough=False)
         return self._state.holdings.current()
+
+    def seeds_for(self, member: str) -> list[str]:
+        """Return where the members other than `member` answer now, or last served an import."""
+        running = (peer.node for peer in self.all() if peer.link)
+        places = [(self.membership.name_of(node.member), node.addresses) for node in running]
+        places += [(holding.member, holding.addresses) for holding in self.holdings() if holding.resource.imported]
+        return sorted({address for owner, addresses in places if owner != member for address in addresses})
 
     def knows_other_members(self) -> bool:
         """Tell whether this account has ever heard of another member's server."""

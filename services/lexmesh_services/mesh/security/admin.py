@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from lexmesh_services.mesh.security.invitations import Invitation
 from lexmesh_services.mesh.security.membership import (
     AUTHORITY_KEY,
     DEFAULT_MESH,
+    INVITED_PEERS,
     MEMBER_KEY,
     Membership,
     check_name,
@@ -57,10 +58,11 @@ def invite(
     *,
     replace: bool = False,
     temporary: bool = False,
+    peers: Sequence[str] = (),
 ) -> None:
     """Add a member, and write its key to `file`. Any earlier key of that name stops working.
 
-    The certificate of a `temporary` member is never renewed.
+    The certificate of a `temporary` member is never renewed. The member will look for the mesh at `peers`.
     """
     check_name(name, "member")
     if file.exists():
@@ -79,7 +81,7 @@ def invite(
         # Written before the list is saved, so that a path that cannot be written changes nothing.
         bootstrap = b"" if temporary else certificates.bootstrap_certificate(authority, key.public_key())
         signed = certificates.sign_list(authority, members)
-        Invitation(membership.authority, certificates.key_pem(key), signed, bootstrap).write(file)
+        Invitation(membership.authority, certificates.key_pem(key), signed, bootstrap, peers).write(file)
 
 
 def join(file: Path, fetch_lists: Callable[[Invitation], Iterable[SignedList]] = lambda _: ()) -> Membership:
@@ -88,7 +90,7 @@ def join(file: Path, fetch_lists: Callable[[Invitation], Iterable[SignedList]] =
     If the member has expired by the lists that are here, `fetch_lists` asks the mesh whether it was renewed since.
     """
     invitation = Invitation.read(file)
-    (authority, key, signed, _), mesh = invitation, invitation.mesh
+    (authority, key, signed, *_), mesh = invitation, invitation.mesh
     folder = make_once(_shared_folder(mesh), lambda new: write_folder(new, authority, key, signed))
     membership = Membership(mesh, folder)
     if membership.authority != authority:
@@ -105,6 +107,7 @@ def join(file: Path, fetch_lists: Callable[[Invitation], Iterable[SignedList]] =
         membership = Membership(mesh, folder)
         membership.export_certificate()
     membership.check(membership.id)
+    write_private(folder / INVITED_PEERS, "\n".join(invitation.peers).encode())
     return membership
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from google.protobuf.message import DecodeError
 
 from lexmesh_core.errors import InputError
 from lexmesh_protos.v1.mesh_pb2 import MemberList, SignedList
+from lexmesh_services.mesh.addresses import is_address
 from lexmesh_services.mesh.security import certificates
 from lexmesh_services.mesh.security.membership import FORMAT_VERSION, write_private
 
@@ -22,6 +24,7 @@ class Invitation(NamedTuple):
     key: bytes
     members: SignedList
     bootstrap: bytes = b""  # A certificate with which to fetch a newer list, once the one in `members` has expired.
+    peers: Sequence[str] = ()  # Where the other members served when it was written, as HOST:PORT.
 
     @property
     def mesh(self) -> str:
@@ -38,6 +41,7 @@ class Invitation(NamedTuple):
             "key": self.key.decode(),
             "members": base64.b64encode(self.members.SerializeToString()).decode(),
             "bootstrap": self.bootstrap.decode(),
+            "peers": list(self.peers),
         }
         write_private(file, json.dumps(fields, indent=2).encode())
 
@@ -51,9 +55,8 @@ class Invitation(NamedTuple):
             if fields["lexmesh_invitation"] > FORMAT_VERSION:
                 raise InputError(f"{file} was written by a newer lexmesh. Upgrade lexmesh to join.")
             signed = SignedList.FromString(base64.b64decode(fields["members"]))
-            invitation = cls(
-                fields["authority"].encode(), fields["key"].encode(), signed, fields.get("bootstrap", "").encode()
-            )
+            bootstrap, peers = fields.get("bootstrap", "").encode(), list(filter(is_address, fields.get("peers", ())))
+            invitation = cls(fields["authority"].encode(), fields["key"].encode(), signed, bootstrap, peers)
             members = certificates.verified_list(certificates.public_key(invitation.authority), signed)
             invited = invitation.member_id
         except OSError as error:

@@ -25,6 +25,7 @@ AUTHORITY_CERTIFICATE = "authority.crt"
 MEMBER_KEY = "member.key"
 MEMBER_CERTIFICATE = "member.crt"  # A copy from the list, for tools such as grpcurl.
 MEMBER_LIST = "members.list"
+INVITED_PEERS = "invitation.peers"  # The addresses that the invitation gave, one a line.
 _PERSONAL = ".personal"  # The folder behind every mesh that nobody set up. No mesh can have this name.
 
 
@@ -126,6 +127,12 @@ class Membership:
     def others(self) -> set[str]:
         """The names of all other members, past and present."""
         return {member.name for member in self.list.members} - {self.me.name}
+
+    @property
+    def invited_peers(self) -> list[str]:
+        """Where the other members served when this one was invited."""
+        file = self.folder / INVITED_PEERS
+        return file.read_text(errors="replace").split() if file.exists() else []
 
     def lapse_of(self, name: str) -> str:
         """Say why the member `name` is out of the mesh, or return "" if it is not."""
