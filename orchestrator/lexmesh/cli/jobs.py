@@ -38,6 +38,8 @@ def finish(summary: Summary, output: str, *, is_strict: bool = False) -> NoRetur
     counts.append(f"{summary.errors:,} {'error' if summary.errors == 1 else 'errors'}")
     target = "stdout" if output == STDOUT else printable(output)
     say(f"Wrote {summary.rows:,} {'row' if summary.rows == 1 else 'rows'} to {target}: {', '.join(counts)}")
+    if summary.degraded:
+        say(f"{summary.degraded:,} of them went without something, which each lists under `degraded`.")
     if is_strict and (failed := summary.not_passed + summary.errors):
         say(f"{failed:,} of them did not pass.")
         raise typer.Exit(NOT_PASSED_STATUS)

@@ -11,6 +11,7 @@ from lexmesh_core.errors import InputError
 JSON_LINES, CSV, XLSX = FORMATS = ("jsonl", "csv", "xlsx")
 ERROR = "error"  # What a row without a verdict is counted as.
 NOT_PASSED = " (not passed)"  # After the status that an answer is counted as.
+DEGRADED = " (degraded)"  # After either.
 
 VERDICT_COLUMNS = (
     *("label", "confidence", *(f"p_{label.lower()}" for label in Label)),

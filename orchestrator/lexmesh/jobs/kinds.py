@@ -38,9 +38,14 @@ class JobKind(Generic[Row, Outcome]):
 
     def encode(self, results: Sequence[Outcome | Failure], format: str) -> formats.Chunk:
         """Encode `results` as lines of JSON, and count them by label. For a table, a line is a list of cells."""
-        counts = Counter(formats.ERROR if isinstance(result, Failure) else self.label(result) for result in results)
+        counts = Counter(map(self._counted_as, results))
         rows = (result.to_json() if format == formats.JSON_LINES else self._table_row(result) for result in results)
         return formats.Chunk("".join(json.dumps(row) + "\n" for row in rows).encode(), counts)
+
+    def _counted_as(self, result: Any) -> str:
+        if isinstance(result, Failure):
+            return formats.ERROR
+        return self.label(result) + (formats.DEGRADED if result.degraded else "")
 
     def _table_row(self, result: Any) -> list[object]:
         id = result.id if isinstance(result.id, str | int | float | None) else json.dumps(result.id, ensure_ascii=False)

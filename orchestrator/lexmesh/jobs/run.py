@@ -39,13 +39,18 @@ class Summary(Result):
     labels: dict[str, int]
     resumed: int  # The rows that an earlier run had written.
     not_passed: int = 0  # The answers that were checked, and did not pass.
+    degraded: int = 0  # The rows whose results list something under `degraded`.
 
     @classmethod
     def of(cls, counts: Counter[str], resumed: int = 0) -> "Summary":
         """Return the summary of the rows that a job has counted."""
-        labels = Counter(label.removesuffix(formats.NOT_PASSED) for label in counts.elements())
-        not_passed = sum(count for label, count in counts.items() if label.endswith(formats.NOT_PASSED))
-        return cls(counts.total(), labels.pop(formats.ERROR, 0), dict(labels.most_common()), resumed, not_passed)
+        labels = Counter(label.partition(" ")[0] for label in counts.elements())
+        not_passed, degraded = (
+            sum(count for label, count in counts.items() if note in label)
+            for note in (formats.NOT_PASSED, formats.DEGRADED)
+        )
+        errors = labels.pop(formats.ERROR, 0)
+        return cls(counts.total(), errors, dict(labels.most_common()), resumed, not_passed, degraded)
 
 
 class _Spool:
