@@ -26,6 +26,7 @@ class Assessment(Result):
     answer_type: str
     type_match: float
     evidence: list[Span]
+    decided_by: str = ""  # What settled the verdict on the hypothesis, such as "model" or "llm:NAME".
 
     @classmethod
     def read(cls, message: pb.Assessment, id: Id, answer: str) -> "Assessment":
@@ -39,6 +40,7 @@ class Assessment(Result):
             answer_type=message.answer_type,
             type_match=message.type_match,
             evidence=list(map(Span.read, message.evidence)),
+            decided_by=message.decided_by,
         )
 
 

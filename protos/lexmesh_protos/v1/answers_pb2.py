@@ -26,15 +26,15 @@ from lexmesh_protos.v1 import fitness_pb2 as lexmesh__protos_dot_v1_dot_fitness_
 from lexmesh_protos.v1 import transformation_pb2 as lexmesh__protos_dot_v1_dot_transformation__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1flexmesh_protos/v1/answers.proto\x12\nlexmesh.v1\x1a\x1flexmesh_protos/v1/fitness.proto\x1a&lexmesh_protos/v1/transformation.proto\"\xad\x01\n\rAnswerRequest\x12$\n\x07options\x18\x01 \x01(\x0b\x32\x13.lexmesh.v1.Options\x12\'\n\tquestions\x18\x02 \x03(\x0b\x32\x14.lexmesh.v1.Question\x12\'\n\trelations\x18\x03 \x03(\x0b\x32\x14.lexmesh.v1.Relation\x12\r\n\x05judge\x18\x04 \x01(\t\x12\x15\n\rwith_keywords\x18\x05 \x01(\x08\"y\n\x0e\x41nswerResponse\x12+\n\x0bvalidations\x18\x01 \x03(\x0b\x32\x16.lexmesh.v1.Validation\x12(\n\trelations\x18\x02 \x03(\x0b\x32\x15.lexmesh.v1.Instances\x12\x10\n\x08\x64\x65graded\x18\x03 \x03(\t\"Y\n\x08Question\x12\x10\n\x08question\x18\x01 \x01(\t\x12)\n\ncandidates\x18\x02 \x03(\x0b\x32\x15.lexmesh.v1.Candidate\x12\x10\n\x08passages\x18\x03 \x03(\t\")\n\tCandidate\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"\x85\x01\n\nValidation\x12*\n\ncandidates\x18\x01 \x03(\x0b\x32\x16.lexmesh.v1.Assessment\x12\x15\n\rexpected_type\x18\x02 \x01(\t\x12%\n\x08keywords\x18\x03 \x03(\x0b\x32\x13.lexmesh.v1.Keyword\x12\r\n\x05\x65rror\x18\x04 \x01(\t\"\xe4\x01\n\nAssessment\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\"\n\x06status\x18\x02 \x01(\x0e\x32\x12.lexmesh.v1.Status\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x12\n\nhypothesis\x18\x04 \x01(\t\x12\x13\n\x0b\x61nswer_type\x18\x05 \x01(\t\x12\x12\n\ntype_match\x18\x06 \x01(\x01\x12\"\n\x08\x65vidence\x18\x07 \x03(\x0b\x32\x10.lexmesh.v1.Span\x12!\n\x07mention\x18\x08 \x01(\x0b\x32\x10.lexmesh.v1.Span\x12\x0f\n\x07passage\x18\t \x01(\x05\"*\n\x07Keyword\x12\r\n\x05\x66orms\x18\x01 \x03(\t\x12\x10\n\x08synonyms\x18\x02 \x03(\t\"*\n\x08Relation\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x10\n\x08template\x18\x02 \x01(\t\"4\n\tInstances\x12\'\n\tinstances\x18\x01 \x03(\x0b\x32\x14.lexmesh.v1.Instance\"\x99\x01\n\x08Instance\x12\x1f\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x10.lexmesh.v1.Span\x12 \n\x06second\x18\x02 \x01(\x0b\x32\x10.lexmesh.v1.Span\x12\x12\n\nhypothesis\x18\x03 \x01(\t\x12\x12\n\nconfidence\x18\x04 \x01(\x01\x12\"\n\x08\x65vidence\x18\x05 \x03(\x0b\x32\x10.lexmesh.v1.Span*K\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x0c\n\x08SELECTED\x10\x01\x12\r\n\tVALIDATED\x10\x02\x12\x0c\n\x08REJECTED\x10\x03\x32J\n\x07\x41nswers\x12?\n\x06\x41nswer\x12\x19.lexmesh.v1.AnswerRequest\x1a\x1a.lexmesh.v1.AnswerResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1flexmesh_protos/v1/answers.proto\x12\nlexmesh.v1\x1a\x1flexmesh_protos/v1/fitness.proto\x1a&lexmesh_protos/v1/transformation.proto\"\xad\x01\n\rAnswerRequest\x12$\n\x07options\x18\x01 \x01(\x0b\x32\x13.lexmesh.v1.Options\x12\'\n\tquestions\x18\x02 \x03(\x0b\x32\x14.lexmesh.v1.Question\x12\'\n\trelations\x18\x03 \x03(\x0b\x32\x14.lexmesh.v1.Relation\x12\r\n\x05judge\x18\x04 \x01(\t\x12\x15\n\rwith_keywords\x18\x05 \x01(\x08\"y\n\x0e\x41nswerResponse\x12+\n\x0bvalidations\x18\x01 \x03(\x0b\x32\x16.lexmesh.v1.Validation\x12(\n\trelations\x18\x02 \x03(\x0b\x32\x15.lexmesh.v1.Instances\x12\x10\n\x08\x64\x65graded\x18\x03 \x03(\t\"Y\n\x08Question\x12\x10\n\x08question\x18\x01 \x01(\t\x12)\n\ncandidates\x18\x02 \x03(\x0b\x32\x15.lexmesh.v1.Candidate\x12\x10\n\x08passages\x18\x03 \x03(\t\")\n\tCandidate\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"\x85\x01\n\nValidation\x12*\n\ncandidates\x18\x01 \x03(\x0b\x32\x16.lexmesh.v1.Assessment\x12\x15\n\rexpected_type\x18\x02 \x01(\t\x12%\n\x08keywords\x18\x03 \x03(\x0b\x32\x13.lexmesh.v1.Keyword\x12\r\n\x05\x65rror\x18\x04 \x01(\t\"\xf8\x01\n\nAssessment\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\"\n\x06status\x18\x02 \x01(\x0e\x32\x12.lexmesh.v1.Status\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x12\n\nhypothesis\x18\x04 \x01(\t\x12\x13\n\x0b\x61nswer_type\x18\x05 \x01(\t\x12\x12\n\ntype_match\x18\x06 \x01(\x01\x12\"\n\x08\x65vidence\x18\x07 \x03(\x0b\x32\x10.lexmesh.v1.Span\x12!\n\x07mention\x18\x08 \x01(\x0b\x32\x10.lexmesh.v1.Span\x12\x0f\n\x07passage\x18\t \x01(\x05\x12\x12\n\ndecided_by\x18\n \x01(\t\"*\n\x07Keyword\x12\r\n\x05\x66orms\x18\x01 \x03(\t\x12\x10\n\x08synonyms\x18\x02 \x03(\t\"*\n\x08Relation\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x10\n\x08template\x18\x02 \x01(\t\"4\n\tInstances\x12\'\n\tinstances\x18\x01 \x03(\x0b\x32\x14.lexmesh.v1.Instance\"\x99\x01\n\x08Instance\x12\x1f\n\x05\x66irst\x18\x01 \x01(\x0b\x32\x10.lexmesh.v1.Span\x12 \n\x06second\x18\x02 \x01(\x0b\x32\x10.lexmesh.v1.Span\x12\x12\n\nhypothesis\x18\x03 \x01(\t\x12\x12\n\nconfidence\x18\x04 \x01(\x01\x12\"\n\x08\x65vidence\x18\x05 \x03(\x0b\x32\x10.lexmesh.v1.Span*K\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x0c\n\x08SELECTED\x10\x01\x12\r\n\tVALIDATED\x10\x02\x12\x0c\n\x08REJECTED\x10\x03\x32J\n\x07\x41nswers\x12?\n\x06\x41nswer\x12\x19.lexmesh.v1.AnswerRequest\x1a\x1a.lexmesh.v1.AnswerResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'lexmesh_protos.v1.answers_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STATUS']._serialized_start=1218
-  _globals['_STATUS']._serialized_end=1293
+  _globals['_STATUS']._serialized_start=1238
+  _globals['_STATUS']._serialized_end=1313
   _globals['_ANSWERREQUEST']._serialized_start=121
   _globals['_ANSWERREQUEST']._serialized_end=294
   _globals['_ANSWERRESPONSE']._serialized_start=296
@@ -46,15 +46,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_VALIDATION']._serialized_start=554
   _globals['_VALIDATION']._serialized_end=687
   _globals['_ASSESSMENT']._serialized_start=690
-  _globals['_ASSESSMENT']._serialized_end=918
-  _globals['_KEYWORD']._serialized_start=920
-  _globals['_KEYWORD']._serialized_end=962
-  _globals['_RELATION']._serialized_start=964
-  _globals['_RELATION']._serialized_end=1006
-  _globals['_INSTANCES']._serialized_start=1008
-  _globals['_INSTANCES']._serialized_end=1060
-  _globals['_INSTANCE']._serialized_start=1063
-  _globals['_INSTANCE']._serialized_end=1216
-  _globals['_ANSWERS']._serialized_start=1295
-  _globals['_ANSWERS']._serialized_end=1369
+  _globals['_ASSESSMENT']._serialized_end=938
+  _globals['_KEYWORD']._serialized_start=940
+  _globals['_KEYWORD']._serialized_end=982
+  _globals['_RELATION']._serialized_start=984
+  _globals['_RELATION']._serialized_end=1026
+  _globals['_INSTANCES']._serialized_start=1028
+  _globals['_INSTANCES']._serialized_end=1080
+  _globals['_INSTANCE']._serialized_start=1083
+  _globals['_INSTANCE']._serialized_end=1236
+  _globals['_ANSWERS']._serialized_start=1315
+  _globals['_ANSWERS']._serialized_end=1389
 # @@protoc_insertion_point(module_scope)

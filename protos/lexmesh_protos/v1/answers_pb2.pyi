@@ -74,7 +74,7 @@ class Validation(_message.Message):
     def __init__(self, candidates: _Optional[_Iterable[_Union[Assessment, _Mapping]]] = ..., expected_type: _Optional[str] = ..., keywords: _Optional[_Iterable[_Union[Keyword, _Mapping]]] = ..., error: _Optional[str] = ...) -> None: ...
 
 class Assessment(_message.Message):
-    __slots__ = ("answer", "status", "score", "hypothesis", "answer_type", "type_match", "evidence", "mention", "passage")
+    __slots__ = ("answer", "status", "score", "hypothesis", "answer_type", "type_match", "evidence", "mention", "passage", "decided_by")
     ANSWER_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
@@ -84,6 +84,7 @@ class Assessment(_message.Message):
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     MENTION_FIELD_NUMBER: _ClassVar[int]
     PASSAGE_FIELD_NUMBER: _ClassVar[int]
+    DECIDED_BY_FIELD_NUMBER: _ClassVar[int]
     answer: str
     status: Status
     score: float
@@ -93,7 +94,8 @@ class Assessment(_message.Message):
     evidence: _containers.RepeatedCompositeFieldContainer[_fitness_pb2.Span]
     mention: _fitness_pb2.Span
     passage: int
-    def __init__(self, answer: _Optional[str] = ..., status: _Optional[_Union[Status, str]] = ..., score: _Optional[float] = ..., hypothesis: _Optional[str] = ..., answer_type: _Optional[str] = ..., type_match: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., mention: _Optional[_Union[_fitness_pb2.Span, _Mapping]] = ..., passage: _Optional[int] = ...) -> None: ...
+    decided_by: str
+    def __init__(self, answer: _Optional[str] = ..., status: _Optional[_Union[Status, str]] = ..., score: _Optional[float] = ..., hypothesis: _Optional[str] = ..., answer_type: _Optional[str] = ..., type_match: _Optional[float] = ..., evidence: _Optional[_Iterable[_Union[_fitness_pb2.Span, _Mapping]]] = ..., mention: _Optional[_Union[_fitness_pb2.Span, _Mapping]] = ..., passage: _Optional[int] = ..., decided_by: _Optional[str] = ...) -> None: ...
 
 class Keyword(_message.Message):
     __slots__ = ("forms", "synonyms")

@@ -11,6 +11,7 @@ from lexmesh_protos.v1 import parser_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import EntailRequest, SourcedClaims, Verdict
 from lexmesh_protos.v1.neural_pb2 import AnswerSpans, ReadingTask, ScoreRequest
 from lexmesh_protos.v1.transformation_pb2 import Options, Pair, TextRequest
+from lexmesh_services.judges.second_opinion import is_llm_failure
 from lexmesh_services.nlp.tree import Tree
 
 PAIRS_PER_CALL = 100  # So that the slowest judge answers well within a deadline.
@@ -94,6 +95,15 @@ class ServiceCalls:
         verdicts = self._mesh.call(ENTAILMENT, request).verdicts
         self._degraded.update(name for verdict in verdicts for name in verdict.degraded)
         return verdicts
+
+
+def error_of(verdicts: Sequence[Verdict]) -> str:
+    """Return why nothing can be chosen by `verdicts`, or "" if something can.
+
+    One text in another language only supports nothing. If all are, it is the caller's setting that is wrong.
+    """
+    have_all_failed = all(verdict.error for verdict in verdicts)
+    return next((verdict.error for verdict in verdicts if have_all_failed or is_llm_failure(verdict)), "")
 
 
 def _batches(texts: Iterable[str]) -> Iterable[list[str]]:

@@ -32,6 +32,9 @@ def add_relations(judge: Judge, pairs: Sequence[Pair], verdicts: Sequence[pb.Ver
     swapped = with_languages(options, text_languages(options)[0], [options.language])
     converses = judge.judge_reviewed([pair for pair, _ in entailed], swapped) if entailed else []
     for (_, verdict), converse in zip(entailed, converses, strict=True):
+        if converse.error:
+            verdict.CopyFrom(converse)
+            continue
         verdict.relation = pb.RELATION_BIDIRECTIONAL if converse.label == pb.ENTAILMENT else pb.RELATION_FORWARD
         verdict.degraded[:] = sorted({*verdict.degraded, *converse.degraded})
         reasons = " ".join(finding.reason for finding in converse.rules if finding.decisive)

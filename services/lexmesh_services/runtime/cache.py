@@ -122,7 +122,8 @@ class Cache:
             fresh[frame_key] = _without(response, shape.results).SerializeToString()
             is_degraded = any(getattr(message, "degraded", None) for message in (response, *results))
             if not is_degraded and version() == version_before:  # An import may have landed meanwhile.
-                store.put(fresh)
+                failed = {key for key, result in zip(missing, results, strict=True) if getattr(result, "error", "")}
+                store.put({key: value for key, value in fresh.items() if key not in failed})
             if len(missing) == len(keys):
                 return response
             cached |= fresh

@@ -13,7 +13,7 @@ from lexmesh_protos.v1 import answers_pb2 as pb
 from lexmesh_protos.v1.entailment_pb2 import ENTAILMENT
 from lexmesh_services.complex.answers.extraction import names
 from lexmesh_services.complex.answers.mentions import SupportingText
-from lexmesh_services.complex.calls import ServiceCalls
+from lexmesh_services.complex.calls import ServiceCalls, error_of
 from lexmesh_services.nlp.intervals import TIMES
 from lexmesh_services.nlp.pronouns import antecedents
 from lexmesh_services.nlp.tree import Tree
@@ -60,8 +60,8 @@ def check_relations(calls: ServiceCalls, relations: Sequence[pb.Relation]) -> li
     ]
     instances: list[dict[str, pb.Instance]] = [{} for _ in relations]
     verdicts = calls.judge(pairs)
-    if verdicts and all(verdict.error for verdict in verdicts):
-        raise InputError(verdicts[0].error)
+    if error := error_of(verdicts):
+        raise InputError(error)
     for (number, entity_pair), (_, hypothesis), verdict in zip(entity_pairs, pairs, verdicts, strict=True):
         if verdict.label == ENTAILMENT and fold(hypothesis) not in instances[number]:
             tree = texts[relations[number].text].tree

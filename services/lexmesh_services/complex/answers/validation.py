@@ -16,7 +16,8 @@ from lexmesh_services.complex.answers.extraction import phrases, whole_words
 from lexmesh_services.complex.answers.hypotheses import AnswerHypothesis, hypothesis
 from lexmesh_services.complex.answers.mentions import Mention, SupportingText, stems
 from lexmesh_services.complex.answers.questions import ParsedQuestion, tidy
-from lexmesh_services.complex.calls import ServiceCalls
+from lexmesh_services.complex.calls import ServiceCalls, error_of
+from lexmesh_services.judges.by_claim import decisive
 from lexmesh_services.nlp.tree import Tree
 
 MAX_CONSIDERED = 40  # Of the phrases in a question's passages, those nearest to its words are typed,
@@ -109,13 +110,8 @@ def validate(calls: ServiceCalls, questions: Sequence[pb.Question], *, with_keyw
     validations = []
     for kind, group in zip(expected, proposals, strict=True):
         results = [next(assessed) for _ in group]
-        candidates, errors = (
-            [candidate for candidate, _ in results],
-            [error for _, error in results if error is not None],
-        )
-        decision.mark(candidates)
-        # One text in another language supports nothing. If all are, it is the caller's setting that is wrong.
-        error = errors[0] if errors and all(errors) else ""
+        decision.mark(candidates := [candidate for candidate, _ in results])
+        error = error_of([verdict for _, verdict in results if verdict])
         validations.append(pb.Validation(candidates=() if error else candidates, expected_type=kind, error=error))
     if with_keywords:
         for validation, keywords in zip(validations, _keywords(calls, analysed), strict=True):
@@ -185,8 +181,8 @@ def _likeliest(proposals: Sequence[Proposal], answer_types: AnswerTypes) -> list
 
 def _assess(
     calls: ServiceCalls, proposals: Sequence[Proposal], answer_types: AnswerTypes
-) -> Iterator[tuple[pb.Assessment, str | None]]:
-    """Yield each proposal's unmarked assessment, with its verdict's error, or None if it was not judged."""
+) -> Iterator[tuple[pb.Assessment, Verdict | None]]:
+    """Yield each proposal's unmarked assessment, with its verdict, or None if it was not judged."""
     hypotheses = [hypothesis(proposal.question, proposal.answer) for proposal in proposals]
     pairs = {
         number: (proposal.text.excerpt(proposal.sentences()), statement.denies or statement.wording)
@@ -197,7 +193,7 @@ def _assess(
     verdicts = dict(zip(pairs, calls.judge(list(pairs.values())), strict=True))
     for number, (proposal, statement) in enumerate(zip(proposals, hypotheses, strict=True)):
         verdict = verdicts.get(number)
-        yield _assessment(proposal, statement, verdict, answer_types), verdict.error if verdict else None
+        yield _assessment(proposal, statement, verdict, answer_types), verdict
 
 
 def _assessment(
@@ -216,6 +212,7 @@ def _assessment(
         type_match=1 if statement.is_polar else features.type_match,
         score=(support or 0) if statement.is_polar else decision.score(features, support),
         passage=proposal.passage,
+        decided_by=decisive(verdict).rule if verdict else "",
     )
     if proposal.is_quoted:
         assessment.mention.CopyFrom(tree.span(proposal.answer.tokens))

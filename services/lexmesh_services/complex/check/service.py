@@ -61,6 +61,7 @@ class Check(Service):
             _fill_in(result, claims, outcomes[answer])
             if request.repair and not answer.given.growth.is_open:
                 result.repaired = repair(calls, answer, claims, outcomes[answer], with_citations=with_citations)
+                result.error = outcomes[answer].error  # Its new wordings were judged too.
         return checked
 
 

@@ -26,6 +26,11 @@ def is_unsure(support: float, share: float) -> bool:
     return abs(support - 0.5) <= near + (far - near) * (share - low) / (high - low)
 
 
+def is_llm_failure(verdict: pb.Verdict) -> bool:
+    """Tell whether `verdict` is an error of the LLM's, which unlike one of the text's says nothing of the claim."""
+    return bool(verdict.error) and any(finding.rule.startswith(LLM_PREFIX) for finding in verdict.rules)
+
+
 class Referral(NamedTuple):
     """A verdict that rests on no proof, with what the judge read for it."""
 
@@ -53,14 +58,17 @@ class SecondOpinion:
         return is_unsure(support, self._llm.share)
 
     def review(self, referrals: Iterable[Referral], *, allow_degraded: bool) -> None:
-        """Revise the unsure verdicts in place. Where the LLM fails, raise, or keep the verdict and mark it degraded."""
+        """Revise the unsure verdicts in place. One that the LLM fails on is marked degraded, or becomes an error."""
         unsure = [each for each in referrals if self.is_unsure(each.verdict.probabilities.entailment)]
         prompts = [messages(each.passage, each.statement, each.verdict.facts) for each in unsure]
         for referral, reply in zip(unsure, self._chat.labels(prompts, allow_degraded=allow_degraded), strict=True):
-            if isinstance(reply, Exception):
+            if not isinstance(reply, Exception):
+                _revise(referral, reply, self._llm.model)
+            elif allow_degraded:
                 referral.verdict.degraded.append(f"{LLM_PREFIX}{self._llm.model} (it {reply})")
             else:
-                _revise(referral, reply, self._llm.model)
+                finding = pb.Finding(rule=LLM_PREFIX + self._llm.model, decisive=True)
+                referral.verdict.CopyFrom(pb.Verdict(error=reply.message(self._llm), rules=[finding]))
 
 
 def _revise(referral: Referral, label: pb.Label, model: str) -> None:

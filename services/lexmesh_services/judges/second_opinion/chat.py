@@ -53,6 +53,12 @@ class LlmError(Exception):
         self.remedy = remedy
         self.is_of_one = is_of_one  # False if the other prompts would fare no better.
 
+    def message(self, llm: Llm) -> str:
+        return (
+            f"The LLM {llm.model!r} at {llm.host} {self}. {self.remedy}. "
+            "To keep the judge's own verdicts, pass --allow-degraded."
+        )
+
 
 class Chat:
     """One process's way to the LLM. Its limit on requests and its pauses hold for all callers together."""
@@ -68,7 +74,7 @@ class Chat:
         self._quiet_until = 0.0
 
     def labels(self, prompts: Sequence[Messages], *, allow_degraded: bool) -> list[Label | LlmError]:
-        """Return the label for each prompt. Raise `UnavailableError` if one has none, unless `allow_degraded`."""
+        """Return each prompt's label or error. Unless `allow_degraded`, a failed server raises `UnavailableError`."""
         settings = {"model": self._llm.model, "temperature": 0}
         bodies = [json.dumps({**settings, "messages": each}, ensure_ascii=False).encode() for each in prompts]
         keys = [hashlib.sha256(self._llm.url.encode() + body).digest() for body in bodies]
@@ -76,16 +82,13 @@ class Chat:
         replies: dict[bytes, Label | LlmError] = {key: cast(Label, int(label)) for key, label in cached.items()}
         if missing := {key: body for key, body in zip(keys, bodies, strict=True) if key not in replies}:
             replies |= self._ask_all(missing, allow_degraded=allow_degraded)
-        error = next((each for each in replies.values() if isinstance(each, LlmError)), None)
+        error = next((each for each in replies.values() if isinstance(each, LlmError) and not each.is_of_one), None)
         if error and not allow_degraded:
-            raise UnavailableError(
-                f"The LLM {self._llm.model!r} at {self._llm.host} {error}. {error.remedy}. "
-                "To keep the judge's own verdicts, pass --allow-degraded."
-            )
+            raise UnavailableError(error.message(self._llm))
         return [replies[key] for key in keys]
 
     def _ask_all(self, bodies: dict[bytes, bytes], *, allow_degraded: bool) -> dict[bytes, Label | LlmError]:
-        """Send `bodies` side by side. Once the server or the call has failed, the rest are not sent."""
+        """Send `bodies` side by side. Once the server has failed or the caller has gone, the rest are not sent."""
         waiting, replies, failures = deque(bodies), dict[bytes, Label | LlmError](), list[LlmError]()
         is_over = threading.Event()
 
@@ -97,7 +100,7 @@ class Chat:
                         replies[key] = label = self._ask(client, bodies[key])
                     except LlmError as error:
                         replies[key] = error
-                        failures.extend([] if error.is_of_one and allow_degraded else [error])
+                        failures.extend([] if error.is_of_one else [error])
                     else:
                         if self._cache:
                             self._cache.put({key: b"%d" % label})

@@ -161,16 +161,11 @@ def test_a_long_pause_fails_the_call_and_holds_for_the_next(llm):
     [
         (Reply(401, f"Wrong key {KEY}".encode()), "status 401. Check the key in LEXMESH_LLM_API_KEY", 1),
         (Reply(404), "status 404. Check --llm-model", 1),
-        (Reply(400, b"Too long: The ferry left."), "status 400", 1),
-        (Reply(500), "status 500", 3),
         (Reply(429), "status 429. Try again later", 3),
         (Reply(200, b"<html>"), "does not answer as the OpenAI chat API does", 1),
         (Reply(200, b'{"choices": []}'), "does not answer as the OpenAI chat API does", 1),
         (Reply(200, b" " * 2_000_000), "far too long", 1),
         (saying(["SUPPORTED"]), "does not answer as the OpenAI chat API does", 1),
-        (saying(None), "not plainly one of SUPPORTED", 1),
-        (saying(f"The ferry left. {KEY}"), "not plainly one of SUPPORTED", 1),
-        (Reply(body=b'{"choices": [{"message": {"content": null}, "finish_reason": "length"}]}'), "out of tokens", 1),
         (None, "hung up", 3),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
@@ -181,6 +176,24 @@ def test_a_failure_is_named_and_shows_neither_the_key_nor_the_text(llm, reply, c
         ask(chat_with(llm), "A.")
     assert KEY not in str(failure.value) and "ferry" not in str(failure.value)
     assert len(llm.requests) == requests
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause", "requests"),
+    [
+        (Reply(400, b"Too long: The ferry left."), "status 400", 1),
+        (Reply(500), "status 500", 3),
+        (saying(None), "not plainly one of SUPPORTED", 1),
+        (saying(f"The ferry left. {KEY}"), "not plainly one of SUPPORTED", 1),
+        (Reply(body=b'{"choices": [{"message": {"content": null}, "finish_reason": "length"}]}'), "out of tokens", 1),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_a_failure_on_one_claim_spares_the_next_and_shows_neither_the_key_nor_the_text(llm, reply, cause, requests):
+    llm.script = lambda request: reply if request.data["claim"] == "A." else "SUPPORTED"
+    failure, label = ask(chat_with(llm, concurrency=1), "A.", "B.")
+    assert cause in str(failure) and KEY not in str(failure) and "ferry" not in str(failure)
+    assert (label, len(llm.requests)) == (ENTAILMENT, requests + 1)
 
 
 def test_a_server_that_has_stopped_is_named():

@@ -133,13 +133,38 @@ def test_a_failure_fails_the_call_or_keeps_the_verdict_and_says_so(asking, llm):
     assert (degraded.degraded, degraded.passed) == ([f"{LLM} (it answered with HTTP status 404)"], False)
 
 
+def test_an_unreadable_reply_fails_only_its_row_and_a_job_counts_it(asking, llm, tmp_path):
+    llm.script = lambda request: "Perhaps." if request.data["claim"] == FALSE else "SUPPORTED"
+    rows = (json.dumps({"answer": answer, "sources": [SOURCE]}) for answer in (f"{TRUE} {FALSE}", TRUE))
+    (tmp_path / "in.jsonl").write_text("\n".join(rows))
+    strict, lenient = (
+        view(asking, allow_degraded=allowed).check_file(tmp_path / "in.jsonl", tmp_path / f"{allowed}.jsonl")
+        for allowed in (False, True)
+    )
+    assert (strict.labels, strict.errors, strict.degraded) == ({"SUPPORTED": 1}, 1, 0)
+    assert (lenient.errors, lenient.degraded, lenient.not_passed) == (0, 1, 1)
+    assert "'judge-7b' at 127.0.0.1" in (tmp_path / "False.jsonl").read_text()
+
+
+def test_validate_names_the_llm_and_rejects_no_candidate_for_an_unreadable_reply(asking, llm):
+    llm.script = lambda request: "Perhaps." if "Oslo" in request.data["claim"] else "SUPPORTED"
+    ida, tom = ({"answer": name, "text": f"{name} is said to steer the ferry."} for name in ("Ida Berg", "Tom of Oslo"))
+    questions = [{"question": "Who steers the ferry?", "candidates": each} for each in ([ida], [ida, tom])]
+    judged, failed = asking.validate(questions)
+    assert judged.candidates[0].decided_by == LLM
+    assert "not plainly one of" in failed.error
+
+
 def test_the_cache_keeps_replies_and_never_mixes_verdicts_with_and_without_them(llm):
     def label(**settings):
         with Client(judge="neural", model="xsmall", **settings) as client:
             return client.entail(SOURCE, FALSE).label
 
+    llm.script = lambda request: "SUPPORTED" if llm.requests[1:] else "Perhaps."
+    with pytest.raises(InputError, match="not plainly"):
+        label(**options(llm, 1))
     assert [label(), label(**options(llm, 1)), label()] == ["CONTRADICTION", "ENTAILMENT", "CONTRADICTION"]
-    assert (label(**options(llm, 1), allow_degraded=True), len(llm.requests)) == ("ENTAILMENT", 1)
+    assert (label(**options(llm, 1), allow_degraded=True), len(llm.requests)) == ("ENTAILMENT", 2)
 
 
 def test_evaluate_gives_the_claims_sent_and_the_accuracy_with_and_without(asking):
