@@ -14,7 +14,7 @@ from lexmesh_core.errors import InputError
 from lexmesh_dbs.tables import ZIP, Source, name_of, opened
 from lexmesh_dbs.tables.inputs import HEAD_BYTES, Input
 
-EXTRACTION_VERSION = 3  # Raise it when a file would be read otherwise than before, and indexes renew their passages.
+EXTRACTION_VERSION = 4  # Raise it when a file would be read otherwise than before, and indexes renew their passages.
 
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 OFFICE_SUFFIXES = (".docx", ".pptx", ".xlsx")

@@ -97,7 +97,11 @@ KEPT = {
         "<p role=row><b role=cell>Tern</b><b role=cell>Oslo</b></div>",
         table("Boat|Port", "Tern|Oslo"),
     ),
-    "any depth": ("<div>" * 3_000 + "Deep" + "<b>" * 3_000 + " text", "Deep text"),
+    "words beside a list's items": (
+        "<ul>Only <b>two</b> run:<li>Ada</li> <li>Bea</ul>",
+        "- Only two run:\n- Ada\n- Bea",
+    ),
+    "great depth": ("<div>" * 3_000 + "Deep" + "<b>" * 3_000 + " text", "Deep text"),
 }
 
 

@@ -2,12 +2,13 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from lexmesh.io.documents import markdown, scripts
+from lexmesh.io.documents.html.nesting import check_nesting
 from lexmesh.io.documents.html.visible import GRID_COLUMNS, keep_visible
 from lexmesh.io.documents.markdown import LINE_BREAK, one_line
 from lexmesh.io.documents.numbering import numeral
@@ -39,6 +40,7 @@ def read_html(file: IO[bytes], transcript: Transcript, encoding: str = "") -> No
         raise InputError(f"has over {MAX_MARKUP_BYTES // 10**6} MB. Split it.")
     if _XHTML.search(page, 0, 2_000):
         page = _SELF_CLOSED.sub(rb"<\1\2></\1>", page)
+    check_nesting(page)
     try:
         tree = LexborHTMLParser(page.decode(encoding) if encoding else page, encoding=True)
         tree.raw_html.decode()
@@ -73,11 +75,14 @@ class _Page:
         self._has_begun = False
 
     def blocks(self, parent: LexborNode) -> Iterator[str]:
-        """Yield the Markdown blocks inside `parent`."""
-        children = parent.iter(include_text=True)
+        """Return the Markdown blocks inside `parent`."""
+        return self._blocks_of(parent.iter(include_text=True))
+
+    def _blocks_of(self, children: Iterable[LexborNode]) -> Iterator[str]:
         for is_block, nodes in itertools.groupby(children, _holds_blocks):
             if is_block:
-                yield from (block for node in nodes for block in self._block(node) if block)
+                for node in nodes:
+                    yield from filter(None, self._block(node))
             elif not self._is_menu(run := list(nodes)):
                 lines = re.split(rf"{LINE_BREAK}\s*{LINE_BREAK}", "".join(_inline(node) for node in run))
                 for text in filter(None, map(one_line, lines)):
@@ -92,7 +97,7 @@ class _Page:
             yield markdown.paragraph(text) if is_aside else markdown.heading(text, _HEADINGS[node.tag])
         elif node.tag in ("ul", "ol", "menu"):
             if not self._is_menu([node]):
-                items = (("\n\n".join(self._block(item)), label) for item, label in _labelled(node))
+                items = [("\n\n".join(self._blocks_of(item)), label) for item, label in _labelled(node)]
                 yield "\n".join(markdown.item(text, label) for text, label in items if text)
         elif node.tag == "pre":
             yield markdown.code(scripts.resolved(_inline(node, gap="").replace(LINE_BREAK, "\n")))
@@ -159,16 +164,17 @@ def _inline(node: LexborNode, gap: str = LINE_BREAK) -> str:
     return f"{gap}{text}{gap}" if node.tag in _BLOCKS else text
 
 
-def _labelled(items: LexborNode) -> Iterator[tuple[LexborNode, str]]:
-    """Yield each item of a list with its number, or with "" if it has a bullet."""
+def _labelled(items: LexborNode) -> Iterator[tuple[list[LexborNode], str]]:
+    """Yield each item of a list with its number, or with "" if it has a bullet. Words between items are one too."""
     count, step = sum(child.tag == "li" for child in items.iter()), -1 if "reversed" in items.attributes else 1
     number = _integer(items, "start", count if step < 0 else 1) - step
-    for child in items.iter():
-        if items.tag == "ol" and child.tag == "li":
-            number = _integer(child, "value", number + step)
-            yield child, numeral(number, items.attributes.get("type") or "")
-        elif child.is_element_node:
-            yield child, ""
+    for is_block, children in itertools.groupby(items.iter(include_text=True), _holds_blocks):
+        for item in ([child] for child in children) if is_block else [list(children)]:
+            if items.tag == "ol" and item[0].tag == "li":
+                number = _integer(item[0], "value", number + step)
+                yield item, numeral(number, items.attributes.get("type") or "")
+            else:
+                yield item, ""
 
 
 def _has_pairs(terms: LexborNode) -> bool:
