@@ -2,8 +2,6 @@
 
 import re
 import warnings
-import zipfile
-import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property, lru_cache
@@ -20,6 +18,8 @@ from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.tables.number_formats import shown
 from lexmesh_dbs.tables.rows import Number, TableRow
+
+MAX_ROWS, MAX_COLUMNS = 2**20, 2**14  # Excel's own limits.
 
 # These built-in formats have no code in the file, and follow the reader's locale. ISO order is unambiguous in all.
 _LOCAL_FORMATS = {
@@ -44,7 +44,9 @@ def sheet_rows(file: IO[bytes], name: str, title: str) -> Iterator[TableRow]:
             titles = ", ".join(sheet.title for sheet in filled)
             raise InputError(f"{name} has the sheets {titles}. Choose one with --sheet.")
         yield from book.rows(chosen[0]) if chosen else ()
-    except (zipfile.BadZipFile, zlib.error, LookupError, OSError, SyntaxError, TypeError, ValueError) as error:
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl checks little, so a damaged file may fail in any way.
         raise InputError(
             f"{name} is not a sound xlsx workbook ({error}). Save it as xlsx or CSV, or unpack it if it is an archive."
         ) from error
@@ -96,9 +98,13 @@ class _Workbook:
         return _Reader(self._file, read_only=True).load()
 
     def rows(self, sheet: Any) -> Iterator[TableRow]:
-        """Yield each row of `sheet`, with a fault for each cell that holds an error or was never calculated."""
+        """Yield each stored row of `sheet`, with a fault for each cell that holds an error or was never calculated."""
         formula_rows = None
         for line, cells in enumerate(sheet.rows, 1):
+            if line > MAX_ROWS:  # openpyxl makes up the empty rows before one with any number.
+                raise ValueError(f"a sheet goes past row {MAX_ROWS:,}")
+            if not cells:
+                continue
             texts, faults, numbers = [], {}, {}
             for at, cell in enumerate(cells):
                 try:

@@ -3,16 +3,19 @@
 import itertools
 import re
 import warnings
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, time, timedelta
 from typing import Any, NamedTuple
 
 import openpyxl
+from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.cell.rich_text import CellRichText
 from openpyxl.cell.text import InlineFont
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
 from openpyxl.utils.datetime import to_excel
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._reader import WorkSheetParser
 
 from lexmesh.io.documents import markdown, scripts, symbols
 from lexmesh.io.documents.colours import BLACK, WHITE, Colour, blends_in, from_hex
@@ -81,27 +84,37 @@ def _lines(
     rich = {coordinate_to_tuple(name): runs for runs in inline if (name := attribute(runs.getparent(), "r"))}
     rows: dict[int, dict[int, _Cell]] = {}
     size = 0
-    sheet.reset_dimensions()  # Some programs record too few rows.
-    for cell in (cell for row in sheet.rows for cell in row if cell.value is not None):
+    for cell in _filled_cells(sheet):
         at = (cell.row, cell.column)
         runs = CellRichText.from_tree(rich[at]) if at in rich else None  # type: ignore[arg-type]
         if at not in uncalculated and (text := _shown(cell, runs or cell.value, styles, sheet.parent.epoch)):
             rows.setdefault(cell.row, {})[cell.column] = _Cell(text, bool(cell.font.b) or styles.is_header(*at))
             transcript.check_room(size := size + len(text))
-    used = sorted({column for row in rows.values() for column in row})
+    numbers, used = sorted(rows), _columns(list(rows.values()))
     for merge in xml.iter("{*}mergeCell"):
         left, top, right, bottom = (edge or 0 for edge in range_boundaries(merge.get("ref", "")))
         if origin := rows.get(top, {}).get(left):
-            for row in filter(rows.__contains__, range(top, bottom + 1)):
+            for row in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
                 rows[row] |= (covered := {column: origin for column in used if left <= column <= right})
                 transcript.check_room(size := size + len(covered))
     lines: list[_Line] = []
-    for number in sorted(rows):
+    for number in numbers:
         lines += [{}] * (number - 1 not in rows and number - 1 not in hidden_rows)
         if number not in hidden_rows:
             cells = sorted(rows[number].items())
             lines.append({at: cell for at, cell in cells if not any(at in columns for columns in hidden_columns)})
     return lines
+
+
+def _filled_cells(sheet: Any) -> Iterator[Any]:
+    """Yield the cells that have a value. `sheet.rows` would make up all the empty ones before them, by the billion."""
+    book = sheet.parent
+    with sheet._get_source() as xml:
+        parser = WorkSheetParser(
+            xml, sheet._shared_strings, book.data_only, book.epoch, book._date_formats, book._timedelta_formats
+        )
+        for _, cells in parser.parse():
+            yield from (ReadOnlyCell(sheet, **cell) for cell in cells if cell["value"] is not None)
 
 
 def _shown(cell: Any, value: Any, styles: RangeStyles, epoch: Any) -> str:

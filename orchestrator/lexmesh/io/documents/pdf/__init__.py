@@ -33,13 +33,13 @@ def read_pdf(file: IO[bytes], transcript: Transcript, language: str) -> None:
         with _pdfium, closing(pypdfium2.PdfDocument(file)) as document:
             document.init_forms()
             pages = list(_pages(document, transcript))
-    except pypdfium2.PdfiumError as error:
-        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+        if not any(page.characters for page in pages):
+            raise InputError("has no text, so it is probably a scan. Run OCR on it first, for example with OCRmyPDF.")
+        transcript.write(reflow(margins.without_running_heads(pages), transcript, language))
+    except (pypdfium2.PdfiumError, ArithmeticError, ValueError) as error:  # A place or size may be infinite, or zero.
+        if getattr(error, "err_code", None) in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise InputError("is encrypted. Save a copy with no password.") from error
         raise InputError("is damaged, or is not a PDF. Download or export it again.") from error
-    if not any(page.characters for page in pages):
-        raise InputError("has no text, so it is probably a scan. Run OCR on it first, for example with OCRmyPDF.")
-    transcript.write(reflow(margins.without_running_heads(pages), transcript, language))
 
 
 def _pages(document: pypdfium2.PdfDocument, transcript: Transcript) -> Iterator[Page]:
