@@ -53,7 +53,7 @@ class Background(Lookup):
                 entries_by_key[chain.term].append(chain)
         return entries_by_key
 
-    def for_readers(self, term: str, entries: list[Entry]) -> list[Entry]:
+    def for_display(self, term: str, entries: list[Entry]) -> list[Entry]:
         """The plural of an acronym is no place, though a town is called Ngo."""
         return list(filter(self.is_imported, entries)) if self._dictionary.singular_of_acronym(term) else entries
 

@@ -18,7 +18,7 @@ class Lemmatizer(Lookup):
     def lemmas(self, queries: Collection[Query]) -> dict[Query, list[Query]]:
         return {query: [query] for query in queries}
 
-    def find_for_readers(self, sources: Sources, queries: list[Query]) -> dict[str, list[Entry]]:
+    def find_for_display(self, sources: Sources, queries: list[Query]) -> dict[str, list[Entry]]:
         """Add the lemma of each phrase that no store lists: "run out of" for "ran out of"."""
         found = dict(self.find(sources, queries, ()))
         unlisted = {(term, "") for term, _ in queries if fold(term) not in found}
@@ -27,7 +27,7 @@ class Lemmatizer(Lookup):
             found[key] = [Entry(self.name, key, Relation.LEMMA, lemma, 1, pos, source) for lemma, pos in lemmas]
         return found
 
-    def for_readers(self, term: str, entries: list[Entry]) -> list[Entry]:
+    def for_display(self, term: str, entries: list[Entry]) -> list[Entry]:
         """Spell a lemma as the term is spelt, where the store has only its letters: "NGO" for "ngo"."""
         return [
             entry._replace(value=term)

@@ -56,7 +56,7 @@ class Lookup(Service):
         """Return the entries for `queries` by folded term. Those whose value is not `among` the wanted may be there."""
         return sources.find({fold(term) for term, _ in queries})
 
-    def find_for_readers(self, sources: Sources, queries: list[Query]) -> Mapping[str, list[Entry]]:
+    def find_for_display(self, sources: Sources, queries: list[Query]) -> Mapping[str, list[Entry]]:
         """Return what `find` does, and any entries that only a person would want."""
         return self.find(sources, queries, ())
 
@@ -64,7 +64,7 @@ class Lookup(Service):
         """Return the terms under which a person's queries are looked up."""
         return self._dictionary.lemmas(queries)
 
-    def for_readers(self, term: str, entries: list[Entry]) -> list[Entry]:
+    def for_display(self, term: str, entries: list[Entry]) -> list[Entry]:
         """Return the entries found for the `term` that a person typed, as that person should see them."""
         return entries
 
@@ -120,7 +120,7 @@ class Lookup(Service):
             by_id = dictionary.senses_by_id([query.sense for query in request.queries if query.sense])
             if self.senses_replace_wordnet:
                 sources.stores = [*sources.imported, *(s for s in sources.built_in if s.name not in LEXICON_OF)]
-        entries_by_key = self.find_for_readers(sources, [lemma for each in lemmas.values() for lemma in each])
+        entries_by_key = self.find_for_display(sources, [lemma for each in lemmas.values() for lemma in each])
 
         for query in request.queries:
             result, asked = response.results.add(), (query.term, query.pos)
@@ -131,7 +131,7 @@ class Lookup(Service):
                     del result.senses[-1]
             for lemma, pos in lemmas.get(asked, ()):
                 stored = entries_by_key.get(fold(lemma), [])
-                entries = self.for_readers(query.term, self.in_force_for(sources, lemma, pos, stored))
+                entries = self.for_display(query.term, self.in_force_for(sources, lemma, pos, stored))
                 for entry in _best_first(entries):
                     self._add_fact(result, lemma, entry).imports.extend(credits.of(entry))
 

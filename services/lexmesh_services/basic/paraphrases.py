@@ -39,7 +39,7 @@ class Paraphrases(Lookup):
             ]
         return entries_by_key
 
-    def find_for_readers(self, sources: Sources, queries: list[Query]) -> dict[str, list[Entry]]:
+    def find_for_display(self, sources: Sources, queries: list[Query]) -> dict[str, list[Entry]]:
         """Add the rules that lead to each verb, which are stored under the verb that they start from."""
         entries_by_key, keys = self.find(sources, queries, ()), {fold(term) for term, _ in queries}
         for rule in (rule for store in sources.stores for rule in store.rules_to(self.name, keys) if rule.score):
