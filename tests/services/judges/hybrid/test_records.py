@@ -70,6 +70,13 @@ def test_a_figure_in_brackets_is_a_loss(large):
     assert [claim.has_failed for claim in claims] == [True, False]
 
 
+def test_a_word_of_a_cell_picks_its_rows_and_a_label_does_not_weigh_on_the_proof(large):
+    source = "Deal,Amount (USD),Stage\nKiln,48000,Closed Won\nLoom,12000,Closed Lost\nMill,76000,Closed Won"
+    answer = "**Bottom line:** The deals that were won add up to $124K."
+    claim = only_claim(large, answer, source)
+    assert (claim.status, claim.decided_by) == ("SUPPORTED", "records")
+
+
 def test_json_that_is_cut_off_is_read_as_text_and_the_result_says_so(client):
     result = client.check("The ferry has 40 seats.", ['[{"note": "The ferry has 40 seats."}, {"note": "It le'])
     assert "source 1: its JSON is malformed or cut off" in result.degraded[0]

@@ -83,6 +83,8 @@ class Column:
         if same and self.unit:
             return Test.of(same, self.unit.unit_size, figure.unit_zero if is_difference else self.unit.unit_zero)
         if amounts and self.unit and COUNT in (self.dimension, amounts[0].dimension):
+            if amounts[0].dimension == PERCENT and self.unit.scale > 1:
+                return None
             is_fraction = amounts[0].dimension == PERCENT and all(abs(each) <= 1 for each in self.numbers.values())
             return Test.of(amounts[0], 100 if is_fraction else figure.unit_size, figure.unit_zero)
         return None

@@ -22,6 +22,7 @@ def figure_tokens(claim: Tree) -> Iterator[range]:
         digits = [token for token in tokens if claim.words[token].pos == "NUM" or claim.words[token].form[-1].isdigit()]
         if readings[0].dimension == intervals.OPAQUE:
             signs = [token for token in tokens if token in digits or not claim.words[token].form.isalpha()]
+            signs += [last + 1 for last in signs[-1:] if claim.words[last].joined and last + 1 in tokens]  # "$28K"
             stop = next((t for t in tokens if signs and t > signs[-1] and claim.words[t].stop), tokens.stop)
             is_unit = bool(signs) and stop == signs[-1] + 2 and claim.words[stop - 1].pos == "NOUN"
             yield from [range(signs[0], signs[-1] + 1 + is_unit)] if signs else ()

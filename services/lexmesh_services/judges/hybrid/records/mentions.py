@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from lexmesh_protos.v1.entailment_pb2 import Statement
 from lexmesh_protos.v1.fitness_pb2 import MATCH_IMPLIES, MATCH_SAME
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.hybrid.records.columns import Column, is_time
@@ -30,9 +31,8 @@ class Mention(NamedTuple):
 class Mentions:
     """What one claim names in one sheet."""
 
-    def __init__(self, case: Case, topic: str, sheet: Sheet, figures: Sequence[Figure]) -> None:
-        """`topic` is what its first pronoun stands for, if that is known."""
-        self._claim, self._sheet = case.hypothesis, sheet
+    def __init__(self, case: Case, statement: Statement, sheet: Sheet, figures: Sequence[Figure]) -> None:
+        self._claim, self._sheet, topic = case.hypothesis, sheet, statement.topic
         self._pronouns = leaning_pronouns(self._claim, range(len(self._claim.words)))[: bool(topic)]
         forms = (topic if token in self._pronouns else each.form for token, each in enumerate(self._claim.words))
         self._words = [(word, token) for token, form in enumerate(forms) for word in words_of(form)]
@@ -49,6 +49,9 @@ class Mentions:
         self.figures = [each for each in free if each.value.readings]
         # What the claim calls the records, which a table seldom says.
         taken |= {token for column, tokens in self._naming.items() if column is not sheet.key for token in tokens}
+        lead = self._claim.tokens_between(0, statement.lead_length)
+        self.needs_lead = not (taken | fields).isdisjoint(lead)  # The heading or the label before the claim.
+        taken.update(lead)
         plurals = (token for token, word in enumerate(self._claim.words) if word.plural and token not in taken)
         self.things = next((self._claim.words[t].form for t in plurals if t not in self._claim.quantity_at), "")
 
@@ -101,18 +104,20 @@ class Mentions:
 
     def _partial_names(self, whole: Collection[Mention]) -> Iterator[Mention]:
         """Yield the cells of which the claim has a word that no other has, as "Redcliff" for "Redcliff United"."""
-        taken, sheet = {token for mention in whole for token in mention.tokens}, self._sheet
+        taken, sheet, claim = {token for mention in whole for token in mention.tokens}, self._sheet, self._claim
         fields = {word for column in sheet.columns for word in column.words}
         seen = {(mention.column, mention.rows) for mention in whole}
         for word, token in self._words:
-            is_free = (
-                taken.isdisjoint((token - 1, token)) and word not in fields and token not in self._claim.quantity_at
-            )
-            names = sheet.parts_of_names.get(word, []) if is_free and not self._claim.words[token].stop else []
-            for column, rows in sheet.names[names[0]].items() if len(names) == 1 and len(word) > 2 else ():
-                if (column is sheet.key or self._claim.is_name(token)) and (column, frozenset(rows)) not in seen:
+            own = claim.words[token]
+            is_taken = token in taken or (token - 1 in taken and own.pos != "VERB")  # It may go on with that name.
+            is_free = not (is_taken or own.stop or word in fields or token in claim.quantity_at) and len(word) > 2
+            names = sheet.parts_of_names.get(word) or sheet.parts_of_names.get(own.key, [])
+            for column, rows in sheet.names[names[0]].items() if is_free and len(names) == 1 else ():
+                if (column, frozenset(rows)) not in seen:
                     seen.add((column, frozenset(rows)))
-                    yield self._mention(only(token), column, rows)
+                    mention = self._mention(only(token), column, rows)
+                    # A claim about "the keyboard" states nothing of a "Mechanical Keyboard".
+                    yield mention if claim.is_name(token) or len(rows) > 1 else mention._replace(name=own.form)
 
     def _mention(self, tokens: range, column: Column, rows: Collection[int]) -> Mention:
         name = column.entries[min(rows)].cell.text

@@ -18,6 +18,8 @@ RECORDS = "records"  # The name of its findings.
 READINGS = "readings"  # In `Options.without`, it leaves out the proofs alone, and not the choice of records.
 MAX_ROW_SEGMENTS = 6  # Told beside true readings.
 
+TELLING = ("value", "negative", "count_where")  # Operations that need no claim to state them, if they hold.
+
 Step = tuple[Proof, float]  # A proof, and the model's probability for the weakest step that is left to it.
 
 
@@ -26,8 +28,10 @@ class RecordsInquiry:
 
     def __init__(self, case: Case, trial: Trial, claim: str, sheets: Sheets, templates: Mapping[str, str]) -> None:
         """`claim` is worded as the model is to read it."""
-        self._claim, self._excerpt = claim, trial.passage.excerpt
-        self.survey = Survey(case, trial, sheets, templates)
+        self.survey, self._excerpt = Survey(case, trial, sheets, templates), trial.passage.excerpt
+        # No record bears out "Highlights:", so it would only make the model doubt each step.
+        lead = trial.statement.text[: trial.statement.lead_length]
+        self._claim = claim if self.survey.needs_lead else claim.replace(lead, "", 1).lstrip(": ")
         self._flags = named_flags(case, self._excerpt, self.survey.named, templates)
 
     def which(self) -> list[Question]:
@@ -94,11 +98,13 @@ class RecordsInquiry:
             key=lambda each: -_support(opinions[self._states(each)]),
         )
         stated = [each for each in likeliest if opinions[self._states(each)].label == ENTAILMENT]
+        unexplained = {each.tokens.start for each in self.survey.derived} - {each.reading.about for each in stated}
         true: dict[tuple[int, bool], Found] = {}
         for each in (each for each in likeliest if each.reading.holds):
-            # A true cell is worth telling even if the model does not see it in the claim. Words may say two things.
-            if each in stated or each.reading.operation in ("value", "negative"):
-                about = each.reading.about
+            # A true cell, count or amount is worth telling even if the model does not see it in the claim.
+            about = each.reading.about
+            if each in stated or each.reading.operation in TELLING or about in unexplained:
+                # Words may say two things.
                 true.setdefault((about, about == NO_FIGURE and (about, False) in true), each)
         # An amount that is worked out is seldom right by chance, so it tells which operation the claim means.
         worked_out = {each.reading.about for each in stated if each.reading.holds}

@@ -10,7 +10,7 @@ from lexmesh_protos.v1.fitness_pb2 import MATCH_IMPLIES, MATCH_NONE, MATCH_SAME
 from lexmesh_protos.v1.parser_pb2 import CUE_SUPERLATIVE, OPERATOR_MOST
 from lexmesh_services.judges.hybrid.records import arithmetic
 from lexmesh_services.judges.hybrid.records.arithmetic import Item, Result
-from lexmesh_services.judges.hybrid.records.columns import COUNT, Column, Test
+from lexmesh_services.judges.hybrid.records.columns import COUNT, MONEY, Column, Test
 from lexmesh_services.judges.hybrid.records.figures import Figure
 from lexmesh_services.judges.hybrid.records.mentions import Mention, Mentions, Subject, by_column, subjects
 from lexmesh_services.judges.hybrid.records.sheets import Sheet
@@ -56,7 +56,9 @@ class Readings:
     def __iter__(self) -> Iterator[Reading]:
         """Yield the readings on the fields that the claim names, or else on all. One that is true needs no name."""
         for figure in self._figures:
-            for column in [each for each in self._fields if self._mentions.counts(figure, each)] or self._fields:
+            is_count = figure.value.readings[0].dimension == COUNT and figure.value.readings[0].low <= self._sheet.size
+            fields = [each for each in self._fields if not (is_count and each.dimension.startswith(MONEY))]
+            for column in [each for each in self._fields if self._mentions.counts(figure, each)] or fields:
                 found = self._of_figure(column, figure)
                 yield from (reading for reading in found if reading.holds or column in self._likely)
         if self._is_ranking or len(self._figures) in (0, max(len(self.subjects), 2)):
@@ -162,8 +164,9 @@ class Readings:
                 or min(abs(reading.low), abs(reading.high)) > 2 * sheet.size + 10
             ):
                 continue
-            things = claim.words[noun].form if noun is not None else sheet.key.name
+            things = claim.words[noun].form if noun is not None else self._mentions.things or sheet.key.name
             filters = [(rows, conditions)] if len(self._figures) == 1 or named else []
+            filters += [(sheet.rows, [])] if named and figure is not self._figures[0] else []  # "5 of the 8"
             for other, column in itertools.product(self._figures, self._likely):
                 if other is not figure and (test := column.test(other.value)):
                     passing = {row for row, number in column.numbers.items() if test(number)}

@@ -40,8 +40,11 @@ class Survey:
         self.figures = [Figure(tokens, wording, sheets.value(wording)) for tokens, wording in wordings]
         self.named, self.unnamed = set[Place](), set[Place]()  # The segments of a table of which it names records.
         self._most_rows = max((sheet.size for _, sheet in tables), default=0)
+        lead = claim.tokens_between(0, trial.statement.lead_length)
+        self.needs_lead = any(token in claim.quantity_at and token not in case.target_of for token in lead)
         for source, sheet in tables:
-            mentions = Mentions(case, trial.statement.topic, sheet, self.figures)
+            mentions = Mentions(case, trial.statement, sheet, self.figures)
+            self.needs_lead |= mentions.needs_lead
             figures = [each for each in mentions.figures if not self._is_stated(each, outside=sheet)]
             readings = Readings(claim, sheet, mentions, figures[:MAX_FIGURES], templates)
             for reading in readings:
