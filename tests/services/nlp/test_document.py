@@ -75,7 +75,19 @@ def excerpt_of(text, *wanted):
         ("<table><tr><th>Ferry<th>Crew<tr><td>Ann &amp; Bo<td>4</table>", ["Ferry: Ann & Bo; Crew: 4"]),
         ('{"at": "2025-06-12T15:55:00Z"}', ["at: 2025-06-12 15:55 (UTC)"]),
         ("It has ~~50~~ 40 seats.<!-- Or 60. -->\n\n[//]: # (Or 70.)", ["It has 40 seats."]),
-        ("- [ ] Minibar\n- [x] Balcony", ["Minibar? ✗.", "Balcony"]),
+        ("- [ ] Minibar\n- [x] Balcony", ["Minibar? ✗.", "Balcony? ✓."]),
+        (
+            "00:03.1 --> 00:09.4\n<v Ann Lee>I left. It was late.</v>",
+            ["Ann Lee: I left.", "Ann Lee: It was late."],
+        ),
+        (
+            "$ df -h\nDisk    Size  Used Use% Mounted on\ntmpfs    12G     0   0% /dev\nvda     252G   54G  53% /",
+            [
+                "$ df -h",
+                "Disk: tmpfs; Size: 12G; Used: 0; Use%: 0%; Mounted on: /dev",
+                "Disk: vda; Size: 252G; Used: 54G; Use%: 53%; Mounted on: /",
+            ],
+        ),
         ("Ann: I left. It was late.\nBo: I stayed.", ["Ann: I left.", "Ann: It was late.", "Bo: I stayed."]),
         (
             '[{"ferryName": "Aur\\u00f3ra", "has_bar": false, "crew": null}]',

@@ -34,4 +34,4 @@ def choices(text: str, stretch: range) -> Iterator[Choice]:
             continue
         yield Choice(labels[0])
         ticked = [Choice(label) for label, mark in zip(labels[1:], marks, strict=True) if mark == TRUE]
-        yield from ticked or map(Choice, labels[1:], marks)
+        yield from ticked if ticked and len(boxes) > 1 else map(Choice, labels[1:], marks)

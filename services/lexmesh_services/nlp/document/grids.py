@@ -1,8 +1,9 @@
 """Finding the tables of a text that are drawn with bars, delimited as CSV is, lined up, or written in HTML."""
 
+import bisect
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lexmesh_core import limits
@@ -22,7 +23,7 @@ _FIELDS = {
     mark: re.compile(rf' *+(?:"(?P<quoted>(?:[^"]|"")*+)" *+|(?P<bare>[^{mark}\r\n]*+))(?P<end>[{mark}\n]|\r\n?|\Z)')
     for mark in "\t,;"
 }
-_SPACED_CELL = re.compile(r"\S++(?: \S++)*+")
+_WORD, _SPACED_CELL = re.compile(r"\S+"), re.compile(r"\S++(?: \S++)*+")
 _NO_HEADER = re.compile(r"[=`{}]|^[^(]*\)|\d,\d{3}(?!\d)|[.!?:]$")  # It is code, or a sentence.
 _TAG = re.compile(r"<(?P<name>/?(?:table|caption|tr|td|th))(?P<attributes>\s[^<>]{0,500})?>", re.IGNORECASE)
 _SPANS = {name: re.compile(rf"{name}span\W{{1,3}}(\d{{1,3}})", re.IGNORECASE) for name in ("col", "row")}
@@ -118,16 +119,46 @@ def _ends_in_digit(text: str, cell: range) -> bool:
 
 def aligned(text: str) -> Iterator[Grid]:
     """Yield the runs of lines whose cells are lined up by spaces, as a command prints them."""
-    lines = ((line, list(_SPACED_CELL.finditer(text, *line.span()))) for line in _LINE.finditer(text))
-    for width, group in itertools.groupby(lines if "   " in text else (), lambda each: len(each[1])):
-        if width < MIN_ALIGNED or len(run := list(group)) < MIN_ALIGNED:
+    lines = _LINE.finditer(text) if "   " in text else iter(())
+    for is_spaced, group in itertools.groupby(lines, lambda line: len(_SPACED_CELL.findall(line[0])) >= MIN_ALIGNED):
+        if not is_spaced or len(run := list(group)) < MIN_ALIGNED:
             continue
         limits.check_records(len(run) - 1)
-        places = ([(cell.start() - line.start(), cell.end() - line.start()) for cell in cells] for line, cells in run)
-        edges = (zip(*column, strict=True) for column in zip(*places, strict=True))
-        rows = [[range(*cell.span()) for cell in cells] for _, cells in run]
-        if all(any(len(set(edge)) == 1 for edge in column) for column in edges) and _is_header(text, rows[0]):
-            yield Grid(range(run[0][0].start(), run[-1][0].end()), rows, is_delimited=True)
+        starts = _column_starts([line[0] for line in run])
+        cells = [_cut_at(line[0], starts) for line in run]
+        columns = ([cell for row in cells if (cell := row.get(number))] for number in range(len(starts)))
+        is_full = 2 * sum(map(len, cells)) > len(run) * len(starts)
+        if len(starts) >= MIN_ALIGNED and is_full and all(map(_is_flush, columns)):
+            rows = [
+                [range(*line.span())[cell.start : cell.stop] for cell in (row.get(n, range(0)) for n in cells[0])]
+                for line, row in zip(run, cells, strict=True)
+            ]
+            if _is_header(text, rows[0]):
+                yield Grid(range(run[0].start(), run[-1].end()), rows, is_delimited=True)
+
+
+def _column_starts(lines: Sequence[str]) -> list[int]:
+    """Return where the columns start: after a gap in every line, with words both in the header and under it."""
+    words = sorted((*word.span(), number > 0) for number, line in enumerate(lines) for word in _WORD.finditer(line))
+    has_words: dict[int, set[bool]] = {}
+    reach = first = -1
+    for start, end, is_body in words:
+        first, reach = start if start > reach else first, max(reach, end)
+        has_words.setdefault(first, set()).add(is_body)
+    return [0, *(start for start, where in list(has_words.items())[1:] if len(where) == 2)]
+
+
+def _cut_at(line: str, starts: Sequence[int]) -> dict[int, range]:
+    """Return the characters of the cells of a line that are not empty, by their columns."""
+    cells: dict[int, range] = {}
+    for word in _WORD.finditer(line):
+        column = bisect.bisect_right(starts, word.start()) - 1
+        cells[column] = range(cells[column].start if column in cells else word.start(), word.end())
+    return cells
+
+
+def _is_flush(cells: Sequence[range]) -> bool:
+    return len({cell.start for cell in cells}) == 1 or len({cell.stop for cell in cells}) == 1
 
 
 def in_html(text: str) -> Iterator[Grid]:

@@ -12,9 +12,10 @@ _MARK = re.compile(
     rf"""(?P<code> ```(?:[^`]|`(?!``))*+``` | `[^`\n]++` )
     | (?P<hidden> (?<![~\\])~~(?![~\s])(?:[^~\n]|~(?!~)|\n(?![^\S\n]*\n))++(?<!\s)~~(?!~)
         | <!--(?:[^-<]|-(?!->)|<(?!!--))*+-->
+        | ^(?:\d{{1,6}}\r?\n)?\d[\d:.,]{{4,12}}[ ]-->[ ]\d[\d:.,]{{4,12}}.*
         | ^\[(?://|comment)\]:[ ](?:\#|<>)[ ].*
         | <(?P<name>del|s|strike|script|style){_ATTRIBUTES}(?:[^<]|<(?!/?(?P=name)\b))*+</(?P=name)> )
-    | </?(?P<block>{_BLOCKS}){_ATTRIBUTES} | </?(?:{_INLINE}){_ATTRIBUTES}""",
+    | </?(?P<block>{_BLOCKS}){_ATTRIBUTES} | </?(?:{_INLINE}){_ATTRIBUTES} | </v>""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 _OPENINGS = {"li": "\n\n- ", **{f"h{level}": "\n\n# " for level in range(1, 7)}}
@@ -29,8 +30,8 @@ class Mark(NamedTuple):
 
 
 def html_marks(text: str) -> Iterator[Mark]:
-    """Yield the tags, the comments and the struck-out words of `text`, outside its code."""
-    for mark in _MARK.finditer(text) if any(sign in text for sign in ("<", "~~", "]: #")) else ():
+    """Yield the tags, the comments, the subtitles' times and the struck-out words of `text`, outside its code."""
+    for mark in _MARK.finditer(text) if any(sign in text for sign in ("<", "~~", "]: #", "-->")) else ():
         if not mark["code"]:
             block = (mark["block"] or "").lower()
             opening = _OPENINGS.get(block) if mark[0][1] != "/" else None

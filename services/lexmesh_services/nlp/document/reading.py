@@ -18,9 +18,10 @@ MAX_TITLE_TOKENS = 10
 MAX_SPEAKER_WORDS = 3
 
 _TIME = r"[\[(]?\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?[\])]?"
-# It opens a field, or a speaker's turn.
+# It opens a field, or a speaker's turn, also as WebVTT writes it.
 _KEY = re.compile(
-    rf"[ \t*]*+(?:{_TIME} [*-]* ?)?(?P<key>[^\n:：*]{{1,40}}?)\**+(?: {_TIME})?\**+(?::\**[ \t]+|：)(?=\S)"
+    rf"[ \t*]*+(?:{_TIME} [*-]* ?)?(?P<voice><v )?(?P<key>[^\n:：*]{{1,40}}?)"
+    rf"(?(voice)>|\**+(?: {_TIME})?\**+(?::\**[ \t]+|：))(?=\S)"
 )
 _LINE = re.compile(r".+\n*")
 
