@@ -247,7 +247,9 @@ def _lead_ins(tree: Tree, sentences: Sequence[Sequence[range]], number: int) -> 
         last = sentences[lead][-1]
         if last.stop < tree.blocks[lead].tokens.stop - 1:  # It is followed by a remark: "Here are some:".
             break
-        is_open = tree.words[last.stop - 1].form in COLONS or not is_clause(tree, last)
+        is_name = any(token in tree.entity_at or token in tree.quantity_at for token in last)
+        is_title = tree.blocks[lead].kind == pb.BLOCK_HEADING and not is_name  # As "Key features" is.
+        is_open = tree.words[last.stop - 1].form in COLONS or not (is_title or is_clause(tree, last))
         if not is_open and is_clause(tree, sentences[number][0]):
             break
         lead_ins.insert(0, last)

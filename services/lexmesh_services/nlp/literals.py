@@ -20,6 +20,9 @@ _LITERAL = re.compile(
 )
 
 
+LINK = re.compile(rf"\[(?P<words>[^\[\]\n]{{1,200}}+)\]\((?P<address>{URL})")
+
+
 class Literal(NamedTuple):
     """Some characters that are right only to the letter."""
 

@@ -9,11 +9,13 @@ from lexmesh_services.nlp.literals import CODE_SPAN
 
 _NAMES = "think|thinking|thoughts?|reasoning|reflection|scratchpad|scratch_pad|analysis|inner_monologue"
 _ANSWERS = "answer|final_answer|final|output|response|result|solution"
+_REACT_ANSWER = r"Final[ ]Answer:"
 _TAG = re.compile(
     rf"""(?P<opening> <(?:\w{{1,20}}:)?(?:{_NAMES})> | \[(?:{_NAMES})\](?!\() | ◁think▷ | <\|begin_of_thought\|>
+        | \AThought:(?=(?s:.*)\n{_REACT_ANSWER})
         | (?:<\|start\|>assistant)?<\|channel\|>(?:analysis|commentary)<\|message\|> )
     | (?P<closing> </(?:\w{{1,20}}:)?(?:{_NAMES})> | \[/(?:{_NAMES})\] | ◁/think▷ | <\|end_of_thought\|> )
-    | (?P<answer> <(?:{_ANSWERS})> | <\|begin_of_solution\|>
+    | (?P<answer> <(?:{_ANSWERS})> | <\|begin_of_solution\|> | (?<=\n){_REACT_ANSWER}
         | (?:<\|start\|>assistant)?<\|channel\|>final<\|message\|> )
     | </(?:{_ANSWERS})> | </s> | <\|[a-z_]{{3,20}}\|> | <(?:eos|end_of_turn)>""",
     re.VERBOSE | re.IGNORECASE,

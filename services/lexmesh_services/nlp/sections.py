@@ -19,16 +19,17 @@ class Sections:
         heading = range(0)
         for number, (tokens, kind, parent) in enumerate(tree.blocks):
             if kind == BLOCK_HEADING:
-                known = (name for name in _names(tree, tokens) if any(name in source for source in sources))
+                known = (name for name in _names(tree, tokens) if _is_in(sources, name))
                 words = {*model_names(tree, tokens), *(word for name in known for word in name.split())}
                 heading = tokens if words else self._headings.get(parent, range(0))
-                self._names |= words
+                self._names.update(word for word in words if not word.islower())
             self._headings[number] = heading
 
     def subject_of(self, block: int, read: Collection[int]) -> range:
         """Return the heading to read before some tokens of a block, unless they name such a thing themselves."""
         is_named = any(self._tree.words[token].form in self._names for token in read) or model_names(self._tree, read)
-        return range(0) if is_named else self._headings[block]
+        heading = self._headings[block]
+        return range(0) if is_named or heading.start in read else heading
 
 
 def model_names(tree: Tree, tokens: Iterable[int]) -> list[str]:
@@ -37,4 +38,10 @@ def model_names(tree: Tree, tokens: Iterable[int]) -> list[str]:
 
 
 def _names(tree: Tree, tokens: range) -> Iterator[str]:
-    return (tree.wording(run) for is_name, run in itertools.groupby(tokens, tree.is_name) if is_name)
+    """Yield what may be a name in a heading: its proper nouns, and all of it."""
+    yield from (tree.wording(run) for is_name, run in itertools.groupby(tokens, tree.is_name) if is_name)
+    yield from [tree.wording(tokens)] if len(tokens) > 1 else ()
+
+
+def _is_in(sources: Iterable[str], name: str) -> bool:
+    return any(name in source or name.capitalize() in source for source in sources)

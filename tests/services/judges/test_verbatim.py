@@ -83,6 +83,12 @@ def test_the_target_of_a_link_is_checked(client):
     assert client.check(source.replace(".org", ".com"), [source]).supported_share == 0
 
 
+def test_the_words_of_a_link_must_lead_where_they_do_in_the_source(client):
+    source = "Read [the manual](https://kiln.example.org/manual) and [the news](https://kiln.example.org/news)."
+    (claim,) = client.check("Read [the manual](https://kiln.example.org/news).", [source]).claims
+    assert (claim.decided_by, claim.evidence[0].text) == ("literal", "https://kiln.example.org/manual")
+
+
 def test_prose_in_a_fence_is_judged_as_prose(client):
     answer = "```\nThe tram has 40 seats.\n```"
     assert client.check(answer, ["The old tram has 40 seats and a bell."]).supported_share == 1

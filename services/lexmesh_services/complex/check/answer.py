@@ -45,16 +45,15 @@ class Answer:
         tags = list(reasoning(given.answer))
         self.untagged = overwritten(given.answer, ((characters, "\n\n" * is_trace) for characters, is_trace in tags))
         data = list(data_parts(self.untagged))
-        self.citations = Citations(
-            overwritten(self.untagged, ((each, "") for each, _ in data)), SourceNames(self.sources), words.citations
-        )
+        names = SourceNames(self.sources)
+        self.citations = Citations(overwritten(self.untagged, ((each, "") for each, _ in data)), names, words.citations)
         self._prose = self.citations.masked.rstrip()
         if self._turns.question and (figure := _OPENING_FIGURE.match(self._prose)):
             self._prose = overwritten(self._prose, [(range(*figure.span("stop")), "\n\n")])
         self._apart = [
             *(AnswerPart(characters, reason=REASONING) for characters, is_trace in tags if is_trace),
             *(AnswerPart(line.characters, reason=REFERENCE) for line in self.citations.references),
-            *(part for _, parts in data for part in parts),
+            *(_unless_a_source(part, self.text, names) for _, parts in data for part in parts),
         ]
 
     def with_text(self, text: str) -> "Answer":
@@ -79,6 +78,12 @@ class Answer:
         self.parts = listed(self.text, [*self._apart, *stated])
         if tree and with_citations:
             attach(self.text, self.parts, self.citations.find(tree))
+
+
+def _unless_a_source(part: AnswerPart, answer: str, names: SourceNames) -> AnswerPart:
+    """Return the claim that a value of JSON or CSV is, unless it only names a source. A number may be an amount."""
+    value = answer[part.value.start : part.value.stop]
+    return AnswerPart(part.characters, reason=REFERENCE) if value in names.ids and not value.isdecimal() else part
 
 
 def answer_languages(given: pb.SourcedAnswer, options: Options) -> Languages | str:

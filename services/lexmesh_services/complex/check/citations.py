@@ -65,7 +65,7 @@ class Citations:
         )
         self._is_generic, self._is_title = (
             re.compile(source).fullmatch,
-            re.compile(rf"[#*_\s]*+{title}[*_:：\s]*+").match,
+            re.compile(rf"\W*+{title}[*_:：\s]*+").match,
         )
         self._locator = re.compile(rf"(?:,? ?(?<![^\W\d]){locator} ?\d[\d.]{{0,9}}+(?:[-–]\d{{1,6}})?)++|#page=\d+")
         self._separator = re.compile(rf"\s*+[,;，、]\s*+(?:{conjunction}\s)?|\s{conjunction}\s")
@@ -112,6 +112,7 @@ class Citations:
     def _read_references(self, answer: str) -> Iterator[Reference]:
         """Learn what the answer's own list of references says each mark means, and yield the lines of that list."""
         is_listing = False
+        cited = {mark["inside"]: mark.start() for mark in reversed(list(_MARK.finditer(self._prose)))}
         for line in re.finditer(r"(?<![^\r\n])[^\r\n]*\S", self._prose):
             title = self._is_title(line[0])
             is_title = bool(title and (title.end() == len(line[0]) or title[0].rstrip("*_ ").endswith((":", "："))))
@@ -124,7 +125,9 @@ class Citations:
             is_listed = is_listing and (label or ids or entry.start("rest") > start + 1)
             is_listing = is_title or bool(is_listed)
             is_bare = entry["label"] and ids and len(entry["rest"].split()) == 1
-            if (is_listing or is_note or is_bare) and not is_sentence:
+            # Whatever its list is called, it explains an earlier mark, and ends in a source's address.
+            is_explained = ids and _ADDRESS.fullmatch(line[0].split()[-1]) and cited.get(label, len(answer)) < start
+            if (is_listing or is_note or is_bare or is_explained) and not is_sentence:
                 self._references |= {label: ids} if label and ids else {}
                 yield Reference(range(*line.span()), label or "", ids or self._ids(label or ""))
 

@@ -65,7 +65,7 @@ def in_other_sections(claim: Tree, excerpt: Excerpt) -> Iterator[Place]:
         document = excerpt.documents[place.source]
         words[place] = set(words_of(document.segments[place.segment].text))
         for above in (place.segment, *document.leads(place.segment)):
-            if document.segments[above].kind == BLOCK_HEADING:
+            if document.segments[above].kind == BLOCK_HEADING and above >= len(document.labels):
                 sections[Place(place.source, above)].append(place)
     for other, named in itertools.permutations(sections.keys() & words.keys(), 2):
         is_referred_to = any(words[other] - words[named] <= words[place] for place in sections[named])
@@ -87,9 +87,8 @@ def _is_longer_name(title: set[str], other: set[str], names: set[str], said: set
 
 
 def _are_siblings(excerpt: Excerpt, first: Place, second: Place) -> bool:
-    document = excerpt.documents[first.source]
-    is_of_one_text = first.source == second.source and min(first.segment, second.segment) >= len(document.labels)
-    return is_of_one_text and document.segments[first.segment].lead == document.segments[second.segment].lead
+    segments = excerpt.documents[first.source].segments
+    return first.source == second.source and segments[first.segment].lead == segments[second.segment].lead
 
 
 def _names(claim: Tree) -> set[str]:

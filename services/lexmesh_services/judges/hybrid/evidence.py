@@ -61,13 +61,9 @@ def gather(case: Case, trial: Trial, shared: Shared) -> Inquiry[Evidence]:
     topic = f"{statement.topic}: " if statement.topic and CONTEXT not in without else ""
     hypothesis, excerpt = topic + statement.text, trial.passage.excerpt
     records = RecordsInquiry(case, trial, hypothesis, sheets, phrasebook.records)
-    coverage = Coverage(case, trial, elsewhere := set(in_other_sections(case.hypothesis, excerpt)))
-    of_others = {
-        *elsewhere,
-        *records.survey.unnamed,
-        *said_by_others(case.hypothesis, excerpt),
-        *in_other_editions(hypothesis, excerpt),
-    }
+    elsewhere = {*in_other_sections(case.hypothesis, excerpt), *in_other_editions(hypothesis, excerpt)}
+    coverage = Coverage(case, trial, elsewhere)
+    of_others = {*elsewhere, *records.survey.unnamed, *said_by_others(case.hypothesis, excerpt)}
     passage = _passage(case, trial, of_others)
 
     # 1. The model may be told facts, and what the user has said of themselves.

@@ -21,6 +21,7 @@ MAX_ENDING_LETTERS = 4
 _WORD = regex.compile(
     rf"[{HAN}]|\d+(?:[.,]\d+)*|[\p{{Katakana}}ー]+|[[\p{{L}}\p{{M}}\p{{No}}\p{{Nl}}]--[{HAN}\p{{Katakana}}]]+", regex.V1
 )
+_ACRONYM = regex.compile(r"\b[A-Z]{2,3}\b")
 _UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 
 Numbers = NDArray[np.intp]  # Of segments.
@@ -67,6 +68,7 @@ class SegmentIndex:
         words = [
             word for word in words_of(claim) if len(word) >= MIN_STEM_LETTERS or not word.isascii() or word.isdigit()
         ]
+        words += _ACRONYM.findall(claim)
         found = {self.places[number] for word in words if self.has_labels for number in self.find(word)}
         labels = [document.labels for document in self.documents]
         kinds = {labels[source][segment] for source, segment in found if segment < len(labels[source])}

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from lexmesh_protos.v1 import entailment_pb2 as pb
 from lexmesh_protos.v1.fitness_pb2 import Span
 from lexmesh_services.judges.reasons import quoted
-from lexmesh_services.judges.verbatim.search import CodeIndex, Match, find
+from lexmesh_services.judges.verbatim.search import CodeIndex, Match, bare_address, find
 from lexmesh_services.judges.verbatim.tokens import lines_of_code, tokens_of
-from lexmesh_services.nlp.literals import literals
+from lexmesh_services.nlp.literals import LINK, literals
 
 __all__ = ["LITERAL", "CodeIndex", "check_code", "check_literals"]
 
@@ -39,6 +39,12 @@ def check_literals(statement: pb.Statement, sources: Sequence[CodeIndex]) -> pb.
             start = statement.text.find(text)
             doubtful = [Span(start=start, end=start + len(text), text=text)] if start >= 0 else []
             return _verdict(pb.UNKNOWN, _reason(text, match), match.places, doubtful)
+    for words, address in (link.group("words", "address") for link in LINK.finditer(statement.written)):
+        theirs = {each: place for source in sources for each, place in source.links(words).items()}
+        if theirs and bare_address(address) not in theirs and " " in words:  # One word, such as "here", names no page.
+            place = next(iter(theirs.values()))
+            reason = f"In the text, {quoted(words)} leads to {quoted(place.text)}, and not to {quoted(address)}."
+            return _verdict(pb.UNKNOWN, reason, [place], [])
     return None
 
 

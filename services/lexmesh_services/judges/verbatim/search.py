@@ -14,7 +14,7 @@ from lexmesh_services.judges.verbatim.tokens import PLACEHOLDER, Token, bare_cod
 from lexmesh_services.nlp.document import Document, markdown
 from lexmesh_services.nlp.document.fences import fences
 from lexmesh_services.nlp.document.html_marks import html_marks
-from lexmesh_services.nlp.literals import CODE_SPAN, IDENTIFIER, URL
+from lexmesh_services.nlp.literals import CODE_SPAN, IDENTIFIER, LINK, URL
 
 MAX_STARTS = 200  # Of the places where a source has a line's first token, so many are tried.
 NEAR_CHARACTERS = 150  # A value in the prose goes with the option or the key that is so near.
@@ -58,13 +58,17 @@ class CodeIndex:
     def has(self, literal: str) -> bool:
         """Tell whether the source has one word of code, a path or an address, whole or as a step of a longer one."""
         is_url = re.fullmatch(URL, literal)
-        wanted = re.escape(_SCHEME.sub("", literal) if is_url else literal.removesuffix("()"))
+        wanted = re.escape(bare_address(literal) if is_url else literal.removesuffix("()"))
         wanted = wanted.replace("_", r"\\?_").replace("/", r"\\?/").replace(r"\&", "&(?:amp;)?")
         is_address = is_url or "@" in literal
         edges = (
             (r"(?<![\w-])(?:(?<!\.)|(?<=www\.))", r"(?![\w-]|\.\w)") if is_address else (r"(?<![\w-])", r"(?![\w-])")
         )
         return bool(re.search(f"{edges[0]}{wanted}{edges[1]}", self._text, re.ASCII))
+
+    def links(self, words: str) -> dict[str, Span]:
+        """Return the links of the source that have these `words`, by their addresses."""
+        return self._links.get(words.casefold(), {})
 
     def runs(self, tokens: Sequence[Token], at: int) -> list[_Run]:
         """Return each stretch of the source that reads as `tokens` do from `at` on, for as long as it does."""
@@ -133,6 +137,14 @@ class CodeIndex:
         if text.lstrip().startswith(("{", "[")):
             text = re.sub(r'\\[nt"]', lambda escape: {"n": " \n", "t": "  "}.get(escape[0][1], ' "'), text)
         return text
+
+    @cached_property
+    def _links(self) -> dict[str, dict[str, Span]]:
+        links = defaultdict[str, dict[str, Span]](dict)
+        for link in LINK.finditer(self._text):
+            place = self._document.span(self._source, range(*link.span("address")))
+            links[link["words"].casefold()][bare_address(link["address"])] = place
+        return links
 
     @cached_property
     def _code(self) -> str:
@@ -214,6 +226,11 @@ def find(sources: Sequence[CodeIndex], tokens: Sequence[Token], *, is_whole: boo
         likeness >= MIN_LIKENESS or missing[0] != tokens[0]
     )  # It starts alike, as "argv[2]" and "argv[1]" do.
     return Match(tokens, missing, [place] if place else pieces[:1], is_lookalike)
+
+
+def bare_address(address: str) -> str:
+    """Return a web address without what makes no difference to the page."""
+    return _SCHEME.sub("", address)
 
 
 def _is_piece(run: _Run, tokens: Sequence[Token], at: int, before: Sequence[Span], *, is_whole: bool) -> bool:

@@ -147,7 +147,7 @@ def test_a_heading_or_the_question_says_which_model_a_claim_is_about(client):
 
 
 def test_a_heading_that_the_sources_name_is_read_with_the_claims_of_its_section(client):
-    answer = "## Key Features\n\nThe rooms are quiet.\n\n## Hotel Alba\n\n### Food\n\nBreakfast is included. "
+    answer = "## Key Features\n\n- The rooms are quiet.\n\n## Hotel Alba\n\n### Food\n\nBreakfast is included. "
     result = client.check(answer + "Alba has a pool.\n\nThank you for asking!", ["Hotel Alba has quiet rooms."])
     statements = [claim.statement for claim in judged(result)]
     assert statements == ["The rooms are quiet.", "Hotel Alba: Breakfast is included.", "Alba has a pool."]

@@ -31,6 +31,7 @@ def first_claim(client, answer, sources=SOURCES, **options):
         ("According to Source 1, the ferry has 40 seats.", [FERRY]),
         ("The ferry has 40 seats [2].\n\nReferences:\n[1] fares.pdf\n[2] https://n.org/ferry", [FERRY]),
         ("The ferry has 40 seats [1].\n\n**Sources**\n1. fares.pdf, p. 2\n2. Timetable", [FARES]),
+        ("The ferry has 40 seats [2].\n\n📚 What I used:\n2. *Timetable* – N, https://n.org/ferry", [FERRY]),
     ],
 )
 def test_a_citation_names_its_source(client, answer, cited):

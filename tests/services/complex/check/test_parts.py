@@ -45,6 +45,7 @@ def test_every_word_is_listed_once_and_in_its_place(client, pieces):
         "<reasoning>The ferry has 90 seats.</reasoning>\n",
         "The ferry has 90 seats, or so I recall.\n</think>\n\n",
         "<thinking>The ferry has 90 seats.\n<answer>",
+        "Thought: The ferry has 90 seats.\nAction: search\nFinal Answer: ",
         "[THINK]The ferry has 90 seats.[/THINK]",
         "<|channel|>analysis<|message|>The ferry has 90 seats.<|end|><|start|>assistant<|channel|>final<|message|>",
     ],
@@ -61,6 +62,11 @@ def test_a_tag_that_is_quoted_as_code_hides_nothing(client):
 def test_each_value_of_an_answer_in_json_is_a_claim(client):
     claims = client.check('```json\n{"seats": 40, "ticket_price": "$15", "cafe": null}\n```', [FERRY]).claims
     assert [claim.statement for claim in claims if claim.status != "NOT_A_CLAIM"] == ["seats: 40", "ticket price: $15"]
+
+
+def test_a_value_that_names_a_source_is_no_claim(client):
+    claims = client.check('{"seats": 40, "sources": ["ferry"]}', [{"id": "ferry", "text": FERRY}]).claims
+    assert [claim.statement for claim in claims if claim.status != "NOT_A_CLAIM"] == ["seats: 40"]
 
 
 def test_a_yes_a_no_or_a_tick_in_a_table_is_a_claim(client):

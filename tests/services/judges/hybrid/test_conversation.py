@@ -104,3 +104,12 @@ def test_a_section_on_a_longer_name_is_about_another_thing(large):
     source = "## X200\nThe warranty lasts 3 years.\n\n## X200 Pro\nThe warranty lasts 5 years."
     result = large.check("The X200's warranty lasts 5 years. The X200 Pro's warranty lasts 5 years.", [source])
     assert [claim.has_failed for claim in result.claims] == [True, False]
+
+
+def test_a_source_is_not_set_against_its_own_headings(large):
+    sources = [
+        {"id": f"leave_{country}.pdf", "text": f"## Annual leave\nEmployees get {days} days."}
+        for country, days in (("uk", 28), ("us", 15))
+    ]
+    answer = "In the UK, employees get 28 days of leave. In the UK, employees get 15 days of leave."
+    assert [claim.has_failed for claim in large.check(answer, sources).claims] == [False, True]
