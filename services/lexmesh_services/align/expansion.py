@@ -20,7 +20,7 @@ from lexmesh_dbs.store import Relation
 from lexmesh_protos.v1.lookup_pb2 import Fact
 from lexmesh_protos.v1.parser_pb2 import CUE_INDEFINITE
 from lexmesh_protos.v1.transformation_pb2 import Expansion
-from lexmesh_services.nlp.paths import PATH_RULES, apply_rule, is_directed
+from lexmesh_services.nlp.paths import PATH_RULES, apply_rule, is_directed, may_apply
 from lexmesh_services.nlp.terms import Term, TermIndex, terms, verb_phrases
 from lexmesh_services.nlp.tree import Tree, only
 
@@ -239,7 +239,7 @@ def _is_counted(tree: Tree, tokens: range) -> bool:
 
 def _rule_fits(job: ExpansionJob, rule: Fact, term: Term, key: str) -> bool:
     """Tell whether `rule` links the hypothesis's `term` to one of the places of `key` in the text."""
-    if not job.text or not job.index:
+    if not job.text or not job.index or not may_apply(rule, job.hypothesis, term.tokens.start):
         return False
     spans = itertools.islice(itertools.chain.from_iterable(job.index.places(key).values()), MAX_PLACES_TRIED)
     return any(apply_rule(rule, job.hypothesis, term.tokens.start, job.text, span.start) for span in spans)

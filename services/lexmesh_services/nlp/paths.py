@@ -125,6 +125,12 @@ def is_directed(rule: Fact) -> bool:
     return bool(rule.pattern) and rule.relation == Relation.ENTAILS
 
 
+def may_apply(rule: Fact, hypothesis: Tree, predicate: int) -> bool:
+    """Tell whether the hypothesis has a path that `rule` could link, whatever the text."""
+    sides = (rule.pattern, rule.rewrite) if is_directed(rule) else (rule.pattern,)
+    return any(_fitting(hypothesis, predicate, side) for side in sides)
+
+
 def _fitting(tree: Tree, predicate: int, written: str) -> list[DependencyPath]:
     pattern = read_pattern(written)[0]
     if pattern.predicate != predicate_name(tree, predicate):

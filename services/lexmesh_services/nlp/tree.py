@@ -1,12 +1,15 @@
 """A parsed text as an immutable value, with the views of it that alignment and the rules need."""
 
 import bisect
+import threading
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
+
+from cachetools import LRUCache, cached
 
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.normalize import fold
@@ -18,8 +21,9 @@ _SENTENCE_ENDS = frozenset('.!?…。！？।؟"”')
 FAR = 6  # In edges. Words further apart than this have nothing to do with each other.
 
 # Services in one process read the same batch of trees in turn, and so share them with their views.
-SHARED_TREES = 500
-MAX_SHARED_BYTES = 10_000
+SHARED_WORDS = 40_000
+MIN_SHARED_WORDS = 80  # What a smaller tree counts for.
+MAX_SHARED_BYTES = 30_000  # A passage takes up to half of that.
 
 # The roles of edges, beside which any preposition is a role.
 SUBJECT, OBJECT, INDIRECT_OBJECT = "subj", "obj", "iobj"
@@ -356,7 +360,7 @@ class Tree:
         return Span(start=self.words[tokens.start].start, end=self.words[tokens.stop - 1].end, text=self.quote(tokens))
 
 
-@lru_cache(maxsize=SHARED_TREES)
+@cached(LRUCache(SHARED_WORDS, lambda tree: max(len(tree.words), MIN_SHARED_WORDS)), lock=threading.Lock())
 def _read_shared(wire: bytes) -> Tree:
     return Tree._from_message(pb.Tree.FromString(wire))
 

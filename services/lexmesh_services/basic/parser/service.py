@@ -1,5 +1,8 @@
 """The parser service."""
 
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
 from lexmesh_core import limits
 from lexmesh_core.deadlines import check_deadline
 from lexmesh_dbs.packs import load_pack
@@ -11,13 +14,20 @@ from lexmesh_services.basic.parser.pipeline import Pipeline
 from lexmesh_services.basic.parser.quantities.cells import CellParser
 from lexmesh_services.basic.parser.quantities.parser import QuantityParser
 from lexmesh_services.basic.parser.tokenizing import WordSplitter
-from lexmesh_services.basic.parser.trees import TreeBuilder
+from lexmesh_services.basic.parser.trees import TreeBuilder, append
 from lexmesh_services.nlp.document import markdown
 from lexmesh_services.service import Service, ServiceConfig
 
 # What spaCy gets at once. More is no faster, and takes more memory.
 BATCH_CHARACTERS = 32_000
 BATCH_PIECES = 256
+
+
+class _Wording(NamedTuple):
+    """All that the tree of a piece depends on."""
+
+    text: str
+    is_cell: bool
 
 
 class Parser(Service):
@@ -47,18 +57,22 @@ class Parser(Service):
             for block in markdown.blocks(text):
                 message = tree.blocks.add(kind=block.kind, lead=block.lead)
                 work += ((tree, text, message, piece) for piece in self._cleaner.pieces(text, block))
-        for batch in limits.batches(work, lambda item: len(item[-1].text), BATCH_CHARACTERS, BATCH_PIECES):
-            check_deadline()
-            texts = list(dict.fromkeys(piece.text for *_, piece in batch))  # The passages of one answer overlap.
-            with self._pipeline.parsing(texts) as parsed:
-                docs = dict(zip(texts, parsed, strict=True))
-                for tree, given, message, piece in batch:
-                    message.start = message.start if message.end else len(tree.tokens)
-                    self._builder.append(tree, given, piece, docs[piece.text], is_cell=message.kind == pb.BLOCK_CELL)
-                    message.end = len(tree.tokens)
+        wordings = [_Wording(piece.text, message.kind == pb.BLOCK_CELL) for *_, message, piece in work]
+        parts = dict(self._parse(dict.fromkeys(wordings)))  # Each once, since the passages of one answer overlap.
+        for (tree, given, message, piece), wording in zip(work, wordings, strict=True):
+            message.start = message.start if message.end else len(tree.tokens)
+            append(tree, given, piece, parts[wording])
+            message.end = len(tree.tokens)
         for tree in response.trees:
             self._builder.set_bibliography_aside(tree)
         return response
+
+    def _parse(self, wordings: Iterable[_Wording]) -> Iterator[tuple[_Wording, pb.Tree]]:
+        for batch in limits.batches(wordings, lambda wording: len(wording.text), BATCH_CHARACTERS, BATCH_PIECES):
+            check_deadline()
+            with self._pipeline.parsing([wording.text for wording in batch]) as docs:
+                for wording, doc in zip(batch, docs, strict=True):
+                    yield wording, self._builder.build(doc, is_cell=wording.is_cell)
 
     def resources(self) -> list[ResourceDescription]:
         return [self._pipeline.describe()]

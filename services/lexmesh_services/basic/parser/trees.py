@@ -52,9 +52,9 @@ class TreeBuilder:
                     retokenizer.merge(span)
         return doc
 
-    def append(self, tree: pb.Tree, given: str, piece: Piece, doc: Doc, *, is_cell: bool) -> None:
-        """Add the parse of one piece to the tree of the text `given`. In a table's cell, even a "No" is no aside."""
-        words, base, text = self._words, len(tree.tokens), doc.text
+    def build(self, doc: Doc, *, is_cell: bool) -> pb.Tree:
+        """Return the tree of one piece, with offsets in that piece. In a table's cell, even a "No" is no aside."""
+        tree, words, text = pb.Tree(), self._words, doc.text
         tokens = list(doc)
         forms = [token.text for token in tokens]
         starts = [token.idx for token in tokens]
@@ -75,20 +75,20 @@ class TreeBuilder:
         names = list(self._names(doc, tags))
         in_names = {index for start, end, _ in names for index in range(start, end)}
         for start, end, kind in names:
-            tree.entities.add(start=base + start, end=base + end, kind=kind)
+            tree.entities.add(start=start, end=end, kind=kind)
 
         overrides, operators = dict(words.cues.of_phrases(forms)), dict(words.operators.of_phrases(forms))
         for span, readings in self._read_quantities(text, tokens, tags, heads, relations):
             # "Apollo 11" counts nothing, but "5 GB" is a size even if it was taken for a name.
             if readings[0].unit not in ("", "count", "ordinal") or not in_names.issuperset(span):
-                tree.quantities.add(start=base + span.start, end=base + span.stop, readings=readings)
+                tree.quantities.add(start=span.start, end=span.stop, readings=readings)
                 _attach_bound_to_number(span, heads, relations)
                 overrides.update(dict.fromkeys(span, pb.CUE_UNSPECIFIED))
 
         self._settle_negations(forms, lemmas, tags, heads, relations, overrides, operators)
 
         sentences = [range(sentence.start, sentence.end) for sentence in doc.sents]
-        tree.sentence_starts.extend(base + sentence.start for sentence in sentences)
+        tree.sentence_starts.extend(sentence.start for sentence in sentences)
         asides = {index for sentence in sentences if not is_cell for index in self._asides(text, starts, sentence)}
         for index, token in enumerate(tokens):
             denied = words.denied_lemma(lemmas[index], relations[index])
@@ -100,20 +100,13 @@ class TreeBuilder:
                 cue = pb.CUE_MODAL
             if not cue and tag in ("ADJ", "ADV") and "Degree=Sup" in token.morph:
                 cue = pb.CUE_SUPERLATIVE
-            first, last = starts[index], starts[index] + len(forms[index])
-            start, end = piece.starts[first], piece.ends[last - 1]
-            is_replaced = given[start] != piece.text[first] and (
-                piece.text[first] == "-" or (not given[start].isalnum() and piece.text[first].isalpha())
-            )
-            is_respelt = end - start != last - first or is_replaced
             tree.tokens.add(
-                start=start,
-                end=end,
-                form=piece.text[first:last] if is_respelt else "",
+                start=starts[index],
+                end=starts[index] + len(forms[index]),
                 joined=not token.whitespace_,
                 lemma=lemma,
                 pos=tag,
-                head=base + heads[index],
+                head=heads[index],
                 relation=relations[index],
                 stop=words.is_stop(lemma, tag, relations[index], overrides.get(index) or cue),
                 aside=index in asides,
@@ -125,6 +118,7 @@ class TreeBuilder:
                 past="Tense=Past" in token.morph and "VerbForm=Part" not in token.morph,
                 participle=tag == "VERB" and "VerbForm=Part" in token.morph and "Tense=Pres" not in token.morph,
             )
+        return tree
 
     def set_bibliography_aside(self, tree: pb.Tree) -> None:
         """Mark as asides a paragraph, a list or a table's column that has a title such as "Sources:"."""
@@ -249,6 +243,26 @@ class TreeBuilder:
             return True
         capitals = [index for index in name if doc[index].text[0].isupper() and not doc[index].is_sent_start]
         return bool(capitals) and (needed == "tag or capital" or len(name) > 1)
+
+
+def append(tree: pb.Tree, given: str, piece: Piece, part: pb.Tree) -> None:
+    """Add `part`, which is the tree of `piece`, to the tree of the text `given`."""
+    base = len(tree.tokens)
+    tree.sentence_starts.extend(base + start for start in part.sentence_starts)
+    for entity in part.entities:
+        tree.entities.add(start=base + entity.start, end=base + entity.end, kind=entity.kind)
+    for quantity in part.quantities:
+        tree.quantities.add(start=base + quantity.start, end=base + quantity.end, readings=quantity.readings)
+    tree.tokens.extend(part.tokens)
+    for token in tree.tokens[base:]:
+        first, last = token.start, token.end
+        start, end = piece.starts[first], piece.ends[last - 1]
+        token.start, token.end, token.head = start, end, base + token.head
+        is_replaced = given[start] != piece.text[first] and (
+            piece.text[first] == "-" or (not given[start].isalnum() and piece.text[first].isalpha())
+        )
+        if end - start != last - first or is_replaced:
+            token.form = piece.text[first:last]
 
 
 def _person(pronoun: Token) -> int:
