@@ -1,6 +1,7 @@
 """All that a page shows of one pair, for the playground and for `entail --html`."""
 
 import itertools
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,8 +12,12 @@ from lexmesh.web.claims import MarkedText, marked_hypothesis
 from lexmesh.web.drawing.trees import Figure, alignment_figures
 from lexmesh.web.excerpts import ExcerptPart, excerpt
 from lexmesh_core.errors import LexmeshError
+from lexmesh_services.nlp.document.markdown import overwritten
 
 MAX_FIGURES = 12
+CONTEXT_CHARACTERS = 500  # More than a figure shows around a link.
+
+_PARAGRAPH = re.compile(r"\S.*+(?:\n[ \t]*+\S.*+)*+")
 
 
 class JudgeFailure(NamedTuple):
@@ -55,7 +60,7 @@ def explain(client: Client, text: str, hypothesis: str, results: Sequence[Verdic
             by_links.setdefault(tuple(links(result.alignment)), []).append(result)
     read_in = (each.languages for each in results if isinstance(each, Verdict) and each.languages)
     languages = next(read_in, [client.settings.lang])
-    sides = ((text, languages[:2][-1]), (hypothesis, languages[0])) if by_links else ()
+    sides = ((_drawn_part(text, results), languages[:2][-1]), (hypothesis, languages[0])) if by_links else ()
     try:
         trees, problem = [tree for side, lang in sides for tree in client.trees(side, lang=lang)], ""
     except LexmeshError as error:
@@ -68,6 +73,17 @@ def explain(client: Client, text: str, hypothesis: str, results: Sequence[Verdic
         is_whole = sum(len(figure.connectors) for figure in drawn) >= len(shared_links)
         alignments.append(AlignmentView([verdict.judge for verdict in verdicts], list(shared_links), drawn, is_whole))
     return Explanation(languages[0], [_shown(text, hypothesis, result) for result in results], alignments, problem)
+
+
+def _drawn_part(text: str, results: Sequence[Verdict | JudgeFailure]) -> str:
+    """Return `text` with blanks for the paragraphs that are far from all links and evidence, which need no parse."""
+    verdicts = [result for result in results if isinstance(result, Verdict)]
+    spans = [link.text for verdict in verdicts for link in links(verdict.alignment) if link.text]
+    spans += (span for verdict in verdicts for span in verdict.evidence)
+    near = {(span.start - CONTEXT_CHARACTERS, span.end + CONTEXT_CHARACTERS) for span in spans}
+    paragraphs = (range(*found.span()) for found in _PARAGRAPH.finditer(text))
+    far = (each for each in paragraphs if not any(start < each.stop and each.start < end for start, end in near))
+    return overwritten(text, ((each, "") for each in far)) if near else text
 
 
 def _shown(text: str, hypothesis: str, result: Verdict | JudgeFailure) -> JudgeResult:

@@ -44,6 +44,16 @@ def test_a_page_stays_small_however_long_the_sentences_and_the_hypothesis(client
     assert max(len(row.words) for figure in alignment.figures for row, _, _ in figure.rows) <= MAX_WORDS
 
 
+def test_a_long_text_is_drawn_as_if_all_of_it_had_been_parsed(client):
+    filler = "\n\n".join(f"The ferry left at {hour} with the post." for hour in range(40))
+    text, hypothesis = f"{filler}\n\nMira owns\na beagle.\r\n\r\n{filler}", "Mira owns a dog."
+    verdict = client.entail(text, hypothesis)
+    (whole,) = alignment_figures(*client.trees(text, hypothesis), links(verdict.alignment), verdict.evidence)
+    (alignment,) = explain(client, text, hypothesis, [verdict]).alignments
+    (figure,) = alignment.figures
+    assert (figure.width, figure.connectors, figure.is_partial) == (whole.width, whole.connectors, True)
+
+
 def test_a_component_that_does_harm_has_its_bar_left_of_zero():
     helps, harms = ablation_bars([Ablation("harms", 0.71, -0.01, 0), Ablation("helps", 0.67, 0.03, 0)])
     assert (harms.start, harms.length, helps.zero, helps.start, helps.length) == (0, 25, 25, 25, 75)
