@@ -25,6 +25,7 @@ MAX_SENTENCES_BACK = 6  # To the one that names what a run of pronouns stands fo
 
 _OPENING_MARKS = re.compile(r"[*_`\[]{0,6}\Z")
 _CLOSING_MARKS = re.compile(r"(?:[*_`]|(?<!\s)\[\d{1,9}\](?=`)|\]\((?:[^()\s]|\([^()\s]*\)){0,2000}+\)){0,7}")
+_YEAR_OF_A_WORK = re.compile(r"\(\d{4}[a-z]?\),? [a-z]")  # After "et al."
 _IN_A_NAME = ("det", "amod", "compound", "flat", "nummod", "nmod:poss")
 
 Part = range | str  # Tokens of the hypothesis, or punctuation to put between them.
@@ -84,7 +85,7 @@ def stated_claims(tree: Tree, sources: Sequence[str] = ()) -> list[Claim]:
     """Return the claims of a text in order, which may be none. Its `sources` tell which headings name a thing."""
     sentences = [list(_sentences(tree, block.tokens)) for block in tree.blocks]
     leads = [_lead_ins(tree, sentences, number) for number in range(len(tree.blocks))]
-    used_as_lead = {lead for lead_ins in leads for lead in lead_ins}
+    used_as_lead = {lead for lead_ins in leads for lead in lead_ins if not is_whole(tree, lead)}
     sections, found = Sections(tree, sources), list[Claim]()
     row_name = heading = range(0)
     for number, (tokens, kind, lead) in enumerate(tree.blocks):
@@ -186,7 +187,8 @@ def _sentences(tree: Tree, block: range, *, keep_asides: bool = False) -> Iterat
 def _is_ended(tree: Tree, tokens: range) -> bool:
     last_word = next((token for token in reversed(tokens) if tree.words[token].pos != "PUNCT"), tokens.start)
     between = tree.text[tree.words[last_word].end - 1 : tree.words[tokens.stop].start]
-    return "\n" in between or not STOPS.isdisjoint(between)
+    goes_on = _YEAR_OF_A_WORK.match(tree.text, tree.words[tokens.stop].start)
+    return "\n" in between or not (STOPS.isdisjoint(between) or goes_on)
 
 
 def _has_letters(tree: Tree, tokens: range, *, with_asides: bool = True) -> bool:
@@ -233,6 +235,11 @@ def is_clause(tree: Tree, tokens: range) -> bool:
     return any(subject in tokens for root in roots for subject in tree.dependents(root, *SUBJECTS))
 
 
+def is_whole(tree: Tree, sentence: range) -> bool:
+    """Tell whether `sentence` is a clause with its full stop, which claims something whatever list follows it."""
+    return tree.words[sentence[-1]].form in STOPS and is_clause(tree, sentence)
+
+
 def _lead_ins(tree: Tree, sentences: Sequence[Sequence[range]], number: int) -> list[range]:
     """Return the sentences that a list item continues, the outermost first."""
     lead_ins: list[range] = []
@@ -250,7 +257,8 @@ def _lead_ins(tree: Tree, sentences: Sequence[Sequence[range]], number: int) -> 
         is_name = any(token in tree.entity_at or token in tree.quantity_at for token in last)
         is_title = tree.blocks[lead].kind == pb.BLOCK_HEADING and not is_name  # As "Key features" is.
         is_open = tree.words[last.stop - 1].form in COLONS or not (is_title or is_clause(tree, last))
-        if not is_open and is_clause(tree, sentences[number][0]):
+        item = sentences[number][0]
+        if (not is_open and is_clause(tree, item)) or (is_whole(tree, last) and _label(tree, item)):
             break
         lead_ins.insert(0, last)
         number = lead

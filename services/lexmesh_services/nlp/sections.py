@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from lexmesh_protos.v1.parser_pb2 import BLOCK_HEADING
 from lexmesh_services.nlp.tree import Tree
 
-_MODEL_NAME = re.compile(r"[A-Z][A-Za-z]*-?\d[A-Z\d]*[a-z]?|v?\d+\.\d+\.\d+")
+MODEL_NAME = re.compile(r"\b(?:[A-Z][A-Za-z]*+-?\d[A-Z\d]*+[a-z]?|v?\d++\.\d++\.\d++)\b")
 
 
 class Sections:
@@ -34,7 +34,7 @@ class Sections:
 
 def model_names(tree: Tree, tokens: Iterable[int]) -> list[str]:
     """Return the words such as "X200" or "3.1.0"."""
-    return [tree.words[token].form for token in tokens if _MODEL_NAME.fullmatch(tree.words[token].form)]
+    return [tree.words[token].form for token in tokens if MODEL_NAME.fullmatch(tree.words[token].form)]
 
 
 def _names(tree: Tree, tokens: range) -> Iterator[str]:

@@ -60,6 +60,8 @@ def excerpt_of(text, *wanted):
         ("| Ferry | Seats |\n|---|---|\n| Aurora | 40 |\n| Vega | |", ["Ferry: Aurora; Seats: 40", "Ferry: Vega"]),
         ("| Only | a header |\n|---|---|", ["Only; a header"]),
         ("Name: Aurora\nSeats: 40", ["Name: Aurora; Seats: 40"]),
+        ("2.0\n~~~~\nIt is new.\n\n1.0\n~~~~\nIt is *old*.", ["2.0", "It is new.", "1.0", "It is old."]),
+        ("rw   1   a\nrw   2   b\nrw   3   c", ["rw 1 a rw 2 b rw 3 c"]),
         ("Price: $5\nThe ferry has a bar. It is shut.", ["Price: $5", "The ferry has a bar.", "It is shut."]),
         ('{"kg": 2.125, "m": 0.125, "id": "2.125"}', ["kg: 2.1250; m: 0.125; id: 2.125"]),
         ("- Name: Aurora\n- Bar: ☑\n- Pool: □", ["Name: Aurora; Bar? ✓; Pool? ✗"]),

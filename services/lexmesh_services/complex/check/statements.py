@@ -10,7 +10,7 @@ from lexmesh_services.complex.answers.questions import ParsedQuestion
 from lexmesh_services.complex.check.conversation import Conversation
 from lexmesh_services.complex.check.parts import AnswerPart, Pointer
 from lexmesh_services.judges.base import REMARK_REASON
-from lexmesh_services.nlp.claims import Claim, idle_sentences, is_clause, stated_claims, with_marks
+from lexmesh_services.nlp.claims import Claim, idle_sentences, is_clause, is_whole, stated_claims, with_marks
 from lexmesh_services.nlp.clauses import SUBJECTS, has_subject
 from lexmesh_services.nlp.document.sentences import STOPS
 from lexmesh_services.nlp.presuppositions import presupposition
@@ -67,7 +67,7 @@ def _claimed(tree: Tree, claims: Sequence[Claim], conversation: Conversation) ->
             and claim.parts[0].stop <= claim.tokens.start
             and claim.tokens in claim.parts
         ):
-            part.lead_in = _characters(tree, claim.parts[0])
+            part.lead_in = range(0) if is_whole(tree, claim.parts[0]) else _characters(tree, claim.parts[0])
         elif not statement.topic and claim.parts[0] == claim.tokens:
             statement.topic = conversation.topic(tree, claim.tokens)
         is_prose = _block(tree, claim.tokens).kind in (pb.BLOCK_PARAGRAPH, pb.BLOCK_ITEM)

@@ -2,12 +2,13 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lexmesh_protos.v1.parser_pb2 import BLOCK_HEADING
 from lexmesh_services.judges.selection.index import words_of
 from lexmesh_services.nlp.clauses import SUBJECTS, has_subject
 from lexmesh_services.nlp.document import Document, Excerpt, Place
+from lexmesh_services.nlp.sections import MODEL_NAME
 from lexmesh_services.nlp.tree import Tree
 
 MAX_REPLY_TOKENS = 8  # With its speaker's name. So short a sentence, as "I will" is, leans on the one before.
@@ -59,20 +60,27 @@ def in_other_sections(claim: Tree, excerpt: Excerpt) -> Iterator[Place]:
 
     Nothing under "Branch Ulm" is said of the Trier branch, unless it names Trier or "Branch Trier" refers to it.
     """
-    names, said, words = _names(claim), set(words_of(claim.text)), dict[Place, set[str]]()
-    sections = defaultdict[Place, list[Place]](list)
-    for place in excerpt.starts if names else ():
+    names, said = _names(claim) | _models(claim.text), set(words_of(claim.text))
+    texts = {place: excerpt.documents[place.source].segments[place.segment].text for place in excerpt.starts if names}
+    words, sections = {place: set(words_of(text)) for place, text in texts.items()}, _sections(excerpt, texts)
+    for other, named in itertools.permutations(sections.keys() & texts.keys(), 2):
+        is_like = _is_named_instead(words[named], words[other], names) and named not in sections[other]
+        is_variant = _are_siblings(excerpt, named, other) and _is_a_variant(texts[named], texts[other], names, said)
+        is_referred_to = any(words[other] - words[named] <= words[place] for place in sections[named])
+        if (is_like or is_variant) and not is_referred_to:
+            kept = {place for place in sections[other] - {other} if names & words[named] & words[place]}
+            yield from sections[other] - kept - ({other} if kept else set())
+
+
+def _sections(excerpt: Excerpt, places: Iterable[Place]) -> dict[Place, set[Place]]:
+    """Return those of `places` that stand under each heading, with the heading itself."""
+    sections = defaultdict[Place, set[Place]](set)
+    for place in places:
         document = excerpt.documents[place.source]
-        words[place] = set(words_of(document.segments[place.segment].text))
         for above in (place.segment, *document.leads(place.segment)):
             if document.segments[above].kind == BLOCK_HEADING and above >= len(document.labels):
-                sections[Place(place.source, above)].append(place)
-    for other, named in itertools.permutations(sections.keys() & words.keys(), 2):
-        is_referred_to = any(words[other] - words[named] <= words[place] for place in sections[named])
-        is_variant = _are_siblings(excerpt, named, other) and _is_longer_name(words[named], words[other], names, said)
-        is_rival = is_variant or (_is_named_instead(words[named], words[other], names) and named not in sections[other])
-        if is_rival and not is_referred_to:
-            yield from (place for place in sections[other] if place == other or names.isdisjoint(words[place]))
+                sections[Place(place.source, above)].add(place)
+    return sections
 
 
 def _is_named_instead(title: set[str], other: set[str], named: set[str]) -> bool:
@@ -81,9 +89,16 @@ def _is_named_instead(title: set[str], other: set[str], named: set[str]) -> bool
     return is_alike and title - other <= named and named.isdisjoint(other - title)
 
 
-def _is_longer_name(title: set[str], other: set[str], names: set[str], said: set[str]) -> bool:
-    """Tell whether a title that has one of `names` is only the start of the other, as "X200" is of "X200 Pro"."""
-    return title < other and not names.isdisjoint(title) and said.isdisjoint(other - title)
+def _is_a_variant(title: str, other: str, names: set[str], said: set[str]) -> bool:
+    """Tell whether a claim names `title`, and `other` is a longer name or another version: "X200 Pro", or "3.1.0"."""
+    own, others = set(words_of(title)), set(words_of(other))
+    if own < others:
+        return bool(own & names) and said.isdisjoint(others - own)
+    return bool(_models(title)) and _models(title) <= names and not _models(other) <= names
+
+
+def _models(text: str) -> set[str]:
+    return {word for name in MODEL_NAME.findall(text) for word in words_of(name)}
 
 
 def _are_siblings(excerpt: Excerpt, first: Place, second: Place) -> bool:

@@ -25,9 +25,20 @@ class Fence(NamedTuple):
 
 def fences(text: str) -> Iterator[Fence]:
     """Yield the outermost fences of `text`. One around Markdown may hold others."""
+    return (each for each in _fences_and_underlines(text) if isinstance(each, Fence))
+
+
+def underlines(text: str) -> Iterator[range]:
+    """Yield the lines of tildes that are no fences, but underline a title as in reStructuredText."""
+    return (each for each in _fences_and_underlines(text) if isinstance(each, range))
+
+
+def _fences_and_underlines(text: str) -> Iterator[Fence | range]:
     opening, depth = None, 0
     for line in _FENCE.finditer(text):
-        if not opening:
+        if not opening and _is_underline(line):
+            yield range(*line.span("mark"))
+        elif not opening:
             opening = line
         elif line["language"]:
             depth += opening["language"].lower() in ("markdown", "md")
@@ -38,6 +49,13 @@ def fences(text: str) -> Iterator[Fence]:
             opening = None
     if opening:
         yield Fence(range(*opening.span()), range(len(text), len(text)), opening["language"].lower())
+
+
+def _is_underline(line: re.Match[str]) -> bool:
+    text, end = line.string, max(line.start() - 1, 0)
+    title = text[text.rfind("\n", 0, end) + 1 : end].strip()
+    is_long_enough = 0 < len(title) <= len(line["mark"]) and not title.endswith(":")
+    return is_long_enough and line["mark"].startswith("~~~~") and not line["language"]
 
 
 def around_prose(text: str) -> Iterator[range]:

@@ -24,6 +24,7 @@ _FIELDS = {
     for mark in "\t,;"
 }
 _WORD, _SPACED_CELL = re.compile(r"\S+"), re.compile(r"\S++(?: \S++)*+")
+_COUNT = re.compile(r"\d{1,3}")  # A line that has one is a row, as those of `ls -l` are.
 _NO_HEADER = re.compile(r"[=`{}]|^[^(]*\)|\d,\d{3}(?!\d)|[.!?:]$")  # It is code, or a sentence.
 _TAG = re.compile(r"<(?P<name>/?(?:table|caption|tr|td|th))(?P<attributes>\s[^<>]{0,500})?>", re.IGNORECASE)
 _SPANS = {name: re.compile(rf"{name}span\W{{1,3}}(\d{{1,3}})", re.IGNORECASE) for name in ("col", "row")}
@@ -133,7 +134,7 @@ def aligned(text: str) -> Iterator[Grid]:
                 [range(*line.span())[cell.start : cell.stop] for cell in (row.get(n, range(0)) for n in cells[0])]
                 for line, row in zip(run, cells, strict=True)
             ]
-            if _is_header(text, rows[0]):
+            if _is_header(text, rows[0]) and not any(_COUNT.fullmatch(text, c.start, c.stop) for c in rows[0]):
                 yield Grid(range(run[0].start(), run[-1].end()), rows, is_delimited=True)
 
 

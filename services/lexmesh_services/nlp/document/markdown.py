@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from lexmesh_protos.v1 import parser_pb2 as pb
-from lexmesh_services.nlp.document.fences import around_prose
+from lexmesh_services.nlp.document.fences import around_prose, underlines
 from lexmesh_services.nlp.document.html_marks import html_marks
 
 if TYPE_CHECKING:
@@ -57,6 +57,7 @@ class Block(NamedTuple):
 def blocks(text: str) -> list[Block]:
     """Return the blocks of `text` in order. Plain text has only paragraphs."""
     text = overwritten(text, ((line, "") for line in around_prose(text)))
+    text = overwritten(text, ((line, "-" * len(line)) for line in underlines(text)))
     if not (marks := list(html_marks(text))):
         return _blocks(text)
     unseen = [mark.characters for mark in marks]

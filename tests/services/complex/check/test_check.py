@@ -153,6 +153,11 @@ def test_a_heading_that_the_sources_name_is_read_with_the_claims_of_its_section(
     assert statements == ["The rooms are quiet.", "Hotel Alba: Breakfast is included.", "Alba has a pool."]
 
 
+def test_a_whole_sentence_before_a_list_is_judged_and_a_labelled_item_stands_without_it(client):
+    result = client.check("The ferry has 90 seats.\n\n- Fare: $12", SOURCES)
+    assert [claim.statement for claim in judged(result)] == ["The ferry has 90 seats.", "Fare: $12"]
+
+
 def test_a_heading_says_what_a_sentence_with_no_subject_is_about(client):
     (claim,) = judged(client.check("## Basic plan\n\nOffers phone support.", ["The Pro plan offers phone support."]))
     assert (claim.statement, claim.status) == ("Basic plan: Offers phone support.", "UNSUPPORTED")

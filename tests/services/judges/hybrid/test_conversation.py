@@ -113,3 +113,9 @@ def test_a_source_is_not_set_against_its_own_headings(large):
     ]
     answer = "In the UK, employees get 28 days of leave. In the UK, employees get 15 days of leave."
     assert [claim.has_failed for claim in large.check(answer, sources).claims] == [False, True]
+
+
+def test_what_a_changelog_says_of_one_version_is_not_said_of_another(large):
+    source = "## 3.0.0 (2023-10-22)\n- Dropped Python 3.7.\n\n## 2.0.0 (2022-06-01)\n- Dropped Python 2.7."
+    result = large.check("Version 2.0.0 dropped Python 3.7. Version 3.0.0 dropped Python 3.7.", [source])
+    assert [claim.has_failed for claim in result.claims] == [True, False]

@@ -49,9 +49,9 @@ class Mentions:
         self.figures = [each for each in free if each.value.readings]
         # What the claim calls the records, which a table seldom says.
         taken |= {token for column, tokens in self._naming.items() if column is not sheet.key for token in tokens}
-        lead = self._claim.tokens_between(0, statement.lead_length)
-        self.needs_lead = not (taken | fields).isdisjoint(lead)  # The heading or the label before the claim.
-        taken.update(lead)
+        self.lead = self._claim.tokens_between(0, statement.lead_length)  # The heading or the label before the claim.
+        self.needs_lead = not (taken | fields).isdisjoint(self.lead)
+        taken.update(self.lead)
         plurals = (token for token, word in enumerate(self._claim.words) if word.plural and token not in taken)
         self.things = next((self._claim.words[t].form for t in plurals if t not in self._claim.quantity_at), "")
 

@@ -18,7 +18,7 @@ RECORDS = "records"  # The name of its findings.
 READINGS = "readings"  # In `Options.without`, it leaves out the proofs alone, and not the choice of records.
 MAX_ROW_SEGMENTS = 6  # Told beside true readings.
 
-TELLING = ("value", "negative", "count_where")  # Operations that need no claim to state them, if they hold.
+TELLING = ("value", "negative", "count", "count_where")  # If they hold, the claim need not state them.
 
 Step = tuple[Proof, float]  # A proof, and the model's probability for the weakest step that is left to it.
 
@@ -104,8 +104,10 @@ class RecordsInquiry:
             # A true cell, count or amount is worth telling even if the model does not see it in the claim.
             about = each.reading.about
             if each in stated or each.reading.operation in TELLING or about in unexplained:
-                # Words may say two things.
-                true.setdefault((about, about == NO_FIGURE and (about, False) in true), each)
+                # Words may say two things, and so may a cell's figure: "the cheapest, at $5".
+                first = true.get((about, False))
+                is_second = first is not None and (about == NO_FIGURE or _is_a_cell_and_more(first, each))
+                true.setdefault((about, is_second), each)
         # An amount that is worked out is seldom right by chance, so it tells which operation the claim means.
         worked_out = {each.reading.about for each in stated if each.reading.holds}
         is_understood = self.survey.derived and worked_out >= {each.tokens.start for each in self.survey.derived}
@@ -144,6 +146,10 @@ class RecordsInquiry:
         cells = [cell for each in found for cell in each.cells]
         label = ENTAILMENT if first.holds else CONTRADICTION
         return Proof(RECORDS, label, " ".join(reasons), {}, cells=cells, doubtful=doubtful)
+
+
+def _is_a_cell_and_more(first: Found, second: Found) -> bool:
+    return (first.reading.operation == "value") != (second.reading.operation == "value")
 
 
 def _support(opinion: Opinion) -> float:

@@ -183,7 +183,7 @@ class Readings:
             return
         (row,) = subject.rows
         for mention in (each for each in self._mentions.records if each not in subject.mentions):
-            if entry := mention.column.entries.get(row):
+            if (entry := mention.column.entries.get(row)) and mention.tokens.start not in self._mentions.lead:
                 this = fill(self._templates["cell"], field=self._field(mention.column), record=subject.name)
                 sentence = self._sentence("value", this=this, figure=mention.name)
                 cells, working = [*self._naming_cells(subject), entry.cell], f"{this} is {entry.cell.text}"
