@@ -104,7 +104,8 @@ def of_series(column: Column, items: Sequence[Item], figure: CellValue) -> Itera
     )
     low, high = (extreme(items, key=lambda item: item.number) for extreme in (min, max))
     mean = total / len(items)
-    yield Result("total", test(total), f"{terms} = {column.written(total)}", cells)
+    if _kind(figure) != PERCENT or column.dimension == PERCENT:
+        yield Result("total", test(total), f"{terms} = {column.written(total)}", cells)
     yield Result("mean", test(mean), f"({terms}) ÷ {len(items)} = {column.written(mean)}", cells)
     yield Result("maximum", test(high.number), f"the highest is {_named(high)}", high.cells)
     yield Result("minimum", test(low.number), f"the lowest is {_named(low)}", low.cells)
