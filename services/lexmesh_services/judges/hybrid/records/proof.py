@@ -80,11 +80,11 @@ class RecordsInquiry:
         true, false = self._candidates(opinions)
         steps = [(self._proof(true), _support(opinions[self._gives(true)]))] if true else []
         if false:
-            about, is_cell = false[0].reading.about, false[0].reading.operation == "value"
+            about, is_cell = false[0].reading.about, false[0].reading.operation == "value" and false[0].reading.fit > 0
             # The figure is right of something else that the claim may mean.
             has_rival = any(each.reading.about == about != NO_FIGURE for each in true)
             is_in_doubt = has_rival or self._true_rivals(false[0], opinions)
-            # A claim that states a wrong cell is false whatever else it says. A total might be that of other rows.
+            # A claim that names a wrong cell is false whatever else it says. A total might be that of other rows.
             asked = [self._states(false[0]), *([] if is_cell and not is_in_doubt else [self._gives(false)])]
             certainty = min(_support(opinions[each]) for each in asked)
             is_first = not (is_in_doubt and steps) or certainty > steps[0][1]
