@@ -4,8 +4,9 @@ import pytest
 
 from damaged_files import sound
 from documents import read, rewritten
-from fuzz_targets import document, quantities, quantity_readers, web_page
+from fuzz_targets import FERRY, document, quantities, quantity_readers, web_page
 from lexmesh import InputError
+from lexmesh.io.datasets import read_pairs
 from lexmesh.io.documents import read_file
 from lexmesh.io.documents.html.nesting import check_nesting
 from lexmesh_dbs.tables.inputs import InMemoryFile
@@ -72,3 +73,13 @@ def test_a_sheets_rows_are_not_counted_up_to_any_number(tmp_path):
     assert "Aurora" in read(path).text
     with path.open("rb") as file, pytest.raises(InputError, match="past row 1,048,576"):
         list(sheet_rows(file, "a.xlsx", ""))
+
+
+@pytest.mark.parametrize(("number", "cause"), [("1" * 50_000, "digits"), ("1e" + "9" * 30, "exponent")], ids=len)
+def test_a_number_that_python_cannot_hold_is_refused(number, cause):
+    with pytest.raises(InputError, match=cause):
+        list(read_pairs(InMemoryFile("a.json", f'[{{"text": "a", "hypothesis": "b", "id": {number}}}]'.encode())))
+
+
+def test_a_repair_gives_up_where_each_round_removes_one_phrase(client):
+    assert client.check("A<div>" * 40 + FERRY, [FERRY], "How many seats has it?", repair=True).repaired == ""

@@ -2,9 +2,10 @@
 
 import itertools
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from functools import lru_cache, partial
 from typing import IO, Any
 
@@ -20,7 +21,9 @@ FIRST_LINE_CHARACTERS = 2_000_000  # A longer line is taken for a whole document
 READ_CHARACTERS = 2**18  # The parser scans an unfinished value again after each read.
 MAX_DEPTH = 200
 MAX_KEY_CHARACTERS = 10_000
+MAX_DIGITS = 4_000  # Python refuses a longer integer, and ijson's parser in C then crashes the process.
 
+_TOO_MANY_DIGITS = re.compile(rf"(?<!\d)\d{{{MAX_DIGITS + 1}}}")
 _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 Keys = tuple[str, ...]
@@ -92,7 +95,7 @@ def _path_of_rows(file: Input, is_row: IsRow) -> str | None:
         first = next(filter(str.strip, iter(lambda: text.readline(FIRST_LINE_CHARACTERS), "")), "").strip()
     if isinstance(row := parsed_json(first), dict) and is_row(tuple(row)):
         return None
-    with file.text() as text, suppress(ijson.JSONError):
+    with file.text() as text, suppress(ijson.JSONError, InvalidOperation):
         for path, _, keys in _with_keys(itertools.islice(_events(text), SAMPLE_EVENTS)):
             if isinstance(keys, tuple) and is_row(keys):
                 return path if path or not isinstance(row, dict) else None
@@ -113,6 +116,8 @@ def _items(file: Input, path: str, is_row: IsRow) -> Iterator[tuple[str, Any]]:
         except ijson.JSONError as error:
             cause = " ".join(str(error).split()).removesuffix("(right here) ------^").strip()
             raise InputError(f"{file.name} is not sound JSON: {cause}. Mend the file there.") from error
+        except InvalidOperation as error:
+            raise InputError(f"{file.name} has a number with too large an exponent. Put it in quotes.") from error
 
 
 def _with_keys(events: Iterator[Event]) -> Iterator[Event]:
@@ -128,13 +133,15 @@ def _with_keys(events: Iterator[Event]) -> Iterator[Event]:
 
 def _events(text: IO[str]) -> Iterator[Event]:
     """Return the events of a document. Each holds its whole path, so depth and the length of keys are bounded."""
-    pending = 0  # Characters read since the last event.
+    pending, tail = 0, ""  # How many characters were read since the last event, and the end of the last piece.
 
     class Utf8:  # All that ijson takes.
         def read(self, size: int) -> bytes:
-            nonlocal pending
+            nonlocal pending, tail
             if (pending := pending + len(piece := text.read(size))) > MAX_LINE_CHARACTERS:
                 raise ijson.JSONError(f"a value has over {MAX_LINE_CHARACTERS:,} characters")
+            if _TOO_MANY_DIGITS.search(tail := tail[-MAX_DIGITS:] + piece):
+                raise ijson.JSONError(f"it has over {MAX_DIGITS:,} digits in a row")
             return piece.encode()
 
     def bounded() -> Iterator[tuple[str, Any]]:

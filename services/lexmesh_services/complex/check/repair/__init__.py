@@ -12,6 +12,8 @@ from lexmesh_services.complex.check.repair.citations import orphaned_references,
 from lexmesh_services.complex.check.repair.edits import applied
 from lexmesh_services.complex.check.repair.leaning import unleaned
 
+MAX_ROUNDS = 10  # Where each removal makes just one more claim fail, the work would be quadratic.
+
 _FAILED = (pb.CONTRADICTED, pb.UNSUPPORTED)
 
 
@@ -22,12 +24,12 @@ def repair(
 
     What is left may read differently, so each new wording is checked in turn. After the first, nothing is added to it.
     """
-    is_first = True
+    rounds = 0
     while any(claim.status in _FAILED or _is_miscited(claim) for claim in claims):
-        text = _revised(answer, claims, may_add=is_first)
-        if limits.is_blank(text) or (len(text) >= len(answer.text) and not is_first):
+        text = _revised(answer, claims, may_add=not rounds)
+        if limits.is_blank(text) or (rounds and len(text) >= len(answer.text)) or rounds == MAX_ROUNDS:
             return ""
-        answer, is_first = answer.with_text(text[: limits.ANSWER_CHARACTERS]), False
+        answer, rounds = answer.with_text(text[: limits.ANSWER_CHARACTERS]), rounds + 1
         cut(calls, [answer], with_citations=with_citations)
         judge(calls, [(answer, answer.parts, outcomes)])
         claims = [outcomes.of(answer, part) for part in answer.parts]
