@@ -88,8 +88,7 @@ def gather(case: Case, trial: Trial, shared: Shared) -> Inquiry[Evidence]:
     is_contested = second_opinion is not None and second_opinion.is_unsure(opinion.probabilities[ENTAILMENT])
     accepted = opinion._replace(label=ENTAILMENT) if is_contested else opinion
     proofs = [*logic.prove(derivation, phrasebook.example, opinions), *propose(case)]
-    at_stake = [*case.target_of.values(), *(quantity.tokens.start for quantity in case.text.quantities)]
-    if any(excerpt.place_at(case.text.words[each].start) in trial.passage.strays for each in at_stake):
+    if any(excerpt.place_at(case.text.words[each].start) in trial.passage.strays for each in case.target_of.values()):
         proofs = []
     elif CLASH in without:
         proofs = [proof for proof in proofs if proof.rule != quantities.QUANTITY or proof.label == ENTAILMENT]
