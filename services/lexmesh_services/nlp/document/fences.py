@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 MIN_PROSE_SHARE = 0.9  # Of its words, for them to be plain ones.
 
+_UNDERLINE = "~~~~"  # The shortest.
 _FENCE = re.compile(r"^[ \t>]*+(?P<mark>`{3,}+|~{3,}+)[ \t]*+(?P<language>[^`\s]*+)[^`\n]*+$", re.MULTILINE)
 _PLAIN_WORD = re.compile(r"[-*#|]+|[(\"“$€£*]*[^\W_]+(?:[-'’.,:/][^\W_]+)*[%)\"”*.,:!?]*|.*[。，！？].*")
 _SHAPED_AS_PROSE = re.compile(r"\w[.!?。！？][\"”)]?\s*\Z|^(?:[-*] )?[A-Z][a-z ]{1,30}: |^\|.*\|\s*$", re.MULTILINE)
@@ -30,7 +31,8 @@ def fences(text: str) -> Iterator[Fence]:
 
 def underlines(text: str) -> Iterator[range]:
     """Yield the lines of tildes that are no fences, but underline a title as in reStructuredText."""
-    return (each for each in _fences_and_underlines(text) if isinstance(each, range))
+    found = _fences_and_underlines(text) if _UNDERLINE in text else ()
+    return (each for each in found if isinstance(each, range))
 
 
 def _fences_and_underlines(text: str) -> Iterator[Fence | range]:
@@ -55,7 +57,7 @@ def _is_underline(line: re.Match[str]) -> bool:
     text, end = line.string, max(line.start() - 1, 0)
     title = text[text.rfind("\n", 0, end) + 1 : end].strip()
     is_long_enough = 0 < len(title) <= len(line["mark"]) and not title.endswith(":")
-    return is_long_enough and line["mark"].startswith("~~~~") and not line["language"]
+    return is_long_enough and line["mark"].startswith(_UNDERLINE) and not line["language"]
 
 
 def around_prose(text: str) -> Iterator[range]:

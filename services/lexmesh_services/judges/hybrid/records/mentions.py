@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from lexmesh_protos.v1.entailment_pb2 import Statement
 from lexmesh_protos.v1.fitness_pb2 import MATCH_IMPLIES, MATCH_SAME
 from lexmesh_services.judges.case import Case
 from lexmesh_services.judges.hybrid.records.columns import Column, is_time
@@ -31,8 +30,9 @@ class Mention(NamedTuple):
 class Mentions:
     """What one claim names in one sheet."""
 
-    def __init__(self, case: Case, statement: Statement, sheet: Sheet, figures: Sequence[Figure]) -> None:
-        self._claim, self._sheet, topic = case.hypothesis, sheet, statement.topic
+    def __init__(self, case: Case, topic: str, lead: range, sheet: Sheet, figures: Sequence[Figure]) -> None:
+        """`topic` is what its first pronoun stands for, if that is known. `lead` is any heading or label before it."""
+        self._claim, self._sheet, self.lead = case.hypothesis, sheet, lead
         self._pronouns = leaning_pronouns(self._claim, range(len(self._claim.words)))[: bool(topic)]
         forms = (topic if token in self._pronouns else each.form for token, each in enumerate(self._claim.words))
         self._words = [(word, token) for token, form in enumerate(forms) for word in words_of(form)]
@@ -49,9 +49,8 @@ class Mentions:
         self.figures = [each for each in free if each.value.readings]
         # What the claim calls the records, which a table seldom says.
         taken |= {token for column, tokens in self._naming.items() if column is not sheet.key for token in tokens}
-        self.lead = self._claim.tokens_between(0, statement.lead_length)  # The heading or the label before the claim.
-        self.needs_lead = not (taken | fields).isdisjoint(self.lead)
-        taken.update(self.lead)
+        self.needs_lead = not (taken | fields).isdisjoint(lead)
+        taken.update(lead)
         plurals = (token for token, word in enumerate(self._claim.words) if word.plural and token not in taken)
         self.things = next((self._claim.words[t].form for t in plurals if t not in self._claim.quantity_at), "")
 

@@ -43,7 +43,7 @@ class Survey:
         lead = claim.tokens_between(0, trial.statement.lead_length)
         self.needs_lead = any(token in claim.quantity_at and token not in case.target_of for token in lead)
         for source, sheet in tables:
-            mentions = Mentions(case, trial.statement, sheet, self.figures)
+            mentions = Mentions(case, trial.statement.topic, lead, sheet, self.figures)
             self.needs_lead |= mentions.needs_lead
             figures = [each for each in mentions.figures if not self._is_stated(each, outside=sheet)]
             readings = Readings(claim, sheet, mentions, figures[:MAX_FIGURES], templates)
