@@ -16,7 +16,7 @@ from lexmesh_dbs.store import Store
 from lexmesh_services.judges import DEFAULT_JUDGE, judge_class
 from lexmesh_services.runtime.node import Node
 from lexmesh_services.runtime.traits import HASH_CHARACTERS
-from lexmesh_services.runtime.versions import source_version
+from lexmesh_services.runtime.versions import library_versions, source_version
 
 Versions = dict[str, str]  # By what each is the version of, worded for a message.
 
@@ -38,8 +38,9 @@ def installed_versions(settings: Settings, languages: Sequence[str]) -> Versions
 
 
 def loaded_versions(node: Node, contract: AnyContract, settings: Settings, languages: Sequence[str]) -> Versions:
-    """Return the versions of the models and built-in resources behind `contract`, loading those that `node` runs."""
-    versions = {}
+    """Return the versions of the libraries, models and built-in resources with which `node` runs `contract`."""
+    libraries = library_versions() if node.runs(contract) else {}
+    versions = {f"the library {name}": version for name, version in libraries.items()}
     for needed in filter(node.runs, reachable([contract], judge_class(settings.judge or DEFAULT_JUDGE).needs)):
         for language in languages if needed.is_basic else ():
             with suppress(InputError):

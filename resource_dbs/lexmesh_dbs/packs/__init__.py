@@ -170,7 +170,17 @@ def _read_phrasebook(folder: Path, files: catalogue.PackFiles) -> Phrasebook:
                     re.compile(regex)
             except (json_format.ParseError, re.error) as error:
                 raise _error(path, key, str(error).splitlines()[0].rstrip(".")) from error
+    if phrasebook.records and (differing := _record_keys() ^ set(phrasebook.records)):
+        key = min(differing)
+        problem = _PROBLEMS["extra_forbidden" if key in phrasebook.records else "missing"]
+        raise _error(folder / "phrasebook.toml", f"records.{key}", problem)
     return phrasebook
+
+
+@cache
+def _record_keys() -> frozenset[str]:
+    """Return the keys that a pack's `[records]` must have, which are those of the English pack."""
+    return frozenset(_read_toml(BUILT_IN / "en" / "phrasebook.toml")["records"])
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

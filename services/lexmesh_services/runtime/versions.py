@@ -56,14 +56,20 @@ def source_version() -> str:
 
 
 @cache
-def code_version() -> str:
-    """Return a hash of the source files and of the libraries' versions."""
-    digest = hashlib.sha256(source_version().encode())
+def library_versions() -> dict[str, str]:
+    """Return the version of each installed library that lexmesh requires, by its name."""
+    versions = {}
     for requirement in metadata.requires(DISTRIBUTION) or ():
         if "extra ==" not in requirement or TRANSFORMERS in requirement:  # No other extra decides an answer.
             with suppress(metadata.PackageNotFoundError):
-                digest.update(metadata.version(re.split(r"[^\w.-]", requirement)[0]).encode())
-    return digest.hexdigest()
+                name = re.split(r"[^\w.-]", requirement)[0]
+                versions[name] = metadata.version(name)
+    return versions
+
+
+def code_version() -> str:
+    """Return a hash of the source files and of the libraries' versions."""
+    return hashlib.sha256("".join([source_version(), *library_versions().values()]).encode()).hexdigest()
 
 
 class ServiceVersions:

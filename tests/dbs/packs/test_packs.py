@@ -34,6 +34,8 @@ def test_the_built_in_packs_fit_the_schema_that_users_must_follow(folder):
         ("sources.toml", "^sich ", "(sich", "omw.remove"),
         ("sources.toml", "wn-wikt-deu", "wn-wikt-ger", "omw.files"),
         ("phrasebook.toml", "[facts]", "[fact]", "fact"),
+        ("phrasebook.toml", "\nnegative =", "\n# negative =", "records.negative"),
+        ("phrasebook.toml", "\nmedian =", "\nmedial =", "records.medial"),
     ],
 )
 def test_a_fault_in_a_pack_is_named_by_file_and_key(german, file, old, new, key):

@@ -114,8 +114,9 @@ def test_a_worker_that_lacks_an_import_is_not_let_judge(dask, job, home, tmp_pat
         ("lexmesh.jobs.versions.source_version", "edited", "code of lexmesh"),
         ("lexmesh.jobs.versions.load_pack", SimpleNamespace(version="edited"), "language pack"),
         ("lexmesh_services.basic.parser.service.Parser.resources", [], "parser service"),
+        ("lexmesh.jobs.versions.library_versions", {}, "the library"),
     ],
-    ids=["code", "pack", "model"],
+    ids=["code", "pack", "model", "library"],
 )
 def test_workers_that_differ_are_not_mixed(dask, job, client, tmp_path, target, value, words):
     def edit(dask_worker):

@@ -113,11 +113,13 @@ def test_a_new_server_with_no_peer_misses_the_imports_of_the_mesh_that_invited_i
             assert meanings(client, "QVB")
 
 
-def test_the_first_server_of_a_mesh_answers_and_warns_that_it_has_met_no_other_member(north, south):
-    with south.serve("acronyms") as new, south.client(new) as client:
+@pytest.mark.parametrize("order", [1, -1], ids=["the admin's", "a member's"])
+def test_the_first_server_of_a_mesh_answers_and_warns_that_it_has_met_no_other_member(north, south, order):
+    first, second = (north, south)[::order]
+    with first.serve("acronyms") as new, first.client(new) as client:
         assert meanings(client, "EU")
         assert "no other member" in next(server_warnings(new.peers))
-        with north.serve("acronyms", peer=new):
+        with second.serve("acronyms", peer=new):
             assert not list(server_warnings(new.peers))
 
 

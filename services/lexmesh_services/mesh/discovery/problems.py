@@ -80,7 +80,7 @@ def find_problems(servers: list[Peer], peers: Peers, caller: Peer | None = None)
 def server_warnings(peers: Peers) -> Iterator[str]:
     """Yield what the admin of a server should know, although it breaks nothing."""
     membership = peers.membership
-    if not (membership.is_personal or membership.is_admin or peers.seeds or peers.knows_other_members()):
+    if membership.others and not (peers.seeds or peers.knows_other_members()):
         yield (
             f"This server has met no other member of the mesh {membership.mesh}, so it answers without their imports. "
             "If they run servers, mDNS does not reach them: restart it with --peer HOST:PORT."
