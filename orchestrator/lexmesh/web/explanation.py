@@ -1,7 +1,6 @@
 """All that a page shows of one pair, for the playground and for `entail --html`."""
 
 import itertools
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,12 +11,10 @@ from lexmesh.web.claims import MarkedText, marked_hypothesis
 from lexmesh.web.drawing.trees import Figure, alignment_figures
 from lexmesh.web.excerpts import ExcerptPart, excerpt
 from lexmesh_core.errors import LexmeshError
-from lexmesh_services.nlp.document.markdown import overwritten
+from lexmesh_services.nlp.document.markdown import overwritten, paragraphs
 
 MAX_FIGURES = 12
 CONTEXT_CHARACTERS = 500  # More than a figure shows around a link.
-
-_PARAGRAPH = re.compile(r"\S.*+(?:\n[ \t]*+\S.*+)*+")
 
 
 class JudgeFailure(NamedTuple):
@@ -81,8 +78,8 @@ def _drawn_part(text: str, results: Sequence[Verdict | JudgeFailure]) -> str:
     spans = [link.text for verdict in verdicts for link in links(verdict.alignment) if link.text]
     spans += (span for verdict in verdicts for span in verdict.evidence)
     near = {(span.start - CONTEXT_CHARACTERS, span.end + CONTEXT_CHARACTERS) for span in spans}
-    paragraphs = (range(*found.span()) for found in _PARAGRAPH.finditer(text))
-    far = (each for each in paragraphs if not any(start < each.stop and each.start < end for start, end in near))
+    places = (range(*span) for paragraph in paragraphs(text) for span in paragraph.spans)
+    far = (each for each in places if not any(start < each.stop and each.start < end for start, end in near))
     return overwritten(text, ((each, "") for each in far)) if near else text
 
 

@@ -24,8 +24,10 @@ _NEEDS_NO_CLEANING = re.compile(r"[!-~]+(?: [!-~]+)*")
 _CUTS = [re.compile(r".*(?:\w\w\w[.!?][\"')]? |[。！？])"), re.compile(r".* ")]
 # A line of dashes or the like counts as its first mark. spaCy's tokenizer takes the square of its length.
 _RULER = re.compile(r"[!-/:-@\[-`{-~£¥§°«»\u2010-\u2027\u20a0-\u20bf\u2190-\u2bff\U0001f300-\U0001faff]{16,}")
-# A run of white space, a ruler, or any other character with its combining marks.
-_UNIT = re.compile(rf"\s+|{_RULER.pattern}|.[\u0300-\u036f]*", re.DOTALL)
+# Plain words, a run of white space, a ruler, or any other character with its combining marks.
+_UNIT = re.compile(
+    rf"(?P<plain>[0-9A-Za-z]+(?: [0-9A-Za-z]+)*(?![\u0300-\u036f]))|\s+|{_RULER.pattern}|.[\u0300-\u036f]*", re.DOTALL
+)
 _DASH_AS_HYPHEN = re.compile(r"[–‒](?=[\d$€£¥₹]|\.\d)|(?<=\d)–(?=\w)")
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))")
 _LONE_SYMBOL = re.compile(r"(?:^|(?<=[:;?] ))[^\w\s]\ufe0f?(?=[;.]|\s*$)")
@@ -135,8 +137,13 @@ def _normalised(raw: Piece) -> Piece:
         return raw
     text = _DASH_AS_HYPHEN.sub("-", raw.text)
     characters: list[str] = []
-    starts, ends = [], []
+    starts, ends = list[int](), list[int]()
     for unit in _UNIT.finditer(text):
+        if unit["plain"]:
+            characters += unit[0]
+            starts += raw.starts[unit.start() : unit.end()]
+            ends += raw.ends[unit.start() : unit.end()]
+            continue
         if unit[0].isspace():
             is_needed = characters and characters[-1] != " " and not _UNSPACED.match(characters[-1])
             plain = " " if is_needed and not _UNSPACED.match(text, unit.end()) else ""

@@ -102,7 +102,7 @@ class SegmentIndex:
     def find(self, phrase: str, *, is_inflected: bool = True) -> set[int]:
         """Return the segments that have all the words of `phrase`, in any form or only as they are."""
         forms = (self._forms(word) if is_inflected else [word] for word in words_of(phrase))
-        places = [{number for form in each for number in self.postings.get(form, ())} for each in forms]
+        places = [set[int]().union(*(self.postings.get(form, ()) for form in each)) for each in forms]
         return set.intersection(*places) if places else set()
 
     def _forms(self, word: str) -> Iterator[str]:

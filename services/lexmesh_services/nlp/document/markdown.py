@@ -99,10 +99,10 @@ def _without(spans: Iterable[tuple[int, int]], unseen: Sequence[range]) -> Itera
 
 def _blocks(text: str) -> list[Block]:
     if not _MARKUP.search(text):
-        return _paragraphs(text)
+        return paragraphs(text)
     found = _parser().parse(source := _as_parsed(text))
     is_cut_short = any(token.level >= MAX_NESTING - 1 for token in found)  # markdown-it drops all that follows.
-    return _paragraphs(text) if is_cut_short else list(_BlockParser(source).read(found))
+    return paragraphs(text) if is_cut_short else list(_BlockParser(source).read(found))
 
 
 def tokens(text: str) -> list["Token"]:
@@ -126,7 +126,8 @@ def _as_parsed(text: str) -> str:
     return _CODE_SPAN.sub(lambda code: code[0].replace("*", _MASK).replace("_", _MASK), source)
 
 
-def _paragraphs(text: str) -> list[Block]:
+def paragraphs(text: str) -> list[Block]:
+    """Return the runs of lines between blank ones, whatever their markup."""
     return [Block(pb.BLOCK_PARAGRAPH, [paragraph.span()]) for paragraph in _PARAGRAPH.finditer(text)]
 
 
