@@ -9,7 +9,7 @@ from contextlib import suppress
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.tables.columns import Column, find_columns
 from lexmesh_dbs.tables.inputs import Input
-from lexmesh_dbs.tables.quoting import MAX_CELL_CHARACTERS, PROSE_PUNCTUATION, csv_rows, tsv_rows
+from lexmesh_dbs.tables.quoting import MAX_CELL_CHARACTERS, MAX_COLUMNS, PROSE_PUNCTUATION, csv_rows, tsv_rows
 from lexmesh_dbs.tables.rows import SAMPLE_ROWS, TableRow
 
 # What Excel and LibreOffice save in place of a formula that failed.
@@ -35,7 +35,8 @@ def text_rows(table: Input, columns: Sequence[Column]) -> Iterator[TableRow]:
 def _split(lines: Iterable[str], separator: str) -> list[list[str]]:
     """Return the rows of several cells in `lines`."""
     with suppress(csv.Error):
-        return [cells for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True) if cells[1:]]
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        return [cells[:MAX_COLUMNS] for cells in rows if len(cells) > 1]
     return []
 
 

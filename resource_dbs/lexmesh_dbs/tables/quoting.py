@@ -17,6 +17,7 @@ from lexmesh_dbs.tables.inputs import Input
 from lexmesh_dbs.tables.rows import TableRow, tidied
 
 MAX_CELL_CHARACTERS = 2_000_000  # Far above any limit on a text, so that those limits give the message.
+MAX_COLUMNS = 16_384  # As in Excel, which may save them all.
 
 PROSE_PUNCTUATION = re.compile(r"[,;] |(?<=\d),(?=\d)")
 
@@ -133,6 +134,11 @@ def _records(table: Input, separator: str) -> Iterator[_Record]:
             lines = noted(itertools.chain(again, text))
             try:
                 for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+                    if len(cells) > MAX_COLUMNS:
+                        raise InputError(
+                            f"{table.name}, line {number}: a row has over {MAX_COLUMNS:,} cells. "
+                            "Check that each row ends in a line break."
+                        )
                     yield _Record(number, taken.copy(), cells)
                     number += len(taken)
                     taken.clear()

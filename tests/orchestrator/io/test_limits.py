@@ -27,6 +27,15 @@ def test_a_huge_line_or_value_is_refused(tmp_path, name, start, end):
         read_whole(packed(tmp_path / name, start, end))
 
 
+@pytest.mark.parametrize("separator", ",\t")
+def test_a_row_wider_than_a_spreadsheets_is_refused(tmp_path, separator):
+    (path := tmp_path / "rows.csv").write_text(separator.join(["text", "hypothesis\na", "b", *[""] * 16_382]))
+    assert len(read_whole(path)) == 1
+    path.write_text(path.read_text() + separator)
+    with pytest.raises(InputError, match="line 2: a row has over 16,384 cells"):
+        read_whole(path)
+
+
 @pytest.mark.parametrize(("kind", "name"), [("skos", "terms.ttl.gz"), ("obo", "terms.obo.gz")])
 def test_an_import_refuses_a_huge_line(home, tmp_path, kind, name):
     result = lexmesh("resources", "import", kind, packed(tmp_path / name, '<a> <b> "', '" .\n'))
