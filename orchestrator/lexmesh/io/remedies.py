@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 
 _OPTION = re.compile(
-    r"(?<![\w-])--(?P<name>lang|judge|timeout|allow-degraded)\b(?: (?P<value>[a-z]{2,3}(?:-\w+)?)(?=[,.]))?"
+    r"(?<![\w-])--(?P<name>lang|judge|timeout|to|allow-degraded)\b(?: (?P<value>[a-z]{2,3}(?:-\w+)?)(?=[,.]))?"
 )
 _SENTENCE_BREAK = re.compile(r"(?<=\.) (?=[A-Z]|docs/)")
-_INSTEAD = {"judge": "Choose another judge.", "timeout": "Send less at once."}
+_INSTEAD = {"judge": "Choose another judge.", "timeout": "Send less at once.", "to": 'Give its code as "to".'}
 
 
 def reworded(message: str, choose_language: Callable[[str], str]) -> str:

@@ -81,7 +81,7 @@ class Question:
             raise InputError(f"There is no lookup called {self.kind!r}. The lookups are: {', '.join(LOOKUP_KINDS)}.")
         tag_of(self.pos, _CONTENT_TAGS)  # A tagged list may hold any tag, but as a filter the others find nothing.
         if (self.kind == TRANSLATIONS) != bool(self.to):
-            raise InputError("Translations need the language to translate to, as in --to ro, and no other lookup does.")
+            raise InputError("Only translations take a second language, and they need it. Pass it as in --to ro.")
         if self.to:
             limits.check_language(self.to, "to --to")
         spelt, known = self.relation.lower().replace("-", "_").replace(" ", "_"), self.relations

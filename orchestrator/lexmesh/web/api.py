@@ -102,7 +102,7 @@ def _results(backend: Backend, rows: Sequence[bodies.BatchItem], method: BatchMe
     for choice, group in groups.items():
         language, judge, imports, keywords = choice
         try:
-            client = backend.client(language, judge).choosing(*imports)
+            client = backend.client(language, judge, imports)
             by_choice[choice] = iter(list(method(client, group, **dict(keywords))))
         except InputError as error:
             by_choice[choice] = iter([Failure(row["id"], str(error)) for row in group])
@@ -128,7 +128,7 @@ async def fitness(request: Request, backend: BackendDependency, pair: bodies.Fit
 
 
 def _client(backend: Backend, body: bodies.TransformQuery | bodies.FitnessQuery | bodies.Lookup) -> Client:
-    return backend.client(body.lang).choosing(*body.imports)
+    return backend.client(body.lang, imports=body.imports)
 
 
 async def _answer(request: Request, backend: Backend, work: Callable[[], Result]) -> AsciiJSONResponse:

@@ -13,6 +13,7 @@ from fastapi import Depends, Request
 from lexmesh.client import Client
 from lexmesh.io.remedies import reworded
 from lexmesh.settings import Settings
+from lexmesh.web.bodies import Choice
 from lexmesh.web.metrics import Metrics
 from lexmesh.web.monitor import MeshMonitor
 from lexmesh_core import contracts
@@ -20,7 +21,9 @@ from lexmesh_core.contracts import Contract
 from lexmesh_core.deadlines import seconds_left
 from lexmesh_core.errors import InputError, UnavailableError
 from lexmesh_core.languages import language_name
+from lexmesh_core.lookups import ImportChoice
 from lexmesh_services.judges import JUDGES, uses_model
+from lexmesh_services.mesh.resources.choices import check_choice
 from lexmesh_services.mesh.server import Server
 from lexmesh_services.runtime.load import MAX_RUNNING
 from lexmesh_services.runtime.registry import CONTRACTS
@@ -38,8 +41,8 @@ class Backend:
         self._server, self._settings = server, settings
         self._limiter = anyio.CapacityLimiter(MAX_RUNNING)
 
-    def client(self, language: str | None, judge: str | None = None) -> Client:
-        """Return a client for a caller's language and judge, which must be among what the mesh already runs.
+    def client(self, language: str | None, judge: str | None = None, imports: Choice = (None, None)) -> Client:
+        """Return a client for a caller's language, judge and imports, which must be among what the mesh already runs.
 
         What it has never run is refused at once, since no retry could help. What it has lost fails as unavailable.
         """
@@ -54,7 +57,10 @@ class Backend:
                 f"Choose another judge, or run `lexmesh serve neural --lang {language} --mesh {mesh}`."
             )
         settings = dataclasses.replace(self._settings, lang=language, judge=judge or self._settings.judge, model="")
-        return Client.of_node(self.node, settings.replacing(detect_language=not is_named))
+        client = Client.of_node(self.node, settings.replacing(detect_language=not is_named)).choosing(*imports)
+        if any(imports):
+            check_choice(ImportChoice(*(names or () for names in imports)), self.monitor.peers)
+        return client
 
     def judges(self) -> dict[str, list[str]]:
         """Return the judges that the mesh can run, each with the languages in which it can."""

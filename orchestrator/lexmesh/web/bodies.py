@@ -66,6 +66,7 @@ Imports = Annotated[list[str] | None, Field(max_length=MAX_IMPORT_NAMES)]
 Gold = Annotated[Any, Field(description="A gold label, as in a file. It is not read.")]
 Text = Annotated[str, _string("What is taken to be true.", limits.TEXT_CHARACTERS)]
 Hypothesis = Annotated[str, _string("What may follow from it.", limits.HYPOTHESIS_CHARACTERS)]
+Choice = tuple[tuple[str, ...] | None, ...]  # The only imports that count, and those to leave out.
 _BATCH = Field(max_length=limits.PAIRS_PER_CALL, fail_fast=True)
 
 
@@ -88,7 +89,7 @@ class Choosing(Body):
     without_imports: Imports = Field(None, description="Members or imports to leave out.")
 
     @property
-    def imports(self) -> tuple[tuple[str, ...] | None, ...]:
+    def imports(self) -> Choice:
         """The two choices, as `Client.choosing` takes them."""
         return tuple(None if names is None else tuple(names) for names in (self.only_imports, self.without_imports))
 

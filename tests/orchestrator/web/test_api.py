@@ -125,6 +125,8 @@ def test_a_malformed_row_fails_alone(site, path):
         (dict.fromkeys(map(str, range(99))), 422, "99 keys"),
         (PAIR | {"model": "large"}, 422, "model"),
         (PAIR | {"lang": "ro"}, 422, "Choose from: en"),
+        (PAIR | {"only_imports": ["suoth"]}, 422, "is called 'suoth'"),
+        (PAIR | {"without_imports": ["suoth"]}, 422, "is called 'suoth'"),
         (PAIR | {"judge": "oracle"}, 422, "rules"),
         (PAIR | {"judge": "hybrid"}, 422, "lexmesh serve neural"),
     ],

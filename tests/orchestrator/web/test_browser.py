@@ -2,6 +2,7 @@ import json
 import signal
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 from typer.testing import CliRunner
 
@@ -227,6 +228,8 @@ def test_the_page_says_when_the_token_has_changed(page, token_file):
         page.goto(f"{site.console}mesh")
     with running_site("acronyms", token_file=token_file, http_port=int(site.url.rpartition(":")[2])):
         expect(page.get_by_role("alert")).to_contain_text("token has changed")
+        with pytest.raises(PlaywrightTimeoutError), page.expect_request("**/parts/mesh", timeout=2000):
+            pass
 
 
 def test_a_browser_signs_in_with_the_token_as_its_password(browser, token_file):

@@ -101,6 +101,7 @@ async function watch(mesh) {
     if ($("#stale").textContent !== warning) $("#stale").textContent = warning; // A screen reader says each change.
     $("#stale").hidden = !isStale;
     mesh.classList.toggle("stale", isStale);
+    if (reply.cause?.status === 401) return; // The browser has dropped the token, and would ask for it at every turn.
   }
   setTimeout(watch, REFRESH_MS, mesh);
 }

@@ -9,5 +9,5 @@ export async function request(path, options) {
   });
   if (response.ok) return response;
   const body = await response.json().catch(() => ({})); // A proxy's own errors are not JSON.
-  throw new Error(body.error ?? `The server answered with status ${response.status}. Try again.`);
+  throw new Error(body.error ?? `The server answered with status ${response.status}. Try again.`, { cause: response });
 }

@@ -11,13 +11,14 @@ from google.protobuf.message import Message
 
 from lexmesh_core.contracts import LOOKUPS, AnyContract, Contract, Request, Response, language_holder
 from lexmesh_core.errors import InputError
-from lexmesh_core.lookups import NO_IMPORT, ImportChoice, names_of_import
+from lexmesh_core.lookups import ImportChoice
 from lexmesh_dbs.store import Store
 from lexmesh_dbs.store_set import OpenImports, import_names, imports_dir, privacy_mark
-from lexmesh_services.mesh.discovery.catalogue import content_of, holders, mesh_resources
+from lexmesh_services.mesh.discovery.catalogue import content_of, mesh_resources
 from lexmesh_services.mesh.discovery.peers import Peers
 from lexmesh_services.mesh.discovery.replicas import JUDGE, TRAINING, Variant, Wanted, reached_by
 from lexmesh_services.mesh.remote import Remote
+from lexmesh_services.mesh.resources.choices import check_choice
 from lexmesh_services.runtime.traits import training_of
 
 
@@ -35,7 +36,8 @@ class ClientRemote(Remote):
 
     def call(self, contract: Contract[Request, Response], request: Request) -> Response:
         is_known = bool(self.choose(contract, Wanted.of(request))[1])
-        self._check_choice(request)
+        if any(choice := ImportChoice.of(language_holder(request))):
+            check_choice(choice, self.peers, import_names(self._home))
         unserved = self._check_served(contract, request)
         response = super().call(contract, request)
         if not is_known:  # The server has turned up while the call waited.
@@ -62,24 +64,6 @@ class ClientRemote(Remote):
             ).items()
         }
         return hashlib.sha256(repr([sorted(variant.items()), sorted(resources)]).encode()).hexdigest()
-
-    def _check_choice(self, request: Any) -> None:
-        """Raise if the call chooses among imports by a name that the mesh does not know."""
-        choice, membership = ImportChoice.of(language_holder(request)), self.peers.membership
-        if not any(choice):
-            return
-
-        def known() -> set[str]:
-            held = holders(self.peers.all(), self.peers.holdings(), membership)
-            return {member.name for member in membership.list.members}.union(
-                *(names_of_import(key.name, members) for key, members in held.items()),
-                *(names_of_import(name, [membership.me.name]) for name in import_names(self._home)),
-            )
-
-        if not known() >= {*choice.only, *choice.without} - {NO_IMPORT}:
-            self.peers.sync()  # It may have been imported a moment ago.
-            self.peers.check_reached()
-            choice.check(known(), f"of the mesh {membership.mesh}")
 
     def _check_served(self, contract: AnyContract, request: Any) -> list[str]:
         """Return the names of what the call would miss. Raise if there is any, unless it allows degrading."""
