@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from lexmesh_core.errors import LexmeshError
 from lexmesh_core.paths import home_dir
 from lexmesh_dbs.builders import built_store, resources_by_service
 from lexmesh_dbs.packs import Pack
@@ -44,7 +45,7 @@ class OpenImports:
         self._lock = threading.Lock()
         self._opened: dict[tuple[Path, int, int], Store] = {}
 
-    def read(self, folder: Path) -> list[Store]:
+    def read(self, folder: Path, *, skip_damaged: bool = False) -> list[Store]:
         """Return the imports that are in `folder` now, opening only those that are new."""
         with self._lock:
             opened = {}
@@ -55,6 +56,9 @@ class OpenImports:
                     opened[identity] = self._opened.get(identity) or _open_import(path)
                 except FileNotFoundError:  # Removed since the listing.
                     continue
+                except LexmeshError:
+                    if not skip_damaged:
+                        raise
             self._opened = opened
         return list(opened.values())
 
@@ -83,6 +87,7 @@ class StoreSet:
     def __init__(self, pack: Pack, service: str, with_private: bool = True) -> None:
         self.service, self.language, self._with_private = service, pack.language, with_private
         self._imports = OpenImports()
+        self.skips_damaged = False  # Only for an owner that would miss such an import.
         self.built_in = [Store(built_store(pack, name)) for name in resources_by_service(pack).get(service, [])]
 
     def folder(self) -> Path:
@@ -91,7 +96,8 @@ class StoreSet:
 
     def imported(self) -> list[Store]:
         """Return the service's imports as they are now, so that a running server follows additions and removals."""
-        stores = (store for store in self._imports.read(self.folder()) if self.service in store.counts)
+        opened = self._imports.read(self.folder(), skip_damaged=self.skips_damaged)
+        stores = (store for store in opened if self.service in store.counts)
         return [store for store in stores if self._with_private or not privacy_mark(store.path).exists()]
 
     def held_imports(self) -> list[HeldImport]:

@@ -85,7 +85,7 @@ class Server:
     def start(self, *, announce: bool = True) -> None:
         """Load every service, then open the port and tell the mesh."""
         self.node.describe()  # It starts every service, and builds what they lack.
-        self._resources.check_shared()
+        self._resources.check_imports()
         for name in self._names:
             self._health.set(name, health_pb2.HealthCheckResponse.SERVING)
         self._started_at = time.time()

@@ -1,5 +1,7 @@
 """An import is missed until its owner removes it or an admin forgets it, and the mesh is found without its seed."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -63,6 +65,38 @@ def test_an_import_that_is_removed_while_its_server_is_down_is_no_longer_missed(
         assert south.run("resources", "remove", "south.tsv").returncode == 0
         with north.client(first) as client:
             assert meanings(client, "ZRC") == {}
+
+
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: path.write_text("?")], ids=["gone", "damaged"])
+def test_an_import_whose_file_is_spoilt_under_its_server_is_missed_until_it_is_imported_again(north, south, spoil):
+    south.add(*SOUTH)
+    with north.serve("acronyms") as first, south.serve("acronyms", peer=first) as second, north.client(first) as client:
+        assert meanings(client, "ZRC")
+        spoil(south.home / "imports" / "en" / "south.tsv.db")
+        wait_until(lambda: all(status.healthy and status.problems for status in client.services()))
+        for server in (first, second):
+            refusal = pytest.raises(UnavailableError, match=r"south\.tsv.*import it again")
+            with north.client(use={"acronyms": server.address}) as pinned, refusal:
+                meanings(pinned, "ZRC")
+        south.add(*SOUTH)
+        wait_until(lambda: not any(status.problems for status in client.services()))
+        assert meanings(client, "ZRC")
+
+
+def test_a_server_does_not_start_with_a_damaged_import(south):
+    south.add(*SOUTH)
+    (south.home / "imports" / "en" / "south.tsv.db").write_text("?")
+    with pytest.raises(LexmeshError, match=r"south\.tsv\.db is damaged"), south.serve("acronyms"):
+        pass
+
+
+def test_a_revoked_members_server_is_not_taken_for_one_that_refuses_this_member(north, south):
+    with south.serve("acronyms") as revoked, north.serve("acronyms", peer=revoked) as server:
+        admin.revoke(north.membership(), "south")
+        wait_until(lambda: server.peers.sync() or server.peers.problems())
+        server.peers.sync()
+        assert "not trusted" in str(server.peers.problems()[0])
+        assert server.peers.refusal() is None
 
 
 def test_an_import_that_is_replaced_by_another_kind_is_not_missed(north):

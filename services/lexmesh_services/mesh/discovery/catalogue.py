@@ -80,13 +80,20 @@ def describe_loss(losses: Sequence[tuple[str, MeshResource]], membership: Member
         what = names[0]
     else:
         what = f"{holding.member}/{names[0]}" if is_one else next(iter(holding.addresses), holding.member)
+    them, mesh = "it" if is_one else "them", membership.mesh
+    give_up = f"give {them} up with `lexmesh mesh forget {shlex.quote(what)} --mesh {mesh}`."
+    in_mesh = {member.name for member in membership.list.members if not member.revoked}
+    if any(each.member in in_mesh for each in first.holdings):
+        remedy = (
+            f"The owner can run `lexmesh serve {' '.join(services)} --mesh {mesh}` again or, if that runs, import "
+            f"{them} again. The owner or the admin can {give_up}"
+        )
+    else:
+        remedy = f"The admin can {give_up}"
     return (
         f"The {series(services)} {'service has' if len(services) == 1 else 'services have'} lost the "
         f"{'resource' if is_one else 'resources'} {series(list(map(repr, names)))}, "
-        f"served by {holders_of(first, membership)}. "
-        f"The owner can run `lexmesh serve {' '.join(services)} --mesh {membership.mesh}` again. The owner or the "
-        f"admin can give {'it' if is_one else 'them'} up with `lexmesh mesh forget {shlex.quote(what)} "
-        f"--mesh {membership.mesh}`."
+        f"served by {holders_of(first, membership)}. {remedy}"
     )
 
 

@@ -63,13 +63,17 @@ class Holdings:
                 repr(sorted((key, _order(record)) for key, record in self._records.items())).encode()
             ).digest()
 
-    def record_served(self, member: str, description: Description) -> None:
-        """Record what this process serves, and withdraw what its owner has taken away from it."""
+    def record_served(self, member: str, description: Description, home: Path) -> None:
+        """Record what this process serves, and withdraw what its owner has taken away from it.
+
+        An import that is gone although nobody removed it from `home` stays on record, and so is missed.
+        """
         offers = {holding_key(holding): holding for holding in offered_by(member, description)}
         if self._served is None:  # A plug-in may have been uninstalled while the server was down.
             services = {(member, service.language, service.name) for service in description.services}
             self._served = {key: "" for key in self._records if key[:3] in services and not key[3].imported}
-        self.withdraw(self._records[key] for key in self._served.keys() - offers.keys())
+        gone = (self._records[key] for key in self._served.keys() - offers.keys())
+        self.withdraw(holding for holding in gone if not holding.resource.imported or _removed_at(home, holding))
         self._revise(
             offer
             for key, offer in offers.items()
@@ -82,10 +86,7 @@ class Holdings:
         self.withdraw(
             holding
             for holding in self.current()
-            if holding.member == member
-            and holding.resource.imported
-            and holding.revision
-            <= removed_at(home, holding.language, holding.resource.name, holding.resource.id, holding.service)
+            if holding.member == member and holding.resource.imported and holding.revision <= _removed_at(home, holding)
         )
 
     def withdraw(self, holdings: Iterable[Holding]) -> None:
@@ -117,6 +118,10 @@ def offered_by(member: str, node: Description) -> Iterator[Holding]:
 def holding_key(holding: Holding) -> _Key:
     """Return what the records of one holding share."""
     return holding.member, holding.language, holding.service, ResourceKey.of(holding.resource)
+
+
+def _removed_at(home: Path, holding: Holding) -> int:
+    return removed_at(home, holding.language, holding.resource.name, holding.resource.id, holding.service)
 
 
 def _order(holding: Holding) -> tuple[int, bool, str]:

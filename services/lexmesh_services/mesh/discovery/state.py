@@ -53,7 +53,7 @@ class MeshState:
         same_member = [node for node in ended if self._name_of(node) == member]
         self._succession.take_over(description, same_member, is_starting=is_starting)
         if not self.is_leaving:
-            self.holdings.record_served(member, description)
+            self.holdings.record_served(member, description, self._membership.home)
         self.description = description
 
     def gossip(self, list_serial: int, holdings_digest: bytes) -> Gossip:

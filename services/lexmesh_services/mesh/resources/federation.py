@@ -42,6 +42,7 @@ class FederatedStores:
 
     def __init__(self, remote: Remote, local_stores: StoreSet) -> None:
         self._remote, self._local_stores = remote, local_stores
+        local_stores.skips_damaged = True  # The mesh has a record of each import, and names one that is lost.
 
     def held_imports(self) -> list[HeldImport]:
         """Return the imports, local and remote, in the order in which one folder would list them."""

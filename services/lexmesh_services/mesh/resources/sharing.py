@@ -12,7 +12,7 @@ from lexmesh_core.contracts import LOOKUPS
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.importers.copies import write_copy
 from lexmesh_dbs.store import Store
-from lexmesh_dbs.store_set import StoreSet
+from lexmesh_dbs.store_set import OpenImports, StoreSet, imports_dir
 from lexmesh_protos.v1.node_pb2 import DescribeResponse
 from lexmesh_protos.v1.resources_pb2 import FetchRequest, FetchResponse, ReadRequest, ReadResponse
 from lexmesh_services.basic.lookup import Lookup
@@ -41,8 +41,10 @@ class ResourceServicer:
         self._copies: dict[Path, _Copy] = {}
         self._copying = threading.Lock()
 
-    def check_shared(self) -> None:
-        """Raise unless every shared name is an import that this node serves."""
+    def check_imports(self) -> None:
+        """Raise if an import is damaged, or a shared name is no import that this node serves."""
+        for language in filter(self._store_sets, self._node.languages):
+            OpenImports().read(imports_dir(language))
         served = {name: None for language in self._node.languages for name in self._imports(language)}
         if missing := sorted(self._shared - served.keys()):
             raise InputError(

@@ -114,8 +114,8 @@ class Link:
             if greeting.mesh != membership.mesh:
                 raise MembershipError(f"The server at {address} is in the mesh {greeting.mesh!r}. Pass that to --mesh.")
             membership.accept(greeting.members)
-            membership.check(greeting.member)
             self.member = greeting.member
+            self._check_member()
             self._control, self._data = (
                 stack.enter_context(
                     open_channel(membership, address, certificates.tls_name(self.member), PATIENT_OPTIONS)
