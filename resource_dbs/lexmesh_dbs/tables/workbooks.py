@@ -20,6 +20,10 @@ from lexmesh_dbs.tables.number_formats import shown
 from lexmesh_dbs.tables.rows import Number, TableRow
 
 MAX_ROWS, MAX_COLUMNS = 2**20, 2**14  # Excel's own limits.
+MAX_TAGS_IN_ROW = 16 * MAX_COLUMNS
+
+_ROW = re.compile(rb"<(?:\w{1,20}:)?row[\s/>]")
+_END_OF_ROWS = re.compile(rb"</(?:\w{1,20}:)?sheetData>")
 
 # These built-in formats have no code in the file, and follow the reader's locale. ISO order is unambiguous in all.
 _LOCAL_FORMATS = {
@@ -77,7 +81,18 @@ class _Reader(ExcelReader):
         book._date_formats = set()  # Or openpyxl converts by its own, rougher reading of the format.
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # Some programs record too few rows.
+            with sheet._get_source() as xml:
+                _check_width(xml)
         return book
+
+
+def _check_width(sheet: IO[bytes]) -> None:
+    """Raise `ValueError` if a row is far wider than Excel's, before openpyxl holds the whole of it."""
+    tags = 0
+    while (block := sheet.read(2**16)) and not _END_OF_ROWS.search(block):
+        tags = 0 if _ROW.search(block) else tags + block.count(b"<")
+        if tags > MAX_TAGS_IN_ROW:
+            raise ValueError(f"a row has over {MAX_COLUMNS:,} cells")
 
 
 class _Workbook:

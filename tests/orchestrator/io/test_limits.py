@@ -1,5 +1,7 @@
 import gzip
+from zipfile import ZIP_DEFLATED, ZipFile
 
+import openpyxl
 import pytest
 
 from lexmesh import InputError
@@ -34,6 +36,15 @@ def test_a_row_wider_than_a_spreadsheets_is_refused(tmp_path, separator):
     path.write_text(path.read_text() + separator)
     with pytest.raises(InputError, match="line 2: a row has over 16,384 cells"):
         read_whole(path)
+
+
+def test_a_small_workbook_with_an_endless_row_is_refused(tmp_path):
+    openpyxl.Workbook().save(tmp_path / "empty.xlsx")
+    with ZipFile(tmp_path / "empty.xlsx") as empty, ZipFile(tmp_path / "rows.xlsx", "w", ZIP_DEFLATED) as book:
+        for part in empty.namelist():
+            book.writestr(part, empty.read(part).replace(b"<sheetData>", b"<sheetData><row>" + b"<c/>" * 10**6))
+    with pytest.raises(InputError, match="over 16,384 cells"):
+        read_whole(tmp_path / "rows.xlsx")
 
 
 @pytest.mark.parametrize(("kind", "name"), [("skos", "terms.ttl.gz"), ("obo", "terms.obo.gz")])

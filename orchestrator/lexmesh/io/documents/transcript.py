@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from lexmesh_core.deadlines import check_deadline
 from lexmesh_core.errors import InputError
 
 MAX_DOCUMENT_CHARACTERS = 20_000_000  # A document is held in memory. `check` has a lower limit.
 MAX_MARKUP_BYTES = 50 * 10**6  # Of a web page, or of an Office file's XML. Its tree takes many times that in memory.
+MAX_ELEMENTS = 1_000_000  # In that markup. Even an empty one takes time and memory.
 MIN_PICTURE_AREA = 20_000  # In square points, about 5 by 5 cm. A smaller picture is an icon or a logo.
 MAX_PLACES_NAMED = 10
 
@@ -37,7 +39,8 @@ class Transcript:
             self._size += len(block) + 2
 
     def check_room(self, characters: int) -> None:
-        """Raise `InputError` unless so many more characters fit."""
+        """Raise `InputError` unless so many more characters fit, or `DeadlineError` if nobody waits for them."""
+        check_deadline()
         if self._size + characters > self.max_characters:
             raise InputError(f"has over {self.max_characters:,} characters. Shorten it, or split it.")
 
@@ -49,6 +52,12 @@ class Transcript:
         if not (text := "\n\n".join(self._blocks)).strip():
             raise InputError("has no text, only pictures, links or scripts. Save what it shows as a PDF or as text.")
         return Reading(text, tuple(_named(what, list(filter(None, at))) for what, at in self._unread.items()))
+
+
+def check_elements(markup: Iterable[bytes]) -> None:
+    """Raise `InputError` if the HTML or XML of one document opens over `MAX_ELEMENTS` elements."""
+    if sum(part.count(b"<") - part.count(b"</") for part in markup) > MAX_ELEMENTS:
+        raise InputError(f"has over {MAX_ELEMENTS:,} elements of markup. Split it.")
 
 
 def missing_from(name: object, unread: Iterable[str]) -> list[str]:

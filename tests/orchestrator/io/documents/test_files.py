@@ -143,6 +143,12 @@ def test_reading_fetches_nothing(tmp_path):
         ("a.doc", lambda path: path.write_bytes(rb"{\rtf1 Hi}"), "RTF"),
         ("a.html", lambda path: path.write_text("<div id=app></div><script src=app.js></script>"), "no text"),
         ("a.html", lambda path: path.write_text("<table>" + "<tr><td colspan=99>a<td>b" * 99), "over 10,000"),
+        ("a.html", lambda path: path.write_text("a" + "<br>" * (10**6 + 1)), "1,000,000 elements"),
+        (
+            "a.docx",
+            lambda path: rewritten(write_word(path), "word/document.xml", lambda xml: "<w:p/>" * (10**6 + 1)),
+            "1,000,000 elements",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

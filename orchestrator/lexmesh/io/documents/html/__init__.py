@@ -13,7 +13,7 @@ from lexmesh.io.documents.html.visible import GRID_COLUMNS, keep_visible
 from lexmesh.io.documents.markdown import LINE_BREAK, one_line
 from lexmesh.io.documents.numbering import numeral
 from lexmesh.io.documents.tables import Row, alternates, is_figure, table_blocks
-from lexmesh.io.documents.transcript import MAX_MARKUP_BYTES, Transcript
+from lexmesh.io.documents.transcript import MAX_MARKUP_BYTES, Transcript, check_elements
 from lexmesh_core.errors import InputError
 
 MAX_DEPTH = 150  # Of elements within elements. Anything deeper is read as running text.
@@ -38,6 +38,7 @@ def read_html(file: IO[bytes], transcript: Transcript, encoding: str = "") -> No
     """Write down a page. It is in `encoding`, or else in the one that it declares, or UTF-8."""
     if len(page := file.read(MAX_MARKUP_BYTES + 1)) > MAX_MARKUP_BYTES:
         raise InputError(f"has over {MAX_MARKUP_BYTES // 10**6} MB. Split it.")
+    check_elements([page])
     if _XHTML.search(page, 0, 2_000):
         page = _SELF_CLOSED.sub(rb"<\1\2></\1>", page)
     check_nesting(page)

@@ -20,6 +20,7 @@ from lexmesh.io.documents.html.styles import (
 from lexmesh.io.documents.markdown import GAP
 from lexmesh.io.documents.symbols import shown_in, tick_box
 from lexmesh.io.documents.transcript import PICTURES, Transcript
+from lexmesh_core.deadlines import check_deadline
 
 MAX_ICON_PIXELS = 64
 MAX_ICON_NAME = 60  # In characters. An empty element with a longer title carries data for programs.
@@ -56,6 +57,7 @@ def keep_visible(tree: LexborHTMLParser, transcript: Transcript) -> None:
     plain = Look()
     pending = [(tree.root, plain)] if tree.root else []
     while pending:
+        check_deadline()
         node, look = pending.pop()
         style = styles.get(node.mem_id, {})
         is_hidden = node.mem_id in hidden or (bool(style) and _is_out_of_sight(node, style))

@@ -4,7 +4,7 @@ from typing import IO
 
 from lexmesh.io.documents.office.package import Package
 from lexmesh.io.documents.transcript import Transcript
-from lexmesh_core.errors import InputError
+from lexmesh_core.errors import InputError, LexmeshError
 
 
 def read_office(file: IO[bytes], transcript: Transcript) -> None:
@@ -26,7 +26,7 @@ def read_office(file: IO[bytes], transcript: Transcript) -> None:
                 read_workbook(package, transcript)
             case _:
                 raise InputError("is an archive, but not a Word, PowerPoint or Excel file. Unpack it.")
-    except InputError:
+    except LexmeshError:
         raise
     except Exception as error:  # A damaged file may fail anywhere in the archive, its XML or its structure.
         raise InputError(

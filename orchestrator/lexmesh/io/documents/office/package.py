@@ -9,7 +9,7 @@ from xml.parsers import expat
 
 from lxml import etree
 
-from lexmesh.io.documents.transcript import MAX_MARKUP_BYTES, Transcript
+from lexmesh.io.documents.transcript import MAX_MARKUP_BYTES, Transcript, check_elements
 from lexmesh_core.errors import InputError
 
 MAX_UNPACKED_BYTES = 2 * 10**9  # With the pictures and films.
@@ -25,10 +25,12 @@ class Package:
         self.file, self._archive, self._transcript = file, zipfile.ZipFile(file), transcript
         self._names = set(self._archive.namelist())
         sizes = {part.filename: part.file_size for part in self._archive.infolist()}
-        if sum(size for name, size in sizes.items() if name.endswith((".xml", ".rels"))) > MAX_MARKUP_BYTES:
+        markup = [name for name in sizes if name.endswith((".xml", ".rels"))]
+        if sum(sizes[name] for name in markup) > MAX_MARKUP_BYTES:
             raise InputError(f"unpacks to over {MAX_MARKUP_BYTES // 10**6} MB. Split it.")
         if sum(sizes.values()) > MAX_UNPACKED_BYTES:
             raise InputError(f"unpacks to over {MAX_UNPACKED_BYTES // 10**9} GB. Split it, or take out its films.")
+        check_elements(map(self._archive.read, markup))
         self.main = next(self.related("", "officeDocument"), "")
         for name, size in sizes.items():
             if name.endswith(".xml") and size > STORED_PER_SHOWN * transcript.max_characters:
