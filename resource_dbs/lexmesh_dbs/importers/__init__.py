@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 
 from lexmesh_core.disk import writing
 from lexmesh_core.errors import InputError, LexmeshError
-from lexmesh_dbs.importers.removals import record_removal
+from lexmesh_dbs.importers.removals import record_removal, record_return
 from lexmesh_dbs.packs import load_pack
 from lexmesh_dbs.store import ANY_MARKS, Entry, Resource, Store, StoreWriter
 from lexmesh_dbs.store_set import imports_dir, privacy_mark
@@ -75,6 +75,8 @@ def install(target: Import, entries: Iterable[Entry]) -> Store:
             store = Store(target.path)
             kept = store.counts if store.id == replaced_id and not target.private else ()
             record_removal(target.language, target.name, replaced_id, replaced_services.difference(kept))
+            if not privacy_mark(target.path).exists():
+                record_return(target.language, target.name, store.id, store.counts)
             return store
 
 
@@ -165,6 +167,7 @@ def set_private(language: str, name: str, is_private: bool) -> None:
         record_removal(language, name, *_identity(path))
     else:
         privacy_mark(path).unlink(missing_ok=True)
+        record_return(language, name, *_identity(path))
 
 
 def installed(language: str) -> list[Path]:

@@ -15,8 +15,14 @@ def record_removal(language: str, name: str, id: str, services: Iterable[str]) -
             scratch.write_text(str(time.time_ns() // 10**6))
 
 
+def record_return(language: str, name: str, id: str, services: Iterable[str]) -> None:
+    """Note that the import feeds `services`, so that no earlier removal hides its loss."""
+    for service in services:
+        _path(home_dir(), language, name, id, service).unlink(missing_ok=True)
+
+
 def removed_at(home: Path, language: str, name: str, id: str, service: str) -> int:
-    """Return when that import last stopped feeding `service`, in milliseconds since 1970, or 0 if it never did."""
+    """Return when that import last stopped feeding `service`, in milliseconds since 1970, or 0 if it has not."""
     try:
         return int(_path(home, language, name, id, service).read_text())
     except (OSError, ValueError):

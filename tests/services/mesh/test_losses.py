@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from labs import MESH, Lab, crash, meanings
 from lexmesh import InputError, LexmeshError, UnavailableError
 from lexmesh_core.contracts import ACRONYMS
+from lexmesh_dbs import importers
 from lexmesh_protos.v1.mesh_pb2 import Holding
 from lexmesh_services.mesh import remote
 from lexmesh_services.mesh.discovery import forgetting
@@ -70,6 +71,9 @@ def test_an_import_that_is_removed_while_its_server_is_down_is_no_longer_missed(
 @pytest.mark.parametrize("spoil", [Path.unlink, lambda path: path.write_text("?")], ids=["gone", "damaged"])
 def test_an_import_whose_file_is_spoilt_under_its_server_is_missed_until_it_is_imported_again(north, south, spoil):
     south.add(*SOUTH)
+    with south.at_home():  # A withdrawal that was undone excuses no later loss.
+        importers.set_private("en", "south.tsv", True)
+        importers.set_private("en", "south.tsv", False)
     with north.serve("acronyms") as first, south.serve("acronyms", peer=first) as second, north.client(first) as client:
         assert meanings(client, "ZRC")
         spoil(south.home / "imports" / "en" / "south.tsv.db")
