@@ -66,10 +66,14 @@ def of_import(store: Store) -> ResourceInfo:
 
 
 def build(pack: Pack, *, again: bool = False) -> None:
-    """Download and build whatever is missing. With `again`, rebuild the stores."""
+    """Download and build whatever is missing or cannot be opened. With `again`, rebuild the stores."""
     installed_model(pack.parser)
     for name in _built_in(pack):
-        builders.built_store(pack, name, again=again)
+        path = builders.built_store(pack, name, again=again)
+        try:
+            Store(path)
+        except LexmeshError:
+            builders.built_store(pack, name, again=True)
 
 
 def _built_in(pack: Pack) -> list[str]:

@@ -287,5 +287,5 @@ class Store:
     def _damaged(self, error: Exception) -> LexmeshError:
         return LexmeshError(
             f"{self.path} is damaged ({error}). Delete it, then run `lexmesh resources build` "
-            "or, if it was an import, import it again."
+            "or, if it was an import, import it again. Then restart any server that reads it."
         )

@@ -69,7 +69,10 @@ def connected(path: Path, language: str, *, create: bool) -> Iterator[sqlite3.Co
             f"Cannot use {path}: {error}. Check the disk, and that no other `lexmesh index` runs."
         ) from error
     except sqlite3.DatabaseError as error:
-        raise InputError(f"{path} is not a sound lexmesh index. Pass another file to --index.") from error
+        raise InputError(
+            f"{path} is not a sound lexmesh index. Pass another file to --index or, if it was one, "
+            "delete it and index again."
+        ) from error
 
 
 def upgrade(db: sqlite3.Connection) -> None:

@@ -1,5 +1,6 @@
 """What the commands that run a job on a file share."""
 
+import logging
 from typing import Annotated, NoReturn
 
 import typer
@@ -29,6 +30,7 @@ def chosen_workers(count: int, cluster: Cluster) -> int | Cluster:
         raise InputError("A Dask cluster brings its own workers. Pass either --workers or --scheduler.")
     if not cluster.scheduler and cluster != Cluster(""):
         raise InputError("The --tls options are for a Dask cluster. Add --scheduler tls://HOST:PORT.")
+    logging.getLogger("distributed.client").disabled = True  # It logs tracebacks for what the job itself will report.
     return cluster if cluster.scheduler else count
 
 

@@ -52,6 +52,14 @@ def test_a_judge_and_a_resource_plug_in_by_entry_point(with_plugin, tmp_path):
     assert [one["kind"] for one in listed if one["name"] == "instruments"] == ["plug-in"]
 
 
+def test_building_replaces_a_store_that_cannot_be_opened(with_plugin):
+    assert lexmesh("resources", "build", env=with_plugin).returncode == 0
+    (store,) = cache_dir().glob("stores/en/instruments-*.db")
+    store.write_bytes(b"")
+    assert lexmesh("resources", "build", env=with_plugin).returncode == 0
+    assert "Cold Plasma" in lexmesh("lookup", "acronym", "COPLAMS", env=with_plugin).stdout
+
+
 def test_a_plugin_judge_that_declares_the_model_is_served_with_it(tmp_path, home):
     (tmp_path / "lab_model.py").write_text(
         "from lexmesh_services.judges.neural import NeuralJudge\nclass Ours(NeuralJudge):\n    name = 'ours'\n"

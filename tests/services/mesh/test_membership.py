@@ -102,6 +102,14 @@ def test_a_key_that_others_can_read_is_refused(north):
         north.membership()
 
 
+def test_the_remedy_for_an_admins_damaged_list_keeps_the_signing_key_and_works(north, south):
+    (damaged := north.membership().folder / "members.list").write_text("?")
+    with pytest.raises(MembershipError, match=r"Keep authority\.key.*copy members\.list"):
+        north.membership()
+    damaged.write_bytes((south.membership().folder / "members.list").read_bytes())
+    assert north.invite("east").membership().others == {"north", "south"}
+
+
 def test_a_client_with_no_certificate_or_another_meshs_is_refused(north, tmp_path):
     own, other = north.membership(), Lab.found(tmp_path / "rival").membership()
     options = [("grpc.ssl_target_name_override", certificates.ANY_MEMBER)]

@@ -230,5 +230,11 @@ class Membership:
             return True
 
     def _damaged_error(self) -> MembershipError:
-        remedy = "Delete that folder" + ("." if self.is_personal else " and join again, or restore it from a backup.")
+        if self.is_admin:
+            remedy = (
+                f"Keep {AUTHORITY_KEY}, without which nobody can be invited. Restore the rest from a backup, or copy "
+                f"{MEMBER_LIST} and {AUTHORITY_CERTIFICATE} from another member."
+            )
+        else:
+            remedy = "Delete that folder" + ("." if self.is_personal else " and join again, or restore a backup.")
         return MembershipError(f"The credentials in {self.folder} are damaged. {remedy}")
