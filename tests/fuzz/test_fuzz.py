@@ -44,7 +44,7 @@ def capped(cpu_s):
 
     handler, memory = signal.signal(signal.SIGPROF, overrun), resource.getrlimit(resource.RLIMIT_DATA)
     resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + MAX_BYTES, memory[1]))
-    signal.setitimer(signal.ITIMER_PROF, cpu_s)
+    signal.setitimer(signal.ITIMER_PROF, cpu_s, 1)  # It repeats, since a finaliser would swallow what is raised in it.
     try:
         yield
     except Overrun as error:

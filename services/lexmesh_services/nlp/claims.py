@@ -167,14 +167,14 @@ def idle_sentences(tree: Tree, stated: Iterable[Claim]) -> list[range]:
 
 def _sentences(tree: Tree, block: range, *, keep_asides: bool = False) -> Iterator[range]:
     """Yield the parser's sentences, joined again where no stop parts them, and without asides at their edges."""
-    spans: list[range] = []
+    spans, has_had_letters = list[range](), False
     for sentence in (tree.sentences[number] for number in tree.sentences_in(block)):
-        if spans and not (
-            _is_ended(tree, spans[-1]) and _has_letters(tree, spans[-1]) and _has_letters(tree, sentence)
-        ):
+        has_letters = _has_letters(tree, sentence)
+        if spans and not (has_had_letters and has_letters and _is_ended(tree, spans[-1])):
             spans[-1] = range(spans[-1].start, sentence.stop)
         else:
             spans.append(sentence)
+        has_had_letters |= has_letters
     for span in spans:
         kept = [token for token in span if keep_asides or not tree.words[token].aside]
         if kept:

@@ -54,8 +54,9 @@ def test_any_text_gives_a_tree_whose_tokens_are_in_order(node, text):
     assert [word.start for word in words] == sorted(word.start for word in words)
 
 
-def test_a_ruler_is_one_mark(node):
-    words = parse(node, f"Title {'=-' * 500} End").words
+@pytest.mark.parametrize("marks", ["=-", "=：", "\u200b="], ids=ascii)
+def test_a_ruler_is_one_mark(node, marks):
+    words = parse(node, f"Title {marks * 500} End").words
     assert [(word.form, word.start, word.end) for word in words] == [
         ("Title", 0, 5),
         ("=", 6, 1006),

@@ -23,7 +23,7 @@ _UNSPACED = re.compile("[\u3001-\u303f\u3400-\u9fff\uff01-\uff0f\uff1a-\uff1f]")
 _NEEDS_NO_CLEANING = re.compile(r"[!-~]+(?: [!-~]+)*")
 _CUTS = [re.compile(r".*(?:\w\w\w[.!?][\"')]? |[。！？])"), re.compile(r".* ")]
 # A line of dashes or the like counts as its first mark. spaCy's tokenizer takes the square of its length.
-_RULER = re.compile(r"[!-/:-@\[-`{-~£¥§°«»\u2010-\u2027\u20a0-\u20bf\u2190-\u2bff\U0001f300-\U0001faff]{16,}")
+_RULER = re.compile(r"(?:[^\w\s]|_){16,}")
 # Plain words, a run of white space, a ruler, or any other character with its combining marks.
 _UNIT = re.compile(
     rf"(?P<plain>[0-9A-Za-z]+(?: [0-9A-Za-z]+)*(?![\u0300-\u036f]))|\s+|{_RULER.pattern}|.[\u0300-\u036f]*", re.DOTALL
@@ -148,7 +148,7 @@ def _normalised(raw: Piece) -> Piece:
             is_needed = characters and characters[-1] != " " and not _UNSPACED.match(characters[-1])
             plain = " " if is_needed and not _UNSPACED.match(text, unit.end()) else ""
         elif _RULER.match(unit[0]):
-            plain = unit[0][0]
+            plain = next(filter(str.isprintable, unit[0]), "")
         else:
             plain = unicodedata.normalize("NFC", unit[0]).translate(_PLAIN) if unit[0].isprintable() else ""
         characters += plain
