@@ -85,7 +85,7 @@ def test_a_relation_a_sense_and_a_tag_each_keep_only_their_part(client):
         ("synonyms", {"pos": "x"}, "no part of speech"),
         ("antonyms", {"relation": "hypernym"}, "It has: antonym"),
         ("translations", {}, "--to ro"),
-        ("synonyms", {"to": "ro"}, "no other lookup"),
+        ("synonyms", {"to": "ro"}, "Only translations"),
         ("translations", {"to": "xx"}, "no language pack for 'xx'"),
         ("translations", {"to": "romanian"}, "such as en to --to"),
     ],
