@@ -19,7 +19,6 @@ from lexmesh_services.basic.parser.words import WordClasses
 from support import DATA
 
 LANGUAGES = ("de", "es", "fr", "it", "pt", "nl")
-PROBED_BY_DEFAULT = ("de", "es")  # Each language's stores take minutes to build.
 FLAGS = re.IGNORECASE | re.VERBOSE
 
 KNOWN_MISSES = {
@@ -31,7 +30,7 @@ KNOWN_MISSES = {
 
 
 def marks_of(lang):
-    return [] if lang in PROBED_BY_DEFAULT else [pytest.mark.languages]
+    return [] if lang == "de" else [pytest.mark.languages]  # Each language's stores take minutes to build.
 
 
 def probes():
