@@ -9,8 +9,8 @@ from contextlib import suppress
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.tables.columns import Column, find_columns
 from lexmesh_dbs.tables.inputs import Input
-from lexmesh_dbs.tables.quoting import MAX_CELL_CHARACTERS, MAX_COLUMNS, PROSE_PUNCTUATION, csv_rows, tsv_rows
-from lexmesh_dbs.tables.rows import SAMPLE_ROWS, TableRow
+from lexmesh_dbs.tables.quoting import MAX_CELL_CHARACTERS, PROSE_PUNCTUATION, csv_rows, tsv_rows
+from lexmesh_dbs.tables.rows import MAX_COLUMNS, SAMPLE_ROWS, TableRow
 
 # What Excel and LibreOffice save in place of a formula that failed.
 _ERROR_VALUE = re.compile(r"\s*(#N/A|#NAME\?|#(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC)!|Err:5\d\d)\s*")

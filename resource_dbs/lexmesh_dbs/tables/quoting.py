@@ -14,10 +14,9 @@ from typing import NamedTuple
 
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.tables.inputs import Input
-from lexmesh_dbs.tables.rows import TableRow, tidied
+from lexmesh_dbs.tables.rows import MAX_COLUMNS, TableRow, tidied
 
 MAX_CELL_CHARACTERS = 2_000_000  # Far above any limit on a text, so that those limits give the message.
-MAX_COLUMNS = 16_384  # As in Excel, which may save them all.
 
 PROSE_PUNCTUATION = re.compile(r"[,;] |(?<=\d),(?=\d)")
 

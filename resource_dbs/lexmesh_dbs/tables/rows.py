@@ -5,6 +5,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 SAMPLE_ROWS = 50  # The separator and the header are looked for in these.
+MAX_ROWS, MAX_COLUMNS = 2**20, 2**14  # Excel's own limits. It may save every column.
 
 
 class Number(NamedTuple):

@@ -17,9 +17,8 @@ from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from lexmesh_core.errors import InputError
 from lexmesh_dbs.tables.number_formats import shown
-from lexmesh_dbs.tables.rows import Number, TableRow
+from lexmesh_dbs.tables.rows import MAX_COLUMNS, MAX_ROWS, Number, TableRow
 
-MAX_ROWS, MAX_COLUMNS = 2**20, 2**14  # Excel's own limits.
 MAX_TAGS_IN_ROW = 16 * MAX_COLUMNS
 
 _ROW = re.compile(rb"<(?:\w{1,20}:)?row[\s/>]")

@@ -3,7 +3,7 @@
 from openpyxl.utils import range_boundaries
 
 from lexmesh.io.documents.office.package import Element, Package, attribute, child
-from lexmesh_dbs.tables.workbooks import MAX_COLUMNS, MAX_ROWS
+from lexmesh_dbs.tables.rows import MAX_COLUMNS, MAX_ROWS
 
 _Area = tuple[range, range]  # Its rows and its columns.
 _LIGHT_BODIES = ("TableStyleLight", "TableStyleMedium")  # These are dark only along their edges.
